@@ -1,0 +1,65 @@
+/** From a source file to an executable. */
+import { statSync } from "node:fs";
+import { dirname } from "node:path";
+import { checkProgram } from "../check.ts";
+import { compileProgram } from "../compile.ts";
+import type { Backend, ProgramMap } from "../program-map.ts";
+import type { Diagnostic } from "../syntax/diagnostics.ts";
+import { BuildError } from "./c-compiler.ts";
+import { linkExecutable, withDeviceHeaders } from "./link.ts";
+import { sourceReader, type Overlay, type SourceText } from "./sources.ts";
+
+export { BuildError };
+
+export interface BuildOptions {
+  readonly path: string;
+  readonly backend: Backend;
+  readonly output: string;
+  readonly overlay?: Overlay;
+  /** Ends the C compiler, and rejects with the signal's reason. */
+  readonly signal?: AbortSignal;
+}
+
+export interface Build {
+  readonly map: ProgramMap;
+  readonly hostCode: string;
+  /** The whole text that the device's compiler is given. Empty on the C back end. */
+  readonly deviceCode: string;
+  /** The user's files as they were compiled, the main one first. */
+  readonly sources: readonly SourceText[];
+  readonly warnings: readonly Diagnostic[];
+  /** Parsing and type checking; Kenaz's passes; and the C compiler and linker. */
+  readonly timings: { readonly checkMs: number; readonly compileMs: number; readonly linkMs: number };
+}
+
+/** Rejects with `ProgramError` for an error in the program, and with `BuildError` for trouble around it. */
+export async function buildExecutable({ path, backend, output, overlay, signal }: BuildOptions): Promise<Build> {
+  const sources: SourceText[] = [];
+  const read = sourceReader(overlay, (source) => sources.push(source));
+
+  const started = performance.now();
+  const checked = checkProgram(path, read);
+  const checkedAt = performance.now();
+  checkOutput(output, sources);
+  const { map, hostCode, deviceCode: kernels } = compileProgram(checked, backend);
+  const compiledAt = performance.now();
+  const deviceCode = backend === "c" ? "" : withDeviceHeaders(kernels);
+  await linkExecutable({ backend, hostCode, deviceCode, output, signal });
+
+  const linkMs = performance.now() - compiledAt;
+  const timings = { checkMs: checkedAt - started, compileMs: compiledAt - checkedAt, linkMs };
+  return { map, hostCode, deviceCode, sources, warnings: checked.warnings, timings };
+}
+
+function checkOutput(output: string, sources: readonly SourceText[]): void {
+  const find = (path: string) => statSync(path, { throwIfNoEntry: false, bigint: true });
+  const refuse = (reason: string) => new BuildError(`Cannot write the executable to ${output}: ${reason}.`);
+  if (!find(dirname(output))?.isDirectory()) throw refuse(`there is no folder ${dirname(output)}`);
+  const existing = find(output);
+  if (!existing) return;
+  if (existing.isDirectory()) throw refuse("it is a folder");
+  for (const { path } of sources) {
+    const source = find(path);
+    if (source?.dev === existing.dev && source.ino === existing.ino) throw refuse("it is a source file of the program");
+  }
+}

@@ -1,0 +1,46 @@
+/** Runs the user's C compiler. */
+import { execFile } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+/** A failure to build that is not an error in the Futhark program. The message is for the user. */
+export class BuildError extends Error {
+  override readonly name = "BuildError";
+}
+
+const words = (text = ""): string[] => text.split(/\s+/).filter(Boolean);
+
+/** The command line for `flags`. `CFLAGS` comes after them, so it wins. */
+export function compilerCommand(flags: readonly string[]): string[] {
+  const chosen = words(process.env.CC);
+  return [...(chosen.length > 0 ? chosen : ["cc"]), ...flags, ...words(process.env.CFLAGS)];
+}
+
+export function runCompiler(flags: readonly string[], files: readonly string[], signal?: AbortSignal): Promise<void> {
+  const [program, ...args] = [...compilerCommand(flags), ...files];
+  return new Promise((resolve, reject) => {
+    execFile(program, args, { signal, maxBuffer: 2 ** 26 }, (error, _, stderr) => {
+      if (!error) resolve();
+      else if (signal?.aborted) reject(signal.reason as Error);
+      else if (error.code === "ENOENT") {
+        reject(new BuildError(`The C compiler "${program}" was not found. Install gcc or clang, or set CC to one.`));
+      } else reject(new BuildError(`The C compiler failed:\n${stderr.trim().slice(0, 4000) || error.message}`));
+    });
+  });
+}
+
+/** As `Promise.all`, but leaves no job running when one fails, so that their folder can be removed. */
+export async function finishAll<const Jobs extends readonly unknown[]>(jobs: Jobs) {
+  await Promise.allSettled(jobs);
+  return Promise.all(jobs);
+}
+
+export async function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), "kenaz-"));
+  try {
+    return await work(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}

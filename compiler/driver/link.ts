@@ -1,0 +1,54 @@
+/** From generated code to an executable. */
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Backend } from "../program-map.ts";
+import { runCompiler, withScratchFolder } from "./c-compiler.ts";
+import { runtimeFolder } from "./folders.ts";
+import { linkWithRuntime, readRuntimeFile } from "./runtime.ts";
+
+export interface LinkOptions {
+  readonly backend: Backend;
+  readonly hostCode: string;
+  /** The whole text for the device's compiler. */
+  readonly deviceCode: string;
+  readonly output: string;
+  readonly signal?: AbortSignal;
+}
+
+// Nothing reads `errno` or floating-point exception flags, and keeping them exact would stop loops being vectorised.
+const semanticFlags = ["-fwrapv", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing"];
+const optimisationFlags: Readonly<Record<Backend, readonly string[]>> = {
+  c: ["-O3", "-march=native"],
+  opencl: ["-O1"],
+  cuda: ["-O1"],
+};
+
+/** Puts the runtime's headers before generated kernels, after the lines that tell them which types are used. */
+export function withDeviceHeaders(kernels: string): string {
+  const uses = kernels.match(/^#define KZ_USES_\w+$/gm) ?? [];
+  return [...uses, readRuntimeFile("scalar.h"), readRuntimeFile("kernel.h"), kernels].join("\n");
+}
+
+/** C that defines `kz_device_code`. The assembler takes in a file far faster than the compiler does a string. */
+function embedding(file: string): string {
+  const lines = [
+    ".pushsection .rodata",
+    ".globl kz_device_code",
+    "kz_device_code:",
+    `.incbin ${JSON.stringify(file)}`,
+    ".byte 0",
+    ".popsection",
+  ];
+  return `\n__asm__(${JSON.stringify(lines.join("\n"))});\n`;
+}
+
+export function linkExecutable({ backend, hostCode, deviceCode, output, signal }: LinkOptions): Promise<void> {
+  return withScratchFolder((scratch) => {
+    const [host, device, object] = ["program.c", "device-code", "program.o"].map((name) => join(scratch, name));
+    writeFileSync(device, deviceCode);
+    writeFileSync(host, backend === "c" ? hostCode : hostCode + embedding(device));
+    const flags = [...optimisationFlags[backend], ...semanticFlags, "-pipe", "-w"];
+    const compiled = runCompiler(flags, ["-I", runtimeFolder, "-c", host, "-o", object], signal).then(() => object);
+    return linkWithRuntime(backend, compiled, output, scratch, signal);
+  });
+}

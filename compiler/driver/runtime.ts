@@ -1,0 +1,91 @@
+/** Compiles the runtime once for each back end and choice of C compiler, and links programs with it. */
+import { createHash, randomUUID } from "node:crypto";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { backends, type Backend } from "../program-map.ts";
+import { compilerCommand, finishAll, runCompiler, withScratchFolder } from "./c-compiler.ts";
+import { cacheFolder, prebuiltFolder, runtimeFolder } from "./folders.ts";
+
+const everywhere = ["main", "options", "context", "events", "memory", "read-values", "write-values", "system"];
+const sourcesOf: Readonly<Record<Backend, readonly string[]>> = {
+  c: [...everywhere, "host"],
+  opencl: [...everywhere, "gpu", "device-code", "opencl"],
+  cuda: [...everywhere, "gpu", "device-code", "cuda", "nvrtc"],
+};
+
+const flags = ["-O2", "-fwrapv", "-fno-math-errno", "-fPIE", "-D_GNU_SOURCE"];
+const mostCachedFiles = 64;
+
+export const readRuntimeFile = (name: string): string => readFileSync(join(runtimeFolder, name), "utf8");
+
+/** A file name that changes with anything that the compiled runtime depends on. */
+export function cacheName(backend: Backend): string {
+  const hash = createHash("sha256").update(JSON.stringify([process.arch, compilerCommand(flags)]));
+  for (const name of readdirSync(runtimeFolder).sort()) {
+    if (name !== "kernel.h") hash.update(readFileSync(join(runtimeFolder, name)));
+  }
+  return `${backend}-${hash.digest("hex").slice(0, 24)}`;
+}
+
+/** Puts a copy of `file` in the cache, whole or not at all. Builds only get slower if there can be no cache. */
+export function keepInCache(file: string, name: string): void {
+  const folder = cacheFolder();
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const partial = join(folder, randomUUID());
+    copyFileSync(file, partial);
+    renameSync(partial, join(folder, name));
+    const files = readdirSync(folder).map((entry) => join(folder, entry));
+    const ages = files.map((path) => ({ path, time: statSync(path).mtimeMs })).sort((a, b) => b.time - a.time);
+    for (const { path } of ages.slice(mostCachedFiles)) rmSync(path, { force: true });
+  } catch {
+    // The folder is read-only or full, or another build is tidying it.
+  }
+}
+
+async function compileRuntime(backend: Backend, scratch: string, signal?: AbortSignal): Promise<string> {
+  const objectOf = (name: string) => join(scratch, `${backend}-${name}.o`);
+  const compile = (name: string) =>
+    runCompiler(flags, ["-c", join(runtimeFolder, `${name}.c`), "-o", objectOf(name)], signal);
+  await finishAll(sourcesOf[backend].map(compile));
+  await runCompiler(["-r", "-nostdlib"], [...sourcesOf[backend].map(objectOf), "-o", objectOf("runtime")], signal);
+  return objectOf("runtime");
+}
+
+/** Links an object file, which may still be being compiled, with the runtime. */
+export async function linkWithRuntime(
+  backend: Backend,
+  object: Promise<string>,
+  output: string,
+  scratch: string,
+  signal?: AbortSignal,
+): Promise<void> {
+  const name = `${cacheName(backend)}.o`;
+  const link = async (runtime: string) => runCompiler([], [await object, runtime, "-o", output, "-lm", "-ldl"], signal);
+
+  const ready = [cacheFolder(), prebuiltFolder].map((folder) => join(folder, name)).find((path) => existsSync(path));
+  if (ready) {
+    await object;
+    try {
+      return await link(ready);
+    } catch {
+      // It may be damaged, or made for another C library. Any other fault shows again below.
+      signal?.throwIfAborted();
+    }
+  }
+  const [runtime] = await finishAll([compileRuntime(backend, scratch, signal), object]);
+  keepInCache(runtime, name);
+  await link(runtime);
+}
+
+/** Fills the `prebuilt` folder of a distribution, so that its first build is as quick as any other. */
+export async function prebuildRuntime(folder: string): Promise<void> {
+  mkdirSync(folder, { recursive: true });
+  const wanted = new Map(backends.map((backend) => [`${cacheName(backend)}.o`, backend]));
+  for (const name of readdirSync(folder)) if (!wanted.delete(name)) rmSync(join(folder, name));
+  for (const [name, backend] of wanted) {
+    await withScratchFolder(async (scratch) =>
+      copyFileSync(await compileRuntime(backend, scratch), join(folder, name)),
+    );
+  }
+}

@@ -1,0 +1,38 @@
+/** Reads programs for the front end. */
+import { readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { checkProgram } from "../check.ts";
+import { preludeFolder } from "./folders.ts";
+
+/** Texts that stand in for files, such as an editor's unsaved ones, by path. */
+export type Overlay = Readonly<Record<string, string>>;
+
+export interface SourceText {
+  readonly path: string;
+  readonly text: string;
+}
+
+const preludePrefix = "/prelude/";
+
+/** A function from a path to its text, or to `undefined` if there is no such file. */
+export function sourceReader(overlay: Overlay = {}, onUserFile?: (source: SourceText) => void) {
+  const unsaved = new Map(Object.entries(overlay).map(([path, text]) => [resolve(path), text]));
+  return (path: string): string | undefined => {
+    if (path.startsWith(preludePrefix)) return readIfPresent(join(preludeFolder, path.slice(preludePrefix.length)));
+    const text = unsaved.get(resolve(path)) ?? readIfPresent(path);
+    if (text !== undefined) onUserFile?.({ path, text });
+    return text;
+  };
+}
+
+function readIfPresent(path: string): string | undefined {
+  try {
+    return readFileSync(path, "utf8");
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR", "EISDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) return undefined;
+    throw error;
+  }
+}
+
+/** Checks a file and all that it imports. Throws `ProgramError`. */
+export const checkFile = (path: string, overlay?: Overlay) => checkProgram(path, sourceReader(overlay));

@@ -1,0 +1,38 @@
+/** Finds and loads the compiled addon. */
+import { createRequire } from "node:module";
+import { join } from "node:path";
+
+export interface StartOptions {
+  readonly executable: string;
+  readonly args: readonly string[];
+  /** Each is `NAME=VALUE`. */
+  readonly env: readonly string[];
+  readonly cwd: string;
+  /** A path or bytes. */
+  readonly stdin: string | Uint8Array;
+  /** A path, or empty to capture. */
+  readonly stdoutFile: string;
+  readonly outputLimit: number;
+}
+
+export interface Ending {
+  /** -1 if a signal ended the process. */
+  readonly status: number;
+  /** 0 if the process exited. */
+  readonly signal: number;
+  readonly stdout: Uint8Array;
+  readonly stdoutBytes: number;
+  readonly stderr: Uint8Array;
+  readonly stderrBytes: number;
+}
+
+interface Addon {
+  /**
+   * Starts a process in a group of its own, with the events' pipe as descriptor 3. `onEnd` is the last call.
+   * Returns a function that kills the group. Throws if the process cannot start.
+   */
+  start(options: StartOptions, onBytes: (chunk: Uint8Array) => void, onEnd: (ending: Ending) => void): () => void;
+}
+
+export const loadAddon = (): Addon =>
+  createRequire(join(import.meta.dirname, "addon.ts"))("./build/kenaz.node") as Addon;

@@ -1,0 +1,203 @@
+/** The binary event format that every producer writes. `docs/executables.md` gives the layout and each kind's fields. */
+
+export const formatVersion = 1;
+
+/** The numbers are part of the format, and match `compiler/runtime/events.h`. */
+export const EventKind = {
+  /** Opens a stream. Times are given from the first one's start. */
+  stream: 0,
+  /** Loading the driver and opening the device. */
+  startUp: 1,
+  /** Compiling device code, or loading it from a cache. */
+  deviceCompile: 2,
+  input: 3,
+  output: 4,
+  /** An instant. `detail` is a position in `measurements`, `reference` counts from 0, and `bytes` are those live. */
+  beginRepetition: 5,
+  /** Spans the repetition, and follows all of its events. As `beginRepetition`, but `bytes` is the most ever live. */
+  endRepetition: 6,
+  /** `reference` is a kernel, and `bytes` its run-time sized shared memory. */
+  launch: 7,
+  /** A buffer in memory new from the system or driver. From here to `wait`, `reference` is a site, or -1. */
+  allocate: 8,
+  /** A buffer in memory from the pool. */
+  reuse: 9,
+  /** The end of the buffer at `address`, whose memory goes to the pool. */
+  free: 10,
+  /** Pooled memory given back to the system or driver. Live bytes do not change. */
+  release: 11,
+  copyToDevice: 12,
+  copyToHost: 13,
+  copyOnDevice: 14,
+  fill: 15,
+  /** The host waits for the device because the program needs it to. */
+  wait: 16,
+  /** The rest carry a payload, and arrive as fields of a batch and not as rows. */
+  device: 17,
+  kernelResources: 18,
+  kernelSource: 19,
+  ptx: 20,
+  programBinary: 21,
+  cubin: 22,
+} as const;
+export type EventKind = (typeof EventKind)[keyof typeof EventKind];
+
+/** How a repetition is measured. The first two record no events but their own beginning and end. */
+export const measurements = ["warmUp", "untraced", "synchronous", "timeline"] as const;
+export type Measurement = (typeof measurements)[number];
+
+/** The `queue` of what the host does. Device queues count from 1. */
+export const hostQueue = 0;
+
+export interface DeviceDescription {
+  readonly backend: "c" | "opencl" | "cuda";
+  readonly name: string;
+  readonly kind: "gpu" | "cpu" | "other";
+  /** The OpenCL platform's name, "CUDA", or empty. */
+  readonly platform: string;
+  /** The driver's version, or empty. */
+  readonly driver: string;
+  /** What to pass to an executable's `-d`. Empty on the C back end. */
+  readonly selector: string;
+  readonly computeUnits: number;
+  readonly memoryBytes: number;
+}
+
+/** What the driver says a kernel needs. */
+export interface KernelResources {
+  /** A position in the program map's `kernels`. */
+  readonly kernel: number;
+  /** For each thread. 0 if the driver does not say. */
+  readonly registers: number;
+  readonly staticSharedBytes: number;
+  /** Stack and spills, for each thread. */
+  readonly privateBytes: number;
+}
+
+export interface CodeDump {
+  /** `kernelSource` and `ptx` are UTF-8. `programBinary` is OpenCL's, which on NVIDIA's driver is PTX. */
+  readonly kind: "kernelSource" | "ptx" | "programBinary" | "cubin";
+  readonly bytes: Uint8Array;
+}
+
+/** Events in the order written, as columns of `count` rows. */
+export interface EventBatch {
+  readonly count: number;
+  readonly kind: Uint8Array;
+  readonly detail: Uint8Array;
+  readonly queue: Uint16Array;
+  readonly reference: Int32Array;
+  /** Nanoseconds since the stream opened. */
+  readonly start: Float64Array;
+  readonly end: Float64Array;
+  readonly bytes: Float64Array;
+  /** Tells apart the buffers that are live together. */
+  readonly address: Float64Array;
+  /** A launch's shape. Three numbers a row: x, y and z. */
+  readonly blocks: Uint32Array;
+  readonly threads: Uint16Array;
+  readonly devices: readonly DeviceDescription[];
+  readonly resources: readonly KernelResources[];
+  readonly dumps: readonly CodeDump[];
+}
+
+const recordBytes = 64;
+const streamMagic = 0x5a414e454b; // "KENAZ"
+
+const dumpKinds: Readonly<Record<number, CodeDump["kind"]>> = {
+  [EventKind.kernelSource]: "kernelSource",
+  [EventKind.ptx]: "ptx",
+  [EventKind.programBinary]: "programBinary",
+  [EventKind.cubin]: "cubin",
+};
+
+const readLong = (view: DataView, at: number): number =>
+  view.getInt32(at + 4, true) * 2 ** 32 + view.getUint32(at, true);
+
+const readJson = <T>(payload: Uint8Array): T => JSON.parse(new TextDecoder().decode(payload)) as T;
+
+/** Turns a stream of bytes, cut anywhere, into batches. */
+export class EventDecoder {
+  #waiting: Uint8Array[] = [];
+  #waitingBytes = 0;
+  #neededBytes = recordBytes;
+  #origin: readonly [high: number, low: number] | undefined;
+
+  /** The events that `chunk` completes, if any. Throws if the bytes are not an event stream. */
+  decode(chunk: Uint8Array): EventBatch | undefined {
+    this.#waiting.push(chunk);
+    this.#waitingBytes += chunk.length;
+    if (this.#waitingBytes < this.#neededBytes) return undefined;
+
+    const data = this.#waiting.length === 1 ? chunk : Buffer.concat(this.#waiting);
+    const view = new DataView(data.buffer, data.byteOffset, data.length);
+    this.#origin ??= readOrigin(view);
+
+    const rows: number[] = [];
+    const devices: DeviceDescription[] = [];
+    const resources: KernelResources[] = [];
+    const dumps: CodeDump[] = [];
+    let at = 0;
+    for (;;) {
+      const left = data.length - at;
+      this.#neededBytes = recordBytes + (left < recordBytes ? 0 : view.getUint32(at + 60, true));
+      if (left < this.#neededBytes) break;
+      const kind = data[at];
+      if (kind < EventKind.device) rows.push(at);
+      else {
+        const payload = data.subarray(at + recordBytes, at + this.#neededBytes);
+        if (kind === EventKind.device) devices.push(readJson(payload));
+        else if (kind === EventKind.kernelResources) resources.push(readJson(payload));
+        else if (kind in dumpKinds) dumps.push({ kind: dumpKinds[kind], bytes: new Uint8Array(payload) });
+      }
+      at += this.#neededBytes;
+    }
+    this.#waitingBytes = data.length - at;
+    this.#waiting = this.#waitingBytes > 0 ? [data.subarray(at)] : [];
+    return { ...readColumns(view, rows, this.#origin), devices, resources, dumps };
+  }
+}
+
+function readOrigin(view: DataView): [high: number, low: number] {
+  if (view.getUint8(0) !== EventKind.stream || readLong(view, 32) !== streamMagic) {
+    throw new Error("This is not a Kenaz event stream.");
+  }
+  const version = view.getInt32(4, true);
+  if (version > formatVersion) throw new Error(`The events have format ${version}, which needs a newer Kenaz.`);
+  return [view.getInt32(12, true), view.getUint32(8, true)];
+}
+
+function readColumns(view: DataView, rows: readonly number[], [high, low]: readonly [number, number]) {
+  // A clock that has run for months exceeds a double's integers, so the origin is taken off each half.
+  const readTime = (at: number) => (view.getInt32(at + 4, true) - high) * 2 ** 32 + (view.getUint32(at, true) - low);
+  const count = rows.length;
+  const columns = {
+    count,
+    kind: new Uint8Array(count),
+    detail: new Uint8Array(count),
+    queue: new Uint16Array(count),
+    reference: new Int32Array(count),
+    start: new Float64Array(count),
+    end: new Float64Array(count),
+    bytes: new Float64Array(count),
+    address: new Float64Array(count),
+    blocks: new Uint32Array(3 * count),
+    threads: new Uint16Array(3 * count),
+  };
+  for (let row = 0; row < count; row++) {
+    const at = rows[row];
+    columns.kind[row] = view.getUint8(at);
+    columns.detail[row] = view.getUint8(at + 1);
+    columns.queue[row] = view.getUint16(at + 2, true);
+    columns.reference[row] = view.getInt32(at + 4, true);
+    columns.start[row] = readTime(at + 8);
+    columns.end[row] = readTime(at + 16);
+    columns.bytes[row] = readLong(view, at + 24);
+    columns.address[row] = readLong(view, at + 32);
+    for (let axis = 0; axis < 3; axis++) {
+      columns.blocks[3 * row + axis] = view.getUint32(at + 40 + 4 * axis, true);
+      columns.threads[3 * row + axis] = view.getUint16(at + 52 + 2 * axis, true);
+    }
+  }
+  return columns;
+}

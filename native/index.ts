@@ -1,0 +1,124 @@
+/** Launches an executable and collects its output and events. */
+import { constants } from "node:os";
+import { loadAddon, type Ending } from "./addon.ts";
+import {
+  EventDecoder,
+  type CodeDump,
+  type DeviceDescription,
+  type EventBatch,
+  type KernelResources,
+  type Measurement,
+} from "./events.ts";
+
+export * from "./events.ts";
+
+export interface LaunchOptions {
+  /** A path; `PATH` is not searched. */
+  readonly executable: string;
+  readonly args?: readonly string[];
+  /** Added to this process's environment. */
+  readonly env?: Readonly<Record<string, string>>;
+  readonly cwd?: string;
+  /** Empty by default. */
+  readonly stdin?: { readonly file: string } | Uint8Array;
+  /** Sends all standard output to this file, and captures none. */
+  readonly stdoutFile?: string;
+  /** How much to keep of the start of standard output, and of the end of standard error. 1 MiB by default. */
+  readonly outputLimit?: number;
+  /** The repetitions to run, in order, in place of `-r`. The last one's result is printed. */
+  readonly repetitions?: readonly Measurement[];
+  /** Once untraced repetitions have taken this long in all, the remaining untraced ones are skipped. */
+  readonly untracedBudgetMs?: number;
+  /** If this throws, the process is ended and `launch` rejects. */
+  readonly onEvents?: (batch: EventBatch) => void;
+  /** Kills the whole process group. `launch` then resolves, with `cancelled` set. */
+  readonly signal?: AbortSignal;
+}
+
+export interface CapturedOutput {
+  readonly bytes: Uint8Array;
+  /** How much the process wrote, which is more than `bytes` holds if the limit was passed. */
+  readonly totalBytes: number;
+}
+
+export interface LaunchResult {
+  /** Null if a signal ended the process. */
+  readonly status: number | null;
+  /** Such as "SIGSEGV". Null if the process exited. */
+  readonly signal: string | null;
+  readonly cancelled: boolean;
+  readonly stdout: CapturedOutput;
+  readonly stderr: CapturedOutput;
+  /** Gathered from all batches. The device is absent if the process ended before opening one. */
+  readonly device: DeviceDescription | undefined;
+  readonly resources: readonly KernelResources[];
+  readonly dumps: readonly CodeDump[];
+}
+
+/** Resolves however the process ends. Rejects if it cannot start, or writes something other than events. */
+export async function launch(options: LaunchOptions): Promise<LaunchResult> {
+  const { stdin = new Uint8Array(), signal } = options;
+  const decoder = new EventDecoder();
+  const found = { devices: [] as DeviceDescription[], resources: [] as KernelResources[], dumps: [] as CodeDump[] };
+  const { promise, resolve } = Promise.withResolvers<Ending>();
+  let failure: { readonly error: unknown } | undefined;
+
+  function receive(chunk: Uint8Array): void {
+    if (failure) return;
+    try {
+      const batch = decoder.decode(chunk);
+      if (!batch) return;
+      found.devices.push(...batch.devices);
+      found.resources.push(...batch.resources);
+      found.dumps.push(...batch.dumps);
+      options.onEvents?.(batch);
+    } catch (error) {
+      failure = { error };
+      kill();
+    }
+  }
+
+  const kill = loadAddon().start(
+    {
+      executable: options.executable,
+      args: options.args ?? [],
+      env: environment(options),
+      cwd: options.cwd ?? process.cwd(),
+      stdin: stdin instanceof Uint8Array ? stdin : stdin.file,
+      stdoutFile: options.stdoutFile ?? "",
+      outputLimit: options.outputLimit ?? 2 ** 20,
+    },
+    receive,
+    resolve,
+  );
+  if (signal?.aborted) kill();
+  signal?.addEventListener("abort", kill);
+  const ending = await promise;
+  signal?.removeEventListener("abort", kill);
+  if (failure) throw failure.error;
+
+  return {
+    status: ending.signal ? null : ending.status,
+    signal: ending.signal ? signalName(ending.signal) : null,
+    cancelled: signal?.aborted === true && ending.signal === constants.signals.SIGKILL,
+    stdout: { bytes: ending.stdout, totalBytes: ending.stdoutBytes },
+    stderr: { bytes: ending.stderr, totalBytes: ending.stderrBytes },
+    device: found.devices[0],
+    resources: found.resources,
+    dumps: found.dumps,
+  };
+}
+
+function environment({ env, repetitions, untracedBudgetMs }: LaunchOptions): string[] {
+  const variables = {
+    ...process.env,
+    ...env,
+    KENAZ_EVENTS: "3",
+    KENAZ_REPETITIONS: repetitions?.map((measurement) => measurement[0]).join(""),
+    KENAZ_UNTRACED_BUDGET_MS: untracedBudgetMs?.toString(),
+  };
+  return Object.entries(variables).flatMap(([name, value]) => (value === undefined ? [] : `${name}=${value}`));
+}
+
+const signalName = (number: number): string =>
+  Object.entries(constants.signals).find(([, value]) => value === number)?.[0] ?? `signal ${number}`;
