@@ -1,0 +1,106 @@
+/** Seeded random arguments, described as in a test block's `random input`: `[1000][3]f32 16i64`. */
+import { createCipheriv, createHash } from "node:crypto";
+import { byteSize, isFloat, isSigned, primitiveTypes, type PrimitiveType } from "../syntax/primitive-types.ts";
+import { elementCount, encodeHalf, encodeHeader, mostDimensions, type ValueType } from "./binary-values.ts";
+
+/** Integers take any value of their type, and floats lie in [0, 1), unless there are bounds: `[100]i32:1..6`. */
+export interface RandomValue extends ValueType {
+  readonly bounds?: readonly [low: string, high: string];
+}
+
+/** A string is a constant in the text format. */
+export type Shape = RandomValue | string;
+
+const number = String.raw`-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?`;
+const types = primitiveTypes.join("|");
+const randomPattern = new RegExp(String.raw`^((?:\[\d+\])*)(${types})(?::(${number})\.\.(${number}))?$`);
+const constantPattern = new RegExp(`^(?:${number}(?:${types})?|true|false)$`);
+
+/** Throws a `SyntaxError` that says what is wrong. */
+export function parseShapes(text: string): Shape[] {
+  const words = text.replace(/(?<=\d)_(?=\d)|(?<=[[\]])\s+|(?<!\s)\s+(?=\])/g, "").match(/\S+/g) ?? [];
+  return words.map((word) => (constantPattern.test(word) ? word : parseRandomValue(word)));
+}
+
+function parseRandomValue(word: string): RandomValue {
+  const [, sizes, name, low, high] = randomPattern.exec(word) ?? [];
+  const element = primitiveTypes.find((type) => type === name);
+  if (!element) {
+    throw new SyntaxError(
+      `"${word}" is neither a type with its sizes, such as [100][3]f32, nor a constant, such as 16i64.`,
+    );
+  }
+  const shape = (sizes.match(/\d+/g) ?? []).map(Number);
+  if (shape.length > mostDimensions) throw new SyntaxError(`A value has at most ${mostDimensions} dimensions.`);
+  if (!shape.every(Number.isSafeInteger)) throw new SyntaxError(`A size in "${word}" is too large.`);
+  if (!low) return { element, shape };
+  if (!fits(element, low) || !fits(element, high)) {
+    throw new SyntaxError(`The bounds in "${word}" are not values of type ${element}.`);
+  }
+  if (isFloat(element) ? Number(low) > Number(high) : BigInt(low) > BigInt(high)) {
+    throw new SyntaxError(`The lower bound in "${word}" is above the upper one.`);
+  }
+  return { element, shape, bounds: [low, high] };
+}
+
+const largestFloat: Partial<Record<PrimitiveType, number>> = { f16: 65504, f32: 3.4028235e38, f64: Number.MAX_VALUE };
+
+function fits(type: PrimitiveType, text: string): boolean {
+  const largest = largestFloat[type];
+  if (largest) return Math.abs(Number(text)) <= largest;
+  if (type === "bool" || /[.eE]/.test(text)) return false;
+  const [bits, value] = [8 * byteSize[type], BigInt(text)];
+  return (isSigned(type) ? BigInt.asIntN(bits, value) : BigInt.asUintN(bits, value)) === value;
+}
+
+const chunkElements = 2 ** 16;
+const zeros = new Uint8Array(8 * chunkElements);
+
+/** Input for an executable, in pieces. Each value depends only on the seed, its position and its own description. */
+export function* randomValues(shapes: readonly Shape[], seed: number): Generator<Uint8Array> {
+  for (const [position, shape] of shapes.entries()) {
+    if (typeof shape === "string") {
+      yield Buffer.from(` ${shape}\n`);
+      continue;
+    }
+    // A cipher's key stream is the fastest seeded generator that Node.js has.
+    const key = createHash("sha256").update(`${seed} ${position}`).digest();
+    const stream = createCipheriv("aes-256-ctr", key, zeros.subarray(0, 16));
+    const draw = (bytes: number) => new Uint8Array(stream.update(zeros.subarray(0, bytes))).buffer;
+    yield encodeHeader(shape);
+    for (let left = elementCount(shape.shape); left > 0; left -= chunkElements) {
+      yield new Uint8Array(randomElements(shape, Math.min(left, chunkElements), draw));
+    }
+  }
+}
+
+type Draw = (bytes: number) => ArrayBuffer;
+
+function randomElements({ element, bounds }: RandomValue, count: number, draw: Draw): ArrayBuffer {
+  if (element === "bool") return new Uint8Array(draw(count)).map((byte) => byte & 1).buffer;
+  if (isFloat(element)) return randomFloats(element, (bounds ?? [0, 1]).map(Number), count, draw);
+  if (!bounds) return draw(count * byteSize[element]);
+  const [low, high] = bounds.map(BigInt);
+  const span = high - low + 1n;
+  if (byteSize[element] === 8) return new BigUint64Array(draw(8 * count)).map((word) => low + (word % span)).buffer;
+  const words = new Uint32Array(draw(4 * count));
+  const [first, scale] = [Number(low), Number(span) / 2 ** 32];
+  for (let at = 0; at < count; at++) words[at] = first + Math.floor(words[at] * scale);
+  if (byteSize[element] === 4) return words.buffer;
+  return (byteSize[element] === 2 ? new Uint16Array(words) : new Uint8Array(words)).buffer;
+}
+
+function randomFloats(element: PrimitiveType, [low, high]: readonly number[], count: number, draw: Draw): ArrayBuffer {
+  const between = (fraction: number) => low * (1 - fraction) + high * fraction;
+  if (element === "f64") {
+    const words = new Uint32Array(draw(8 * count));
+    const values = new Float64Array(words.buffer);
+    for (let at = 0; at < count; at++)
+      values[at] = between((words[2 * at] + (words[2 * at + 1] >>> 11) / 2 ** 21) / 2 ** 32);
+    return values.buffer;
+  }
+  const words = new Uint32Array(draw(4 * count));
+  const values = new Float32Array(words.buffer);
+  for (let at = 0; at < count; at++) values[at] = between((words[at] >>> 8) / 2 ** 24);
+  return element === "f32" ? values.buffer : Uint16Array.from(values, encodeHalf).buffer;
+}
