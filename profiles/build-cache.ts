@@ -1,0 +1,88 @@
+/** Keeps recent executables, so that running an unchanged program again compiles nothing. */
+import { createHash } from "node:crypto";
+import * as fs from "node:fs";
+import { cpus } from "node:os";
+import { dirname, join } from "node:path";
+import { buildExecutable, type Build } from "../compiler/driver/build.ts";
+import { cacheFolder } from "../compiler/driver/folders.ts";
+import type { SourceText } from "../compiler/driver/sources.ts";
+import type { Backend } from "../compiler/program-map.ts";
+import { compilerVersion } from "./compiler-version.ts";
+
+export interface Program extends Pick<Build, "map" | "hostCode" | "deviceCode"> {
+  readonly executable: string;
+  /** Where the executable may keep what the driver compiled. */
+  readonly deviceCache: string;
+}
+
+type Manifest = Omit<Program, "executable" | "deviceCache"> & { readonly executableHash: string };
+
+const mostPrograms = 64;
+
+const hashOf = (content: string | Uint8Array): string => createHash("sha256").update(content).digest("hex");
+
+const filesIn = (folder: string) => ({
+  executable: join(folder, "program"),
+  deviceCache: join(folder, "device-cache"),
+});
+const manifestIn = (folder: string) => join(folder, "manifest.json");
+
+/** `sources` holds every file of the program, the main one first. The result may lie in `scratch`. */
+export async function cachedBuild(
+  sources: readonly SourceText[],
+  backend: Backend,
+  scratch: string,
+  signal?: AbortSignal,
+): Promise<Program> {
+  // Code for the host is tuned to its processor, and a home folder may be shared between machines.
+  const key = [compilerVersion(), backend, sources, process.env.CC, process.env.CFLAGS, cpus()[0]?.model];
+  const entry = join(dirname(cacheFolder()), "programs", hashOf(JSON.stringify(key)).slice(0, 32));
+  const found = load(entry);
+  if (found) return found;
+
+  const { executable: output } = filesIn(scratch);
+  const overlay = Object.fromEntries(sources.map(({ path, text }) => [path, text]));
+  const { map, hostCode, deviceCode } = await buildExecutable({
+    path: sources[0].path,
+    backend,
+    output,
+    overlay,
+    signal,
+  });
+  const manifest = { map, hostCode, deviceCode, executableHash: hashOf(fs.readFileSync(output)) };
+  return { map, hostCode, deviceCode, ...filesIn(keep(entry, output, manifest) ? entry : scratch) };
+}
+
+/** Nothing if the entry is absent or damaged. */
+function load(entry: string): Program | undefined {
+  try {
+    const { executableHash, ...program } = JSON.parse(fs.readFileSync(manifestIn(entry), "utf8")) as Manifest;
+    if (hashOf(fs.readFileSync(filesIn(entry).executable)) !== executableHash) return undefined;
+    fs.utimesSync(entry, new Date(), new Date());
+    return { ...program, ...filesIn(entry) };
+  } catch {
+    return undefined;
+  }
+}
+
+/** Each file arrives whole, since another process may be running the same program. False if there can be no cache. */
+function keep(entry: string, executable: string, manifest: Manifest): boolean {
+  try {
+    fs.mkdirSync(entry, { recursive: true, mode: 0o700 });
+    const partial = fs.mkdtempSync(join(entry, "partial-"));
+    fs.copyFileSync(executable, filesIn(partial).executable);
+    fs.writeFileSync(manifestIn(partial), JSON.stringify(manifest));
+    for (const name of fs.readdirSync(partial)) fs.renameSync(join(partial, name), join(entry, name));
+    fs.rmdirSync(partial);
+    dropOldest(dirname(entry));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function dropOldest(cache: string): void {
+  const entries = fs.readdirSync(cache).map((name) => join(cache, name));
+  const used = entries.map((path) => ({ path, time: fs.statSync(path).mtimeMs })).sort((a, b) => b.time - a.time);
+  for (const { path } of used.slice(mostPrograms)) fs.rmSync(path, { recursive: true, force: true });
+}

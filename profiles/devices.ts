@@ -1,0 +1,43 @@
+/** Which device a run uses. */
+import { listDevices, type Device as ListedDevice } from "../compiler/driver/devices.ts";
+import type { Backend } from "../compiler/program-map.ts";
+import { RunError } from "./failure.ts";
+import type { RunRequest } from "./run.ts";
+
+export interface Device extends ListedDevice {
+  /** For a request's `device`. Unique within a back end. */
+  readonly id: string;
+}
+
+const preference = ["cuda gpu", "opencl gpu", "opencl other", "opencl cpu", "c cpu"];
+
+export function rankDevices(devices: readonly ListedDevice[]): Device[] {
+  const rank = ({ backend, kind }: ListedDevice) => preference.indexOf(`${backend} ${kind}`);
+  return devices
+    .toSorted((a, b) => rank(a) - rank(b) || b.computeUnits - a.computeUnits)
+    .map((device) => ({ ...device, id: device.selector }));
+}
+
+/** Best first. Rejects with a `RunError` if there is none, which takes a missing C compiler. */
+export async function rankedDevices(): Promise<Device[]> {
+  const { devices, missing } = await listDevices();
+  if (devices.length === 0) throw new RunError("tool", missing[0].reason);
+  return rankDevices(devices);
+}
+
+export interface Target {
+  readonly backend: Backend;
+  /** For the executable's `-d`. If empty, it chooses. */
+  readonly selector: string;
+}
+
+/** Asking every driver for its devices is slow, so a request that names its back end is taken at its word. */
+export async function chooseTarget({ backend, device = "" }: RunRequest): Promise<Target> {
+  if (backend) return { backend, selector: backend === "c" ? "" : device };
+  const devices = await rankedDevices();
+  const wanted = device.toLowerCase();
+  const chosen = devices.find(({ id, name }) => id === device || name.toLowerCase().includes(wanted));
+  if (chosen) return chosen;
+  const names = devices.map(({ backend, name }) => `\n  ${backend}: ${name}`).join("");
+  throw new RunError("device", `No device is named "${device}". These are present:${names}`);
+}

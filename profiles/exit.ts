@@ -1,0 +1,34 @@
+/** Says why an executable did not finish. */
+import type { LaunchResult } from "../native/index.ts";
+import { RunError } from "./failure.ts";
+
+const signalCauses: Readonly<Record<string, string>> = {
+  SIGSEGV: "it touched memory that is not its own, as a bad index under #[unsafe] or a fault in the driver can",
+  SIGBUS: "it touched memory that is not its own, as a bad index under #[unsafe] or a fault in the driver can",
+  SIGFPE: "it divided an integer by zero where checks are off",
+  SIGILL: "it used an instruction that this processor lacks",
+  SIGABRT: "the driver or the C library gave up",
+  SIGXFSZ: "its output passed the limit on a file's size",
+};
+
+/** `hasBegun` tells whether the entry point was ever called. */
+export function explainExit({ status, signal, stderr, device }: LaunchResult, hasBegun: boolean): RunError {
+  const output = new TextDecoder().decode(stderr.bytes).trim();
+  const lastWords = output && `\n${output}`;
+  if (signal === "SIGKILL") {
+    return new RunError(
+      "memory",
+      `The program was killed (SIGKILL), which the system does when memory runs out.${lastWords}`,
+    );
+  }
+  if (signal) {
+    const cause = signal in signalCauses ? `: ${signalCauses[signal]}` : "";
+    return new RunError("crash", `The program crashed with ${signal}${cause}.${lastWords}`);
+  }
+  const message = /^Error: (.*)/ms.exec(output)?.[1];
+  if (!message) return new RunError("crash", `The program ended early, with exit status ${status}.${lastWords}`);
+  if (/^(out of|not enough) .*memory/i.test(message)) return new RunError("memory", message);
+  if (!hasBegun) return new RunError(device ? "input" : "device", message);
+  const [, file, line, column] = /(\/(?!prelude\/)[^\n]*?):(\d+):(\d+)/.exec(message) ?? [];
+  return new RunError("run", message, file ? { file, line: Number(line), column: Number(column) } : undefined);
+}

@@ -1,0 +1,30 @@
+/** Why a run could not be recorded. */
+import { BuildError } from "../compiler/driver/c-compiler.ts";
+import { ProgramError } from "../compiler/syntax/diagnostics.ts";
+import type { Failure, FailureKind } from "./run.ts";
+
+/** A failure that the user can act on. Any other exception is a fault in Kenaz. */
+export class RunError extends Error {
+  override readonly name = "RunError";
+  readonly failure: Failure;
+
+  constructor(kind: FailureKind, message: string, place?: Failure["place"]) {
+    super(message);
+    this.failure = {
+      kind,
+      message,
+      ...(place && { place: { file: place.file, line: place.line, column: place.column } }),
+    };
+  }
+}
+
+/** Nothing if the error is a fault in Kenaz. */
+export function failureOf(error: unknown): Failure | undefined {
+  if (error instanceof RunError) return error.failure;
+  if (error instanceof BuildError || (error instanceof Error && "syscall" in error)) {
+    return { kind: "tool", message: error.message };
+  }
+  if (!(error instanceof ProgramError)) return undefined;
+  const { file, line, column } = error.diagnostics[0].range;
+  return { kind: "program", message: error.message, place: { file, line, column } };
+}

@@ -1,0 +1,20 @@
+/** The bounds on what a run takes and keeps. `docs/runs.md` states them. */
+
+/** Unless the request gives a number, timing stops at this many repetitions or this much time. */
+export const defaultRepetitions = 100;
+export const defaultTimingMs = 1000;
+
+export const mostRepetitions = 100_000;
+
+/** Totals count every event, but only the first so many are stored. */
+export const mostStoredEvents = 2 ** 18;
+
+/** A kernel that is launched more often gets its median from an even sample of its launches. */
+export const mostLaunchTimes = 2 ** 16;
+
+export const storedMemoryBuckets = 4096;
+
+/** For each result. */
+export const mostPreviewElements = 1000;
+
+export const mostHexDumpBytes = 2 ** 20;

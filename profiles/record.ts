@@ -1,0 +1,127 @@
+/** Compiles a program, measures it and stores the run. */
+import { join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { checkProgram } from "../compiler/check.ts";
+import { withScratchFolder } from "../compiler/driver/c-compiler.ts";
+import { sourceReader, type SourceText } from "../compiler/driver/sources.ts";
+import type { EntryPoint } from "../compiler/program-map.ts";
+import { isError, ProgramError } from "../compiler/syntax/diagnostics.ts";
+import { cachedBuild } from "./build-cache.ts";
+import { collectCode } from "./code-dumps.ts";
+import { compilerVersion } from "./compiler-version.ts";
+import { chooseTarget } from "./devices.ts";
+import { failureOf, RunError } from "./failure.ts";
+import { hashFile, inputFile } from "./input-file.ts";
+import { describeInput, offeredInputs } from "./inputs.ts";
+import { measure } from "./measure.ts";
+import { previewResults } from "./result-preview.ts";
+import type { Progress, RunOutcome, RunRequest } from "./run.ts";
+import { quartiles } from "./statistics.ts";
+import type { Recording, Store } from "./store.ts";
+
+export interface RecordOptions {
+  readonly store: Store;
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+/** Compiles on the calling thread, which needs a large stack. A run that fails leaves the store as it was. */
+export async function recordRun(request: RunRequest, options: RecordOptions): Promise<RunOutcome> {
+  const { store, signal, onProgress = () => {} } = options;
+  try {
+    const recording = await withScratchFolder((scratch) => record(request, scratch, signal, onProgress));
+    signal?.throwIfAborted();
+    return { ok: true, run: store.get(store.add(recording))! };
+  } catch (error) {
+    if (signal?.aborted) return { ok: false, failure: { kind: "cancelled", message: "The run was cancelled." } };
+    const failure = failureOf(error);
+    if (!failure) throw error;
+    return { ok: false, failure };
+  }
+}
+
+async function record(
+  request: RunRequest,
+  scratch: string,
+  signal: AbortSignal | undefined,
+  onProgress: (progress: Progress) => void,
+): Promise<Recording> {
+  const startedAt = new Date().toISOString();
+  const path = resolve(request.path);
+
+  onProgress({ stage: "compiling", message: "Compiling" });
+  const checking = performance.now();
+  const sources: SourceText[] = [];
+  const read = sourceReader(request.unsaved, (source) => sources.push(source));
+  const { diagnostics, entryPoints } = checkProgram(path, read);
+  if (diagnostics.some(isError)) throw new ProgramError(diagnostics.filter(isError));
+  const checkMs = performance.now() - checking;
+  const entry = chooseEntry(entryPoints, request.entry);
+  const { backend, selector } = await chooseTarget(request);
+  const building = performance.now();
+  const program = await cachedBuild(sources, backend, scratch, signal);
+  const compileUs = 1000 * (checkMs + performance.now() - building);
+
+  onProgress({ stage: "preparing", message: "Preparing the input" });
+  const offers = offeredInputs(path, sources[0].text, entry);
+  const given = request.input ?? offers[0].input;
+  const input = given.kind === "file" ? { ...given, path: resolve(given.path) } : given;
+  const offer = offers.find((offered) => isDeepStrictEqual(offered.input, input));
+  const prepared = await inputFile(input, join(scratch, "input"), signal);
+
+  onProgress({ stage: "preparing", message: "Starting the program" });
+  const outputFile = join(scratch, "output");
+  const { device, dumps, samplesUs, overheads, tally, events } = await measure({
+    ...{ program, entry: entry.name, selector, inputFile: prepared.path, outputFile },
+    ...{ repetitions: request.repetitions, signal, onProgress },
+  });
+
+  onProgress({ stage: "storing", message: "Storing the run" });
+  const { lower, median, upper } = quartiles(samplesUs);
+  const { kernels, copies, allocations, memory } = tally;
+  const run: Recording["run"] = {
+    startedAt,
+    path,
+    entry: entry.name,
+    backend,
+    device,
+    compilerVersion: compilerVersion(),
+    input,
+    inputLabel: offer?.label ?? describeInput(input),
+    inputHash: prepared.hash,
+    inputBytes: prepared.bytes,
+    results: previewResults(outputFile),
+    resultHash: (await hashFile(outputFile, signal)).hash,
+    samplesUs,
+    medianUs: median,
+    spread: (upper - lower) / 2 / median || 0,
+    overheads: { compileUs, ...overheads },
+    kernels,
+    copies,
+    allocations,
+    peakBytes: memory.peakBytes,
+    remarks: program.map.remarks,
+  };
+  const code = collectCode(backend, program.hostCode, program.deviceCode, dumps);
+  return { run, sources, code, map: program.map, memory, events };
+}
+
+function chooseEntry(entryPoints: readonly EntryPoint[], wanted: string | undefined): EntryPoint {
+  if (entryPoints.length === 0) {
+    throw new RunError("program", "The program has no entry point. Define `main`, or write `entry` in place of `def`.");
+  }
+  const named = entryPoints.find(({ name }) => name === (wanted ?? "main"));
+  if (!named && wanted !== undefined) {
+    const names = entryPoints.map(({ name }) => name).join(", ");
+    throw new RunError("input", `The program has no entry point named "${wanted}". It has: ${names}.`);
+  }
+  const entry = named ?? entryPoints[0];
+  const opaque = [...entry.parameters, ...entry.results].find(({ element }) => !element);
+  if (!opaque) return entry;
+  const reason = `The type ${opaque.type} has no form in Futhark's data format, so "${entry.name}" cannot be run by itself.`;
+  throw new RunError(
+    "input",
+    `${reason} Add an entry point that takes and returns only numbers and arrays of them.`,
+    entry.source,
+  );
+}

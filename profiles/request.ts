@@ -1,0 +1,21 @@
+/** Checks requests that come from outside the process. */
+import { z } from "zod";
+import { backends } from "../compiler/program-map.ts";
+import { mostRepetitions } from "./limits.ts";
+import type { Input, RunRequest } from "./run.ts";
+
+export const inputSchema: z.ZodType<Input> = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("values"), text: z.string() }),
+  z.object({ kind: z.literal("file"), path: z.string() }),
+  z.object({ kind: z.literal("random"), shapes: z.string(), seed: z.int().optional() }),
+]);
+
+export const runRequestSchema: z.ZodType<RunRequest> = z.object({
+  path: z.string().min(1),
+  unsaved: z.record(z.string(), z.string()).optional(),
+  entry: z.string().optional(),
+  backend: z.enum(backends).optional(),
+  device: z.string().optional(),
+  input: inputSchema.optional(),
+  repetitions: z.int().min(1).max(mostRepetitions).optional(),
+});
