@@ -1,0 +1,22 @@
+/** `kenaz check`. */
+import { checkFile } from "../compiler/driver/sources.ts";
+import { formatDiagnostic, isError, ProgramError } from "../compiler/syntax/diagnostics.ts";
+
+export interface CheckOptions {
+  readonly w?: true;
+  readonly Werror?: true;
+}
+
+/** Prints the warnings, or throws the errors. */
+export function check(path: string, options: CheckOptions): void {
+  const { diagnostics } = checkFile(path);
+  if (diagnostics.some(isError)) throw new ProgramError(diagnostics.filter(isError));
+  if (diagnostics.length === 0) return;
+  if (options.Werror) {
+    const note = "--Werror makes this warning an error";
+    throw new ProgramError(
+      diagnostics.map((warning) => ({ ...warning, severity: "error", notes: [...warning.notes, note] })),
+    );
+  }
+  if (!options.w) console.error(diagnostics.map(formatDiagnostic).join("\n\n"));
+}

@@ -1,0 +1,62 @@
+/** `kenaz doctor`. */
+import { spawnSync } from "node:child_process";
+import { compilerCommand } from "../compiler/driver/c-compiler.ts";
+import { listDevices } from "../compiler/driver/devices.ts";
+import type { Backend } from "../compiler/program-map.ts";
+import { compilerVersion } from "../profiles/compiler-version.ts";
+import { rankDevices, type Device } from "../profiles/devices.ts";
+import { formatBytes } from "../profiles/format.ts";
+import { openStore } from "../profiles/store.ts";
+import { formatTable, type Column } from "./table.ts";
+
+const remedies: Readonly<Record<Backend, string>> = {
+  c: "Every back end needs a C compiler: sudo apt-get install gcc libc6-dev",
+  opencl: "Install your GPU's OpenCL driver, or PoCL to run on the CPU: sudo apt-get install pocl-opencl-icd",
+  cuda: "CUDA needs an NVIDIA GPU, its driver, and NVRTC from the CUDA toolkit or conda-forge's cuda-nvrtc.",
+};
+
+const columns: readonly Column<Device>[] = [
+  { title: "Back end", cell: ({ backend }) => backend },
+  { title: "Device", cell: ({ name }) => name },
+  { title: "Kind", cell: ({ kind }) => kind },
+  { title: "Units", isFigure: true, cell: ({ computeUnits }) => computeUnits },
+  { title: "Memory", isFigure: true, cell: ({ memoryBytes }) => formatBytes(memoryBytes) },
+  { title: "Driver", cell: ({ platform, driver }) => `${platform} ${driver}` },
+];
+
+function describeCompiler(): string {
+  const [program, ...args] = compilerCommand(["--version"]);
+  const { status, stdout } = spawnSync(program, args, { encoding: "utf8" });
+  return status === 0 ? stdout.split("\n")[0] : `"${program}" was not found`;
+}
+
+function describeStore(): string {
+  try {
+    const store = openStore();
+    const count = store.list().length;
+    store.close();
+    return `${store.path} (${count} ${count === 1 ? "run" : "runs"})`;
+  } catch (error) {
+    process.exitCode = 1;
+    return (error as Error).message;
+  }
+}
+
+/** Exits 1 if no program could be profiled. A missing GPU is no failure. */
+export async function doctor(): Promise<void> {
+  const { devices, missing } = await listDevices();
+  const tools = {
+    Kenaz: compilerVersion(),
+    "Node.js": process.version,
+    "C compiler": describeCompiler(),
+    Store: describeStore(),
+  };
+  for (const [name, state] of Object.entries(tools)) console.log(name.padEnd(12) + state);
+  if (devices.length === 0) {
+    console.log(`\nNothing can run here. ${missing[0].reason}\n  ${remedies.c}`);
+    process.exitCode = 1;
+    return;
+  }
+  console.log(`\nDevices, best first:\n${formatTable(columns, rankDevices(devices))}`);
+  for (const { backend, reason } of missing) console.log(`\nNo ${backend} device. ${reason}\n  ${remedies[backend]}`);
+}

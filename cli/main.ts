@@ -1,0 +1,84 @@
+/** The `kenaz` command. Each subcommand's code is loaded only when it is the one that runs. */
+import { Command, InvalidArgumentError, Option } from "commander";
+import { backends, type Backend } from "../compiler/program-map.ts";
+import manifest from "../package.json" with { type: "json" };
+import { mostRepetitions } from "../profiles/limits.ts";
+import type { CompileOptions } from "./compile.ts";
+import type { ProfileOptions } from "./profile.ts";
+import { endQuietlyOnClosedPipe, reportError } from "./report.ts";
+import type { RunsOptions } from "./runs.ts";
+
+const wholeNumber = (least: number, most: number) => (text: string) => {
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
+};
+
+const kenaz = new Command("kenaz")
+  .description("Compile Futhark programs and profile their GPU kernels.")
+  .version(manifest.version);
+
+const command = (name: string, description: string, example: string) =>
+  kenaz.command(name).description(description).addHelpText("after", `\nExample:\n  ${example}`);
+
+const withSource = (subcommand: Command) =>
+  subcommand
+    .argument("<program.fut>")
+    .option("-w", "print no warnings")
+    .addOption(new Option("-W").implies({ w: true }).hideHelp())
+    .option("--Werror", "treat warnings as errors");
+
+const products: Readonly<Record<Backend, string>> = {
+  c: "an executable for one CPU core",
+  opencl: "an executable for an OpenCL device",
+  cuda: "an executable for an NVIDIA GPU",
+};
+
+for (const backend of backends) {
+  const example = `kenaz ${backend} dot.fut && echo '[1.0, 2.0] [3.0, 4.0]' | ./dot`;
+  withSource(command(backend, `compile to ${products[backend]}`, example))
+    .option("-o <executable>", "where to write it (default: the program's name without .fut)")
+    .action(async (path: string, options: CompileOptions) =>
+      (await import("./compile.ts")).compile(path, backend, options),
+    );
+}
+
+withSource(command("check", "report a program's errors and warnings", "kenaz check dot.fut")).action(
+  async (path: string, options: CompileOptions) => (await import("./check.ts")).check(path, options),
+);
+
+const inputOptions = ["input", "values", "random"];
+const inputOption = (name: string, argument: string, description: string) =>
+  new Option(`--${name} <${argument}>`, description).conflicts(inputOptions.filter((other) => other !== name));
+
+command(
+  "profile",
+  "run a program, show its kernels and store the run",
+  "kenaz profile dot.fut --random '[1000000]f64 [1000000]f64'",
+)
+  .argument("<program.fut>")
+  .addOption(new Option("--backend <name>", "the back end (default: that of the best device)").choices(backends))
+  .option("--device <name>", "part of a device's name")
+  .option("--entry <name>", "the entry point (default: main, or else the first)")
+  .addOption(inputOption("input", "file", "read arguments from a file, or - for standard input"))
+  .addOption(inputOption("values", "text", "arguments in Futhark's text format"))
+  .addOption(inputOption("random", "shapes", "random arguments, such as '[1000][3]f32 16i64'"))
+  .option("--runs <count>", "timed repetitions (default: up to 100, within a second)", wholeNumber(1, mostRepetitions))
+  .option("--json", "print the run as JSON")
+  .addHelpText(
+    "after",
+    "\nWith no input given, a test block's is used, or else random values of the entry point's types.",
+  )
+  .action(async (path: string, options: ProfileOptions) => (await import("./profile.ts")).profile(path, options));
+
+command("runs", "list stored runs, newest first", "kenaz runs dot.fut --limit 5")
+  .argument("[program.fut]", "list only this program's")
+  .option("--limit <count>", "list at most this many", wholeNumber(1, 2 ** 31))
+  .option("--json", "print the list as JSON")
+  .action(async (path: string | undefined, options: RunsOptions) => (await import("./runs.ts")).runs(path, options));
+
+command("doctor", "list devices and tools, and say how to get what is missing", "kenaz doctor").action(async () =>
+  (await import("./doctor.ts")).doctor(),
+);
+
+endQuietlyOnClosedPipe();
+kenaz.parseAsync().catch(reportError);
