@@ -1,0 +1,76 @@
+/** System packages: installed when running as root, and otherwise named in the one command to run. */
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync } from "node:fs";
+import { isOnPath, run, SetUpError } from "./tools.ts";
+
+export interface Need {
+  readonly name: string;
+  readonly isMet: () => boolean;
+  /** In the notation of Debian's dependencies. */
+  readonly packages: string;
+  /** Kenaz is of use without it. */
+  readonly isOptional?: boolean;
+}
+
+const isLinux = process.platform === "linux";
+
+function hasLibraries(...names: string[]): boolean {
+  const listing = String(spawnSync("/sbin/ldconfig", ["-p"]).stdout);
+  return names.every((name) => listing.includes(name));
+}
+
+const openclDrivers = (): string[] => (existsSync("/etc/OpenCL/vendors") ? readdirSync("/etc/OpenCL/vendors") : []);
+
+export const compilers: Need = {
+  name: "a C and C++ compiler",
+  isMet: () => isOnPath("cc") && isOnPath("c++"),
+  packages: "gcc, g++, libc6-dev",
+};
+
+export const pocl: Need = {
+  name: "PoCL",
+  isMet: () => hasLibraries("libOpenCL.so.1") && openclDrivers().includes("pocl.icd"),
+  packages: "pocl-opencl-icd, ocl-icd-libopencl1",
+};
+
+export const anyOpenclDriver: Need = {
+  name: "an OpenCL driver",
+  isMet: () => !isLinux || "OCL_ICD_VENDORS" in process.env || openclDrivers().length > 0,
+  packages: pocl.packages,
+  isOptional: true,
+};
+
+export const desktopLibraries: Need = {
+  name: "the libraries that Electron loads",
+  isMet: () => !isLinux || hasLibraries("libgtk-3.so.0", "libnss3.so", "libgbm.so.1", "libasound.so.2"),
+  packages: "libgtk-3-0t64 | libgtk-3-0, libnss3, libgbm1, libasound2t64 | libasound2",
+};
+
+export const xvfb: Need = {
+  name: "Xvfb",
+  isMet: () => isOnPath("xvfb-run") && isOnPath("xauth"),
+  packages: "xvfb, xauth",
+};
+
+export const oclgrind: Need = { name: "Oclgrind", isMet: () => isOnPath("oclgrind"), packages: "oclgrind" };
+
+export function meetNeeds(needs: readonly Need[]): void {
+  const unmet = needs.filter((need) => !need.isMet());
+  if (unmet.length === 0) return;
+  const names = new Intl.ListFormat("en").format(unmet.map((need) => need.name));
+  const packages = unmet.map((need) => need.packages).join(", ");
+  const hasApt = isOnPath("apt-get");
+  try {
+    if (!hasApt || process.getuid?.() !== 0) {
+      const advice = hasApt ? "Run:" : "On Debian or Ubuntu the command would be:";
+      throw new SetUpError(`This machine lacks ${names}. ${advice}\n\n  sudo apt-get satisfy "${packages}"\n`);
+    }
+    console.error(`Installing ${names}`);
+    const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
+    run("apt-get", ["update", "-qq"], { env });
+    run("apt-get", ["satisfy", "-qq", "--no-install-recommends", packages], { env });
+  } catch (error) {
+    if (!(error instanceof SetUpError && unmet.every((need) => need.isOptional))) throw error;
+    console.error(error.message);
+  }
+}
