@@ -4,6 +4,7 @@ import { createReadStream, createWriteStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { totalmem } from "node:os";
 import { resolve } from "node:path";
+import type { Duplex } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { getSystemErrorMap } from "node:util";
 import { createGunzip } from "node:zlib";
@@ -22,6 +23,7 @@ export interface HashedFile {
 type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
 const readChunks = (path: string) => createReadStream(path, { highWaterMark: 2 ** 20 });
+const readGzipped = (path: string) => readChunks(path).compose<Duplex>(createGunzip({ chunkSize: 2 ** 18 }));
 
 export async function hashFile(path: string, signal?: AbortSignal): Promise<HashedFile> {
   const [hash, stream] = [createHash("sha256"), readChunks(path)];
@@ -42,8 +44,7 @@ export async function inputFile(input: Input, scratchPath: string, signal?: Abor
       }
       case "file": {
         const path = resolve(input.path);
-        if (path.endsWith(".gz"))
-          return await writeHashed(readChunks(path).compose(createGunzip()), scratchPath, signal);
+        if (path.endsWith(".gz")) return await writeHashed(readGzipped(path), scratchPath, signal);
         // A pipe can be read only once, and both the hash and the executable need it.
         const isPlain = (await stat(path)).isFile();
         return await (isPlain ? hashFile(path, signal) : writeHashed(readChunks(path), scratchPath, signal));

@@ -11,16 +11,16 @@ const dataFolder = join(root, "dist", "cli");
 /** Makes each module believe that it is in `dataFolder`, so that it finds its files both bundled and not. */
 const relocateModules = (outfile: string): Plugin => ({
   name: "relocate-modules",
-  setup({ onLoad }) {
+  setup(bundler) {
     const folderOf = (path: string) => {
       const folder = join(dataFolder, relative(root, dirname(path)).replace("node_modules", "packages"));
       return `require("node:path").join(__dirname, ${JSON.stringify(relative(dirname(outfile), folder))})`;
     };
-    onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
+    bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
       contents: (await readFile(path, "utf8")).replaceAll("import.meta.dirname", folderOf(path)),
       loader: "ts",
     }));
-    onLoad({ filter: /better-sqlite3\/lib\/binding\.js$/ }, async ({ path }) => ({
+    bundler.onLoad({ filter: /better-sqlite3\/lib\/binding\.js$/ }, async ({ path }) => ({
       contents: (await readFile(path, "utf8")).replaceAll("__dirname", folderOf(path)),
     }));
   },
@@ -29,8 +29,8 @@ const relocateModules = (outfile: string): Plugin => ({
 /** A bundle lacks the sources that the version is a hash of. */
 const fixVersion: Plugin = {
   name: "fix-version",
-  setup({ onLoad }) {
-    onLoad({ filter: /profiles\/compiler-version\.ts$/ }, () => ({
+  setup(bundler) {
+    bundler.onLoad({ filter: /profiles\/compiler-version\.ts$/ }, () => ({
       contents: `export const compilerVersion = () => ${JSON.stringify(compilerVersion())};`,
     }));
   },

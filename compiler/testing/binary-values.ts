@@ -69,9 +69,12 @@ function decodeHalf(bits: number): number {
   return exponent === 0 ? sign * fraction * 2 ** -24 : sign * (1024 + fraction) * 2 ** (exponent - 25);
 }
 
-/** The bits of a number within f16's range, rounded towards zero. */
+const single = new Float32Array(1);
+const singleBits = new Uint32Array(single.buffer);
+
+/** The bits of an f32 within f16's range, rounded towards zero. */
 export function encodeHalf(value: number): number {
-  const size = Math.abs(value);
-  const exponent = Math.max(-14, Math.floor(Math.log2(size)));
-  return (value < 0 ? 0x8000 : 0) + ((exponent + 14) << 10) + Math.floor(size * 2 ** (10 - exponent));
+  const size = (single[0] = Math.abs(value));
+  const bits = size < 2 ** -14 ? Math.floor(size * 2 ** 24) : (singleBits[0] >> 13) - ((127 - 15) << 10);
+  return value < 0 ? bits | 0x8000 : bits;
 }

@@ -77,17 +77,26 @@ export function* randomValues(shapes: readonly Shape[], seed: number): Generator
 type Draw = (bytes: number) => ArrayBuffer;
 
 function randomElements({ element, bounds }: RandomValue, count: number, draw: Draw): ArrayBuffer {
-  if (element === "bool") return new Uint8Array(draw(count)).map((byte) => byte & 1).buffer;
   if (isFloat(element)) return randomFloats(element, (bounds ?? [0, 1]).map(Number), count, draw);
-  if (!bounds) return draw(count * byteSize[element]);
-  const [low, high] = bounds.map(BigInt);
+  if (element === "bool") return randomIntegers(1, [0n, 1n], count, draw);
+  return bounds ? randomIntegers(byteSize[element], bounds.map(BigInt), count, draw) : draw(count * byteSize[element]);
+}
+
+function randomIntegers(size: number, [low, high]: readonly bigint[], count: number, draw: Draw): ArrayBuffer {
   const span = high - low + 1n;
-  if (byteSize[element] === 8) return new BigUint64Array(draw(8 * count)).map((word) => low + (word % span)).buffer;
+  const isNarrow = size < 8 || (low >= -(2 ** 31) && high < 2 ** 31);
+  if (!isNarrow) return new BigUint64Array(draw(8 * count)).map((word) => low + (word % span)).buffer;
   const words = new Uint32Array(draw(4 * count));
   const [first, scale] = [Number(low), Number(span) / 2 ** 32];
   for (let at = 0; at < count; at++) words[at] = first + Math.floor(words[at] * scale);
-  if (byteSize[element] === 4) return words.buffer;
-  return (byteSize[element] === 2 ? new Uint16Array(words) : new Uint8Array(words)).buffer;
+  if (size === 4) return words.buffer;
+  if (size < 4) return (size === 2 ? new Uint16Array(words) : new Uint8Array(words)).buffer;
+  const halves = new Uint32Array(2 * count);
+  for (let at = 0; at < count; at++) {
+    halves[2 * at] = words[at];
+    halves[2 * at + 1] = words[at] >> 31;
+  }
+  return halves.buffer;
 }
 
 function randomFloats(element: PrimitiveType, [low, high]: readonly number[], count: number, draw: Draw): ArrayBuffer {
@@ -102,5 +111,8 @@ function randomFloats(element: PrimitiveType, [low, high]: readonly number[], co
   const words = new Uint32Array(draw(4 * count));
   const values = new Float32Array(words.buffer);
   for (let at = 0; at < count; at++) values[at] = between((words[at] >>> 8) / 2 ** 24);
-  return element === "f32" ? values.buffer : Uint16Array.from(values, encodeHalf).buffer;
+  if (element === "f32") return values.buffer;
+  const halves = new Uint16Array(count);
+  for (let at = 0; at < count; at++) halves[at] = encodeHalf(values[at]);
+  return halves.buffer;
 }
