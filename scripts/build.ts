@@ -69,6 +69,7 @@ const cli: Step = {
       readFileSync(at(path), "utf8"),
     );
     writeFileSync(at("dist/kenaz"), ["#!/bin/sh", findNode, builtWith, launcher].join("\n"), { mode: 0o755 });
+    run("touch", ["-r", process.execPath, "dist/cli/node-time"]);
   },
 };
 
