@@ -2,17 +2,18 @@
 import type { LaunchResult } from "../native/index.ts";
 import { RunError } from "./failure.ts";
 
+const badAddress = "it touched memory that is not its own, as a bad index under #[unsafe] or a faulty driver can";
+
 const signalCauses: Readonly<Record<string, string>> = {
-  SIGSEGV: "it touched memory that is not its own, as a bad index under #[unsafe] or a fault in the driver can",
-  SIGBUS: "it touched memory that is not its own, as a bad index under #[unsafe] or a fault in the driver can",
+  SIGSEGV: badAddress,
+  SIGBUS: badAddress,
   SIGFPE: "it divided an integer by zero where checks are off",
-  SIGILL: "it used an instruction that this processor lacks",
   SIGABRT: "the driver or the C library gave up",
   SIGXFSZ: "its output passed the limit on a file's size",
 };
 
 /** `hasBegun` tells whether the entry point was ever called. */
-export function explainExit({ status, signal, stderr, device }: LaunchResult, hasBegun: boolean): RunError {
+export function explainExit({ status, signal, stderr }: LaunchResult, hasBegun: boolean): RunError {
   const output = new TextDecoder().decode(stderr.bytes).trim();
   const lastWords = output && `\n${output}`;
   if (signal === "SIGKILL") {
@@ -27,8 +28,9 @@ export function explainExit({ status, signal, stderr, device }: LaunchResult, ha
   }
   const message = /^Error: (.*)/ms.exec(output)?.[1];
   if (!message) return new RunError("crash", `The program ended early, with exit status ${status}.${lastWords}`);
-  if (/^(out of|not enough) .*memory/i.test(message)) return new RunError("memory", message);
-  if (!hasBegun) return new RunError(device ? "input" : "device", message);
+  if (message.startsWith("Out of memory")) return new RunError("memory", message);
+  if (message.startsWith("Bad input")) return new RunError("input", message);
+  if (!hasBegun) return new RunError("device", message);
   const [, file, line, column] = /(\/(?!prelude\/)[^\n]*?):(\d+):(\d+)/.exec(message) ?? [];
   return new RunError("run", message, file ? { file, line: Number(line), column: Number(column) } : undefined);
 }

@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { dirname, join, relative, resolve } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { compilerVersion } from "../profiles/compiler-version.ts";
-import { root } from "./set-up/tools.ts";
+import { root, SetUpError } from "./set-up/tools.ts";
 
 /** Holds the files that bundled code reads, each where it is in the source tree. */
 const dataFolder = join(root, "dist", "cli");
@@ -49,5 +49,7 @@ export async function nodeBundle(entry: string, outfile: string): Promise<void> 
     logLevel: "warning",
     logOverride: { "empty-import-meta": "error" },
     plugins: [fixVersion, relocateModules(resolve(root, outfile))],
+  }).catch((cause: unknown) => {
+    throw new SetUpError(`${entry} could not be bundled.`, { cause });
   });
 }
