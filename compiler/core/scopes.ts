@@ -26,7 +26,7 @@ export class Scopes {
   /** What new statements are charged to. */
   origin: Origin;
   readonly definitions = new Definitions();
-  readonly facts = new Facts(this.definitions, (variable) => this.depthOf(variable));
+  facts = new Facts(this.definitions, (variable) => this.depthOf(variable));
   private readonly open: Scope[] = [{ statements: [], repeats: false, keys: [] }];
   private readonly depths: number[] = [];
   private readonly available = new Map<string, Variable>();
