@@ -20,7 +20,7 @@ find_node() {
   if command -v micromamba >/dev/null; then
     micromamba create -q -y -p "$prefix" --override-channels -c conda-forge nodejs=24 >&2 </dev/null
   elif command -v npm >/dev/null; then
-    npm install --global --prefix "$prefix" node@24 >&2 </dev/null
+    npm install --global --allow-scripts=node --prefix "$prefix" node@24 >&2 </dev/null
   fi
   is_new_enough "$node" "$1" && return
   echo "That failed. Install Node.js yourself, and put it on PATH or name it in KENAZ_NODE." >&2
