@@ -1,7 +1,13 @@
 /** From source files to typed trees. */
+import { posix } from "node:path";
 import type { EntryPoint } from "./program-map.ts";
-import type { Diagnostic } from "./syntax/diagnostics.ts";
-import type { SourceFile } from "./syntax/source.ts";
+import type { Import } from "./syntax/ast.ts";
+import { diagnostic, ProgramError, type Diagnostic } from "./syntax/diagnostics.ts";
+import { parseFile, parseSpecifications, type ParsedFile } from "./syntax/parser.ts";
+import { sourceFile, type SourceFile } from "./syntax/source.ts";
+import { describeEntry } from "./types/entry-points.ts";
+import { builtIns, checkFile, type CheckedModule } from "./types/modules.ts";
+import type { Structure } from "./types/scope.ts";
 import type { Definition } from "./types/tree.ts";
 
 export interface CheckedFile {
@@ -20,8 +26,111 @@ export interface CheckedProgram {
   readonly entryDefinitions: readonly Definition[];
 }
 
+interface CachedFile extends CheckedFile, CheckedModule {
+  readonly parsed: ParsedFile;
+  /** The outermost scopes and the imports that it was checked with. */
+  readonly inputs: readonly (Structure | undefined)[];
+}
+
+/** The latest result for each path. A file is checked again only if its text, or what it imports, has changed. */
+export class CheckCache {
+  readonly files = new Map<string, CachedFile>();
+  builtIns: { readonly text: string; readonly structure: Structure } | undefined;
+}
+
+type Read = (path: string) => string | undefined;
+
+const preludeFolder = "/prelude/";
+
 /**
  * Checks a file and what it imports. `read` gives a file's text, or `undefined` if there is none; it is also asked
  * for the prelude, as `/prelude/NAME.fut`. Faults in the program are returned, not thrown.
  */
-export declare function checkProgram(path: string, read: (path: string) => string | undefined): CheckedProgram;
+export function checkProgram(path: string, read: Read, cache = new CheckCache()): CheckedProgram {
+  const loader = new Loader(read, cache);
+  const root = loader.load(path);
+  const { diagnostics } = loader;
+  if (!root)
+    diagnostics.push(diagnostic("error", { file: sourceFile(path, ""), start: 0, end: 0 }, `cannot read ${path}`));
+  const entryPoints: EntryPoint[] = [];
+  const entryDefinitions: Definition[] = [];
+  for (const definition of root?.entries ?? []) {
+    try {
+      entryPoints.push(describeEntry(definition));
+      entryDefinitions.push(definition);
+    } catch (error) {
+      if (!(error instanceof ProgramError)) throw error;
+      diagnostics.push(...error.diagnostics);
+    }
+  }
+  const files = [...loader.loaded.values()];
+  const order = new Map(files.map(({ source }, position) => [source.path, position]));
+  const rank = ({ range }: Diagnostic) => order.get(range.file) ?? 0;
+  diagnostics.sort((a, b) => rank(a) - rank(b) || a.range.line - b.range.line || a.range.column - b.range.column);
+  return { files, diagnostics, entryPoints, entryDefinitions };
+}
+
+class Loader {
+  readonly loaded = new Map<string, CachedFile>();
+  readonly diagnostics: Diagnostic[] = [];
+  /** The chain of imports that is being followed. */
+  private readonly open: string[] = [];
+  private readonly read: Read;
+  private readonly cache: CheckCache;
+  private readonly builtIns: Structure;
+  private readonly prelude: Structure;
+
+  constructor(read: Read, cache: CheckCache) {
+    this.read = read;
+    this.cache = cache;
+    const path = `${preludeFolder}intrinsics.fut`;
+    const text = read(path) ?? missingPrelude();
+    if (cache.builtIns?.text !== text) {
+      cache.builtIns = { text, structure: builtIns(parseSpecifications(sourceFile(path, text, true))) };
+    }
+    this.builtIns = cache.builtIns.structure;
+    this.prelude = (this.load(`${preludeFolder}prelude.fut`) ?? missingPrelude()).exports;
+  }
+
+  load(path: string): CachedFile | undefined {
+    const key = posix.normalize(path);
+    if (this.loaded.has(key)) return this.loaded.get(key);
+    const text = this.read(path)?.replace(/^\uFEFF/, "");
+    if (text === undefined) return undefined;
+    let file = this.cache.files.get(path);
+    if (file?.source.text !== text) file = undefined;
+    const source = file?.source ?? sourceFile(path, text, key.startsWith(preludeFolder));
+    const parsed = file?.parsed ?? parseFile(source);
+
+    this.open.push(key);
+    const imported = new Map(parsed.imports.map((written) => [written, this.import(written, key)]));
+    this.open.pop();
+    const outermost = source.isPrelude ? [this.builtIns] : [this.builtIns, this.prelude];
+    const inputs = [...outermost, ...imported.values()];
+    if (!file?.inputs.every((input, position) => input === inputs[position])) {
+      file = { source, parsed, inputs, ...checkFile(parsed.declarations, outermost, imported) };
+      this.cache.files.set(path, file);
+    }
+    for (const found of [...parsed.diagnostics, ...file.diagnostics]) this.diagnostics.push(found);
+    this.loaded.set(key, file);
+    return file;
+  }
+
+  private import({ path: name, span }: Import, importer: string): Structure | undefined {
+    const path = posix.join(posix.isAbsolute(name) ? "" : posix.dirname(importer), `${name}.fut`);
+    if (this.open.includes(path)) {
+      const notes = [[...this.open.slice(this.open.indexOf(path)), path].join(" imports ")];
+      this.diagnostics.push(diagnostic("error", span, "files cannot import each other in a circle", { notes }));
+      return undefined;
+    }
+    const file = this.load(path);
+    if (file) return file.exports;
+    const notes = name.endsWith(".fut") ? ["leave out `.fut`: it is added for you"] : [];
+    this.diagnostics.push(diagnostic("error", span, `cannot find the file ${path}`, { notes }));
+    return undefined;
+  }
+}
+
+function missingPrelude(): never {
+  throw new Error("the prelude is missing from this installation");
+}

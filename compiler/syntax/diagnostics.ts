@@ -20,7 +20,7 @@ export interface Diagnostic {
 }
 
 export interface Details {
-  /** If none of them lies within the diagnostic's own span, that span is underlined as well. */
+  /** Unless one of them lies in the first line of the diagnostic's own span, that span is underlined too. */
   readonly labels?: readonly (readonly [Span, string])[];
   readonly notes?: readonly string[];
 }
@@ -31,9 +31,12 @@ export function diagnostic(
   message: string,
   { labels = [], notes = [] }: Details = {},
 ): Diagnostic {
-  const isShown = labels.some(([at]) => at.file === span.file && at.start >= span.start && at.end <= span.end);
+  const range = rangeOf(span);
+  const isShown = labels.some(
+    ([at]) => at.file === span.file && at.start >= span.start && at.end <= span.end && rangeOf(at).line === range.line,
+  );
   const shown = isShown ? labels : [[span, ""] as const, ...labels];
-  return { severity, message, range: rangeOf(span), labels: shown.map(([at, text]) => labelAt(at, text)), notes };
+  return { severity, message, range, labels: shown.map(([at, text]) => labelAt(at, text)), notes };
 }
 
 function labelAt(span: Span, message: string): Label {

@@ -20,16 +20,16 @@
  *
  * What `unpack` and `remember` bind stays bound after the expression, until the enclosing function body, loop body or
  * branch ends. In `length (filter p xs)`, the size argument of `length` is bound by the `unpack` around the argument.
- * So the order of evaluation matters: left to right, except as `Apply` says. In that order every size argument, and
- * every size in the type of an empty array, constructor or hole, can be evaluated when its expression is reached.
+ * So the order of evaluation matters: left to right, except as `Apply` and `update` say. In that order every size
+ * argument, and every size in the type of an empty array, constructor or hole, can be evaluated when its expression is reached.
  * Sizes in other types describe values that exist; take those from the values.
  */
 import type { PrimitiveType, PrimitiveValue } from "../syntax/primitive-types.ts";
 import type { Span } from "../syntax/source.ts";
-import type { Attribute } from "../syntax/ast.ts";
+import type * as ast from "../syntax/ast.ts";
 import type { Meaning } from "./instances.ts";
 
-export type { Attribute };
+export type Attribute = ast.Attribute;
 
 // Names
 
@@ -43,7 +43,7 @@ export interface Variable {
 }
 
 /** What a type may stand for: `plain` has no hidden sizes, `size` (`~`) may have, `full` (`^`) may hold functions. */
-export type Lifting = "plain" | "size" | "full";
+export type Lifting = ast.Lifting;
 
 /** A type parameter or an abstract type. */
 export interface TypeName {
@@ -77,12 +77,16 @@ export interface ArrayType {
 export interface RecordType {
   readonly kind: "record";
   readonly fields: ReadonlyMap<string, Type>;
+  /** Only during inference: stands for the fields that are not yet known. */
+  readonly rest?: TypeParameter;
 }
 
 /** Constructors are in order of name, which has no `#`. */
 export interface SumType {
   readonly kind: "sum";
   readonly constructors: ReadonlyMap<string, readonly Type[]>;
+  /** Only during inference: stands for the constructors that are not yet known. */
+  readonly rest?: TypeParameter;
 }
 
 /** Which parts of a type are marked `*`: all, none, or some fields of a record. */
@@ -93,7 +97,8 @@ export interface FunctionType {
   /** Stands for the argument in the sizes of `result`. */
   readonly name: Variable | undefined;
   readonly parameter: Type;
-  readonly consumes: Uniqueness;
+  /** Whether any part of the parameter is marked `*`, which consumes the whole argument. */
+  readonly consumes: boolean;
   readonly result: Type;
   /** The parts of the result that alias nothing. */
   readonly fresh: Uniqueness;
@@ -114,8 +119,8 @@ export interface AbstractType {
 }
 
 /**
- * Sizes that only the value knows. Never the type of an expression or pattern: it is a function's result, the
- * argument for a lifted type parameter, or the definition of a lifted abstract type.
+ * Sizes that only the value knows. Never the type of an expression or pattern: it occurs within a function type, as
+ * the argument for a lifted type parameter, and in the definition of a lifted abstract type.
  */
 export interface Exists {
   readonly kind: "exists";
@@ -143,14 +148,16 @@ export interface Definition {
   readonly sizeParameters: readonly Variable[];
   readonly parameters: readonly Pattern[];
   readonly result: Type;
+  /** The `*` marks of the declared result type, if there is one. */
+  readonly declared: Uniqueness | undefined;
   /** The whole type, parameters included. */
   readonly type: Type;
   readonly body: Expression;
   readonly attributes: readonly Attribute[];
   readonly isRecursive: boolean;
   /**
-   * Made by the checker where a module meets a module type. It has no parameters, and its body is the name of the
-   * implementation, with that one's type and size arguments.
+   * Made by the checker where a module meets a module type. Its body is the name of the implementation, with that
+   * one's type and size arguments. It has parameters, which it passes on, only to read sizes that a `type~` hides.
    */
   readonly isForwarder: boolean;
 }
@@ -164,8 +171,9 @@ interface Typed {
 
 /** Type ascriptions are gone, and what they said is in `type`. Outside `match`, a pattern cannot fail. */
 export type Pattern = Typed &
+  /** `unique` is whether its annotation has a `*`, if it has an annotation. */
   (
-    | { readonly kind: "name"; readonly variable: Variable; readonly unique: Uniqueness }
+    | { readonly kind: "name"; readonly variable: Variable; readonly unique: boolean | undefined }
     | { readonly kind: "wildcard" }
     | { readonly kind: "record"; readonly fields: ReadonlyMap<string, Pattern> }
     | { readonly kind: "constructor"; readonly name: string; readonly payload: readonly Pattern[] }
@@ -216,7 +224,7 @@ type SimpleExpression =
       readonly end: Expression;
     }
   | { readonly kind: "index"; readonly array: Expression; readonly indices: readonly Index[] }
-  /** `target with path = value`, and the `let` forms of it. In place if the path has indices. */
+  /** `target with path = value`, and its `let` forms. `target` is evaluated last. In place if the path has indices. */
   | { readonly kind: "update"; readonly target: Expression; readonly path: readonly Step[]; readonly value: Expression }
   /** `value :> type`: fails at run time unless the value's dimensions equal the sizes in `type`. */
   | { readonly kind: "coerce"; readonly value: Expression }
@@ -249,6 +257,8 @@ export interface Apply extends Typed {
 export interface Lambda extends Typed {
   readonly kind: "lambda";
   readonly parameters: readonly Pattern[];
+  /** The `*` marks of the declared result type, if there is one. */
+  readonly declared: Uniqueness | undefined;
   readonly body: Expression;
 }
 

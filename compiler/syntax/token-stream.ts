@@ -1,0 +1,150 @@
+/** The parser's position in a file, and the small pieces of grammar that every part of it uses. */
+import type { Attribute, Identifier, Path } from "./ast.ts";
+import { fail } from "./diagnostics.ts";
+import { tokenize, type Token, type TokenKind } from "./lexer.ts";
+import type { SourceFile, Span } from "./source.ts";
+
+/** Every later stage recurses over the tree, so its depth is limited here. Chains of `let` do not count. */
+export const maximumNesting = 500;
+
+export class TokenStream {
+  readonly file: SourceFile;
+  readonly tokens: readonly Token[];
+  position = 0;
+  depth = 0;
+
+  constructor(file: SourceFile) {
+    this.file = file;
+    this.tokens = tokenize(file.text);
+  }
+
+  get token(): Token {
+    return this.tokens[this.position];
+  }
+
+  peek(distance: number): Token {
+    return this.tokens[Math.min(this.position + distance, this.tokens.length - 1)];
+  }
+
+  at(kind: TokenKind): boolean {
+    return this.token.kind === kind;
+  }
+
+  /** Whether the token touches the one before it. */
+  isAdjacent(distance = 0): boolean {
+    return this.peek(distance - 1).end === this.peek(distance).start;
+  }
+
+  next(): Token {
+    return this.tokens[this.position++];
+  }
+
+  /** Skips a keyword, punctuation or operator if it is next. */
+  accept(text: string): boolean {
+    if (this.token.text !== text) return false;
+    this.position++;
+    return true;
+  }
+
+  expect(text: string, opening?: Token): void {
+    if (!this.accept(text)) this.unexpected(`\`${text}\``, opening);
+  }
+
+  unexpected(expected: string, opening?: Token): never {
+    const { kind, text } = this.token;
+    if (kind === "invalid") {
+      fail(this.spanOf(this.token), text[0] === '"' ? "this string is not closed" : `unexpected character \`${text}\``);
+    }
+    const span = this.spanOf(kind === "end" && this.position > 0 ? this.peek(-1) : this.token);
+    const labels = opening && [[this.spanOf(opening), `to go with this \`${opening.text}\``] as const];
+    fail(span, `expected ${expected}, but ${kind === "end" ? "the file ends" : `found \`${text}\``}`, { labels });
+  }
+
+  spanOf({ start, end }: Token): Span {
+    return { file: this.file, start, end };
+  }
+
+  /** From the start of a token or span to the end of the last token read. */
+  since({ start }: Token | Span): Span {
+    return { file: this.file, start, end: this.peek(-1).end };
+  }
+
+  /** Goes one level deeper. The caller restores `depth`. */
+  descend(): void {
+    if (++this.depth <= maximumNesting) return;
+    fail(this.spanOf(this.token), `this is nested more than ${maximumNesting} levels deep`, {
+      notes: ["name some of the parts with `let`"],
+    });
+  }
+
+  nested<T>(parse: (input: TokenStream) => T): T {
+    const { depth } = this;
+    this.descend();
+    const result = parse(this);
+    this.depth = depth;
+    return result;
+  }
+
+  /** What follows an opening bracket: items separated by commas, with an optional last one, and the closing bracket. */
+  list<T>(opening: Token, closing: string, parse: (input: TokenStream) => T, items: T[] = []): T[] {
+    while ((items.length === 0 || this.accept(",")) && this.token.text !== closing) items.push(parse(this));
+    this.expect(closing, opening);
+    return items;
+  }
+
+  identifier(kind: TokenKind = "name", expected = "a name"): Identifier {
+    if (!this.at(kind)) this.unexpected(expected);
+    const token = this.next();
+    return { name: kind === "constructor" ? token.text.slice(1) : token.text, span: this.spanOf(token) };
+  }
+
+  field(): Identifier {
+    return this.identifier(
+      this.at("integer") && /^(0|[1-9]\d*)$/.test(this.token.text) ? "integer" : "name",
+      "a field",
+    );
+  }
+
+  path(): Path {
+    const path = [this.identifier()];
+    while (this.at(".") && this.peek(1).kind === "name") {
+      this.next();
+      path.push(this.identifier());
+    }
+    return path;
+  }
+
+  atParenthesisedOperator(): boolean {
+    return this.at("(") && this.peek(1).kind === "operator" && this.peek(2).kind === ")";
+  }
+
+  /** An operator that is being defined. */
+  operatorName(): Identifier {
+    const operator = this.identifier("operator", "an operator");
+    if (operator.name === "!") fail(operator.span, "`!` is a prefix operator, and cannot be used as an infix one");
+    if (/^\w/.test(operator.name)) fail(operator.span, "a name that is being defined cannot be qualified");
+    return operator;
+  }
+
+  /** `name` or `(operator)`. */
+  bindingName(): Identifier {
+    if (!this.atParenthesisedOperator()) return this.identifier();
+    this.next();
+    const operator = this.operatorName();
+    this.next();
+    return operator;
+  }
+
+  /** `#[attribute]`. */
+  attribute(): Attribute {
+    const opening = this.next();
+    const attribute = attributeBody(this);
+    this.expect("]", opening);
+    return attribute;
+  }
+}
+
+function attributeBody(input: TokenStream): Attribute {
+  const { name } = input.identifier(input.at("integer") ? "integer" : "name", "an attribute");
+  return { name, arguments: input.at("(") ? input.list(input.next(), ")", () => input.nested(attributeBody)) : [] };
+}

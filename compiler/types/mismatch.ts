@@ -1,0 +1,155 @@
+/** What to tell the user when a type does not fit. */
+import { fail } from "../syntax/diagnostics.ts";
+import { lineAt, type Span } from "../syntax/source.ts";
+import { showSize, showType } from "./show.ts";
+import { bareSize, rewriter, sameSize, visitor } from "./traversal.ts";
+import type { Size, Type, Variable } from "./tree.ts";
+import { resolve, sizeVariableOf, variableOf } from "./types.ts";
+import type { Clash } from "./unify.ts";
+import { Arbitrary, SizeVariable, UnknownSize } from "./variables.ts";
+
+/** Where an expression stands. */
+export interface Role {
+  /** As in "argument 2 of `map`". */
+  readonly subject: string;
+  /** What set the expectation, with words for it such as "declared here". */
+  readonly source?: readonly [Span, string];
+}
+
+export const lineOf = ({ file, start }: Span): string =>
+  file.isPrelude ? "the prelude" : `line ${lineAt(file, start)}`;
+
+/** The source text, if it is short enough to quote in a suggestion. */
+export function quoted({ file, start, end }: Span): string {
+  const text = file.text.slice(start, end);
+  return text.length <= 40 && !text.includes("\n") ? text : "...";
+}
+
+export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+export function reportMismatch(clash: Clash, expected: Type, actual: Type, span: Span, role: Role): never {
+  if (clash.kind === "sizes") reportSizes(clash.expected, clash.actual, expected, actual, span, role);
+  const labels = [[span, `has type ${showType(actual)}`] as const, ...(role.source ? [role.source] : [])];
+  const wanted = variableOf(resolve(expected));
+  const headline = wanted?.overloading
+    ? `${role.subject} must be ${wanted.overloading.description}`
+    : wanted || clash.kind === "scope"
+      ? `${role.subject} has a type that is not allowed here`
+      : `${role.subject} must have type ${showType(expected)}`;
+  const isWhole = clash.kind === "types" && clash.expected === resolve(expected);
+  const isRepeated = isWhole || (clash.kind === "overloading" && variableOf(resolve(wanted ? expected : actual)));
+  const notes = [...(isRepeated ? [] : explain(clash)), ...conversion(expected, actual, span)];
+  fail(span, headline, { labels, notes });
+}
+
+/** For a requirement on one type, where there is no second to compare it with. */
+export function reportUnfit(clash: Clash, type: Type, span: Span, subject: string): never {
+  const [message, ...notes] =
+    clash.kind === "overloading" ? [`${subject} must be ${clash.overloading.description}`] : explain(clash);
+  fail(span, message, { labels: [[span, `has type ${showType(type)}`]], notes });
+}
+
+function conversion(expected: Type, actual: Type, span: Span): string[] {
+  const [to, from] = [resolve(expected), resolve(actual)];
+  if (from.kind === "function" && to.kind !== "function" && !variableOf(to)) return ["is an argument missing?"];
+  if (to.kind !== "primitive" || from.kind !== "primitive") return [];
+  const text = quoted(span);
+  return [`numbers are never converted for you: ${to.name}.${from.name} ${text.includes(" ") ? `(${text})` : text}`];
+}
+
+export function explain(clash: Clash): string[] {
+  switch (clash.kind) {
+    case "types":
+      return [`${showType(clash.actual)} stands where ${showType(clash.expected)} is needed`];
+    case "sizes":
+      return [`the size ${showSize(clash.actual)} stands where ${showSize(clash.expected)} is needed`];
+    case "labels": {
+      const [noun, prefix] = clash.of === "record" ? ["field", ""] : ["constructor", "#"];
+      const list = (labels: string[]) =>
+        `${noun}${labels.length > 1 ? "s" : ""} ${labels.map((label) => `\`${prefix}${label}\``).join(", ")}`;
+      return [
+        ...(clash.missing.length > 0 ? [`it lacks the ${list(clash.missing)}`] : []),
+        ...(clash.extra.length > 0 ? [`it must not have the ${list(clash.extra)}`] : []),
+      ];
+    }
+    case "payload":
+      return [
+        `\`#${clash.constructor}\` has ${plural(clash.actual, "value")} on one side and ${clash.expected} on the other`,
+      ];
+    case "overloading":
+      return [`${showType(clash.type)} is not ${clash.overloading.description}`];
+    case "lifting": {
+      const type = resolve(clash.type);
+      if (type.kind === "function") return [`${clash.reason} cannot be or hold a function`];
+      if (type.kind !== "parameter" && type.kind !== "abstract") return [`${clash.reason} cannot hide a size`];
+      const danger = type.name.lifting === "full" ? "hold a function" : "hide a size";
+      return [`${clash.reason} cannot be or hold \`${type.name.name}\`, a lifted type that may ${danger}`];
+    }
+    case "equality":
+      return [`values of type ${showType(clash.type)} cannot be compared for equality`];
+    case "circular":
+      return ["the type would have to contain itself"];
+    case "scope":
+      if (clash.name instanceof Arbitrary) {
+        return [
+          "the size of the function's result differs from call to call, but one size is needed for all calls",
+          "if it is always the same, name it outside the function and coerce the result to it with `:>`",
+        ];
+      }
+      return [
+        `it would give something a type that mentions \`${clash.name.name}\` (from ${lineOf(clash.name.span)}), where that name is not yet in scope`,
+        `bind \`${clash.name.name}\` earlier, or coerce with \`:>\``,
+      ];
+    case "consumes":
+      return ["one function consumes its argument (`*`), where that is not allowed"];
+    case "fresh":
+      return ["the function's result must be declared free of aliases, with `*`"];
+  }
+}
+
+function variablesIn(sizes: readonly Size[]): Variable[] {
+  const found = new Set<Variable>();
+  const scan = visitor((variable) => found.add(variable));
+  for (const size of sizes) scan.size(size);
+  return [...found];
+}
+
+function describe(size: Size): string {
+  const bare = bareSize(size);
+  const isNamed =
+    bare.kind === "name" && !(bare.variable instanceof UnknownSize || bare.variable instanceof SizeVariable);
+  return isNamed ? `${showSize(bare)}, from ${lineOf(bare.variable.span)}` : showSize(bare);
+}
+
+function has(size: Size, type: Type): string {
+  const array = resolve(type);
+  return array.kind === "array" && sameSize(array.size, size)
+    ? `has length ${describe(size)}`
+    : `has size ${describe(size)}, in ${showType(type)}`;
+}
+
+function reportSizes(wanted: Size, given: Size, expected: Type, actual: Type, span: Span, role: Role): never {
+  const areConstants = bareSize(wanted).kind === "literal" && bareSize(given).kind === "literal";
+  const earlier = sizeVariableOf(wanted)?.solvedBy;
+  const isPair = earlier && (earlier.end <= span.start || earlier.start >= span.end);
+  const message = isPair
+    ? `these arrays ${areConstants ? "differ" : "may differ"} in length`
+    : `${role.subject} must have type ${showType(expected)}`;
+  const source = isPair ? ([earlier, `has length ${describe(wanted)}`] as const) : role.source;
+  const labels = [[span, has(given, actual)] as const, ...(source ? [source] : [])];
+
+  const notes = variablesIn([wanted, given])
+    .filter((variable) => variable instanceof UnknownSize)
+    .map(({ name, origin, span: at }) => `${name} is ${origin} on ${lineOf(at)}, and is known only at run time`);
+  const needed = variablesIn([wanted]);
+  if ([...needed, ...variablesIn([given])].some((variable) => variable instanceof Arbitrary)) {
+    notes.push(`the function's type has the size ${showSize(given)} where ${showSize(wanted)} is needed`);
+  } else if (needed.some((variable) => variable instanceof UnknownSize)) {
+    notes.push("if they are always equal, name the size, as in `let [m] (xs: [m]t) = ...`, and coerce with `:> [m]t`");
+  } else if (!areConstants && resolve(actual).kind !== "function") {
+    if (showSize(wanted) === showSize(given)) notes.push("two different variables have the same name");
+    const target = rewriter({ size: (size) => (sameSize(size, given) ? wanted : undefined) }).type(actual);
+    notes.push(`if they are always equal, say so: (${quoted(span)} :> ${showType(target)})`);
+  }
+  fail(span, message, { labels, notes });
+}
