@@ -155,24 +155,25 @@ export function updated(lowering: Lowering, expression: ExpressionOf<"update">, 
     }
     if (selection.length === 0) return value;
     const arrays = atomsOf(target);
-    const parts = atomsOf(value).map((atom, at) => coerced(lowering, atom, selectedFrom(arrays[at].shape, selection)));
+    const parts = atomsOf(value).map((atom, at) => {
+      const shape = selectedFrom(arrays[at].shape, selection);
+      const [wanted, given] = [shapeText(shape), shapeText(atom.shape)];
+      return coerced(lowering, atom, shape, [
+        "Shape ",
+        ...wanted,
+        " of slice does not match shape ",
+        ...given,
+        " of value.",
+      ]);
+    });
     return mapAtoms(target, (array, at) => b.update(asArray(array), selection, parts[at]));
   };
   return follow(whole, 0, []);
 }
 
-function coerced(lowering: Lowering, atom: Atom, shape: readonly Atom[]): Atom {
+function coerced(lowering: Lowering, atom: Atom, shape: readonly Atom[], message: Text): Atom {
   const { b } = lowering;
-  lowering.check(
-    () => b.all(...shape.map((size, at) => b.primitive("eq", atom.shape[at], size))),
-    [
-      "Value of shape ",
-      ...shapeText(atom.shape),
-      ' cannot match shape of type "',
-      ...shapeText(shape),
-      `${atom.element}".`,
-    ],
-  );
+  lowering.check(() => b.all(...shape.map((size, at) => b.primitive("eq", atom.shape[at], size))), message);
   return b.reshape(atom, shape);
 }
 
@@ -185,6 +186,13 @@ export function coercion(lowering: Lowering, expression: ExpressionOf<"coerce">,
       const isUnchanged = dimension === before[at].dimensions[depth];
       return (isUnchanged ? undefined : sizeOf(lowering, dimension)) ?? atom.shape[depth];
     });
-    return coerced(lowering, atom, shape);
+    const [wanted, given] = [[...shapeText(shape), atom.element], shapeText(atom.shape)];
+    return coerced(lowering, atom, shape, [
+      "Value of shape ",
+      ...given,
+      ' cannot match shape of type "',
+      ...wanted,
+      '".',
+    ]);
   });
 }

@@ -1,0 +1,56 @@
+-- Function values, recursion, calls that are not inlined, and constants.
+
+def table = map (\i -> i * i) (iota 5)
+
+def gcd (a: i32) (b: i32) : i32 = if b == 0 then a else gcd b (a % b)
+
+-- ==
+-- entry: divisor
+-- input { 84 36 } output { 12 }
+entry divisor = gcd
+
+def sum_to (f: i64 -> i64) (n: i64) : i64 = if n == 0 then table[1] else sum_to f (n - 1) + f (n - 1)
+
+-- The recursive function needs a constant, and an array that its argument captures.
+-- ==
+-- entry: captured
+-- input { [10i64, 20i64, 30i64] 3i64 } output { 66i64 }
+-- input { [10i64, 20i64, 30i64] 4i64 } error: Index \[3\] out of bounds
+entry captured (xs: []i64) (n: i64) = sum_to (\i -> xs[i] + table[i]) n
+
+#[noinline]
+def bump [n] (xs: *[n]i32) (i: i64) : *[n]i32 = xs with [i] = xs[i] + 1
+
+-- ==
+-- entry: consuming
+-- input { [0, 0, 0] } output { [2, 0, 1] }
+entry consuming (xs: *[]i32) = bump (bump (bump xs 0) 2) 0
+
+def scaled (k: i32) = {up = (* k), down = (/ k)}
+
+-- ==
+-- entry: fields
+-- input { 3 7 } output { 6 }
+-- input { 0 7 } error: division by zero
+entry fields (k: i32) (x: i32) = x |> ((scaled k).down >-> (scaled k).up)
+
+module type monoid = {type t val zero : t val add : t -> t -> t}
+
+module twice (M: monoid) = {
+  type t = (M.t, M.t)
+  def zero = (M.zero, M.zero)
+  def add (a, b) (c, d) = (M.add a c, M.add b d)
+}
+
+module sums = twice {type t = i32 def zero = 0i32 def add = (i32.+)}
+
+-- ==
+-- entry: modular
+-- input { [1, 2, 3] } output { 6 14 }
+entry modular (xs: []i32) = reduce sums.add sums.zero (map (\x -> (x, x * x)) xs)
+
+-- ==
+-- entry: unfinished
+-- input { 1 } output { 1 }
+-- input { 0 } error: hole
+entry unfinished (x: i32) : i32 = if x > 0 then x else ??? (+ 1i32) x
