@@ -28,10 +28,10 @@ export interface Ending {
 
 interface Addon {
   /**
-   * Starts a process in a group of its own, with the events' pipe as descriptor 3. `onEnd` is the last call.
+   * Starts a process in a group of its own, with the events' pipe as descriptor 3. The ending comes last.
    * Returns a function that kills the group. Throws if the process cannot start.
    */
-  start(options: StartOptions, onBytes: (chunk: Uint8Array) => void, onEnd: (ending: Ending) => void): () => void;
+  start(options: StartOptions, onNews: (events: Uint8Array, ending?: Ending) => void): () => void;
 }
 
 export const loadAddon = (): Addon =>

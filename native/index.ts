@@ -88,8 +88,10 @@ export async function launch(options: LaunchOptions): Promise<LaunchResult> {
       stdoutFile: options.stdoutFile ?? "",
       outputLimit: options.outputLimit ?? 2 ** 20,
     },
-    receive,
-    resolve,
+    (events, ending) => {
+      receive(events);
+      if (ending) resolve(ending);
+    },
   );
   if (signal?.aborted) kill();
   signal?.addEventListener("abort", kill);

@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { checkProgram } from "../check.ts";
 import { compileProgram } from "../compile.ts";
 import type { Backend, ProgramMap } from "../program-map.ts";
-import type { Diagnostic } from "../syntax/diagnostics.ts";
+import { isError, ProgramError, type Diagnostic } from "../syntax/diagnostics.ts";
 import { BuildError } from "./c-compiler.ts";
 import { linkExecutable, withDeviceHeaders } from "./link.ts";
 import { sourceReader, type Overlay, type SourceText } from "./sources.ts";
@@ -39,16 +39,17 @@ export async function buildExecutable({ path, backend, output, overlay, signal }
 
   const started = performance.now();
   const checked = checkProgram(path, read);
+  if (checked.diagnostics.some(isError)) throw new ProgramError(checked.diagnostics.filter(isError));
   const checkedAt = performance.now();
   checkOutput(output, sources);
   const { map, hostCode, deviceCode: kernels } = compileProgram(checked, backend);
   const compiledAt = performance.now();
-  const deviceCode = backend === "c" ? "" : withDeviceHeaders(kernels);
+  const deviceCode = backend === "c" ? "" : withDeviceHeaders(kernels, backend);
   await linkExecutable({ backend, hostCode, deviceCode, output, signal });
 
   const linkMs = performance.now() - compiledAt;
   const timings = { checkMs: checkedAt - started, compileMs: compiledAt - checkedAt, linkMs };
-  return { map, hostCode, deviceCode, sources, warnings: checked.warnings, timings };
+  return { map, hostCode, deviceCode, sources, warnings: checked.diagnostics, timings };
 }
 
 function checkOutput(output: string, sources: readonly SourceText[]): void {

@@ -24,17 +24,18 @@ const optimisationFlags: Readonly<Record<Backend, readonly string[]>> = {
 };
 
 /** Puts the runtime's headers before generated kernels, after the lines that tell them which types are used. */
-export function withDeviceHeaders(kernels: string): string {
+export function withDeviceHeaders(kernels: string, backend: Backend): string {
   const uses = kernels.match(/^#define KZ_USES_\w+$/gm) ?? [];
-  return [...uses, readRuntimeFile("scalar.h"), readRuntimeFile("kernel.h"), kernels].join("\n");
+  const headers = ["scalar.h", "kernel.h", ...(backend === "cuda" ? ["cuda-kernels.h"] : [])];
+  return [...uses, ...headers.map(readRuntimeFile), kernels].join("\n");
 }
 
-/** C that defines `kz_device_code`. The assembler takes in a file far faster than the compiler does a string. */
+/** C that defines `kz_device_code_text`. The assembler takes in a file far faster than the compiler does a string. */
 function embedding(file: string): string {
   const lines = [
     ".pushsection .rodata",
-    ".globl kz_device_code",
-    "kz_device_code:",
+    ".globl kz_device_code_text",
+    "kz_device_code_text:",
     `.incbin ${JSON.stringify(file)}`,
     ".byte 0",
     ".popsection",

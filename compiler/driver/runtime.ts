@@ -6,14 +6,24 @@ import { backends, type Backend } from "../program-map.ts";
 import { compilerCommand, finishAll, runCompiler, withScratchFolder } from "./c-compiler.ts";
 import { cacheFolder, prebuiltFolder, runtimeFolder } from "./folders.ts";
 
-const everywhere = ["main", "options", "context", "events", "memory", "read-values", "write-values", "system"];
+const everywhere = [
+  "main",
+  "options",
+  "context",
+  "events",
+  "memory",
+  "read-values",
+  "write-values",
+  "numerals",
+  "system",
+];
 const sourcesOf: Readonly<Record<Backend, readonly string[]>> = {
   c: [...everywhere, "host"],
   opencl: [...everywhere, "gpu", "device-code", "opencl"],
-  cuda: [...everywhere, "gpu", "device-code", "cuda", "nvrtc"],
+  cuda: [...everywhere, "gpu", "device-code", "cuda", "cuda-compiler"],
 };
 
-const flags = ["-O2", "-fwrapv", "-fno-math-errno", "-fPIE", "-D_GNU_SOURCE"];
+const flags = ["-O2", "-fwrapv", "-fno-math-errno", "-fno-strict-aliasing", "-fPIE", "-D_GNU_SOURCE"];
 const mostCachedFiles = 64;
 
 export const readRuntimeFile = (name: string): string => readFileSync(join(runtimeFolder, name), "utf8");
@@ -45,8 +55,9 @@ export function keepInCache(file: string, name: string): void {
 
 async function compileRuntime(backend: Backend, scratch: string, signal?: AbortSignal): Promise<string> {
   const objectOf = (name: string) => join(scratch, `${backend}-${name}.o`);
+  const identity = `-DKZ_RUNTIME_IDENTITY="${cacheName(backend)}"`;
   const compile = (name: string) =>
-    runCompiler(flags, ["-c", join(runtimeFolder, `${name}.c`), "-o", objectOf(name)], signal);
+    runCompiler(flags, [identity, "-c", join(runtimeFolder, `${name}.c`), "-o", objectOf(name)], signal);
   await finishAll(sourcesOf[backend].map(compile));
   await runCompiler(["-r", "-nostdlib"], [...sourcesOf[backend].map(objectOf), "-o", objectOf("runtime")], signal);
   return objectOf("runtime");
@@ -61,7 +72,8 @@ export async function linkWithRuntime(
   signal?: AbortSignal,
 ): Promise<void> {
   const name = `${cacheName(backend)}.o`;
-  const link = async (runtime: string) => runCompiler([], [await object, runtime, "-o", output, "-lm", "-ldl"], signal);
+  const link = async (runtime: string) =>
+    runCompiler([], [await object, runtime, "-o", output, "-lm", "-ldl", "-pthread"], signal);
 
   const ready = [cacheFolder(), prebuiltFolder].map((folder) => join(folder, name)).find((path) => existsSync(path));
   if (ready) {

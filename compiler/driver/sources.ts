@@ -34,5 +34,5 @@ function readIfPresent(path: string): string | undefined {
   }
 }
 
-/** Checks a file and all that it imports. Throws `ProgramError`. */
+/** Checks a file and all that it imports. Errors in the program are among the result's diagnostics. */
 export const checkFile = (path: string, overlay?: Overlay) => checkProgram(path, sourceReader(overlay));

@@ -1,0 +1,69 @@
+/* The state of a running program, and what each back end (`host.c` or `gpu.c`) provides. */
+#ifndef KENAZ_CONTEXT_H
+#define KENAZ_CONTEXT_H
+
+#include "events.h"
+#include "kenaz.h"
+#include "memory.h"
+#include "options.h"
+#include "system.h"
+
+typedef enum { KZ_GPU, KZ_CPU, KZ_OTHER_DEVICE } kz_device_kind;
+
+typedef struct {
+  char name[256], platform[256], driver[256];
+  kz_device_kind kind;
+  int number, platform_number; /* Each counts from 0 across the whole machine. */
+  int compute_units;
+  int64_t memory_bytes;
+  void *handle;
+} kz_device_description;
+
+struct kz_context {
+  bool traces_memory;
+  kz_measurement measurement; /* KZ_UNTRACED, unless a traced repetition is running. */
+  kz_pool pool;
+  const kz_program *program;
+  kz_options options;
+  kz_device_description description;
+  int64_t limits[KZ_SHARED_BYTES + 1];
+  kz_kernel_total *kernel_totals;
+  struct kz_backend_state *backend;
+};
+
+static inline bool kz_is_tracing(const kz_context *context) { return context->measurement != KZ_UNTRACED; }
+
+/* Empty if there is none. */
+const char *kz_site_name(const kz_context *context, int site);
+
+/* Chooses a device as the options say, and puts it in `description`. */
+void kz_choose_device(kz_context *context);
+void kz_print_devices(kz_context *context);
+
+/* Prints one of the program's failures, and exits. */
+_Noreturn void kz_report_failure(kz_context *context, int failure, const int64_t *arguments);
+
+/* ---- The back end ---- */
+
+extern const kz_backend kz_the_backend;
+
+/* Returns how many there are, which is at least one. */
+int kz_backend_devices(const kz_options *options, kz_device_description **devices);
+
+/* Opens a device, prepares the kernels and sets `limits`. Exits if the options ask for a dump. */
+void kz_backend_open(kz_context *context);
+
+/* Sends the compiled kernels to the event stream. */
+void kz_backend_record_code(kz_context *context);
+
+/* Gives `block->capacity` bytes to the block, or returns false. */
+bool kz_backend_allocate(kz_context *context, kz_block *block);
+void kz_backend_free(kz_context *context, kz_block *block);
+
+/* Waits for all queued work, and reports a kernel's failure. */
+void kz_backend_finish(kz_context *context);
+
+/* Sets `measurement` while the device is idle, and records whatever was timed before. */
+void kz_backend_measure(kz_context *context, kz_measurement measurement);
+
+#endif

@@ -1,0 +1,75 @@
+/* The parts of CUDA's driver and of NVRTC that the runtime uses. A test compares them with cuda.h and nvrtc.h. */
+#ifndef KENAZ_CUDA_API_H
+#define KENAZ_CUDA_API_H
+
+#include <stddef.h>
+
+typedef int CUdevice;
+typedef unsigned long long CUdeviceptr;
+typedef struct CUctx_st *CUcontext;
+typedef struct CUmod_st *CUmodule;
+typedef struct CUfunc_st *CUfunction;
+typedef struct CUstream_st *CUstream;
+typedef struct CUevent_st *CUevent;
+typedef struct _nvrtcProgram *nvrtcProgram;
+
+#define KZ_CUDA_CONSTANTS(X)                                                                                           \
+  X(CUDA_ERROR_OUT_OF_MEMORY, 2) X(CUDA_ERROR_NO_DEVICE, 100) X(CUDA_ERROR_NOT_READY, 600)                             \
+  X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                                                                      \
+  X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)              \
+  X(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0) X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                              \
+  X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3) X(CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                                            \
+  X(CU_CTX_SCHED_SPIN, 1) X(CU_STREAM_NON_BLOCKING, 1) X(CU_MEMHOSTALLOC_DEVICEMAP, 2)                                 \
+  X(CU_JIT_ERROR_LOG_BUFFER, 5) X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)
+
+/* By the names that the library exports. Its enumerations are `unsigned` here. */
+#define KZ_CUDA_FUNCTIONS(X)                                                                                           \
+  X(unsigned, cuInit, (unsigned))                                                                                      \
+  X(unsigned, cuGetErrorString, (unsigned, const char **))                                                             \
+  X(unsigned, cuDriverGetVersion, (int *))                                                                             \
+  X(unsigned, cuDeviceGetCount, (int *))                                                                               \
+  X(unsigned, cuDeviceGet, (CUdevice *, int))                                                                          \
+  X(unsigned, cuDeviceGetName, (char *, int, CUdevice))                                                                \
+  X(unsigned, cuDeviceGetAttribute, (int *, unsigned, CUdevice))                                                       \
+  X(unsigned, cuDeviceTotalMem_v2, (size_t *, CUdevice))                                                               \
+  X(unsigned, cuDevicePrimaryCtxSetFlags_v2, (CUdevice, unsigned))                                                     \
+  X(unsigned, cuDevicePrimaryCtxRetain, (CUcontext *, CUdevice))                                                       \
+  X(unsigned, cuCtxSetCurrent, (CUcontext))                                                                            \
+  X(unsigned, cuStreamCreate, (CUstream *, unsigned))                                                                  \
+  X(unsigned, cuStreamQuery, (CUstream))                                                                               \
+  X(unsigned, cuStreamSynchronize, (CUstream))                                                                         \
+  X(unsigned, cuModuleLoadDataEx, (CUmodule *, const void *, unsigned, unsigned *, void **))                           \
+  X(unsigned, cuModuleGetFunction, (CUfunction *, CUmodule, const char *))                                             \
+  X(unsigned, cuFuncGetAttribute, (int *, unsigned, CUfunction))                                                       \
+  X(unsigned, cuLaunchKernel,                                                                                          \
+    (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, void **, void **))    \
+  X(unsigned, cuMemAlloc_v2, (CUdeviceptr *, size_t))                                                                  \
+  X(unsigned, cuMemFree_v2, (CUdeviceptr))                                                                             \
+  X(unsigned, cuMemHostAlloc, (void **, size_t, unsigned))                                                             \
+  X(unsigned, cuMemHostGetDevicePointer_v2, (CUdeviceptr *, void *, unsigned))                                         \
+  X(unsigned, cuMemcpyHtoDAsync_v2, (CUdeviceptr, const void *, size_t, CUstream))                                     \
+  X(unsigned, cuMemcpyDtoHAsync_v2, (void *, CUdeviceptr, size_t, CUstream))                                           \
+  X(unsigned, cuMemcpyDtoDAsync_v2, (CUdeviceptr, CUdeviceptr, size_t, CUstream))                                      \
+  X(unsigned, cuMemsetD32Async, (CUdeviceptr, unsigned, size_t, CUstream))                                             \
+  X(unsigned, cuEventCreate, (CUevent *, unsigned))                                                                    \
+  X(unsigned, cuEventRecord, (CUevent, CUstream))                                                                      \
+  X(unsigned, cuEventSynchronize, (CUevent))                                                                           \
+  X(unsigned, cuEventElapsedTime, (float *, CUevent, CUevent))
+
+#define KZ_NVRTC_FUNCTIONS(X)                                                                                          \
+  X(unsigned, nvrtcVersion, (int *, int *))                                                                            \
+  X(const char *, nvrtcGetErrorString, (unsigned))                                                                     \
+  X(unsigned, nvrtcGetNumSupportedArchs, (int *))                                                                      \
+  X(unsigned, nvrtcGetSupportedArchs, (int *))                                                                         \
+  X(unsigned, nvrtcCreateProgram,                                                                                      \
+    (nvrtcProgram *, const char *, const char *, int, const char *const *, const char *const *))                       \
+  X(unsigned, nvrtcCompileProgram, (nvrtcProgram, int, const char *const *))                                           \
+  X(unsigned, nvrtcGetProgramLogSize, (nvrtcProgram, size_t *))                                                        \
+  X(unsigned, nvrtcGetProgramLog, (nvrtcProgram, char *))                                                              \
+  X(unsigned, nvrtcGetPTXSize, (nvrtcProgram, size_t *))                                                               \
+  X(unsigned, nvrtcGetPTX, (nvrtcProgram, char *))                                                                     \
+  X(unsigned, nvrtcGetCUBINSize, (nvrtcProgram, size_t *))                                                             \
+  X(unsigned, nvrtcGetCUBIN, (nvrtcProgram, char *))                                                                   \
+  X(unsigned, nvrtcDestroyProgram, (nvrtcProgram *))
+
+#endif

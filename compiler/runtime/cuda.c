@@ -1,0 +1,330 @@
+/* The device layer over CUDA's driver. */
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cuda-api.h"
+#include "cuda-compiler.h"
+
+const kz_backend kz_the_backend = KZ_BACKEND_CUDA;
+
+enum { KZ_CUDA_CONSTANTS(KZ_DEFINE_CONSTANT) };
+KZ_CUDA_FUNCTIONS(KZ_DECLARE_FUNCTION)
+
+/* Host memory that the kernels of `cuda-kernels.h` reach directly. */
+typedef struct {
+  volatile uint64_t fetched[8];
+  volatile uint32_t gate;
+} mailbox;
+
+struct kz_device {
+  kz_context *context;
+  CUdevice id;
+  CUcontext cuda;
+  pthread_t opener;
+  bool is_opening;
+  unsigned opening_status;
+  CUstream stream;
+  CUmodule module;
+  kz_code code;
+  CUfunction *kernels, fetch, hold;
+  void **parameters; /* Room for those of any kernel. */
+  mailbox *mailbox;
+  CUdeviceptr mailbox_address;
+  uint32_t ticket;
+  CUevent origin; /* Reached at `origin_time` on the host's clock. */
+  int64_t origin_time;
+  struct {
+    CUevent start, end;
+  } timers[KZ_TIMERS];
+};
+
+static void check(unsigned status, const char *action) {
+  if (!status) return;
+  if (status == CUDA_ERROR_OUT_OF_MEMORY) kz_die("Out of memory: the GPU has too little to %s.", action);
+  const char *reason = NULL;
+  cuGetErrorString(status, &reason);
+  kz_die("The CUDA driver failed to %s: %s (error %u).", action, reason ? reason : "unknown error", status);
+}
+
+/* ---- Starting ---- */
+
+static int driver_version(void) {
+  int version;
+  check(cuDriverGetVersion(&version), "give its version");
+  return version;
+}
+
+static int ask_device(CUdevice id, unsigned what) {
+  int answer;
+  check(cuDeviceGetAttribute(&answer, what, id), "describe a device");
+  return answer;
+}
+
+int kz_backend_devices(const kz_options *options, kz_device_description **devices) {
+  static const char owner[] = "The NVIDIA driver";
+  void *library = dlopen("libcuda.so.1", RTLD_NOW);
+  if (!library) kz_die("No NVIDIA driver is installed: libcuda.so.1 was not found.");
+  KZ_CUDA_FUNCTIONS(KZ_LOAD_FUNCTION)
+  int count = 0, version = driver_version();
+  unsigned status = cuInit(0);
+  if (status != CUDA_ERROR_NO_DEVICE) check(status ? status : cuDeviceGetCount(&count), "start");
+  if (count == 0) kz_die("The NVIDIA driver finds no GPU.");
+  if (options->list_devices == KZ_LIST_JSON) kz_load_cuda_compiler(version); /* Tools ask what they can run on. */
+
+  *devices = kz_zeroed(count, sizeof **devices);
+  for (int i = 0; i < count; i++) {
+    kz_device_description *device = &(*devices)[i];
+    *device = (kz_device_description){.platform = "CUDA", .kind = KZ_GPU, .number = i};
+    CUdevice id;
+    size_t bytes;
+    check(cuDeviceGet(&id, i), "find a device");
+    check(cuDeviceGetName(device->name, sizeof device->name, id), "name a device");
+    check(cuDeviceTotalMem_v2(&bytes, id), "describe a device");
+    sprintf(device->driver, "%d.%d", version / 1000, version % 1000 / 10);
+    device->memory_bytes = bytes;
+    device->compute_units = ask_device(id, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  }
+  return count;
+}
+
+static void *create_context(void *opening) {
+  kz_device *device = opening;
+  cuDevicePrimaryCtxSetFlags_v2(device->id, CU_CTX_SCHED_SPIN); /* Only a preference, so its result is ignored. */
+  device->opening_status = cuDevicePrimaryCtxRetain(&device->cuda, device->id);
+  return NULL;
+}
+
+/* Also runs on exit: the driver must not be torn down under the thread that is creating a context. */
+static void await_opener(int status, void *opening) {
+  kz_device *device = opening;
+  if (device->is_opening) pthread_join(device->opener, NULL);
+  device->is_opening = false;
+}
+
+/* Creating a context takes about as long as compiling, so the two go side by side. */
+kz_device *kz_device_open(kz_context *context) {
+  kz_device *device = kz_zeroed(1, sizeof *device);
+  device->context = context;
+  check(cuDeviceGet(&device->id, context->description.number), "find the device");
+  device->is_opening = !pthread_create(&device->opener, NULL, create_context, device);
+  if (!device->is_opening) create_context(device);
+  on_exit(await_opener, device);
+  return device;
+}
+
+static void finish_opening(kz_device *device) {
+  await_opener(0, device);
+  check(device->opening_status, "open the device");
+  check(cuCtxSetCurrent(device->cuda), "open the device");
+}
+
+static unsigned load_module(kz_device *device, kz_code code) {
+  finish_opening(device);
+  char log[4096] = "";
+  unsigned keys[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  void *values[] = {log, (void *)sizeof log};
+  device->code = code;
+  const char *image = code.binary.size ? code.binary.data : code.ptx.data;
+  unsigned status = cuModuleLoadDataEx(&device->module, image, KZ_COUNT(keys), keys, values);
+  if (status && *log) fprintf(stderr, "%s\n", log);
+  return status;
+}
+
+void kz_device_compile(kz_device *device, kz_bytes source) {
+  int architecture = 10 * ask_device(device->id, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                     ask_device(device->id, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  kz_code code = kz_compile_cuda(source, &device->context->options, architecture, driver_version());
+  check(load_module(device, code), "load the kernels");
+}
+
+bool kz_device_load(kz_device *device, kz_code code) { return !load_module(device, code); }
+
+kz_code kz_device_code(kz_device *device) { return device->code; }
+
+static int ask_kernel(kz_device *device, int kernel, unsigned what) {
+  int answer;
+  check(cuFuncGetAttribute(&answer, what, device->kernels[kernel]), "describe a kernel");
+  return answer;
+}
+
+kz_resources kz_device_resources(kz_device *device, int kernel) {
+  return (kz_resources){ask_kernel(device, kernel, CU_FUNC_ATTRIBUTE_NUM_REGS),
+                        ask_kernel(device, kernel, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
+                        ask_kernel(device, kernel, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)};
+}
+
+static CUfunction find_kernel(kz_device *device, const char *name) {
+  CUfunction kernel;
+  return device->module && !cuModuleGetFunction(&kernel, device->module, name) ? kernel : NULL;
+}
+
+void *kz_device_prepare(kz_device *device) {
+  finish_opening(device);
+  check(cuStreamCreate(&device->stream, CU_STREAM_NON_BLOCKING), "create a stream");
+  const kz_program *program = device->context->program;
+  int64_t threads = KZ_MOST_BLOCK_THREADS, static_bytes = KZ_STATIC_SHARED_BYTES, most_parameters = 0;
+  device->kernels = kz_zeroed(program->kernel_count, sizeof *device->kernels);
+  for (int i = 0; i < program->kernel_count; i++) {
+    const kz_kernel *kernel = &program->kernels[i];
+    if (!(device->kernels[i] = find_kernel(device, kernel->name))) kz_die("The device code has no kernel %s.", kernel->name);
+    if (kernel->uses_shared) static_bytes = kz_max(static_bytes, ask_kernel(device, i, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES));
+    threads = kz_min(threads, ask_kernel(device, i, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
+    most_parameters = kz_max(most_parameters, strlen(kernel->parameters));
+  }
+  kz_set_block_limits(device->context, threads, KZ_MOST_SHARED_BYTES, static_bytes);
+  device->parameters = kz_zeroed(most_parameters + 2, sizeof(void *));
+  device->fetch = find_kernel(device, "kz_fetch");
+  device->hold = find_kernel(device, "kz_hold");
+
+  void *pinned;
+  check(cuMemHostAlloc(&pinned, KZ_STAGING_BYTES + sizeof(mailbox), CU_MEMHOSTALLOC_DEVICEMAP), "pin host memory");
+  check(cuMemHostGetDevicePointer_v2(&device->mailbox_address, pinned, 0), "map host memory");
+  device->mailbox_address += KZ_STAGING_BYTES;
+  device->mailbox = memset((char *)pinned + KZ_STAGING_BYTES, 0, sizeof(mailbox));
+  return pinned;
+}
+
+/* ---- Memory ---- */
+
+static CUdeviceptr address(const kz_buffer *buffer, int64_t offset) { return (uintptr_t)buffer->data + offset; }
+
+bool kz_backend_allocate(kz_context *context, kz_block *block) {
+  CUdeviceptr memory = 0;
+  unsigned status = cuMemAlloc_v2(&memory, block->capacity);
+  if (status != CUDA_ERROR_OUT_OF_MEMORY) check(status, "allocate a buffer");
+  block->buffer.data = (void *)(uintptr_t)memory;
+  return !status;
+}
+
+void kz_backend_free(kz_context *context, kz_block *block) {
+  check(cuMemFree_v2(address(&block->buffer, 0)), "free a buffer");
+}
+
+/* ---- Timing ---- */
+
+static void launch_alone(kz_device *device, CUfunction kernel, void **parameters) {
+  check(cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, device->stream, parameters, NULL), "launch a kernel");
+}
+
+static void mark(kz_device *device, CUevent *event) {
+  if (!*event) check(cuEventCreate(event, 0), "create an event");
+  check(cuEventRecord(*event, device->stream), "record an event");
+}
+
+/* An idle device would reach the first event long before the work arrives, so it is held until both are queued. */
+static void start_timer(kz_device *device, int timer) {
+  if (timer == KZ_NO_TIMER) return;
+  if (device->context->measurement == KZ_SYNCHRONOUS && device->hold) {
+    CUdeviceptr gate = device->mailbox_address + offsetof(mailbox, gate);
+    uint32_t ticket = device->mailbox->gate + 1;
+    launch_alone(device, device->hold, (void *[]){&gate, &ticket});
+  }
+  mark(device, &device->timers[timer].start);
+}
+
+static void stop_timer(kz_device *device, int timer) {
+  if (timer == KZ_NO_TIMER) return;
+  mark(device, &device->timers[timer].end);
+  device->mailbox->gate++;
+}
+
+void kz_device_measure(kz_device *device) {
+  if (!kz_is_tracing(device->context)) return;
+  mark(device, &device->origin);
+  check(cuEventSynchronize(device->origin), "reach an event");
+  device->origin_time = kz_now();
+}
+
+static int64_t nanoseconds_between(CUevent start, CUevent end) {
+  float milliseconds;
+  check(cuEventElapsedTime(&milliseconds, start, end), "time an operation");
+  return milliseconds * 1e6 + 0.5;
+}
+
+void kz_device_read_timer(kz_device *device, int timer, kz_event *event) {
+  CUevent start = device->timers[timer].start, end = device->timers[timer].end;
+  check(cuEventSynchronize(end), "finish its work");
+  event->start = device->origin_time + nanoseconds_between(device->origin, start);
+  event->end = event->start + nanoseconds_between(start, end);
+}
+
+/* ---- Work ---- */
+
+void kz_device_launch(kz_device *device, const kz_launch_request *launch, int timer) {
+  static const CUdeviceptr no_buffer = 0;
+  const kz_kernel *kernel = &device->context->program->kernels[launch->kernel];
+  const void **parameter = (const void **)device->parameters;
+  if (launch->failure) {
+    *parameter++ = &launch->failure->data;
+    *parameter++ = &launch->number;
+  }
+  const kz_argument *argument = launch->arguments;
+  for (const char *letter = kernel->parameters; *letter; letter++, argument++) {
+    if (*letter != 'b') *parameter++ = argument;
+    else if (argument->buffer) *parameter++ = &argument->buffer->data;
+    else *parameter++ = &no_buffer;
+  }
+  start_timer(device, timer);
+  unsigned status = cuLaunchKernel(device->kernels[launch->kernel], launch->blocks, 1, 1, launch->threads, 1, 1,
+                                   launch->shared_bytes, device->stream, device->parameters, NULL);
+  if (status) check(status, kz_format("launch %s", kernel->name));
+  stop_timer(device, timer);
+}
+
+void kz_device_write(kz_device *device, kz_buffer *to, int64_t offset, const void *from, int64_t bytes, int timer) {
+  start_timer(device, timer);
+  check(cuMemcpyHtoDAsync_v2(address(to, offset), from, bytes, device->stream), "write to a buffer");
+  stop_timer(device, timer);
+}
+
+void kz_device_read(kz_device *device, void *to, kz_buffer *from, int64_t offset, int64_t bytes, int timer) {
+  start_timer(device, timer);
+  check(cuMemcpyDtoHAsync_v2(to, address(from, offset), bytes, device->stream), "read a buffer");
+  stop_timer(device, timer);
+}
+
+void kz_device_copy(kz_device *device, kz_buffer *to, int64_t to_offset, kz_buffer *from, int64_t from_offset,
+                    int64_t bytes, int timer) {
+  start_timer(device, timer);
+  check(cuMemcpyDtoDAsync_v2(address(to, to_offset), address(from, from_offset), bytes, device->stream), "copy a buffer");
+  stop_timer(device, timer);
+}
+
+void kz_device_zero(kz_device *device, kz_buffer *buffer, int64_t bytes, int timer) {
+  start_timer(device, timer);
+  check(cuMemsetD32Async(address(buffer, 0), 0, bytes / 4, device->stream), "fill a buffer");
+  stop_timer(device, timer);
+}
+
+void kz_device_wait(kz_device *device) { check(cuStreamSynchronize(device->stream), "finish its work"); }
+
+static uint32_t await_word(kz_device *device, int position) {
+  enum { SPINS_BETWEEN_QUERIES = 1 << 18 }; /* A kernel that crashes sends nothing, so the driver is asked too. */
+  for (bool is_idle = false;;) {
+    for (int spin = 0; spin < SPINS_BETWEEN_QUERIES; spin++) {
+      uint64_t word = device->mailbox->fetched[position];
+      if (word >> 32 == device->ticket) return word;
+    }
+    if (is_idle) kz_die("The GPU finished without sending its result.");
+    unsigned status = cuStreamQuery(device->stream);
+    if (status != CUDA_ERROR_NOT_READY) check(status, "finish its work");
+    is_idle = !status;
+  }
+}
+
+/* One small launch takes the place of two copies and a wait. */
+bool kz_device_fetch(kz_device *device, void *to, kz_buffer *from, int64_t offset, int64_t bytes, int32_t *failed) {
+  if (!device->fetch || bytes > 8) return false;
+  CUdeviceptr source = bytes ? address(from, offset) : 0;
+  int32_t count = bytes;
+  device->ticket++;
+  void *failure = &device->context->backend->failure.buffer.data;
+  launch_alone(device, device->fetch, (void *[]){&device->mailbox_address, &source, &count, failure, &device->ticket});
+  uint32_t value[] = {await_word(device, 0), await_word(device, 1)};
+  *failed = await_word(device, 2);
+  if (bytes) memcpy(to, value, bytes);
+  return true;
+}

@@ -1,0 +1,105 @@
+/*
+ * The thin layer over a driver, which `cuda.c` and `opencl.c` each implement along with `kz_backend_devices`,
+ * `kz_backend_allocate` and `kz_backend_free`. Work runs in the order queued. A driver's error ends the process.
+ */
+#ifndef KENAZ_DEVICE_H
+#define KENAZ_DEVICE_H
+
+#include "context.h"
+
+typedef struct kz_device kz_device;
+
+enum {
+  KZ_MOST_BLOCK_THREADS = 256,
+  KZ_MOST_SHARED_BYTES = 48 << 10,
+  KZ_STATIC_SHARED_BYTES = 4 << 10, /* Kept back for what kernels declare themselves. */
+  KZ_STAGING_BYTES = 1 << 20,
+};
+
+/* An operation given a timer, from 0 to KZ_TIMERS - 1, notes when it starts and ends on the device. */
+enum { KZ_TIMERS = 4096, KZ_NO_TIMER = -1 };
+
+struct kz_backend_state {
+  kz_device *device;
+  char *staging; /* Pinned host memory, which every transfer passes through. Its first `staged` bytes are in use. */
+  int64_t staged;
+  kz_block failure;
+  int32_t launch;
+  bool is_busy, may_have_failed; /* Since the last wait. */
+  int64_t timed, recorded, last_end; /* The timed operations that are not yet recorded wait in `timings`. */
+  kz_event timings[KZ_TIMERS];
+};
+
+/* ---- Starting ---- */
+
+/* Opens the device in `context->description`. It may finish doing so while kernels compile. */
+kz_device *kz_device_open(kz_context *context);
+
+/* `ptx` is CUDA's only, and there `binary` is a cubin, or absent if the driver is to compile the PTX. */
+typedef struct {
+  kz_bytes binary, ptx;
+} kz_code;
+
+void kz_device_compile(kz_device *device, kz_bytes source);
+bool kz_device_load(kz_device *device, kz_code code);
+
+/* What was compiled or loaded. The device owns it. */
+kz_code kz_device_code(kz_device *device);
+
+/* Finds the program's kernels, sets the block and shared-memory limits, and returns the staging memory. */
+void *kz_device_prepare(kz_device *device);
+
+/* From the most threads and shared memory that the device allows every kernel, and the most that one declares. */
+static inline void kz_set_block_limits(kz_context *context, int64_t threads, int64_t shared_bytes, int64_t declared) {
+  context->limits[KZ_BLOCK_THREADS] = KZ_MOST_BLOCK_THREADS;
+  while (context->limits[KZ_BLOCK_THREADS] > kz_max(threads, 1)) context->limits[KZ_BLOCK_THREADS] /= 2;
+  context->limits[KZ_SHARED_BYTES] = kz_max(kz_min(shared_bytes, KZ_MOST_SHARED_BYTES) - declared, 0);
+}
+
+typedef struct {
+  int registers;
+  int64_t static_shared_bytes, private_bytes;
+} kz_resources;
+
+kz_resources kz_device_resources(kz_device *device, int kernel);
+
+/* In `device-code.c`. Gets the kernels' source as the options say, and exits if they ask for it to be dumped. */
+kz_bytes kz_kernel_source(const kz_options *options);
+
+/* In `device-code.c`. Compiles or loads the kernels as the options say, and exits if they ask for a dump. */
+void kz_build_kernels(kz_context *context, kz_bytes source);
+
+/* ---- Work. Host pointers are into the staging memory. ---- */
+
+typedef struct {
+  int kernel;
+  int64_t blocks, threads, shared_bytes;
+  const kz_argument *arguments;
+  kz_buffer *failure; /* Null for a kernel that ignores failure. */
+  int32_t number;
+} kz_launch_request;
+
+void kz_device_launch(kz_device *device, const kz_launch_request *launch, int timer);
+void kz_device_write(kz_device *device, kz_buffer *to, int64_t offset, const void *from, int64_t bytes, int timer);
+void kz_device_read(kz_device *device, void *to, kz_buffer *from, int64_t offset, int64_t bytes, int timer);
+void kz_device_copy(kz_device *device, kz_buffer *to, int64_t to_offset, kz_buffer *from, int64_t from_offset,
+                    int64_t bytes, int timer);
+/* `bytes` is a multiple of 4. */
+void kz_device_zero(kz_device *device, kz_buffer *buffer, int64_t bytes, int timer);
+void kz_device_wait(kz_device *device);
+
+/*
+ * Reads a few bytes (or none) and the failure flag, and waits for all work, sooner than the calls above would.
+ * Returns false, having done nothing, if the device has no quicker way.
+ */
+bool kz_device_fetch(kz_device *device, void *to, kz_buffer *from, int64_t offset, int64_t bytes, int32_t *failed);
+
+/* ---- Timing ---- */
+
+/* Called while the device is idle, when `context->measurement` has changed. */
+void kz_device_measure(kz_device *device);
+
+/* Waits for the operation. `event->start` is when it was queued, and is replaced along with `event->end`. */
+void kz_device_read_timer(kz_device *device, int timer, kz_event *event);
+
+#endif

@@ -1,0 +1,130 @@
+#include "events.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "context.h"
+
+_Static_assert(sizeof(kz_event) == 64, "The format fixes an event's size.");
+
+enum { FORMAT_VERSION = 1 };
+static const uint64_t stream_magic = 0x5a414e454b; /* "KENAZ" */
+
+/* A killed process loses at most this much of its past. Writing more often would disturb what is measured. */
+static const int64_t flush_interval = 20 * 1000 * 1000;
+
+static struct {
+  int descriptor, count;
+  int64_t flushed_at;
+  kz_event waiting[4096];
+} stream = {.descriptor = -1};
+
+bool kz_has_event_stream(void) { return stream.descriptor >= 0; }
+
+static void send(const void *data, size_t bytes) {
+  if (kz_has_event_stream() && !kz_write_all(stream.descriptor, data, bytes)) stream.descriptor = -1;
+}
+
+void kz_flush_events(void) {
+  size_t bytes = stream.count * sizeof(kz_event);
+  stream.count = 0;
+  send(stream.waiting, bytes);
+  stream.flushed_at = kz_now();
+}
+
+static void append(kz_event event) {
+  stream.waiting[stream.count++] = event;
+  if (stream.count == KZ_COUNT(stream.waiting) || event.end - stream.flushed_at > flush_interval) kz_flush_events();
+}
+
+void kz_open_events(void) {
+  const char *chosen = getenv("KENAZ_EVENTS");
+  if (!chosen) return;
+  stream.descriptor = atoi(chosen);
+  if (stream.descriptor < 1 || fcntl(stream.descriptor, F_SETFD, stream.descriptor > 2 ? FD_CLOEXEC : 0))
+    kz_die("KENAZ_EVENTS is \"%s\", which is not an open file descriptor.", chosen);
+  atexit(kz_flush_events);
+  int64_t now = kz_now();
+  append((kz_event){KZ_EVENT_STREAM, .reference = FORMAT_VERSION, .start = now, .end = now, .address = stream_magic});
+}
+
+void kz_record_payload(kz_event_kind kind, const void *payload, size_t bytes) {
+  if (!kz_has_event_stream() || bytes == 0) return;
+  int64_t now = kz_now();
+  append((kz_event){kind, .start = now, .end = now, .payload_bytes = bytes});
+  kz_flush_events();
+  send(payload, bytes);
+}
+
+/* ---- The log ---- */
+
+static const char *const descriptions[] = {
+  [KZ_EVENT_START_UP] = "Opened the device",
+  [KZ_EVENT_DEVICE_COMPILE] = "Prepared the kernels",
+  [KZ_EVENT_INPUT] = "Read the input",
+  [KZ_EVENT_OUTPUT] = "Printed the results",
+  [KZ_EVENT_ALLOCATE] = "Allocated",
+  [KZ_EVENT_REUSE] = "Allocated from the pool",
+  [KZ_EVENT_FREE] = "Freed",
+  [KZ_EVENT_RELEASE] = "Released from the pool",
+  [KZ_EVENT_COPY_TO_DEVICE] = "Copied to the device",
+  [KZ_EVENT_COPY_TO_HOST] = "Copied to the host",
+  [KZ_EVENT_COPY_ON_DEVICE] = "Copied",
+  [KZ_EVENT_FILL] = "Zeroed",
+};
+
+static void log_event(kz_context *context, kz_event event) {
+  double microseconds = (event.end - event.start) / 1e3;
+  if (event.kind == KZ_EVENT_LAUNCH) {
+    context->kernel_totals[event.reference].runs++;
+    context->kernel_totals[event.reference].nanoseconds += event.end - event.start;
+    fprintf(stderr, "Ran kernel %s", context->program->kernels[event.reference].name);
+    if (event.blocks[0]) fprintf(stderr, " as %u blocks of %u threads", event.blocks[0], event.threads[0]);
+    fprintf(stderr, " in %.1f us.\n", microseconds);
+  } else if (event.kind == KZ_EVENT_END_REPETITION) {
+    fprintf(stderr, "Finished a run in %.1f us, with at most %" PRId64 " bytes live.\n", microseconds, event.bytes);
+  } else if (event.kind >= KZ_COUNT(descriptions) || !descriptions[event.kind]) {
+    return;
+  } else if (event.kind < KZ_EVENT_ALLOCATE) {
+    fprintf(stderr, "%s in %.1f ms.\n", descriptions[event.kind], microseconds / 1e3);
+  } else {
+    const char *site = kz_site_name(context, event.reference);
+    fprintf(stderr, "%s: %" PRId64 " bytes%s%s.\n", descriptions[event.kind], event.bytes, *site ? " for " : "", site);
+  }
+}
+
+void kz_record(kz_context *context, kz_event event) {
+  if (kz_has_event_stream()) append(event);
+  if (context->options.logging) log_event(context, event);
+}
+
+void kz_record_span(kz_context *context, kz_event_kind kind, int64_t start, int reference, int64_t bytes) {
+  kz_record(context, (kz_event){kind, .reference = reference, .start = start, .end = kz_now(), .bytes = bytes});
+}
+
+static int by_time_descending(const void *a, const void *b) {
+  int64_t x = (*(kz_kernel_total *const *)a)->nanoseconds, y = (*(kz_kernel_total *const *)b)->nanoseconds;
+  return (x < y) - (x > y);
+}
+
+void kz_print_kernel_totals(kz_context *context) {
+  const kz_program *program = context->program;
+  kz_kernel_total **rows = kz_zeroed(program->kernel_count, sizeof *rows);
+  int count = 0, width = strlen("Kernel");
+  for (int i = 0; i < program->kernel_count; i++) {
+    if (context->kernel_totals[i].runs == 0) continue;
+    rows[count++] = &context->kernel_totals[i];
+    width = kz_max(width, strlen(program->kernels[i].name));
+  }
+  qsort(rows, count, sizeof *rows, by_time_descending);
+  fprintf(stderr, "\n%-*s %10s %14s %14s\n", width, "Kernel", "Runs", "Total (us)", "Average (us)");
+  for (int i = 0; i < count; i++) {
+    const char *name = program->kernels[rows[i] - context->kernel_totals].name;
+    double total = rows[i]->nanoseconds / 1e3;
+    fprintf(stderr, "%-*s %10" PRId64 " %14.1f %14.1f\n", width, name, rows[i]->runs, total, total / rows[i]->runs);
+  }
+  free(rows);
+}

@@ -1,0 +1,187 @@
+/* The CUDA and OpenCL back ends, above the driver: staging, failure, waits and timing. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "device.h"
+
+typedef struct kz_backend_state state;
+
+static int64_t failure_bytes(kz_context *context) { return 8 * (2 + context->program->most_failure_arguments); }
+
+void kz_backend_open(kz_context *context) {
+  kz_bytes source = kz_kernel_source(&context->options);
+  int64_t start = kz_now();
+  kz_choose_device(context);
+  state *gpu = context->backend = kz_zeroed(1, sizeof *gpu);
+  gpu->device = kz_device_open(context);
+  kz_record_span(context, KZ_EVENT_START_UP, start, 0, 0);
+
+  start = kz_now();
+  kz_build_kernels(context, source);
+  gpu->staging = kz_device_prepare(gpu->device);
+  const char *forced = getenv("KENAZ_GPU_SHAPES");
+  context->limits[KZ_COOPERATIVE] = context->description.kind == KZ_GPU || (forced && !strcmp(forced, "1"));
+  context->limits[KZ_COMPUTE_UNITS] = context->description.compute_units;
+  gpu->failure.capacity = failure_bytes(context);
+  if (!kz_backend_allocate(context, &gpu->failure)) kz_die("Out of memory on %s.", context->description.name);
+  kz_device_zero(gpu->device, &gpu->failure.buffer, gpu->failure.capacity, KZ_NO_TIMER);
+  gpu->is_busy = true;
+  kz_record_span(context, KZ_EVENT_DEVICE_COMPILE, start, 0, 0);
+}
+
+/* ---- Timing ---- */
+
+static void record_oldest_timing(kz_context *context) {
+  state *gpu = context->backend;
+  int timer = gpu->recorded++ % KZ_TIMERS;
+  kz_event event = gpu->timings[timer];
+  int64_t earliest = kz_max(event.start, gpu->last_end);
+  kz_device_read_timer(gpu->device, timer, &event);
+  /* The two clocks agree only roughly, but work cannot start before it is queued, nor overlap in one queue. */
+  int64_t shift = kz_max(earliest - event.start, 0);
+  event.start += shift;
+  gpu->last_end = event.end += shift;
+  kz_record(context, event);
+}
+
+static int start_timer(kz_context *context, kz_event event) {
+  state *gpu = context->backend;
+  if (gpu->timed - gpu->recorded == KZ_TIMERS) record_oldest_timing(context);
+  int timer = gpu->timed++ % KZ_TIMERS;
+  event.queue = KZ_DEVICE_QUEUE;
+  event.start = kz_now();
+  gpu->timings[timer] = event;
+  return timer;
+}
+
+static int transfer_timer(kz_context *context, kz_event_kind kind, kz_buffer *buffer, int64_t bytes, int site) {
+  if (!kz_is_tracing(context)) return KZ_NO_TIMER;
+  return start_timer(context, (kz_event){kind, .reference = site, .bytes = bytes, .address = (uintptr_t)buffer->data});
+}
+
+/* Follows each operation that is queued. */
+static void queued(kz_context *context) {
+  context->backend->is_busy = true;
+  if (context->measurement == KZ_SYNCHRONOUS) record_oldest_timing(context);
+}
+
+void kz_backend_measure(kz_context *context, kz_measurement measurement) {
+  state *gpu = context->backend;
+  while (gpu->recorded < gpu->timed) record_oldest_timing(context);
+  if (context->measurement == measurement) return;
+  context->measurement = measurement;
+  kz_device_measure(gpu->device);
+}
+
+/* ---- Waiting ---- */
+
+static _Noreturn void report_kernel_failure(kz_context *context) {
+  state *gpu = context->backend;
+  kz_device_read(gpu->device, gpu->staging, &gpu->failure.buffer, 0, failure_bytes(context), KZ_NO_TIMER);
+  kz_device_wait(gpu->device);
+  const int64_t *failure = (int64_t *)gpu->staging;
+  kz_report_failure(context, failure[1], failure + 2);
+}
+
+/* The last bytes of the staging memory receive the failure flag. */
+enum { STAGING_ROOM = KZ_STAGING_BYTES - 64 };
+
+/* Reads bytes, if any, and learns of a failure, in one wait. Reading may overwrite staged writes, as it comes later. */
+static void settle(kz_context *context, void *to, kz_buffer *from, int64_t offset, int64_t bytes, int site) {
+  state *gpu = context->backend;
+  int32_t *failed = (int32_t *)(gpu->staging + STAGING_ROOM);
+  *failed = 0;
+  bool is_tracing = kz_is_tracing(context);
+  if (is_tracing || !(bytes > 0 || gpu->may_have_failed) ||
+      !kz_device_fetch(gpu->device, to, from, offset, bytes, failed)) {
+    int64_t start = is_tracing ? kz_now() : 0;
+    if (bytes > 0) {
+      int timer = transfer_timer(context, KZ_EVENT_COPY_TO_HOST, from, bytes, site);
+      kz_device_read(gpu->device, gpu->staging, from, offset, bytes, timer);
+      queued(context);
+    }
+    if (gpu->may_have_failed) kz_device_read(gpu->device, failed, &gpu->failure.buffer, 0, sizeof *failed, KZ_NO_TIMER);
+    kz_device_wait(gpu->device);
+    if (bytes > 0) memcpy(to, gpu->staging, bytes);
+    if (is_tracing) kz_record_span(context, KZ_EVENT_WAIT, start, site, 0);
+  }
+  if (*failed) report_kernel_failure(context);
+  gpu->is_busy = gpu->may_have_failed = false;
+  gpu->staged = 0;
+}
+
+void kz_backend_finish(kz_context *context) {
+  if (context->backend->is_busy) settle(context, NULL, NULL, 0, 0, KZ_NO_SITE);
+}
+
+/* ---- Work ---- */
+
+void kz_read(kz_context *context, void *to, kz_buffer *from, int64_t offset, int64_t bytes, int site) {
+  for (int64_t done = 0; done < bytes; done += STAGING_ROOM)
+    settle(context, (char *)to + done, from, offset + done, kz_min(bytes - done, STAGING_ROOM), site);
+}
+
+void kz_write(kz_context *context, kz_buffer *to, int64_t offset, const void *from, int64_t bytes, int site) {
+  state *gpu = context->backend;
+  for (int64_t done = 0; done < bytes; done += STAGING_ROOM) {
+    int64_t part = kz_min(bytes - done, STAGING_ROOM);
+    if (gpu->staged + part > STAGING_ROOM) settle(context, NULL, NULL, 0, 0, site);
+    void *staged = memcpy(gpu->staging + gpu->staged, (const char *)from + done, part);
+    gpu->staged += (part + 15) & -16;
+    int timer = transfer_timer(context, KZ_EVENT_COPY_TO_DEVICE, to, part, site);
+    kz_device_write(gpu->device, to, offset + done, staged, part, timer);
+    queued(context);
+  }
+}
+
+void kz_copy(kz_context *context, kz_buffer *to, int64_t to_offset, kz_buffer *from, int64_t from_offset,
+             int64_t bytes, int site) {
+  if (bytes <= 0 || (to == from && to_offset == from_offset)) return;
+  if (to == from && llabs(to_offset - from_offset) < bytes) {
+    /* Neither driver copies between ranges that overlap. */
+    kz_buffer *between = NULL;
+    kz_replace(context, &between, bytes, site);
+    kz_copy(context, between, 0, from, from_offset, bytes, site);
+    kz_copy(context, to, to_offset, between, 0, bytes, site);
+    kz_release(context, &between);
+    return;
+  }
+  int timer = transfer_timer(context, KZ_EVENT_COPY_ON_DEVICE, to, bytes, site);
+  kz_device_copy(context->backend->device, to, to_offset, from, from_offset, bytes, timer);
+  queued(context);
+}
+
+void kz_zero(kz_context *context, kz_buffer *buffer, int site) {
+  if (buffer->bytes == 0) return;
+  int timer = transfer_timer(context, KZ_EVENT_FILL, buffer, buffer->bytes, site);
+  kz_device_zero(context->backend->device, buffer, (buffer->bytes + 3) & -4, timer);
+  queued(context);
+}
+
+void kz_launch(kz_context *context, int kernel, int64_t blocks, int64_t threads, int64_t shared_bytes,
+               const kz_argument *arguments) {
+  if (blocks <= 0) return;
+  state *gpu = context->backend;
+  const kz_kernel *description = &context->program->kernels[kernel];
+  if (blocks > INT32_MAX) {
+    kz_backend_finish(context);
+    kz_die("Kernel %s needs %" PRId64 " blocks, and a launch has at most %d.", description->name, blocks, INT32_MAX);
+  }
+  kz_launch_request launch = {kernel, blocks, threads, shared_bytes, arguments};
+  if (description->safety != KZ_IGNORES_FAILURE) {
+    if (gpu->launch == INT32_MAX) {
+      kz_backend_finish(context);
+      gpu->launch = 0;
+    }
+    launch.failure = &gpu->failure.buffer;
+    launch.number = ++gpu->launch;
+    gpu->may_have_failed |= description->safety == KZ_CAN_FAIL;
+  }
+  int timer = KZ_NO_TIMER;
+  if (kz_is_tracing(context))
+    timer = start_timer(context, (kz_event){KZ_EVENT_LAUNCH, .reference = kernel, .bytes = shared_bytes,
+                                            .blocks = {blocks, 1, 1}, .threads = {threads, 1, 1}});
+  kz_device_launch(gpu->device, &launch, timer);
+  queued(context);
+}

@@ -1,0 +1,197 @@
+/* An executable: reads an entry point's arguments, runs it once or many times, and prints its results. */
+#include <errno.h>
+#include <inttypes.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "context.h"
+#include "values.h"
+
+/* ---- Entry points and their values ---- */
+
+static void refuse_opaque(const kz_entry_point *entry, const kz_parameter *values, int count, const char *verb) {
+  for (int i = 0; i < count; i++)
+    if (values[i].element == KZ_OPAQUE)
+      kz_die("%s %s a value of type %s. An executable can only read and print primitive values and arrays of them.",
+             entry->name, verb, values[i].type);
+}
+
+static const kz_entry_point *find_entry_point(const kz_program *program, const char *name) {
+  for (int i = 0; i < program->entry_point_count; i++) {
+    const kz_entry_point *entry = &program->entry_points[i];
+    if (strcmp(entry->name, name)) continue;
+    refuse_opaque(entry, entry->parameters, entry->parameter_count, "takes");
+    refuse_opaque(entry, entry->results, entry->result_count, "returns");
+    return entry;
+  }
+  if (program->entry_point_count == 0) kz_die("The program has no entry points. Define main, or use \"entry\".");
+  fprintf(stderr, "Error: There is no entry point \"%s\". Choose one with -e:\n", name);
+  for (int i = 0; i < program->entry_point_count; i++) fprintf(stderr, "  %s\n", program->entry_points[i].name);
+  exit(1);
+}
+
+static kz_value *new_values(const kz_parameter *types, int count) {
+  kz_value *values = kz_zeroed(count, sizeof *values);
+  for (int i = 0; i < count; i++) values[i].shape = kz_zeroed(types[i].rank, sizeof(int64_t));
+  return values;
+}
+
+/* ---- Repetitions ---- */
+
+typedef struct {
+  kz_context *context;
+  const kz_entry_point *entry;
+  kz_value *inputs, *arguments, *results; /* `arguments` has copies of the inputs that the entry point overwrites. */
+} job;
+
+static void release_results(job *j) {
+  for (int i = 0; i < j->entry->result_count; i++)
+    if (j->entry->results[i].rank > 0) kz_release(j->context, &j->results[i].as.buffer);
+}
+
+static bool is_overwritten(const kz_parameter *parameter) { return parameter->consumed && parameter->rank > 0; }
+
+static void prepare_arguments(job *j, bool is_last) {
+  for (int i = 0; i < j->entry->parameter_count; i++) {
+    j->arguments[i] = j->inputs[i];
+    if (!is_overwritten(&j->entry->parameters[i]) || is_last) continue;
+    kz_buffer *input = j->inputs[i].as.buffer, *copy = NULL;
+    kz_replace(j->context, &copy, input->bytes, KZ_NO_SITE);
+    kz_copy(j->context, copy, 0, input, 0, input->bytes, KZ_NO_SITE);
+    j->arguments[i].as.buffer = copy;
+  }
+  kz_backend_finish(j->context);
+}
+
+/* The inputs that are kept only to be copied again, and so are not the program's memory. */
+static int64_t spare_bytes(job *j) {
+  int64_t bytes = 0;
+  for (int i = 0; i < j->entry->parameter_count; i++)
+    if (is_overwritten(&j->entry->parameters[i]) && j->arguments[i].as.buffer != j->inputs[i].as.buffer)
+      bytes += j->inputs[i].as.buffer->bytes;
+  return bytes;
+}
+
+/* Returns the time in nanoseconds. */
+static int64_t repeat(job *j, int64_t number, kz_measurement measurement, bool is_last) {
+  kz_context *context = j->context;
+  kz_pool *pool = &context->pool;
+  release_results(j);
+  prepare_arguments(j, is_last);
+  int64_t spare = spare_bytes(j);
+  kz_measurement tracing = context->options.debugging ? KZ_SYNCHRONOUS : kz_max(measurement, KZ_UNTRACED);
+  kz_backend_measure(context, tracing);
+  context->traces_memory = tracing != KZ_UNTRACED;
+  pool->peak_bytes = pool->live_bytes;
+
+  kz_event event = {KZ_EVENT_BEGIN_REPETITION, measurement, .reference = number, .bytes = pool->live_bytes - spare};
+  event.start = event.end = kz_now();
+  kz_record(context, event);
+  event.start = kz_now();
+  j->entry->run(context, j->results, j->arguments);
+  kz_backend_finish(context);
+  event.end = kz_now();
+
+  kz_backend_measure(context, KZ_UNTRACED);
+  context->traces_memory = false;
+  event.kind = KZ_EVENT_END_REPETITION;
+  event.bytes = pool->peak_bytes - spare;
+  kz_record(context, event);
+  for (int i = 0; i < j->entry->parameter_count; i++)
+    if (is_overwritten(&j->entry->parameters[i])) kz_release(context, &j->arguments[i].as.buffer);
+  return event.end - event.start;
+}
+
+/* The first letters of the measurements, in their order. */
+static const char measurement_letters[] = "wust";
+
+static void run_repetitions(job *j, FILE *times) {
+  kz_context *context = j->context;
+  const char *plan = getenv("KENAZ_REPETITIONS"), *budget = getenv("KENAZ_UNTRACED_BUDGET_MS");
+  if (plan && (!*plan || plan[strspn(plan, measurement_letters)]))
+    kz_die("KENAZ_REPETITIONS is \"%s\", but must be one or more of the letters %s.", plan, measurement_letters);
+  int64_t last = plan ? (int64_t)strlen(plan) - 1 : context->options.runs, done = 0, untraced_time = 0;
+
+  for (int64_t i = 0; i <= last; i++) {
+    kz_measurement measurement = i == 0 && last > 0 ? KZ_WARM_UP : KZ_UNTRACED;
+    if (plan) measurement = strchr(measurement_letters, plan[i]) - measurement_letters;
+    if (measurement == KZ_UNTRACED && budget && untraced_time > atof(budget) * 1e6) continue;
+    int64_t time = repeat(j, done++, measurement, i == last);
+    if (measurement == KZ_UNTRACED) untraced_time += time;
+    if (measurement == KZ_UNTRACED && times) fprintf(times, "%" PRId64 "\n", (time + 500) / 1000);
+    if (measurement == KZ_WARM_UP)
+      memset(context->kernel_totals, 0, context->program->kernel_count * sizeof *context->kernel_totals);
+  }
+}
+
+/* ---- The process ---- */
+
+static void on_crash(int number) {
+  static const char illegal[] = "Error: The program met an instruction that this processor lacks. "
+                                "If it was built on another machine, build it again on this one.\n";
+  kz_flush_events();
+  if (number == SIGILL) kz_write_all(STDERR_FILENO, illegal, sizeof illegal - 1);
+  raise(number);
+}
+
+/* The handler has its own stack, as the crash may be an overflow. */
+static void keep_events_on_crash(void) {
+  static char stack[1 << 16];
+  static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+  sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+  struct sigaction action = {.sa_handler = on_crash, .sa_flags = SA_ONSTACK | SA_RESETHAND};
+  for (int i = 0; i < KZ_COUNT(signals); i++)
+    if (signals[i] == SIGILL || kz_has_event_stream()) sigaction(signals[i], &action, NULL);
+}
+
+static void run(job *j) {
+  kz_context *context = j->context;
+  const kz_options *options = &context->options;
+  const kz_entry_point *entry = j->entry;
+  j->inputs = new_values(entry->parameters, entry->parameter_count);
+  j->arguments = kz_zeroed(entry->parameter_count, sizeof(kz_value));
+  j->results = new_values(entry->results, entry->result_count);
+
+  int64_t start = kz_now();
+  context->traces_memory = options->debugging || kz_has_event_stream();
+  kz_read_arguments(context, entry, j->inputs);
+  context->traces_memory = false;
+  kz_backend_finish(context);
+  kz_record_span(context, KZ_EVENT_INPUT, start, 0, context->pool.live_bytes);
+  kz_flush_events();
+
+  FILE *times = options->times_file ? fopen(options->times_file, "w") : NULL;
+  if (options->times_file && !times) kz_die("Cannot write %s: %s.", options->times_file, strerror(errno));
+  run_repetitions(j, times);
+  if (times && fclose(times)) kz_die("Cannot write %s: %s.", options->times_file, strerror(errno));
+
+  start = kz_now();
+  if (!options->no_output) kz_print_results(context, entry, j->results);
+  kz_record_span(context, KZ_EVENT_OUTPUT, start, 0, 0);
+  if (kz_has_event_stream()) kz_backend_record_code(context);
+  if (options->debugging) kz_print_kernel_totals(context);
+}
+
+int main(int argc, char **argv) {
+  static kz_context context = {.program = &kz_the_program, .measurement = KZ_UNTRACED};
+  static job job = {&context};
+  setvbuf(stderr, NULL, _IOLBF, 0);
+  uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0)); /* A driver may set the process's locale. */
+  context.options = kz_parse_options(argc, argv, context.program, kz_the_backend);
+  context.kernel_totals = kz_zeroed(context.program->kernel_count, sizeof *context.kernel_totals);
+  if (context.options.list_devices) {
+    kz_print_devices(&context);
+    return 0;
+  }
+  if (!context.options.dump_source && !context.options.dump_binary)
+    job.entry = find_entry_point(context.program, context.options.entry_point);
+  kz_open_events();
+  keep_events_on_crash();
+  kz_backend_open(&context);
+  run(&job);
+  return 0;
+}

@@ -1,0 +1,107 @@
+#include "memory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "context.h"
+
+/* Capacities go up in units to four units, and then in four steps to each doubling. */
+enum { UNIT = 64, STEPS = 4, LARGE = 1 << 16 };
+
+static int class_of(int64_t bytes) {
+  uint64_t last_unit = (kz_max(bytes, 1) - 1) / UNIT;
+  int doublings = 61 - __builtin_clzll(last_unit | STEPS);
+  return STEPS * doublings + (last_unit >> doublings);
+}
+
+static int64_t capacity_of(int size_class) {
+  int doublings = kz_max(size_class / STEPS - 1, 0);
+  return (int64_t)(size_class - STEPS * doublings + 1) * UNIT << doublings;
+}
+
+static __attribute__((noinline)) void trace(kz_context *context, kz_event_kind kind, kz_block *block, int64_t start) {
+  int64_t now = kz_now(), bytes = kind == KZ_EVENT_RELEASE ? block->capacity : block->buffer.bytes;
+  kz_record(context, (kz_event){kind, .reference = block->site, .start = start ? start : now, .end = now,
+                                .bytes = bytes, .address = (uintptr_t)block->buffer.data});
+}
+
+static void empty_pool(kz_context *context) {
+  kz_backend_finish(context); /* Queued work may still use these blocks. */
+  for (int size_class = 0; size_class < KZ_SIZE_CLASSES; size_class++) {
+    for (kz_block *block; (block = context->pool.unused[size_class]); free(block)) {
+      int64_t start = kz_now();
+      context->pool.unused[size_class] = block->next;
+      context->pool.held_bytes -= block->capacity;
+      kz_backend_free(context, block);
+      if (context->traces_memory) trace(context, KZ_EVENT_RELEASE, block, start);
+    }
+  }
+}
+
+static _Noreturn void refuse(kz_context *context, int64_t bytes, int site) {
+  kz_backend_finish(context); /* An absurd size may be the result of a kernel's failure. */
+  const char *name = kz_site_name(context, site);
+  bool overflowed = bytes < 0 || bytes == INT64_MAX;
+  kz_die("Out of memory: cannot allocate %s%" PRId64 " bytes%s%s. %" PRId64 " bytes are in use, and %s has %" PRId64 ".",
+         overflowed ? "more than " : "", overflowed ? INT64_MAX : bytes, *name ? " for " : "", name,
+         context->pool.live_bytes, context->description.name, context->description.memory_bytes);
+}
+
+/* Systems promise more memory than they have, and kill the process later, so the device's size is a limit too. */
+static bool obtain(kz_context *context, kz_block *block, int64_t limit) {
+  return context->pool.held_bytes + block->capacity <= limit && kz_backend_allocate(context, block);
+}
+
+static kz_block *new_block(kz_context *context, int64_t bytes, int site) {
+  int64_t limit = context->description.memory_bytes;
+  kz_block *block = kz_zeroed(1, sizeof *block);
+  block->size_class = class_of(bytes);
+  block->capacity = capacity_of(block->size_class);
+  if (!obtain(context, block, limit / 4 * 3)) {
+    /* Memory is short, so none is spent on rounding up. */
+    empty_pool(context);
+    block->capacity = (kz_max(bytes, 1) + UNIT - 1) / UNIT * UNIT;
+    if (!obtain(context, block, limit)) refuse(context, bytes, site);
+  }
+  context->pool.held_bytes += block->capacity;
+  return block;
+}
+
+/* Large arrays settle for a block of up to twice their size, so that one that keeps shrinking needs few blocks. */
+static kz_block *take_unused(kz_pool *pool, int64_t bytes) {
+  int first = class_of(bytes), last = bytes < LARGE ? first : first + STEPS;
+  for (int size_class = first; size_class <= last; size_class++) {
+    kz_block *block = pool->unused[size_class];
+    if (!block || block->capacity < bytes) continue;
+    pool->unused[size_class] = block->next;
+    return block;
+  }
+  return NULL;
+}
+
+void kz_release(kz_context *context, kz_buffer **slot) {
+  kz_block *block = (kz_block *)*slot;
+  *slot = NULL;
+  if (!block || --block->buffer.references > 0) return;
+  kz_pool *pool = &context->pool;
+  pool->live_bytes -= block->buffer.bytes;
+  block->next = pool->unused[block->size_class];
+  pool->unused[block->size_class] = block;
+  if (context->traces_memory) trace(context, KZ_EVENT_FREE, block, 0);
+}
+
+void kz_replace(kz_context *context, kz_buffer **slot, int64_t bytes, int site) {
+  kz_release(context, slot);
+  if ((uint64_t)bytes > (uint64_t)context->description.memory_bytes) refuse(context, bytes, site);
+  kz_pool *pool = &context->pool;
+  kz_block *block = take_unused(pool, bytes);
+  int64_t asked_at = block ? 0 : kz_now();
+  if (!block) block = new_block(context, bytes, site);
+  block->buffer.references = 1;
+  block->buffer.bytes = bytes;
+  block->site = site;
+  pool->live_bytes += bytes;
+  pool->peak_bytes = kz_max(pool->peak_bytes, pool->live_bytes);
+  *slot = &block->buffer;
+  if (context->traces_memory) trace(context, asked_at ? KZ_EVENT_ALLOCATE : KZ_EVENT_REUSE, block, asked_at);
+}

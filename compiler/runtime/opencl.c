@@ -1,0 +1,305 @@
+/* The device layer over OpenCL. */
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "device.h"
+#include "opencl-api.h"
+
+const kz_backend kz_the_backend = KZ_BACKEND_OPENCL;
+
+enum { KZ_OPENCL_CONSTANTS(KZ_DEFINE_CONSTANT) };
+KZ_OPENCL_FUNCTIONS(KZ_DECLARE_FUNCTION)
+
+/* Some drivers queue without limit, and keep about a kilobyte for each command. */
+enum { MOST_QUEUED = 1 << 14 };
+
+struct kz_device {
+  kz_context *context;
+  cl_device_id id;
+  cl_context opencl;
+  cl_command_queue queue, plain_queue, timing_queue; /* `queue` is one of the others. Timing slows each command. */
+  int queued;
+  cl_program program;
+  kz_code code;
+  cl_kernel *kernels;
+  kz_resources *resources;
+  cl_event timers[KZ_TIMERS];
+};
+
+static void check(int32_t status, const char *action) {
+  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY)
+    kz_die("Out of memory: the OpenCL driver has too little to %s.", action);
+  if (status) kz_die("The OpenCL driver failed to %s (error %d).", action, status);
+}
+
+/* ---- Starting ---- */
+
+#define ASK_DEVICE(id, what, answer) check(clGetDeviceInfo(id, what, sizeof answer, &answer, NULL), "describe a device")
+
+static void describe(kz_device_description *device, cl_platform_id platform, cl_device_id id) {
+  uint64_t type;
+  check(clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof device->platform, device->platform, NULL), "name itself");
+  ASK_DEVICE(id, CL_DEVICE_NAME, device->name);
+  ASK_DEVICE(id, CL_DRIVER_VERSION, device->driver);
+  ASK_DEVICE(id, CL_DEVICE_MAX_COMPUTE_UNITS, device->compute_units);
+  ASK_DEVICE(id, CL_DEVICE_GLOBAL_MEM_SIZE, device->memory_bytes);
+  ASK_DEVICE(id, CL_DEVICE_TYPE, type);
+  device->kind = type & CL_DEVICE_TYPE_GPU ? KZ_GPU : type & CL_DEVICE_TYPE_CPU ? KZ_CPU : KZ_OTHER_DEVICE;
+  device->handle = id;
+}
+
+static void load_driver(void) {
+  static const char owner[] = "The OpenCL loader";
+  /* Looking in the whole process lets a preloaded library, such as Oclgrind or a tracer, stand in for the loader. */
+  void *library = RTLD_DEFAULT;
+  if (!dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_GLOBAL) && !dlsym(library, "clGetPlatformIDs"))
+    kz_die("OpenCL is not installed: libOpenCL.so.1 was not found. Install your GPU's driver, or PoCL for the CPU.");
+  KZ_OPENCL_FUNCTIONS(KZ_LOAD_FUNCTION)
+}
+
+int kz_backend_devices(const kz_options *options, kz_device_description **devices) {
+  enum { MOST = 64 };
+  load_driver();
+  cl_platform_id platforms[MOST];
+  uint32_t platform_count = 0;
+  int count = 0;
+  if (clGetPlatformIDs(MOST, platforms, &platform_count)) platform_count = 0;
+  *devices = NULL;
+  for (int p = 0; p < kz_min(platform_count, MOST); p++) {
+    cl_device_id ids[MOST];
+    uint32_t id_count = 0;
+    if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MOST, ids, &id_count)) continue;
+    for (int d = 0; d < kz_min(id_count, MOST); d++, count++) {
+      *devices = kz_resized(*devices, (count + 1) * sizeof **devices);
+      (*devices)[count] = (kz_device_description){.number = count, .platform_number = p};
+      describe(&(*devices)[count], platforms[p], ids[d]);
+    }
+  }
+  if (count == 0) kz_die("No OpenCL driver offers a device. Install your GPU's driver, or PoCL for the CPU.");
+  return count;
+}
+
+static cl_command_queue new_queue(kz_device *device, uint64_t properties) {
+  int32_t status;
+  cl_command_queue queue = clCreateCommandQueue(device->opencl, device->id, properties, &status);
+  check(status, "create a queue");
+  return queue;
+}
+
+kz_device *kz_device_open(kz_context *context) {
+  kz_device *device = kz_zeroed(1, sizeof *device);
+  device->context = context;
+  device->id = context->description.handle;
+  cl_platform_id platform;
+  ASK_DEVICE(device->id, CL_DEVICE_PLATFORM, platform);
+  int32_t status;
+  intptr_t properties[] = {CL_CONTEXT_PLATFORM, (intptr_t)platform, 0};
+  device->opencl = clCreateContext(properties, 1, &device->id, NULL, NULL, &status);
+  check(status, "open the device");
+  device->queue = device->plain_queue = new_queue(device, 0);
+  return device;
+}
+
+static int32_t build(kz_device *device) {
+  const kz_options *options = &device->context->options;
+  uint64_t floats;
+  ASK_DEVICE(device->id, CL_DEVICE_SINGLE_FP_CONFIG, floats);
+  char *flags = kz_format("-w%s", floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+  for (int i = 0; i < options->compiler_option_count; i++) {
+    char *shorter = flags;
+    flags = kz_format("%s %s", shorter, options->compiler_options[i]);
+    free(shorter);
+  }
+  int32_t status = clBuildProgram(device->program, 1, &device->id, flags, NULL, NULL);
+  if (status == CL_INVALID_BUILD_OPTIONS) kz_die("The OpenCL compiler does not accept the options \"%s\".", flags);
+  free(flags);
+  return status;
+}
+
+void kz_device_compile(kz_device *device, kz_bytes source) {
+  int32_t status;
+  device->program = clCreateProgramWithSource(device->opencl, 1, (const char **)&source.data, &source.size, &status);
+  check(status, "take the kernels' source");
+  if (!(status = build(device))) return;
+  size_t size = 0;
+  clGetProgramBuildInfo(device->program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  char *log = kz_zeroed(size + 1, 1);
+  clGetProgramBuildInfo(device->program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  kz_die("The OpenCL compiler rejected the kernels (error %d):\n%s", status, log);
+}
+
+bool kz_device_load(kz_device *device, kz_code code) {
+  int32_t status;
+  const unsigned char *binary = (unsigned char *)code.binary.data;
+  device->program = clCreateProgramWithBinary(device->opencl, 1, &device->id, &code.binary.size, &binary, NULL, &status);
+  if (status || build(device)) return false;
+  device->code = code;
+  return true;
+}
+
+kz_code kz_device_code(kz_device *device) {
+  kz_bytes *binary = &device->code.binary;
+  if (!binary->data) {
+    const char *action = "give the program's binary";
+    check(clGetProgramInfo(device->program, CL_PROGRAM_BINARY_SIZES, sizeof binary->size, &binary->size, NULL), action);
+    binary->data = kz_zeroed(binary->size + 1, 1);
+    check(clGetProgramInfo(device->program, CL_PROGRAM_BINARIES, sizeof binary->data, &binary->data, NULL), action);
+  }
+  return device->code;
+}
+
+static int64_t ask_kernel(kz_device *device, int kernel, uint32_t what) {
+  uint64_t answer;
+  check(clGetKernelWorkGroupInfo(device->kernels[kernel], device->id, what, sizeof answer, &answer, NULL),
+        "describe a kernel");
+  return answer;
+}
+
+static void *pinned_memory(kz_device *device, size_t bytes) {
+  int32_t status;
+  cl_mem buffer = clCreateBuffer(device->opencl, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &status);
+  check(status, "allocate host memory");
+  void *memory =
+    clEnqueueMapBuffer(device->queue, buffer, true, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &status);
+  check(status, "map host memory");
+  return memory;
+}
+
+void *kz_device_prepare(kz_device *device) {
+  const kz_program *program = device->context->program;
+  int64_t threads, shared_bytes, static_bytes = KZ_STATIC_SHARED_BYTES;
+  ASK_DEVICE(device->id, CL_DEVICE_MAX_WORK_GROUP_SIZE, threads);
+  ASK_DEVICE(device->id, CL_DEVICE_LOCAL_MEM_SIZE, shared_bytes);
+  device->kernels = kz_zeroed(program->kernel_count, sizeof *device->kernels);
+  device->resources = kz_zeroed(program->kernel_count, sizeof *device->resources);
+  for (int i = 0; i < program->kernel_count; i++) {
+    int32_t status;
+    device->kernels[i] = clCreateKernel(device->program, program->kernels[i].name, &status);
+    if (status) kz_die("The device code has no kernel %s (OpenCL error %d).", program->kernels[i].name, status);
+    /* Asked now, as the answer includes run-time sized local memory once that is set. */
+    device->resources[i].static_shared_bytes = ask_kernel(device, i, CL_KERNEL_LOCAL_MEM_SIZE);
+    device->resources[i].private_bytes = ask_kernel(device, i, CL_KERNEL_PRIVATE_MEM_SIZE);
+    if (program->kernels[i].uses_shared) static_bytes = kz_max(static_bytes, device->resources[i].static_shared_bytes);
+    threads = kz_min(threads, ask_kernel(device, i, CL_KERNEL_WORK_GROUP_SIZE));
+  }
+  kz_set_block_limits(device->context, threads, shared_bytes, static_bytes);
+  return pinned_memory(device, KZ_STAGING_BYTES);
+}
+
+kz_resources kz_device_resources(kz_device *device, int kernel) { return device->resources[kernel]; }
+
+/* ---- Memory. A CPU device is given ours, which has huge pages and cannot fail later. ---- */
+
+bool kz_backend_allocate(kz_context *context, kz_block *block) {
+  void *contents = NULL;
+  block->host_memory = NULL;
+  if (context->description.kind == KZ_CPU && !(contents = kz_host_allocate(block->capacity, &block->host_memory)))
+    return false;
+  int32_t status;
+  uint64_t flags = CL_MEM_READ_WRITE | (contents ? CL_MEM_USE_HOST_PTR : 0);
+  block->buffer.data = clCreateBuffer(context->backend->device->opencl, flags, block->capacity, contents, &status);
+  if (!status) return true;
+  free(block->host_memory);
+  if (status != CL_MEM_OBJECT_ALLOCATION_FAILURE && status != CL_OUT_OF_RESOURCES && status != CL_OUT_OF_HOST_MEMORY &&
+      status != CL_INVALID_BUFFER_SIZE)
+    check(status, "allocate a buffer");
+  return false;
+}
+
+void kz_backend_free(kz_context *context, kz_block *block) {
+  check(clReleaseMemObject(block->buffer.data), "free a buffer");
+  free(block->host_memory);
+}
+
+/* ---- Work ---- */
+
+void kz_device_wait(kz_device *device) {
+  check(clFinish(device->queue), "finish its work");
+  device->queued = 0;
+}
+
+/* Counts a command, and gives the place for its event. */
+static cl_event *event_for(kz_device *device, int timer) {
+  if (++device->queued > MOST_QUEUED) kz_device_wait(device);
+  return timer == KZ_NO_TIMER ? NULL : &device->timers[timer];
+}
+
+static void set_buffer(cl_kernel kernel, int position, const kz_buffer *buffer) {
+  check(clSetKernelArg(kernel, position, sizeof(cl_mem), buffer ? &buffer->data : NULL), "pass a buffer to a kernel");
+}
+
+static void set_bytes(cl_kernel kernel, int position, size_t bytes, const void *value) {
+  check(clSetKernelArg(kernel, position, bytes, value), "pass an argument to a kernel");
+}
+
+void kz_device_launch(kz_device *device, const kz_launch_request *launch, int timer) {
+  const kz_kernel *description = &device->context->program->kernels[launch->kernel];
+  cl_kernel kernel = device->kernels[launch->kernel];
+  int position = 0;
+  if (launch->failure) {
+    set_buffer(kernel, position++, launch->failure);
+    set_bytes(kernel, position++, sizeof launch->number, &launch->number);
+  }
+  const kz_argument *argument = launch->arguments;
+  for (const char *letter = description->parameters; *letter; letter++, argument++) {
+    if (*letter == 'b') set_buffer(kernel, position++, argument->buffer);
+    else set_bytes(kernel, position++, *letter - '0', argument);
+  }
+  if (description->uses_shared) set_bytes(kernel, position, kz_max(launch->shared_bytes, 16), NULL);
+  size_t local = launch->threads, global = launch->blocks * local;
+  int32_t status =
+    clEnqueueNDRangeKernel(device->queue, kernel, 1, NULL, &global, &local, 0, NULL, event_for(device, timer));
+  if (status) check(status, kz_format("launch %s", description->name));
+}
+
+void kz_device_write(kz_device *device, kz_buffer *to, int64_t offset, const void *from, int64_t bytes, int timer) {
+  check(clEnqueueWriteBuffer(device->queue, to->data, false, offset, bytes, from, 0, NULL, event_for(device, timer)),
+        "write to a buffer");
+}
+
+void kz_device_read(kz_device *device, void *to, kz_buffer *from, int64_t offset, int64_t bytes, int timer) {
+  check(clEnqueueReadBuffer(device->queue, from->data, false, offset, bytes, to, 0, NULL, event_for(device, timer)),
+        "read a buffer");
+}
+
+void kz_device_copy(kz_device *device, kz_buffer *to, int64_t to_offset, kz_buffer *from, int64_t from_offset,
+                    int64_t bytes, int timer) {
+  cl_event *event = event_for(device, timer);
+  check(clEnqueueCopyBuffer(device->queue, from->data, to->data, from_offset, to_offset, bytes, 0, NULL, event),
+        "copy a buffer");
+}
+
+void kz_device_zero(kz_device *device, kz_buffer *buffer, int64_t bytes, int timer) {
+  static const int32_t zero = 0;
+  cl_event *event = event_for(device, timer);
+  check(clEnqueueFillBuffer(device->queue, buffer->data, &zero, sizeof zero, 0, bytes, 0, NULL, event), "fill a buffer");
+}
+
+/* OpenCL promises that a kernel's writes reach the host only through a command. */
+bool kz_device_fetch(kz_device *device, void *to, kz_buffer *from, int64_t offset, int64_t bytes, int32_t *failed) {
+  return false;
+}
+
+/* ---- Timing ---- */
+
+void kz_device_measure(kz_device *device) {
+  if (!device->timing_queue) device->timing_queue = new_queue(device, CL_QUEUE_PROFILING_ENABLE);
+  device->queue = kz_is_tracing(device->context) ? device->timing_queue : device->plain_queue;
+}
+
+static int64_t timestamp(cl_event event, uint32_t which) {
+  int64_t time;
+  check(clGetEventProfilingInfo(event, which, sizeof time, &time, NULL), "time a command");
+  return time;
+}
+
+void kz_device_read_timer(kz_device *device, int timer, kz_event *event) {
+  cl_event command = device->timers[timer];
+  check(clWaitForEvents(1, &command), "finish a command");
+  int64_t to_host_clock = event->start - timestamp(command, CL_PROFILING_COMMAND_QUEUED);
+  event->start = timestamp(command, CL_PROFILING_COMMAND_START) + to_host_clock;
+  event->end = timestamp(command, CL_PROFILING_COMMAND_END) + to_host_clock;
+  clReleaseEvent(command);
+}

@@ -1,0 +1,26 @@
+/* An executable's command line. */
+#ifndef KENAZ_OPTIONS_H
+#define KENAZ_OPTIONS_H
+
+#include "kenaz.h"
+
+typedef enum { KZ_BACKEND_C = 1, KZ_BACKEND_OPENCL = 2, KZ_BACKEND_CUDA = 4 } kz_backend;
+
+typedef struct {
+  const char *entry_point;
+  int64_t runs; /* 0 for one run with no warm-up. */
+  const char *times_file;
+  bool binary_output, no_output, debugging, logging;
+  enum { KZ_NO_LIST, KZ_LIST_TEXT, KZ_LIST_JSON } list_devices;
+  const char *device, *platform;
+  const char *cache_file;
+  const char *dump_source, *load_source, *dump_binary, *load_binary; /* On CUDA, the binary is PTX. */
+  const char **compiler_options;
+  int compiler_option_count;
+  int64_t *tuned; /* A value for each of the program's tunables. */
+} kz_options;
+
+/* Exits after options that only print, and after mistakes. */
+kz_options kz_parse_options(int argc, char **argv, const kz_program *program, kz_backend backend);
+
+#endif

@@ -1,0 +1,101 @@
+#include "system.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/sysinfo.h>
+#include <time.h>
+#include <unistd.h>
+
+void kz_die(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  fputs("Error: ", stderr);
+  vfprintf(stderr, format, arguments);
+  fputc('\n', stderr);
+  va_end(arguments);
+  exit(1);
+}
+
+int64_t kz_now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+static void *present(void *memory) {
+  if (!memory) kz_die("Out of memory on the host.");
+  return memory;
+}
+
+void *kz_zeroed(size_t count, size_t size) { return present(calloc(count ? count : 1, size)); }
+
+void *kz_resized(void *memory, size_t bytes) { return present(realloc(memory, bytes)); }
+
+char *kz_format(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *text;
+  int length = vasprintf(&text, format, arguments);
+  va_end(arguments);
+  return present(length < 0 ? NULL : text);
+}
+
+kz_bytes kz_read_file(const char *path) {
+  FILE *file = fopen(path, "rb");
+  kz_bytes contents = {0};
+  for (size_t room = 1 << 16; file && !feof(file) && !ferror(file); room *= 2) {
+    contents.data = kz_resized(contents.data, room + 1);
+    contents.size += fread(contents.data + contents.size, 1, room - contents.size, file);
+    contents.data[contents.size] = 0;
+  }
+  if (!file || ferror(file)) kz_die("Cannot read %s: %s.", path, strerror(errno));
+  fclose(file);
+  return contents;
+}
+
+void kz_write_file(const char *path, kz_bytes contents) {
+  int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+  if (descriptor < 0 || !kz_write_all(descriptor, contents.data, contents.size) || close(descriptor))
+    kz_die("Cannot write %s: %s.", path, strerror(errno));
+}
+
+bool kz_write_all(int descriptor, const void *data, size_t bytes) {
+  for (size_t done = 0; done < bytes;) {
+    ssize_t written = write(descriptor, (const char *)data + done, bytes - done);
+    if (written >= 0) done += written;
+    else if (errno != EINTR) return false;
+  }
+  return true;
+}
+
+int64_t kz_host_memory_bytes(void) {
+  struct sysinfo system;
+  sysinfo(&system);
+  return (int64_t)(system.totalram + system.totalswap) * system.mem_unit;
+}
+
+static uintptr_t round_up(uintptr_t address, uintptr_t unit) { return (address + unit - 1) & -unit; }
+
+void *kz_host_allocate(int64_t bytes, void **to_free) {
+  enum { ALIGNMENT = 128, HUGE_PAGE = 2 << 20, STAGGER = 4096 + 3 * ALIGNMENT, STAGGERS = 16 };
+  if (bytes < HUGE_PAGE) return (void *)round_up((uintptr_t)(*to_free = malloc(bytes + ALIGNMENT)), ALIGNMENT);
+
+  /* Arrays that start at the same place in their pages would compete for the same cache sets. */
+  static unsigned made;
+  size_t stagger = made++ % STAGGERS * STAGGER, whole = round_up(bytes + stagger, 4096);
+  if (posix_memalign(to_free, HUGE_PAGE, whole)) return NULL;
+  madvise(*to_free, whole, MADV_HUGEPAGE);
+  return (char *)*to_free + stagger;
+}
+
+void *kz_symbol(void *library, const char *name, const char *owner) {
+  void *symbol = dlsym(library, name);
+  if (!symbol) kz_die("%s is too old: it lacks %s.", owner, name);
+  return symbol;
+}

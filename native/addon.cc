@@ -1,0 +1,90 @@
+// Gives JavaScript a `Process`. `addon.ts` declares the interface.
+#define NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS  // A worker may be terminated in the middle of a call.
+#include <napi.h>
+
+#include <memory>
+
+#include "process.h"
+
+namespace {
+
+std::string Text(Napi::Value value) { return value.As<Napi::String>(); }
+
+std::vector<std::string> Texts(Napi::Value value) {
+  const auto array = value.As<Napi::Array>();
+  std::vector<std::string> texts;
+  for (uint32_t i = 0; i < array.Length(); i++) texts.push_back(Text(array.Get(i)));
+  return texts;
+}
+
+Command ReadCommand(Napi::Object options) {
+  Command command;
+  command.executable = Text(options.Get("executable"));
+  command.folder = Text(options.Get("cwd"));
+  command.arguments = Texts(options.Get("args"));
+  command.environment = Texts(options.Get("env"));
+  command.output_file = Text(options.Get("stdoutFile"));
+  command.output_limit = options.Get("outputLimit").As<Napi::Number>().Int64Value();
+  const Napi::Value input = options.Get("stdin");
+  if (input.IsString()) {
+    command.input_file = Text(input);
+  } else {
+    auto bytes = input.As<Napi::Uint8Array>();
+    command.input_bytes = {reinterpret_cast<const char*>(bytes.Data()), bytes.ByteLength()};
+  }
+  return command;
+}
+
+// A copy, as Electron allows no buffer outside V8's own memory.
+Napi::Value Bytes(Napi::Env env, const std::string& bytes) {
+  return Napi::Buffer<char>::Copy(env, bytes.data(), bytes.size());
+}
+
+Napi::Value DescribeEnding(Napi::Env env, const Ending& ending) {
+  auto object = Napi::Object::New(env);
+  object.Set("status", ending.status);
+  object.Set("signal", ending.signal);
+  object.Set("stdout", Bytes(env, ending.output.kept));
+  object.Set("stdoutBytes", static_cast<double>(ending.output.total_bytes));
+  object.Set("stderr", Bytes(env, ending.errors.kept));
+  object.Set("stderrBytes", static_cast<double>(ending.errors.total_bytes));
+  return object;
+}
+
+void Deliver(Napi::Env env, Napi::Function on_news, Process* process, void*) {
+  if (env == nullptr) return;
+  const News news = process->TakeNews();
+  on_news.Call({Bytes(env, news.events), news.ending ? DescribeEnding(env, *news.ending) : env.Undefined()});
+}
+
+using Messenger = Napi::TypedThreadSafeFunction<Process, void, Deliver>;
+
+Napi::Value Start(const Napi::CallbackInfo& info) {
+  const Napi::Env env = info.Env();
+  const Command command = ReadCommand(info[0].As<Napi::Object>());
+  if (env.IsExceptionPending()) return {};
+
+  // The messenger is also finalised when its thread of JavaScript ends, which must leave no process behind.
+  const auto process = std::make_shared<Process>();
+  const auto finalise = [process](Napi::Env, void*, Process*) { process->Abandon(); };
+  const Messenger messenger = Messenger::New(env, info[1].As<Napi::Function>(), "kenaz", 0, 1, process.get(), finalise);
+  const auto failure = process->Start(command, [messenger, is_open = true](bool is_last) mutable {
+    is_open = is_open && messenger.NonBlockingCall() == napi_ok;
+    if (is_open && is_last) messenger.Release();
+  });
+  if (failure) {
+    messenger.Release();
+    Napi::Error::New(env, *failure).ThrowAsJavaScriptException();
+    return {};
+  }
+  return Napi::Function::New(env, [process](const Napi::CallbackInfo&) { process->Kill(); }, "kill");
+}
+
+Napi::Object Initialise(Napi::Env env, Napi::Object exports) {
+  exports.Set("start", Napi::Function::New(env, Start, "start"));
+  return exports;
+}
+
+}  // namespace
+
+NODE_API_MODULE(kenaz, Initialise)
