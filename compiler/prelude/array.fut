@@ -46,7 +46,7 @@ def iota (n: i64) : *[n]i64 = intrinsics.tabulate n (\i -> i)
 def indices [n] 't (_: [n]t) : *[n]i64 = iota n
 
 -- | Element `i` of the result is `a[(i + r) % n]`. `r` may be negative.
-def rotate [n] 't (r: i64) (a: [n]t) : [n]t = intrinsics.rotate r a
+def rotate [n] 't (r: i64) (a: [n]t) : *[n]t = intrinsics.rotate r a
 
 -- | `n` copies of `x`.
 def replicate 't (n: i64) (x: t) : *[n]t = intrinsics.tabulate n (\_ -> x)
