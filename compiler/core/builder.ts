@@ -334,7 +334,8 @@ export class Builder extends Scopes {
     return results;
   }
 
-  private iterations(widths: readonly Atom[], build: (indices: Variable[]) => readonly Atom[]) {
+  /** The body of a nest of loops, not yet part of any statement. */
+  iterations(widths: readonly Atom[], build: (indices: Variable[]) => readonly Atom[]) {
     const space: Dimension[] = [];
     const outer = this.fused;
     const fused: Origin[] = (this.fused = []);

@@ -99,7 +99,10 @@ export interface Prefix {
   readonly values: readonly Atom[];
 }
 
-/** Writes elements or rows of an enclosing sweep's targets, or combines them atomically with what is there. */
+/**
+ * Writes elements or rows of an enclosing sweep's targets, or combines them atomically with what is there.
+ * In the `memory` stage an array value was built in a view of the target, so there is nothing left to write.
+ */
 export interface Accumulate {
   readonly kind: "accumulate";
   readonly targets: readonly Variable[];

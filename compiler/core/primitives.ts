@@ -6,7 +6,7 @@
  */
 import type { PrimitiveType } from "../syntax/primitive-types.ts";
 
-/** On integers and floats. `div` and `mod` round towards negative infinity. */
+/** On integers and floats. On integers, `div` and `mod` round towards negative infinity. */
 const numeric = ["add", "sub", "mul", "div", "mod", "pow", "min", "max", "neg", "abs", "sgn"] as const;
 
 /** On integers and `bool`. */

@@ -19,7 +19,7 @@ const stirlingTail = (x: number): number => stirlingTerms.reduceRight((sum, term
 
 export function gamma(x: number): number {
   if (x === 0) return 1 / x;
-  if (x < 0) return Number.isInteger(x) ? NaN : -Math.PI / (x * sinPi(x) * gamma(-x));
+  if (x < 0) return Number.isInteger(x) ? NaN : -Math.PI / (sinPi(x) * (x * gamma(-x)));
   if (x > 172) return Infinity;
   if (Number.isInteger(x)) return x === 1 ? 1 : (x - 1) * gamma(x - 1);
   if (x < stirlingFrom) return gamma(x + 1) / x;

@@ -6,6 +6,7 @@ import {
   type Operation,
   type Operator,
   type Program,
+  reducedCount,
   selectedShape,
   type Statement,
   type Type,
@@ -15,8 +16,11 @@ import { printAtom } from "./print.ts";
 import { resultType } from "./primitives.ts";
 import { nestedIn, operandsOf } from "./traverse.ts";
 
-/** In the `parallel` stage there are no kernels. In the `kernels` stage there are no sweeps outside them. */
-export type Stage = "parallel" | "kernels";
+/**
+ * In the `parallel` stage there are no kernels. In the `memory` stage sweeps yield no arrays but write to targets, so
+ * that only `scratch` and `literal` allocate. The `kernels` stage adds that sweeps outside kernels are sequential.
+ */
+export type Stage = "parallel" | "memory" | "kernels";
 
 const kindOf = ({ element, shape }: Type) => "[]".repeat(shape.length) + element;
 const rowOf = ({ element, shape }: Type, indices = 1): Type => ({ element, shape: shape.slice(indices) });
@@ -104,10 +108,17 @@ class Verifier {
   private placement(operation: Operation): void {
     const inKernel = this.enclosing.some(({ kind }) => kind === "kernel");
     if (operation.kind === "kernel") this.require(this.stage === "kernels" && !inKernel, "misplaced kernel");
-    if (operation.kind === "sweep") this.require(this.stage === "parallel" || inKernel, "a sweep outside any kernel");
+    if (operation.kind === "sweep") {
+      this.require(this.stage !== "kernels" || inKernel || operation.sequential, "a parallel sweep outside any kernel");
+      this.require(
+        this.stage === "parallel" || operation.body.results.length === reducedCount(operation),
+        "a sweep allocates",
+      );
+    }
     if (operation.kind === "prefix") this.require(this.enclosing.at(-1)?.kind === "sweep", "misplaced prefix");
     if (operation.kind === "call") this.require(this.defined.has(operation.callee.name), "unknown function");
-    if (operation.kind === "index") this.require(!this.writable.has(operation.array), "a target is read");
+    if (operation.kind === "index" && this.stage === "parallel")
+      this.require(!this.writable.has(operation.array), "a target is read");
     if (operation.kind === "accumulate") {
       for (const target of operation.targets)
         this.require(this.writable.has(target), `${printAtom(target)} is no target`);
@@ -158,6 +169,7 @@ class Verifier {
         return this.operator(op.operator, op.values, what);
       case "accumulate": {
         this.require(areIndices(op.indices), what);
+        if (this.stage !== "parallel" && op.values[0].shape.length > 0) return;
         if (op.operator) this.operator(op.operator, op.values, what);
         const rows = op.targets.map((target) => rowOf(target, op.indices.length));
         return this.agree(op.values, rows, what);

@@ -1,0 +1,34 @@
+/** From origins to what the program map and error messages say about them. */
+import type { SourceExpression } from "../program-map.ts";
+import { rangeOf } from "../syntax/source.ts";
+import type { Origin } from "./ir.ts";
+
+/** The expression and the calls that led to it, innermost first. */
+export function frames(origin: Origin): Origin[] {
+  const chain: Origin[] = [];
+  for (let frame: Origin | undefined = origin; frame; frame = frame.caller) chain.push(frame);
+  return chain;
+}
+
+/** The frames in the user's files; all of them if there is none. */
+export function userFrames(origin: Origin): Origin[] {
+  const all = frames(origin);
+  const own = all.filter((frame) => !frame.span.file.isPrelude);
+  return own.length > 0 ? own : all;
+}
+
+export function sourceExpression(origin: Origin): SourceExpression {
+  const [first, ...callers] = userFrames(origin).map(({ span, definition }) => ({ ...rangeOf(span), definition }));
+  return { ...first, callers };
+}
+
+export function location({ span }: Origin): string {
+  const { file, line, column, endLine, endColumn } = rangeOf(span);
+  return `${file}:${line}:${column}-${endLine === line ? "" : `${endLine}:`}${endColumn}`;
+}
+
+export function backtrace(origin: Origin): string {
+  return userFrames(origin)
+    .map((frame, at) => `${at === 0 ? "->" : "  "} #${at}  ${location(frame)}\n`)
+    .join("");
+}

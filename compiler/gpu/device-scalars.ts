@@ -1,0 +1,112 @@
+/**
+ * Keeps scalars that kernels produce on the device, so that the host waits only for those that it needs itself.
+ *
+ *   let t = sums[0] in kernel { x / t }    =>    kernel { x / sums[0] }
+ *
+ * A read, and the scalar operations on it, are put off until the host uses the result. A kernel that uses it before
+ * then reads and computes it for itself.
+ */
+import { Aliases } from "../core/aliases.ts";
+import type { Builder } from "../core/builder.ts";
+import { type Atom, type Block, type Definition, is, type Statement } from "../core/ir.ts";
+import { Rewriter } from "../core/rewrite.ts";
+import { backwardSlice, forEachStatement, freeVariables, nestedIn, operandsOf } from "../core/traverse.ts";
+import { rewritingPass } from "../passes/pass.ts";
+
+export const keepScalarsOnDevice = rewritingPass(
+  "keep-scalars-on-device",
+  "kernels",
+  (b, definition) => new Deferrer(b, definition),
+);
+
+/** The most that a kernel will redo for itself, and the most that can wait at once. */
+const mostRepeated = 32;
+const mostDeferred = 256;
+
+/** What the host must have in hand to run a statement. */
+function neededOnHost(statement: Statement, into: Set<Atom>): Set<Atom> {
+  const add = (atoms: readonly Atom[]) =>
+    atoms.forEach((atom) => [atom, ...atom.shape].forEach((each) => into.add(each)));
+  add(operandsOf(statement.operation));
+  if (is(statement, "kernel")) {
+    forEachStatement(
+      statement.operation.body.statements,
+      (inner) => is(inner, "scratch") && add(inner.operation.shape),
+    );
+    for (const variable of freeVariables(statement)) add(variable.shape);
+    return into;
+  }
+  for (const { block } of nestedIn(statement.operation)) {
+    add(block.results);
+    for (const inner of block.statements) neededOnHost(inner, into);
+  }
+  return into;
+}
+
+class Deferrer extends Rewriter {
+  private readonly aliases: Aliases;
+  /** In order. Their results have no value on the host yet. */
+  private deferred: readonly Statement[] = [];
+  private copiesAsItIs = false;
+
+  constructor(b: Builder, definition: Definition) {
+    super(b);
+    this.aliases = Aliases.of(definition);
+  }
+
+  override block(block: Block): readonly Atom[] {
+    if (this.copiesAsItIs) return super.block(block);
+    const outer = this.deferred;
+    this.statements(block.statements);
+    this.force(backwardSlice(this.deferred, block.results));
+    this.deferred = outer;
+    return this.atoms(block.results);
+  }
+
+  override statement(statement: Statement): void {
+    if (this.copiesAsItIs) return super.statement(statement);
+    const { operation } = statement;
+    const isDerived = () => operation.kind === "primitive" && backwardSlice(this.deferred, operation.args).length > 0;
+    if ((operation.kind === "index" || isDerived()) && this.deferred.length < mostDeferred) {
+      this.deferred = [...this.deferred, statement];
+      return;
+    }
+    if (this.deferred.length > 0) {
+      const isStale = (read: Statement) => this.aliases.clobbers(statement, read);
+      const needed = [
+        ...neededOnHost(statement, new Set()),
+        ...this.deferred.filter(isStale).flatMap(({ results }) => results),
+      ];
+      const repeated = backwardSlice(this.deferred, freeVariables(statement));
+      this.force(repeated.length > mostRepeated ? repeated : []);
+      this.force(backwardSlice(this.deferred, needed));
+    }
+    super.statement(statement);
+  }
+
+  private force(statements: readonly Statement[]): void {
+    this.deferred = this.deferred.filter((statement) => !statements.includes(statement));
+    for (const statement of statements) super.statement(statement);
+  }
+
+  protected override rewrite(statement: Statement): readonly Atom[] {
+    if (is(statement, "sweep") && !this.copiesAsItIs) return this.hostLoop(statement);
+    if (!is(statement, "kernel")) return this.copy(statement);
+    const { operation } = statement;
+    const repeated = backwardSlice(this.deferred, freeVariables(statement));
+    this.copiesAsItIs = true;
+    const body = { statements: [...repeated, ...operation.body.statements], results: [] };
+    const results = this.copy({ ...statement, operation: { ...operation, body } });
+    this.copiesAsItIs = false;
+    return results;
+  }
+
+  /** The body of a sweep is not copied by `block`, so nothing in it is put off. */
+  private hostLoop(statement: Statement): readonly Atom[] {
+    this.force(backwardSlice(this.deferred, freeVariables(statement)));
+    this.copiesAsItIs = true;
+    const results = this.copy(statement);
+    this.copiesAsItIs = false;
+    return results;
+  }
+}

@@ -1,0 +1,128 @@
+/** What the ways of running a nest have in common: choosing between versions at run time, and launching. */
+import type { Builder } from "../core/builder.ts";
+import { type Atom, bool, i64, type Schedule } from "../core/ir.ts";
+import type { PassContext } from "../passes/pass.ts";
+import { launch, type LaunchOptions } from "./launch.ts";
+import type { Nest } from "./nest.ts";
+import { mostThreads } from "./resources.ts";
+
+/** Emits host code, and gives what a nest yields. */
+export type Version = () => readonly Atom[];
+
+export interface Extraction {
+  /** Emits the best versions of a nest. */
+  parallelise(nest: Nest): readonly Atom[];
+  /** Emits code that may hold sweeps of its own. */
+  emit(build: Version): readonly Atom[];
+  dense(values: readonly Atom[]): Atom[];
+}
+
+export class Host {
+  readonly b: Builder;
+  readonly context: PassContext;
+  readonly extraction: Extraction;
+  private readonly functionName: string;
+  private readonly counts = new Map<string, number>();
+  private deciding: readonly string[] = [];
+  private unused: string[] = [];
+
+  constructor(b: Builder, context: PassContext, extraction: Extraction, functionName: string) {
+    this.b = b;
+    this.context = context;
+    this.extraction = extraction;
+    this.functionName = functionName;
+  }
+
+  /** Whether the threads of a block should work together. They should not on a CPU. */
+  get cooperative(): Atom {
+    return this.context.backend === "cuda" ? bool(true) : this.b.primitive("ne", this.b.limit("cooperative"), i64(0));
+  }
+
+  get blockThreads(): Atom {
+    return this.context.backend === "cuda" ? i64(mostThreads) : this.b.limit("block_threads");
+  }
+
+  /** So many for each of the device's compute units. */
+  perUnit(count: number): Atom {
+    return this.b.multiply(i64(count), this.b.limit("compute_units"));
+  }
+
+  /** A size that the user can tune. The next `choose` is taken to depend on it. */
+  threshold(purpose: string, initial: number): Atom {
+    const count = (this.counts.get(purpose) ?? 0) + 1;
+    this.counts.set(purpose, count);
+    const name = `${this.functionName}.${purpose}_${count}`;
+    this.unused.push(name);
+    return this.b.tunable(name, initial);
+  }
+
+  atLeast(value: Atom, least: Atom | number): Atom {
+    return this.b.primitive("le", typeof least === "number" ? i64(least) : least, value);
+  }
+
+  below(value: Atom, limit: Atom | number): Atom {
+    return this.b.primitive("lt", value, typeof limit === "number" ? i64(limit) : limit);
+  }
+
+  any(...conditions: Atom[]): Atom {
+    return conditions.reduce((any, condition) => this.b.primitive("or", any, condition), bool(false));
+  }
+
+  not(condition: Atom): Atom {
+    return this.b.primitive("not", condition);
+  }
+
+  divideUp(total: Atom, part: Atom): Atom {
+    return this.b.primitive("quot", this.b.add(total, this.b.subtract(part, i64(1))), part);
+  }
+
+  fits(sharedBytes: Atom): Atom {
+    return this.b.all(
+      this.cooperative,
+      this.atLeast(sharedBytes, 0),
+      this.atLeast(this.b.limit("shared_bytes"), sharedBytes),
+    );
+  }
+
+  choose(condition: Atom, ifTrue: Version, ifFalse: Version): readonly Atom[] {
+    const outer = this.deciding;
+    const own = [...outer, ...this.unused];
+    this.unused = [];
+    const side = (version: Version) => () => {
+      this.deciding = own;
+      const results = version();
+      return condition.kind === "constant" ? results : this.extraction.dense(results);
+    };
+    const results = this.b.branch(condition, side(ifTrue), side(ifFalse));
+    this.deciding = outer;
+    return results;
+  }
+
+  launch(
+    nest: Nest,
+    schedule: Schedule,
+    options: Pick<LaunchOptions, "interleavesRows" | "reason"> = {},
+  ): readonly Atom[] {
+    return launch(this.b, nest, { schedule, tunables: this.deciding, ...options }).results;
+  }
+
+  /** Enough threads for sweeps of a width, but few enough that each has several elements when blocks are plenty. */
+  blocks(count: Atom, width: Atom): Schedule {
+    const { b } = this;
+    const wanted = b.primitive(
+      "select",
+      this.atLeast(count, this.perUnit(8)),
+      b.primitive("shr", width, i64(3)),
+      width,
+    );
+    const threads = [64, 128, 256].reduce(
+      (fewer: Atom, more) => b.primitive("select", this.atLeast(wanted, (more * 3) / 4), i64(more), fewer),
+      i64(32),
+    );
+    return { kind: "blocks", threads: b.primitive("min", threads, this.blockThreads) };
+  }
+
+  remark(message: string, applied = true): void {
+    this.context.remark(this.b.origin, applied, message);
+  }
+}

@@ -1,0 +1,159 @@
+/** Turns a nest into one kernel, if a kernel can run it. */
+import type { Builder } from "../core/builder.ts";
+import {
+  asArray,
+  type Atom,
+  i64,
+  is,
+  isArray,
+  type Operator,
+  range,
+  type Schedule,
+  type Statement,
+  type Sweep,
+  type Variable,
+} from "../core/ir.ts";
+import { operatorsOf, prefixOf, unravel, writesOutside } from "../core/sweeps.ts";
+import { canFail, contains, forEachStatement, freeVariables, nestedIn, someStatement } from "../core/traverse.ts";
+import { type Destination, rowDestination } from "../memory/allocate.ts";
+import { KernelAllocator } from "../memory/kernel-allocator.ts";
+import { withoutDeadCode } from "../passes/dead-code.ts";
+import { byteSize } from "../syntax/primitive-types.ts";
+import { deepened, enter, freeInNest, indicesOf, invariantIn, isDimension, type Nest, widthsOf } from "./nest.ts";
+import { exchangeBytes, hasHardwareAtomics, sharedAlignment } from "./resources.ts";
+
+export interface LaunchOptions {
+  readonly schedule: Schedule;
+  readonly tunables: readonly string[];
+  /** Stores rows so that neighbouring threads write neighbouring elements, and yields transposed views. */
+  readonly interleavesRows?: boolean;
+  readonly reason?: string;
+}
+
+export function launch(b: Builder, nest: Nest, options: LaunchOptions): { results: Atom[]; isRegular: boolean } {
+  const { schedule, tunables, reason } = options;
+  const widths = widthsOf(nest);
+  const last = widths.length - 1;
+  const rows = nest.body.results;
+  const isInterleaved = (row: Atom) => options.interleavesRows === true && isArray(row);
+  const arrays = rows.map((row) => {
+    const shape = isInterleaved(row)
+      ? [...widths.slice(0, last), ...row.shape, widths[last]]
+      : [...widths, ...row.shape];
+    return b.name(b.scratch({ element: row.element, shape }, reason), row.kind === "variable" ? row.hint : "");
+  });
+  const destination = (array: Variable, row: Atom, indices: Atom[]): Destination => {
+    if (!isInterleaved(row)) return rowDestination(b, array, indices);
+    const selection = [...indices.slice(0, last), ...row.shape.map((size) => range(i64(0), size)), indices[last]];
+    return { target: array, indices, view: () => asArray(b.slice(array, selection)) };
+  };
+  const isSize = (variable: Variable) =>
+    variable.element === "i64" && !isArray(variable) && b.facts.provesGap(i64(0), variable, 0n);
+  const bounds = [...freeInNest(nest)]
+    .flatMap(({ shape }) => shape)
+    .concat(widths, [...freeInNest(nest)].filter(isSize));
+  const allocator = new (schedule.kind === "blocks" ? BlockAllocator : KernelAllocator)(b, b.depth, bounds);
+  const updated = b.kernel(widths, { schedule, tunables, targets: [...nest.targets, ...arrays] }, (indices) => {
+    const destinations = arrays.map((array, at) => destination(array, rows[at], indices));
+    enter(allocator, nest, indices).run(nest.body, destinations);
+  });
+  const results = updated.map((array, at) => {
+    const row = rows[at - nest.targets.length];
+    if (!row || !isInterleaved(row)) return array;
+    const order = [...array.shape.keys()];
+    return b.permute(array, [...order.slice(0, last), order.length - 1, ...order.slice(last, -1)]);
+  });
+  return { results, isRegular: allocator.isRegular };
+}
+
+/** Collapses a nest of maps into one sweep, so that a block's threads share out all of it. */
+class BlockAllocator extends KernelAllocator {
+  private isInThread = false;
+
+  protected override sweep(statement: Statement<Sweep>): readonly Atom[] {
+    if (this.isInThread || statement.operation.sequential) return super.sweep(statement);
+    const flat = this.collapsed(statement);
+    this.isInThread = true;
+    const results = flat ?? super.sweep(statement);
+    this.isInThread = false;
+    return results;
+  }
+
+  private collapsed(statement: Statement<Sweep>): readonly Atom[] | undefined {
+    const { b } = this;
+    const { targets, body, fused } = statement.operation;
+    const nest = isDimension(statement) ? deepened({ space: [statement.operation], targets, body, fused }) : undefined;
+    if (!nest || nest.space.length === 1 || nest.body.results.some(isArray)) return undefined;
+    const widths = this.atoms(widthsOf(nest));
+    const arrays = statement.results.slice(targets.length).map((array) => this.memoryFor(array));
+    return b.sweep({ width: b.multiply(...widths), targets: [...this.arrays(targets), ...arrays] }, (position) => {
+      const indices = unravel(b, position, widths);
+      b.noteFused(nest.fused);
+      this.bind(indicesOf(nest), indices);
+      this.isInThread = true;
+      this.block(nest.body).forEach((value, at) => b.accumulate([arrays[at]], indices, [value]));
+      return [];
+    });
+  }
+}
+
+/** The body that a launch would have, or nothing if it needs memory that the host cannot size. */
+function rehearse(b: Builder, nest: Nest, schedule: Schedule): readonly Statement[] | undefined {
+  if (!nest.body.results.every((row) => row.shape.every(invariantIn(nest)))) return undefined;
+  let isRegular = true;
+  const trial = b.block(false, () => {
+    const launched = launch(b, nest, { schedule, tunables: [] });
+    isRegular = launched.isRegular;
+    return launched.results;
+  });
+  const kernel = withoutDeadCode(trial).statements.find((statement) => is(statement, "kernel"));
+  return isRegular ? (kernel?.operation.body.statements ?? []) : undefined;
+}
+
+export function runsInThreads(b: Builder, nest: Nest): boolean {
+  const makesArrays = someStatement(nest.body.statements, ({ results }) => results.some(isArray));
+  return !makesArrays || rehearse(b, nest, { kind: "threads" }) !== undefined;
+}
+
+/** The shared memory that a block would need, in bytes, or nothing if blocks cannot run the nest. */
+export function sharedBytes(b: Builder, nest: Nest): Atom | undefined {
+  const body = rehearse(b, nest, { kind: "blocks", threads: i64(1) });
+  if (!body) return undefined;
+  const sizes: Atom[] = [];
+  const operators: Operator[] = [];
+  const visit = (statements: readonly Statement[]): boolean =>
+    statements.every((statement) => {
+      const { operation, results } = statement;
+      if (operation.kind === "scratch") {
+        sizes.push(b.multiply(i64(byteSize[results[0].element]), ...operation.shape), i64(sharedAlignment));
+      }
+      if (!is(statement, "sweep") || statement.operation.sequential) {
+        return nestedIn(operation).every(({ block }) => visit(block.statements));
+      }
+      operators.push(...operatorsOf(statement.operation));
+      return isCooperative(statement);
+    });
+  if (!visit(body) || operators.some(({ body }) => canFail(body.statements) || contains(body.statements, "scratch")))
+    return undefined;
+  return sizes.reduce((sum, size) => b.add(sum, size), i64(exchangeBytes(operators)));
+}
+
+/** Whether the threads of a block can share out a sweep. */
+function isCooperative(statement: Statement<Sweep>): boolean {
+  const { body, targets } = statement.operation;
+  const needsLock = writesOutside([statement], true).some(
+    ({ operation }) =>
+      operation.operator && !hasHardwareAtomics(operation.operator) && targets.includes(operation.targets[0]),
+  );
+  const prefix = prefixOf(statement.operation);
+  if (needsLock || !prefix) return !needsLock;
+  // Only scalars can be kept in registers while the block scans.
+  const at = body.statements.indexOf(prefix);
+  const arrays = new Set<Variable>();
+  forEachStatement(body.statements.slice(0, at), ({ results }) =>
+    results.filter(isArray).forEach((array) => arrays.add(array)),
+  );
+  return body.statements
+    .slice(at)
+    .every((later) => ![...freeVariables(later)].some((variable) => arrays.has(variable)));
+}

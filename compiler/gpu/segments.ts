@@ -1,0 +1,264 @@
+/**
+ * A nest whose body is one reduction or scan. Each iteration of the nest is a segment, and there may be just one.
+ *
+ * Short segments get a thread each, and longer ones a block. When segments are too few to fill the device, each is
+ * cut into chunks: a reduction then reduces the chunks' results, and a scan first finds what each chunk starts from.
+ * On CUDA a single scan takes one pass, in which each chunk waits for the total of those before it.
+ */
+import {
+  type Atom,
+  i64,
+  is,
+  isArray,
+  isConstant,
+  type Operator,
+  type Statement,
+  type Sweep,
+  sweepParts,
+  type Variable,
+} from "../core/ir.ts";
+import type { Rewriter } from "../core/rewrite.ts";
+import { isIndependent, isLight, prefixOf, writeElements, writesOutside } from "../core/sweeps.ts";
+import { contains, usesAny } from "../core/traverse.ts";
+import { accessOf } from "./access.ts";
+import { type Chunks, chunksOf, chunksOfSize } from "./chunks.ts";
+import type { Host } from "./host.ts";
+import { sharedBytes } from "./launch.ts";
+import { copierAt, invariantIn, makeNest, type Nest, widthsOf } from "./nest.ts";
+import { elementsPerThread, mostThreads } from "./resources.ts";
+import { plainThreads } from "./threads.ts";
+
+export interface Segments {
+  readonly nest: Nest;
+  readonly before: readonly Statement[];
+  readonly sweep: Statement<Sweep>;
+  readonly after: readonly Statement[];
+}
+
+export function segmentsOf(nest: Nest): Segments | undefined {
+  const { statements, results } = nest.body;
+  const at = statements.findIndex((statement) => !isLight(statement));
+  const sweep = statements[at];
+  if (!sweep || !is(sweep, "sweep")) return undefined;
+  const { operation } = sweep;
+  if (isIndependent(operation) || operation.sequential || operation.targets.length > 0) return undefined;
+  const after = statements.slice(at + 1);
+  const mapped = new Set(sweepParts(sweep).mapped);
+  const isInvariant = invariantIn(nest);
+  const isSimple =
+    isInvariant(operation.width) &&
+    !contains(after, "sweep", "loop", "scratch", "literal") &&
+    !after.some((statement) => usesAny(statement, mapped)) &&
+    [...mapped].every(({ shape }) => shape.every(isInvariant)) &&
+    results.every((result) => !isArray(result) || mapped.has(result));
+  return isSimple ? { nest, before: statements.slice(0, at), sweep, after } : undefined;
+}
+
+/** A block needs about this many elements to be worth starting. */
+const shortSegment = 32;
+const leastBlockChunk = 2048;
+const leastThreadChunk = 32;
+
+export function runSegments(host: Host, segments: Segments): readonly Atom[] {
+  const { b } = host;
+  const { nest, sweep } = segments;
+  const { width } = sweep.operation;
+  const count = b.multiply(...widthsOf(nest));
+  const isSingle = isConstant(count, 1n);
+  const bytes = sharedBytes(b, nest);
+  const prefix = prefixOf(sweep.operation);
+  if (isSingle && bytes && prefix && host.context.backend === "cuda") {
+    const size = i64(mostThreads * elementsPerThread(prefix.operation.operator));
+    return new Chunking(host, segments, chunksOfSize(host, width, size), "chained").run();
+  }
+  const access = isSingle ? "rows" : accessOf(nest, sweep.operation);
+  const plenty = b.primitive(
+    "select",
+    host.cooperative,
+    isSingle ? host.perUnit(256) : host.threshold("threads_enough", 32768),
+    host.perUnit(8),
+  );
+  const byThreads = () => {
+    const chunks = () => chunksOf(host, width, i64(leastThreadChunk), host.divideUp(b.multiply(plenty, i64(4)), count));
+    const isCut = b.all(host.atLeast(count, 1), host.below(count, plenty), host.atLeast(width, 8 * leastThreadChunk));
+    return host.choose(
+      isCut,
+      () => new Chunking(host, segments, chunks(), "threads").run(),
+      () => plainThreads(host, nest),
+    );
+  };
+  if (!bytes) return byThreads();
+  const byBlocks = () => {
+    const chunks = () => chunksOf(host, width, i64(leastBlockChunk), host.divideUp(host.perUnit(16), count));
+    const isCut = b.all(
+      host.atLeast(count, 1),
+      host.below(count, host.perUnit(4)),
+      host.atLeast(width, 4 * leastBlockChunk),
+    );
+    return host.choose(
+      isCut,
+      () => new Chunking(host, segments, chunks(), "blocks").run(),
+      () => host.launch(nest, host.blocks(count, width)),
+    );
+  };
+  const fewerThan = { rows: undefined, columns: i64(8), neither: plenty }[access];
+  const suitsBlocks = isSingle
+    ? []
+    : [host.atLeast(width, shortSegment), ...(fewerThan ? [host.below(count, fewerThan)] : [])];
+  const fits = bytes.kind === "constant" && BigInt(bytes.value) <= 16384n ? host.cooperative : host.fits(bytes);
+  // Where blocks take every long segment, threads get only short ones, and need no version that cuts them.
+  const threadsGetLong = fewerThan !== undefined || fits.kind !== "constant";
+  return host.choose(
+    b.all(fits, ...suitsBlocks),
+    byBlocks,
+    threadsGetLong ? byThreads : () => plainThreads(host, nest),
+  );
+}
+
+class Chunking {
+  private readonly host: Host;
+  private readonly segments: Segments;
+  private readonly chunks: Chunks;
+  private readonly by: "threads" | "blocks" | "chained";
+  /** For threads the chunk is the outermost dimension, so that neighbouring threads stay on neighbouring segments. */
+  private readonly space: readonly Atom[];
+
+  constructor(host: Host, segments: Segments, chunks: Chunks, by: Chunking["by"]) {
+    this.host = host;
+    this.segments = segments;
+    this.chunks = chunks;
+    this.by = by;
+    this.space = this.position(widthsOf(segments.nest), chunks.count);
+  }
+
+  private position(segment: readonly Atom[], chunk: Atom): Atom[] {
+    return this.by === "threads" ? [chunk, ...segment] : [...segment, chunk];
+  }
+
+  run(): readonly Atom[] {
+    const { b } = this.host;
+    const { nest, sweep, after } = this.segments;
+    const { mapped, reduced } = sweepParts(sweep);
+    const starts = this.by === "chained" ? undefined : this.starts();
+    const arrays = mapped.map(({ element, shape, hint }) =>
+      b.name(b.scratch({ element, shape: [...widthsOf(nest), ...shape] }), hint),
+    );
+    const results = this.overChunks([...nest.targets, ...arrays], (copier, segment, chunk) =>
+      this.chunk(copier, segment, chunk, arrays, starts),
+    );
+    const targets = results.slice(0, nest.targets.length).filter(isArray);
+    const filled = results.slice(targets.length, targets.length + arrays.length);
+    const partials = results.slice(targets.length + arrays.length);
+    const scalars = nest.body.results.filter((result) => !isArray(result));
+    const finish = () =>
+      this.overSegments(targets, (copier, segment) => {
+        const reductions = sweep.operation.reductions.map((operator) => copier.operator(operator));
+        copier.bind(
+          reduced,
+          b.sweep({ width: this.chunks.count, reductions }, (chunk) => this.read(partials, segment, chunk)),
+        );
+        return copier.block({ statements: after, results: scalars });
+      });
+    const finished = after.length + scalars.length > 0 ? finish() : targets;
+    const result = (atom: Atom) =>
+      isArray(atom) ? filled[mapped.indexOf(atom)] : finished[targets.length + scalars.indexOf(atom)];
+    return [...finished.slice(0, targets.length), ...nest.body.results.map(result)];
+  }
+
+  private read(arrays: readonly Atom[], segment: readonly Atom[], chunk: Atom): Atom[] {
+    return arrays.map((array) => this.host.b.index(array, this.position(segment, chunk)));
+  }
+
+  private enter(segment: readonly Atom[], targets?: readonly Variable[]): Rewriter {
+    const copier = copierAt(this.host.b, this.segments.nest, segment, targets);
+    copier.statements(this.segments.before);
+    this.host.b.noteFused([this.segments.sweep.origin]);
+    return copier;
+  }
+
+  private overChunks(
+    targets: readonly Variable[],
+    build: (copier: Rewriter, segment: Atom[], chunk: Atom) => readonly Atom[],
+  ) {
+    const { host, by } = this;
+    const nest = makeNest(host.b, this.space, targets, (indices) => {
+      const [chunk] = indices.splice(by === "threads" ? 0 : -1, 1);
+      return build(this.enter(indices), indices, chunk);
+    });
+    const schedule = by === "blocks" ? { kind: by, threads: host.blockThreads } : { kind: by };
+    return host.launch(nest, schedule, { reason: "partial results" });
+  }
+
+  private overSegments(targets: readonly Variable[], build: (copier: Rewriter, segment: Atom[]) => readonly Atom[]) {
+    const { host } = this;
+    const widths = widthsOf(this.segments.nest);
+    const nest = makeNest(host.b, widths, targets, (segment) =>
+      build(this.enter(segment, targets.length > 0 ? targets : undefined), segment),
+    );
+    const inBlocks = () => host.launch(nest, host.blocks(host.b.multiply(...widths), this.chunks.count));
+    if (this.by !== "threads") return inBlocks();
+    const bytes = sharedBytes(host.b, nest);
+    const inThreads = () => plainThreads(host, nest);
+    return bytes
+      ? host.choose(host.b.all(host.fits(bytes), host.atLeast(this.chunks.count, shortSegment)), inBlocks, inThreads)
+      : inThreads();
+  }
+
+  /** For a scan: the total of each chunk and those before it, indexed by segment and then chunk. */
+  private starts(): readonly Atom[] | undefined {
+    const { b } = this.host;
+    const { index, body } = this.segments.sweep.operation;
+    const prefix = prefixOf(this.segments.sweep.operation);
+    if (!prefix) return undefined;
+    const { operator, values } = prefix.operation;
+    const scanned = body.statements
+      .slice(0, body.statements.indexOf(prefix))
+      .filter((each) => writesOutside([each]).length === 0);
+    const totals = this.overChunks([], (copier, _, chunk) => {
+      const { start, width } = this.chunks.rangeOf(chunk);
+      return b.sweep({ width, reductions: [copier.operator(operator)] }, (offset) => {
+        copier.bind([index], [b.add(start, offset)]);
+        return copier.block({ statements: scanned, results: values });
+      });
+    });
+    return this.overSegments([], (copier, segment) =>
+      b.sweep({ width: this.chunks.count }, (chunk) =>
+        b.prefix(copier.operator(operator), this.read(totals, segment, chunk)),
+      ),
+    );
+  }
+
+  private chunk(
+    copier: Rewriter,
+    segment: Atom[],
+    chunk: Atom,
+    arrays: readonly Variable[],
+    starts: readonly Atom[] | undefined,
+  ) {
+    const { b } = this.host;
+    const { sweep } = this.segments;
+    const startOf = ({ neutral }: Operator, totals: readonly Atom[]) =>
+      b.branch(
+        b.primitive("lt", i64(0), chunk),
+        () => totals.map((array) => b.index(array, [...segment, b.subtract(chunk, i64(1))])),
+        () => copier.atoms(neutral),
+      );
+    const statements = sweep.operation.body.statements.map((statement) =>
+      starts && is(statement, "prefix")
+        ? {
+            ...statement,
+            operation: { ...statement.operation, initial: startOf(statement.operation.operator, starts) },
+          }
+        : statement,
+    );
+    const part = { ...sweep, operation: { ...sweep.operation, body: { ...sweep.operation.body, statements } } };
+    const { start, width } = this.chunks.rangeOf(chunk);
+    const reductions = sweep.operation.reductions.map((operator) => copier.operator(operator));
+    return b.sweep({ width, reductions }, (offset) => {
+      const index = b.add(start, offset);
+      const { operands, rows } = copier.iteration(part, index);
+      rows.forEach((row, at) => writeElements(b, arrays[at], [...segment, index], row));
+      return operands;
+    });
+  }
+}

@@ -1,0 +1,135 @@
+/**
+ * Chooses how a nest runs. Where the best way depends on sizes, it emits several versions and the tests between them:
+ * a thread for each iteration, a block for each iteration, or the nest distributed over its body.
+ */
+import { type Atom, bool, i64, is, isArray, type Statement, type Sweep } from "../core/ir.ts";
+import { hasParallelism } from "../core/sweeps.ts";
+import { nestedIn, someStatement } from "../core/traverse.ts";
+import { accessOf } from "./access.ts";
+import { inTiles } from "./contraction.ts";
+import { distribution, isDeep } from "./distribute.ts";
+import { needsFission, withFission } from "./fission.ts";
+import type { Host, Version } from "./host.ts";
+import { runsInThreads, sharedBytes } from "./launch.ts";
+import { deepened, invariantIn, type Nest, widthsOf } from "./nest.ts";
+import { runSegments, segmentsOf } from "./segments.ts";
+import { inThreads } from "./threads.ts";
+
+/** `onHost` is the last resort, for a nest that no kernel can run. */
+export function versions(host: Host, shallow: Nest, onHost: (nest: Nest) => readonly Atom[]): readonly Atom[] {
+  const { b } = host;
+  const nest = deepened(shallow);
+  const fitsThreads = runsInThreads(b, nest);
+  if (!hasParallelism(nest.body.statements)) return fitsThreads ? inThreads(host, nest) : onHost(nest);
+  const isCut = needsFission(nest);
+  const segments = fitsThreads && !isCut ? segmentsOf(nest) : undefined;
+  if (segments) return inTiles(host, nest, () => runSegments(host, segments));
+
+  const spread = (isCut ? distribution(host, withFission(b, nest)) : undefined) ?? distribution(host, nest);
+  const threads = fitsThreads ? () => inThreads(host, nest) : undefined;
+  const shape = new NestShape(host, nest);
+  const flat = spread ?? threads ?? (() => onHost(nest));
+  const bytes = shape.hasSerialLoop && threads ? undefined : sharedBytes(b, nest);
+  const blocks: Version = () => {
+    if (!bytes) return flat();
+    const suits = spread ? shape.suitsBlocks() : bool(true);
+    return host.choose(
+      b.all(host.fits(bytes), suits),
+      () => host.launch(nest, host.blocks(shape.count, shape.widest)),
+      flat,
+    );
+  };
+  if (!threads || (!spread && !bytes)) return blocks();
+  host.remark("runs by threads, by blocks or in parts, whichever suits its sizes");
+  return host.choose(shape.suitsThreads(), threads, blocks);
+}
+
+/** The sizes and traits of a nest that decide between its versions. */
+class NestShape {
+  readonly count: Atom;
+  /** The most iterations that one sweep at the top of the body has, taking in the maps directly inside it. */
+  readonly widest: Atom;
+  /** As `widest`, through every level. */
+  private readonly span: Atom;
+  /** Whether the body has a loop that the threads of a block cannot share. */
+  readonly hasSerialLoop: boolean;
+  private readonly sweeps: readonly Statement<Sweep>[];
+  private readonly host: Host;
+  private readonly nest: Nest;
+
+  constructor(host: Host, nest: Nest) {
+    const { b } = host;
+    this.host = host;
+    this.nest = nest;
+    this.count = b.multiply(...widthsOf(nest));
+    this.sweeps = outermostSweeps(nest.body.statements);
+    const isInvariant = invariantIn(nest);
+    const known = (width: Atom) => (isInvariant(width) ? width : i64(typicalWidth));
+    const largest = (sizes: Atom[]) => sizes.reduce((most, size) => b.primitive("max", most, size), i64(1));
+    const spanOf = (sweeps: readonly Statement<Sweep>[]): Atom =>
+      largest(
+        sweeps.map(({ operation }) =>
+          b.multiply(known(operation.width), spanOf(outermostSweeps(operation.body.statements))),
+        ),
+      );
+    this.span = spanOf(this.sweeps);
+    this.widest = largest(
+      this.sweeps.map(({ operation }) =>
+        b.multiply(...widthsOf(deepened({ ...operation, space: [operation] })).map(known)),
+      ),
+    );
+    this.hasSerialLoop = hasSerialLoop(nest.body.statements);
+  }
+
+  suitsThreads(): Atom {
+    const { host, count } = this;
+    const { b } = host;
+    const isSmall = host.below(this.span, smallBody);
+    const fillsProcessor = b.all(host.not(host.cooperative), host.atLeast(count, host.perUnit(2)));
+    if (this.hasSerialLoop)
+      return host.any(isSmall, fillsProcessor, host.atLeast(count, 256), host.below(this.span, 256));
+    const makesArrays = this.sweeps.some(({ results }) => results.some(isArray));
+    if (makesArrays || this.sweeps.some(({ operation }) => accessOf(this.nest, operation) === "rows")) {
+      return host.any(isSmall, fillsProcessor);
+    }
+    return host.any(isSmall, fillsProcessor, host.atLeast(count, host.threshold("threads_enough", 32768)));
+  }
+
+  /** Against distribution, which finds all the parallelism but stores everything in between. */
+  suitsBlocks(): Atom {
+    const { host } = this;
+    const isModest = host.below(this.span, host.threshold("block_most", 2048));
+    const hasContraction = this.sweeps.some(
+      (sweep) =>
+        isDeep(sweep) &&
+        this.nest.body.statements.includes(sweep) &&
+        someStatement(
+          sweep.operation.body.statements,
+          (inner) => is(inner, "sweep") && inner.operation.reductions.length > 0,
+        ),
+    );
+    return hasContraction ? isModest : host.any(isModest, host.atLeast(this.count, host.perUnit(1)));
+  }
+}
+
+/** Stands in for a width that differs between iterations. */
+const typicalWidth = 64;
+/** With fewer inner iterations than this, most of a block would be idle. */
+const smallBody = 32;
+
+function outermostSweeps(statements: readonly Statement[]): Statement<Sweep>[] {
+  return statements.flatMap((statement) =>
+    is(statement, "sweep") && !statement.operation.sequential
+      ? [statement]
+      : nestedIn(statement.operation).flatMap(({ block }) => outermostSweeps(block.statements)),
+  );
+}
+
+function hasSerialLoop(statements: readonly Statement[]): boolean {
+  return statements.some((statement) => {
+    const { operation } = statement;
+    if (operation.kind === "sweep" && !operation.sequential) return false;
+    if ((operation.kind === "loop" || operation.kind === "sweep") && !hasParallelism([statement])) return true;
+    return nestedIn(operation).some(({ block }) => hasSerialLoop(block.statements));
+  });
+}

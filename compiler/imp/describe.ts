@@ -1,0 +1,49 @@
+/** What the program map says about a kernel. */
+import { is, type Kernel, type Origin, type Statement, type Sweep } from "../core/ir.ts";
+import { sourceExpression } from "../core/origins.ts";
+import { writesOutside } from "../core/sweeps.ts";
+import { contains, dependents, forEachStatement, someStatement } from "../core/traverse.ts";
+import type { KernelDescription, KernelKind, SourceExpression } from "../program-map.ts";
+
+export type KernelTraits = Omit<KernelDescription, "name" | "identity">;
+
+export function describe(statement: Statement<Kernel | Sweep>, strategy: string): KernelTraits {
+  const { operation } = statement;
+  const tunables = operation.kind === "kernel" ? operation.tunables : [];
+  return { kind: kindOf(statement), strategy, sources: sourcesOf(statement), tunables };
+}
+
+function kindOf(statement: Statement<Kernel | Sweep>): KernelKind {
+  const { statements } = statement.operation.body;
+  const writes = writesOutside([statement], true).map(({ operation }) => operation);
+  const reads: Statement[] = [];
+  forEachStatement(statements, (inner) => is(inner, "index") && reads.push(inner));
+  const loaded: ReadonlySet<unknown> = dependents(
+    reads.flatMap(({ results }) => results),
+    statements,
+  );
+  if (contains(statements, "prefix")) return "scan";
+  if (writes.some(({ operator }) => operator)) return "histogram";
+  if (writes.some(({ indices }) => indices.some((index) => loaded.has(index)))) return "scatter";
+  if (someStatement([statement], (inner) => is(inner, "sweep") && inner.operation.reductions.length > 0))
+    return "reduce";
+  const [{ width }, ...others] =
+    statement.operation.kind === "kernel" ? statement.operation.space : [statement.operation];
+  if (others.length === 0 && width.kind === "constant" && width.value === 1n && contains(statements, "loop"))
+    return "sequential";
+  const computes = someStatement(statements, (inner) => is(inner, "primitive") && loaded.has(inner.results[0]));
+  return reads.length > 0 && !computes ? "copy" : "map";
+}
+
+function sourcesOf(statement: Statement<Kernel | Sweep>): SourceExpression[] {
+  const origins: Origin[] = [];
+  forEachStatement([statement], ({ operation, origin }) => {
+    if (operation.kind === "kernel" || operation.kind === "sweep") origins.push(origin, ...operation.fused);
+  });
+  const place = ({ file, line, column, endLine, endColumn }: SourceExpression) =>
+    [file, line, column, endLine, endColumn].join();
+  const distinct = new Map<string, SourceExpression>();
+  for (const source of origins.map(sourceExpression))
+    if (!distinct.has(place(source))) distinct.set(place(source), source);
+  return [...distinct.values()];
+}

@@ -1,0 +1,95 @@
+/** Combining into memory that other threads combine into: by one instruction, by compare-and-swap, or under a lock. */
+import type { Operator } from "../../core/ir.ts";
+import { hasHardwareAtomics } from "../../gpu/resources.ts";
+import { byteSize, isFloat, type PrimitiveType } from "../../syntax/primitive-types.ts";
+import type { Element, Expression } from "../code.ts";
+import { address, at, bitcast, call, convert, infix, integer, load, primitive, truth } from "../writer.ts";
+import type { ThreadGenerator } from "./thread.ts";
+
+const lockCount = 1 << 16;
+
+const bitsOf = (type: PrimitiveType): PrimitiveType => (byteSize[type] === 8 ? "u64" : "u32");
+const reinterpret = (type: PrimitiveType, value: Expression) =>
+  isFloat(type) || isFloat(value.type) ? bitcast(type, value) : convert(type, value);
+
+export function combineAtomically(
+  g: ThreadGenerator,
+  operator: Operator,
+  elements: readonly Element[],
+  values: readonly Expression[],
+): void {
+  if (!hasHardwareAtomics(operator)) return underLock(g, operator, elements, values);
+  const [[element], [value]] = [elements, values];
+  const name = instructionFor(operator, g.host.backend);
+  if (!name) return bySwapping(g, operator, element, value);
+  const type = name === "min" || name === "max" || isFloat(value.type) ? value.type : bitsOf(value.type);
+  g.w.do(`kz_atomic_${name}_${8 * byteSize[type]}`, address(element, type), convert(type, value));
+}
+
+function instructionFor({ left: [a], right: [b], body }: Operator, backend: "opencl" | "cuda"): string | undefined {
+  const [{ operation, results } = { operation: undefined, results: [] }, ...others] = body.statements;
+  if (operation?.kind !== "primitive" || others.length > 0 || body.results[0] !== results[0]) return undefined;
+  if (!operation.args.includes(a) || !operation.args.includes(b)) return undefined;
+  const isEverything = !isFloat(a.element) && (backend === "cuda" || byteSize[a.element] === 4);
+  const available = isEverything
+    ? ["add", "min", "max", "and", "or", "xor"]
+    : isFloat(a.element) && backend === "opencl"
+      ? []
+      : ["add"];
+  return available.find((name) => name === operation.name);
+}
+
+function bySwapping(g: ThreadGenerator, operator: Operator, element: Element, value: Expression): void {
+  const { w } = g;
+  const bits = bitsOf(value.type);
+  const width = 8 * byteSize[bits];
+  const seen = w.variable("seen", bits, call(bits, `kz_atomic_read_${width}`, address(element, bits)));
+  const isPending = w.variable("pending", "bool", truth(true));
+  w.while(isPending, () => {
+    const expected = w.define("expected", seen);
+    const [next] = g.apply(operator, [reinterpret(value.type, expected)], [value]);
+    w.assign(
+      seen,
+      call(bits, `kz_compare_and_swap_${width}`, address(element, bits), expected, reinterpret(bits, next)),
+    );
+    w.assign(isPending, infix(seen, "!=", expected));
+  });
+}
+
+/** The holder works inside the loop, so that threads which run in lockstep cannot starve it. */
+function underLock(
+  g: ThreadGenerator,
+  operator: Operator,
+  elements: readonly Element[],
+  values: readonly Expression[],
+): void {
+  const { w } = g;
+  const locks = g.host.zeroed("locks", "u32", integer(lockCount), "locks for a histogram");
+  const lock = address(at(locks, w.define("lock", infix(elements[0].index, "&", lockCount - 1))), "u32");
+  const isPending = w.variable("pending", "bool", truth(true));
+  const failed = w.variable("failed", "bool", truth(false));
+  w.while(isPending, () => {
+    w.if(
+      primitive(
+        "eq",
+        call("u32", "kz_compare_and_swap_32", lock, integer(0, "u32"), integer(1, "u32")),
+        integer(0, "u32"),
+      ),
+      () => {
+        w.do("kz_fence");
+        g.surviving(failed, () => {
+          const next = g.apply(
+            operator,
+            elements.map((element) => load(element, true)),
+            values,
+          );
+          elements.forEach((element, position) => w.store(element, next[position], true));
+        });
+        w.do("kz_fence");
+        w.do("kz_atomic_and_32", lock, integer(0, "u32"));
+        w.assign(isPending, truth(false));
+      },
+    );
+  });
+  w.if(failed, () => g.leave());
+}

@@ -1,0 +1,156 @@
+/** ImpCode for what one thread of a kernel does by itself. */
+import {
+  type Accumulate,
+  type Atom,
+  type Branch,
+  type Definition,
+  is,
+  isArray,
+  type Loop,
+  type Origin,
+  type Statement,
+  type Sweep,
+  type Variable,
+} from "../../core/ir.ts";
+import type { PrimitiveType } from "../../syntax/primitive-types.ts";
+import { byteSize } from "../../syntax/primitive-types.ts";
+import { Bindings } from "../bindings.ts";
+import type { Element, Expression, FunctionCode, Memory, Scalar } from "../code.ts";
+import { type Carrier, functionName, SequentialGenerator } from "../sequential.ts";
+import type { Tables } from "../tables.ts";
+import { rowMajor, type View } from "../views.ts";
+import { at, call, integer, truth } from "../writer.ts";
+import { combineAtomically } from "./atomics.ts";
+
+export const threadIndex = call("i32", "kz_thread");
+export const blockSize = call("i32", "kz_block_size");
+export const blockIndex = call("i64", "kz_block");
+export const blockCount = call("i64", "kz_block_count");
+
+/** The kernel's parameters for failure, which `kernel.h` describes. */
+export const failureRecord: Memory = { kind: "memory", name: "kz_failure", element: "i64", space: "global" };
+export const launchNumber: Scalar = { kind: "scalar", name: "kz_launch", type: "i32" };
+
+/** What the host sets up for a kernel on request. */
+export interface Provider {
+  readonly backend: "opencl" | "cuda";
+  /** A place of its own for every thread of the launch. */
+  threadArray(array: Variable, origin: Origin): View;
+  zeroed(hint: string, element: PrimitiveType, length: Expression, reason: string): Memory;
+}
+
+/** An array up to this size stays in registers or on a thread's stack. */
+const mostPrivateBytes = 256;
+
+export function privateLength({ shape, element }: Variable): number | undefined {
+  if (!shape.every((size) => size.kind === "constant")) return undefined;
+  const length = shape.reduce((all, size) => all * Number(size.value), 1);
+  return length * byteSize[element] <= mostPrivateBytes ? length : undefined;
+}
+
+export class ThreadGenerator extends SequentialGenerator {
+  readonly provider: Provider | undefined;
+  /** The global memory that the kernel writes to. */
+  readonly written = new Set<Memory>();
+  /** Targets that no other thread writes to. */
+  protected readonly exclusive = new Set<Variable>();
+  private escape = () => this.w.add({ kind: "return" });
+
+  constructor(bindings: Bindings, tables: Tables, provider: Provider | undefined) {
+    super(bindings, tables);
+    this.provider = provider;
+  }
+
+  get host(): Provider {
+    if (!this.provider) throw new Error("a device function needs memory");
+    return this.provider;
+  }
+
+  protected override fail(failure: number, args: readonly Expression[]): void {
+    const { w } = this;
+    w.if(call("bool", "kz_claim_failure"), () =>
+      [integer(failure), ...args].forEach((value, position) => w.store(at(failureRecord, position + 1), value)),
+    );
+    this.leave();
+  }
+
+  /** Abandons the thread's work, as after a failure. */
+  leave(): void {
+    this.escape();
+  }
+
+  /** A failure within `write` sets `failed` and goes on after it, for a thread that others will wait for. */
+  surviving(failed: Scalar, write: () => void): void {
+    const { w, escape } = this;
+    const label = w.names.fresh("failed");
+    this.escape = () => {
+      w.assign(failed, truth(true));
+      w.add({ kind: "leave", label });
+    };
+    w.add({ kind: "region", label, body: w.collect(write) });
+    this.escape = escape;
+  }
+
+  override write(element: Element, value: Expression, origin: Origin): void {
+    this.written.add(element.memory);
+    super.write(element, value, origin);
+  }
+
+  protected override accumulate(write: Accumulate, origin: Origin): void {
+    const { targets, indices, values, operator } = write;
+    if (!operator || this.exclusive.has(targets[0])) return super.accumulate(write, origin);
+    const elements = targets.map((target) => this.bindings.element(target, indices));
+    for (const { memory } of elements) this.written.add(memory);
+    combineAtomically(this, operator, elements, this.bindings.values(values));
+  }
+
+  protected override sweep(statement: Statement<Sweep>): void {
+    for (const target of statement.operation.targets) this.exclusive.add(target);
+    super.sweep(statement);
+    for (const target of statement.operation.targets) this.exclusive.delete(target);
+  }
+
+  protected override special(statement: Statement): void {
+    const { results, origin } = statement;
+    if (is(statement, "call"))
+      return this.callScalars(statement.operation.callee.name, results, statement.operation.args);
+    if (!is(statement, "scratch")) throw new Error(`a kernel cannot hold a ${statement.operation.kind}`);
+    const [array] = results;
+    const length = privateLength(array);
+    const view =
+      length === undefined
+        ? this.host.threadArray(array, origin)
+        : rowMajor(this.w.privateArray(array.hint, array.element, length), array.shape);
+    this.bindings.place(array, view);
+  }
+
+  /** Allocation has seen to it that loops and branches leave each array in one place. */
+  protected override carrier(_: Statement<Loop | Branch>, initial: readonly Atom[]): Carrier {
+    const viewsOf = (values: readonly Atom[]) =>
+      values.map((value) => (isArray(value) ? this.bindings.view(value) : undefined));
+    let views = viewsOf(initial);
+    return {
+      receive: (values) => {
+        if (views.length === 0) views = viewsOf(values);
+        if (viewsOf(values).some((view, position) => view?.memory !== views[position]?.memory))
+          throw new Error("an array moves within a kernel");
+      },
+      settle: () => {},
+      expose: (variables) => views.forEach((view, position) => view && this.bindings.place(variables[position], view)),
+    };
+  }
+}
+
+/** A function on scalars that kernels call. */
+export function generateDeviceFunction(definition: Definition, tables: Tables): FunctionCode {
+  const generator = new ThreadGenerator(new Bindings(definition), tables, undefined);
+  const { w, bindings } = generator;
+  const { signature, body: block } = definition;
+  const parameters = definition.parameters.map(({ hint, element }) => w.scalar(hint, element));
+  bindings.bind(definition.parameters, parameters);
+  const body = w.collect(() =>
+    generator.block(block, () => w.add({ kind: "yield", values: bindings.values(block.results) })),
+  );
+  const results = block.results.map(({ element }) => ({ element, isArray: false }));
+  return { name: functionName(signature.name), parameters, results, buffers: [], body };
+}

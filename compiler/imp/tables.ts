@@ -1,0 +1,62 @@
+/** What generated code refers to by number: failures, sites, kernels and tunables. The program map comes from these. */
+import type { Atom, Origin } from "../core/ir.ts";
+import { backtrace, sourceExpression } from "../core/origins.ts";
+import type { KernelDescription, Site } from "../program-map.ts";
+import type { KernelCode } from "./code.ts";
+import type { KernelTraits } from "./describe.ts";
+
+export interface Failure {
+  readonly format: string;
+  readonly backtrace: string;
+  readonly argumentCount: number;
+}
+
+/** Numbers distinct items in the order in which they first appear. */
+class Table<Item> {
+  readonly items: Item[] = [];
+  private readonly positions = new Map<string, number>();
+
+  positionOf(item: Item): number {
+    const key = JSON.stringify(item);
+    const position = this.positions.get(key) ?? this.items.push(item) - 1;
+    this.positions.set(key, position);
+    return position;
+  }
+}
+
+export class Tables {
+  readonly failures = new Table<Failure>();
+  readonly sites = new Table<Site>();
+  readonly tunables = new Table<{ readonly name: string; readonly initial: number }>();
+  readonly kernels: KernelDescription[] = [];
+  /** By position in `kernels`. Empty on the C back end. */
+  readonly kernelCode: KernelCode[] = [];
+  private readonly counts = new Map<string, number>();
+
+  failure(message: readonly (string | Atom)[], origin: Origin): number {
+    const format = message.map((part) => (typeof part === "string" ? part.replaceAll("{}", "{ }") : "{}")).join("");
+    const argumentCount = message.filter((part) => typeof part !== "string").length;
+    return this.failures.positionOf({ format, backtrace: backtrace(origin), argumentCount });
+  }
+
+  site(name: string, origin: Origin, reason?: string): number {
+    return this.sites.positionOf({ name, reason, source: sourceExpression(origin) });
+  }
+
+  /** A kernel is named after its function, kind and line, and identified by its rank among those like it. */
+  kernel(traits: KernelTraits): number {
+    const { kind, strategy, sources } = traits;
+    const [{ definition, line }] = sources;
+    const stem = `${definition.replace(/[^A-Za-z0-9]+/g, "_").replace(/^[_0-9]+/, "") || "kernel"}_${kind}_L${line}`;
+    const rank = this.count(stem);
+    const likeness = `${definition}/${kind}/${strategy}`;
+    const name = rank === 1 ? stem : `${stem}v${rank}`;
+    return this.kernels.push({ name, identity: `${likeness}/${this.count(likeness)}`, ...traits }) - 1;
+  }
+
+  private count(key: string): number {
+    const count = (this.counts.get(key) ?? 0) + 1;
+    this.counts.set(key, count);
+    return count;
+  }
+}

@@ -1,0 +1,68 @@
+/**
+ * Copies each function through the builder, which folds constants, shares common subexpressions and removes the
+ * assertions that it can prove. On the way it drops loop parameters that never change, and spells out every copy as a
+ * sweep, so that copies fuse and run in parallel like anything else:
+ *
+ *   a with [i] = row    =>    sweep j < m into a { write a[i, j] = row[j] }
+ */
+import {
+  asArray,
+  type Atom,
+  i64,
+  isArray,
+  type Loop,
+  sameAtom,
+  type Statement,
+  type Sweep,
+  type Variable,
+} from "../core/ir.ts";
+import { Rewriter } from "../core/rewrite.ts";
+import { ownRow, writeArray, writeElements } from "../core/sweeps.ts";
+import { rewritingPass } from "./pass.ts";
+
+export const simplify = rewritingPass("simplify", "parallel", (b) => new Simplifier(b));
+
+export class Simplifier extends Rewriter {
+  /** Arrays that are read at one known outer index, and what stands for that row. */
+  protected readonly rows = new Map<Variable, Atom>();
+
+  protected override rewrite(statement: Statement): readonly Atom[] {
+    const { b } = this;
+    const { operation: op, results } = statement;
+    const row = (op.kind === "index" || op.kind === "slice") && this.rows.get(op.array);
+    if (row && op.kind === "index") return [b.index(row, this.atoms(op.indices.slice(1)))];
+    if (row && op.kind === "slice") return [b.slice(asArray(row), this.selection(op.selection.slice(1)))];
+    if (op.kind === "loop") return this.loopWithoutInvariants(op);
+    if (op.kind === "update") {
+      return [writeArray(b, this.array(op.array), this.selection(op.selection), this.atom(op.value))];
+    }
+    if (op.kind === "literal" && op.rows.some(isArray)) {
+      const empty = b.scratch({ element: results[0].element, shape: this.atoms(results[0].shape) });
+      return [op.rows.reduce((array: typeof empty, row, at) => writeArray(b, array, [i64(at)], this.atom(row)), empty)];
+    }
+    if (op.kind !== "accumulate" || op.operator) return this.copy(statement);
+    op.targets.forEach((target, at) =>
+      writeElements(b, this.array(target), this.atoms(op.indices), this.atom(op.values[at])),
+    );
+    return [];
+  }
+
+  override iteration(statement: Statement<Sweep>, index: Atom): { operands: Atom[]; rows: Atom[] } {
+    const { operands, rows } = super.iteration(statement, index);
+    return { operands, rows: rows.map((row) => ownRow(this.b, row)) };
+  }
+
+  private loopWithoutInvariants(loop: Loop): readonly Atom[] {
+    const { parameters, initial, counter, body } = loop;
+    const varying = parameters.filter((parameter, at) => {
+      const next = body.results[at];
+      const isInvariant = next === parameter || (!isArray(next) && sameAtom(next, initial[at]));
+      return !isInvariant || (at === 0 && !counter);
+    });
+    parameters.forEach(
+      (parameter, at) => varying.includes(parameter) || this.bind([parameter], [this.atom(initial[at])]),
+    );
+    const results = this.loop(loop, varying);
+    return parameters.map((parameter, at) => results[varying.indexOf(parameter)] ?? this.atom(initial[at]));
+  }
+}

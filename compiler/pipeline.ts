@@ -1,0 +1,32 @@
+/** The passes over the core IR, in order. */
+import { keepScalarsOnDevice } from "./gpu/device-scalars.ts";
+import { extractKernels } from "./gpu/extract.ts";
+import { allocate } from "./memory/allocate.ts";
+import { forwardCopies } from "./passes/forward-copies.ts";
+import { fuse } from "./passes/fuse.ts";
+import { hoistInvariants } from "./passes/hoist.ts";
+import { inline } from "./passes/inline.ts";
+import type { Pass } from "./passes/pass.ts";
+import { scalariseOperators } from "./passes/scalarise-operators.ts";
+import { simplify } from "./passes/simplify.ts";
+import { splitSweeps } from "./passes/split-sweeps.ts";
+import type { Backend } from "./program-map.ts";
+
+const optimise: readonly Pass[] = [
+  inline,
+  simplify,
+  fuse,
+  scalariseOperators,
+  hoistInvariants,
+  fuse,
+  splitSweeps,
+  forwardCopies,
+  simplify,
+  hoistInvariants,
+];
+
+export const pipelines: Readonly<Record<Backend, readonly Pass[]>> = {
+  c: [...optimise, allocate],
+  opencl: [...optimise, extractKernels, keepScalarsOnDevice],
+  cuda: [...optimise, extractKernels, keepScalarsOnDevice],
+};

@@ -1,0 +1,55 @@
+/** How C, OpenCL C and CUDA differ, as far as the printer is concerned. The rest is in the runtime's headers. */
+import type { Backend } from "../program-map.ts";
+import type { LoopHint, Memory } from "../imp/code.ts";
+
+export interface Dialect {
+  readonly isHost: boolean;
+  /** Whether the code can reach the elements of global memory. */
+  readonly seesMemory: boolean;
+  readonly spaces: Readonly<Record<Memory["space"], string>>;
+  readonly function: string;
+  readonly kernel: string;
+  readonly restrict: string;
+  /** A kernel's parameter for shared memory, if it needs one. */
+  readonly sharedParameter?: string;
+  readonly longSuffix: string;
+  readonly pragmas: Readonly<Partial<Record<LoopHint, string>>>;
+}
+
+const flat = { global: "", shared: "", private: "" };
+const unrolling = { unroll: "unroll", rolled: "unroll 1" };
+
+export const hostDialect = (backend: Backend): Dialect => ({
+  isHost: true,
+  seesMemory: backend === "c",
+  spaces: flat,
+  function: "static void",
+  kernel: "",
+  restrict: "restrict",
+  longSuffix: "L",
+  pragmas: { independent: "GCC ivdep" },
+});
+
+export const deviceDialects: Readonly<Record<Exclude<Backend, "c">, Dialect>> = {
+  opencl: {
+    isHost: false,
+    seesMemory: true,
+    spaces: { global: "__global ", shared: "__local ", private: "" },
+    function: "void",
+    kernel: "__kernel void",
+    restrict: "restrict",
+    sharedParameter: "__local ulong2 *kz_shared",
+    longSuffix: "L",
+    pragmas: unrolling,
+  },
+  cuda: {
+    isHost: false,
+    seesMemory: true,
+    spaces: flat,
+    function: "static __device__ void",
+    kernel: 'extern "C" __global__ void __launch_bounds__(256)',
+    restrict: "__restrict__",
+    longSuffix: "LL",
+    pragmas: unrolling,
+  },
+};

@@ -1,0 +1,178 @@
+/** ImpCode functions and kernels as C, OpenCL C or CUDA. */
+import { userFrames } from "../core/origins.ts";
+import type { Code, Command, FunctionCode, KernelCode, Memory, Scalar } from "../imp/code.ts";
+import type { PrimitiveType } from "../syntax/primitive-types.ts";
+import { lineAt } from "../syntax/source.ts";
+import { bufferName, ExpressionPrinter, storageType } from "./expressions.ts";
+
+/** The member of the runtime's `kz_argument` that holds a type. */
+export const memberFor = (type: PrimitiveType): string => (type === "bool" ? "boolean" : type === "f16" ? "f32" : type);
+
+export class Printer extends ExpressionPrinter {
+  private readonly lines: string[] = [];
+  private depth = 0;
+  /** The source line that the last comment named, and the one that the next line of code comes from. */
+  private shown = "";
+  private current = "";
+
+  get text(): string {
+    const uses = [...this.types].filter((type) => type !== "bool").map((type) => `#define KZ_USES_${type}\n`);
+    return `${uses.join("")}${this.lines.join("\n")}\n`;
+  }
+
+  line(text: string): void {
+    this.lines.push(text && "  ".repeat(this.depth) + text);
+  }
+
+  private braces(head: string, write: () => void, tail = "}"): void {
+    this.line(`${head}{`);
+    this.depth++;
+    write();
+    this.depth--;
+    this.line(tail);
+  }
+
+  private heading(start: string, parameters: readonly string[]): string {
+    const short = `${start}(${parameters.join(", ")})`;
+    return short.length <= 110 ? short : `${start}(\n    ${parameters.join(",\n    ")})`;
+  }
+
+  signature({ name, parameters, results }: FunctionCode): string {
+    const outputs = results.flatMap(({ element, isArray }, at) =>
+      isArray ? [`kz_buffer **result${at}`, `i64 *result${at}_offset`] : [`${this.type(element)} *result${at}`],
+    );
+    const inputs = parameters.flatMap((parameter) =>
+      "memory" in parameter
+        ? [`kz_buffer *${bufferName(parameter.memory)}`, `i64 ${parameter.offset.name}`]
+        : [`${this.type(parameter.type)} ${parameter.name}`],
+    );
+    return this.heading(`${this.dialect.function} ${name}`, [
+      ...(this.dialect.isHost ? ["kz_context *context"] : []),
+      ...outputs,
+      ...inputs,
+    ]);
+  }
+
+  function(code: FunctionCode): void {
+    this.line("");
+    this.braces(`${this.signature(code)} `, () => {
+      for (const memory of code.buffers) this.line(`kz_buffer *${bufferName(memory)} = NULL;`);
+      const passed = code.parameters.flatMap((parameter) => ("memory" in parameter ? [parameter.memory] : []));
+      for (const memory of this.dialect.seesMemory ? [...passed, ...code.buffers] : [])
+        this.line(`${this.pointerTo(memory)}${memory.name} = NULL;`);
+      this.code(code.body);
+    });
+  }
+
+  kernel({ name, safety, parameters, written, usesShared, body }: KernelCode): void {
+    const { spaces, restrict, sharedParameter } = this.dialect;
+    // Nothing that a kernel writes overlaps what it only reads.
+    const parameter = (each: Scalar | Memory) =>
+      each.kind === "scalar"
+        ? `const ${each.type === "bool" ? "u8" : this.type(each.type)} ${each.name}`
+        : written.has(each)
+          ? `${this.pointerTo(each)}${each.name}`
+          : `${this.pointerTo(each, "const ")}${restrict} ${each.name}`;
+    const all = [
+      ...(safety === "ignores_failure" ? [] : [`${spaces.global}i64 *kz_failure`, "const i32 kz_launch"]),
+      ...parameters.map(parameter),
+      ...(usesShared && sharedParameter ? [sharedParameter] : []),
+    ];
+    this.line("");
+    this.shown = "";
+    this.braces(`${this.heading(`${this.dialect.kernel} ${name}`, all)} `, () => this.code(body));
+  }
+
+  private code(code: Code): void {
+    for (const command of code) {
+      if (command.kind === "origin") {
+        const [{ span }] = userFrames(command.origin);
+        const name = span.file.path.slice(span.file.path.lastIndexOf("/") + 1).replace(/[^\w.-]/g, "_");
+        this.current = `${name}:${lineAt(span.file, span.start)}`;
+        continue;
+      }
+      if (this.current !== this.shown) this.line(`// ${(this.shown = this.current)}`);
+      this.command(command);
+    }
+  }
+
+  private command(c: Command): void {
+    switch (c.kind) {
+      case "declare":
+        return this.line(
+          `${c.isMutable ? "" : "const "}${this.type(c.scalar.type)} ${c.scalar.name}${c.value ? ` = ${this.print(c.value)}` : ""};`,
+        );
+      case "assign":
+        return this.line(`${c.scalar.name} = ${this.print(c.value)};`);
+      case "store":
+        return this.line(`${this.element(c, c.isVolatile)} = ${this.stored(c.value)};`);
+      case "private": {
+        const { memory, length, contents } = c;
+        const isFixed =
+          this.dialect.isHost && memory.element !== "f16" && contents?.every((value) => value.kind === "constant");
+        const values = contents ? ` = {${contents.map((value) => this.stored(value)).join(", ")}}` : "";
+        return this.line(
+          `${isFixed ? "static const " : ""}${this.type(storageType(memory.element))} ${memory.name}[${length}]${values};`,
+        );
+      }
+      case "shared": {
+        const pointer = this.pointerTo(c.memory);
+        return this.line(
+          `${pointer}${c.memory.name} = (${pointer})((${this.dialect.spaces.shared}u8 *)kz_shared + ${this.print(c.offset)});`,
+        );
+      }
+      case "open":
+        return this.dialect.seesMemory ? this.line(`${c.memory.name} = ${bufferName(c.memory)}->data;`) : undefined;
+      case "if": {
+        const hasElse = c.whenFalse.some(({ kind }) => kind !== "origin");
+        this.braces(`if (${this.print(c.condition)}) `, () => this.code(c.whenTrue));
+        if (!hasElse) return;
+        this.lines.pop();
+        return this.braces("} else ", () => this.code(c.whenFalse));
+      }
+      case "for": {
+        const pragma = c.hint && this.dialect.pragmas[c.hint];
+        if (pragma) this.line(`#pragma ${pragma}`);
+        const { name, type } = c.index;
+        const test = this.print({ kind: "infix", type: "bool", operator: "<", args: [c.index, c.end] });
+        const next = this.print(c.next);
+        const step = next === `${name} + 1` ? `${name}++` : `${name} = ${next}`;
+        return this.braces(`for (${this.type(type)} ${name} = ${this.print(c.start)}; ${test}; ${step}) `, () =>
+          this.code(c.body),
+        );
+      }
+      case "while":
+        return this.braces(`while (${this.print(c.condition)}) `, () => this.code(c.body));
+      case "region":
+        this.braces("", () => this.code(c.body));
+        return this.line(`${c.label}:;`);
+      case "leave":
+        return this.line(`goto ${c.label};`);
+      case "return":
+        return this.line("return;");
+      case "do":
+        return this.line(`${c.name}(${this.list(c.args)});`);
+      case "yield":
+        return c.values.forEach((value, at) => {
+          if (!("offset" in value)) return this.line(`*result${at} = ${this.print(value)};`);
+          this.line(`kz_share(context, result${at}, ${bufferName(value.memory)});`);
+          this.line(`*result${at}_offset = ${this.print(value.offset)};`);
+        });
+      case "fail":
+        return this.line(
+          `kz_fail(context, ${c.failure}, ${c.args.length > 0 ? `(const i64[]){${this.list(c.args)}}` : "NULL"});`,
+        );
+      case "launch": {
+        const args = c.code.parameters.map(
+          (each) => `{.${each.kind === "memory" ? "buffer" : memberFor(each.type)} = ${this.print(each)}}`,
+        );
+        this.line(
+          `kz_launch(context, ${c.kernel} /* ${c.code.name} */, ${this.list([c.blocks, c.threads, c.sharedBytes])},`,
+        );
+        return this.line(`          ${args.length > 0 ? `(const kz_argument[]){${args.join(", ")}}` : "NULL"});`);
+      }
+      case "origin":
+        return;
+    }
+  }
+}

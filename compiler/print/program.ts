@@ -1,0 +1,112 @@
+/** The text of a whole program: its device code, and its host code with the tables that `kenaz.h` asks for. */
+import type { FunctionCode, KernelCode } from "../imp/code.ts";
+import type { ImpProgram } from "../imp/generate.ts";
+import type { Backend, EntryPoint, EntryValue } from "../program-map.ts";
+import { byteSize } from "../syntax/primitive-types.ts";
+import { deviceDialects, hostDialect } from "./dialects.ts";
+import { memberFor, Printer } from "./printer.ts";
+
+/** Any text as a C string. Octal escapes end after three digits, so nothing that follows can extend them. */
+function quoted(text: string): string {
+  const escape = (byte: number) => {
+    const letter = String.fromCharCode(byte);
+    return letter === "\n"
+      ? "\\n"
+      : /[ -~]/.test(letter) && !/["\\?]/.test(letter)
+        ? letter
+        : `\\${byte.toString(8).padStart(3, "0")}`;
+  };
+  return `"${Array.from(new TextEncoder().encode(text), escape).join("")}"`;
+}
+
+export function printDeviceCode({ deviceFunctions, tables }: ImpProgram, backend: Backend): string {
+  if (backend === "c") return "";
+  const printer = new Printer(deviceDialects[backend]);
+  for (const code of deviceFunctions) printer.function(code);
+  for (const code of tables.kernelCode) printer.kernel(code);
+  return printer.text;
+}
+
+export function printHostCode({ functions, entryPoints, tables }: ImpProgram, backend: Backend): string {
+  const printer = new Printer(hostDialect(backend));
+  const table = (type: string, name: string, rows: readonly string[]) => {
+    if (rows.length === 0) return "NULL";
+    printer.line("");
+    printer.line(`static const ${type} ${name}[] = {\n${rows.map((row) => `  ${row},\n`).join("")}};`);
+    return name;
+  };
+  printer.line('#include "kenaz.h"\n#include "scalar.h"\n');
+  for (const code of functions) printer.line(`${printer.signature(code)};`);
+  for (const code of functions) printer.function(code);
+  const entryRows = entryPoints.map(({ description, code }, position) => {
+    const { name, parameters, results } = description;
+    const [inputs, outputs] = [parameters, results].map((values, side) =>
+      table("kz_parameter", `kz_entry${position}_${side ? "results" : "parameters"}`, values.map(parameterRow)),
+    );
+    if (code) printer.line(`\n${wrapper(`kz_entry${position}`, description, code)}`);
+    return `{${quoted(name)}, ${parameters.length}, ${results.length}, ${inputs}, ${outputs}, ${code ? `kz_entry${position}` : "NULL"}}`;
+  });
+  const failures = tables.failures.items;
+  const fields = {
+    entry_point_count: entryPoints.length,
+    kernel_count: tables.kernels.length,
+    tunable_count: tables.tunables.items.length,
+    site_count: tables.sites.items.length,
+    entry_points: table("kz_entry_point", "kz_entry_points", entryRows),
+    kernels: table(
+      "kz_kernel",
+      "kz_kernels",
+      tables.kernels.map(({ name }, at) => kernelRow(name, tables.kernelCode.at(at))),
+    ),
+    tunables: table(
+      "kz_tunable",
+      "kz_tunables",
+      tables.tunables.items.map(({ name, initial }) => `{${quoted(name)}, ${initial}}`),
+    ),
+    site_names: table(
+      "char *const",
+      "kz_site_names",
+      tables.sites.items.map(({ name, reason }) => quoted(name || (reason ?? ""))),
+    ),
+    failures: table(
+      "kz_failure",
+      "kz_failures",
+      failures.map(({ format, backtrace }) => `{${quoted(format)}, ${quoted(backtrace)}}`),
+    ),
+    most_failure_arguments: failures.reduce((most, { argumentCount }) => Math.max(most, argumentCount), 0),
+  };
+  printer.line(
+    `\nconst kz_program kz_the_program = {\n${Object.entries(fields)
+      .map(([field, value]) => `  .${field} = ${value},\n`)
+      .join("")}};`,
+  );
+  return printer.text;
+}
+
+const parameterRow = ({ name, type, element, shape, consumed }: EntryValue) =>
+  `{${quoted(name)}, ${quoted(type)}, KZ_${(element ?? "opaque").toUpperCase()}, ${shape.length}, ${consumed}}`;
+
+function kernelRow(name: string, code: KernelCode | undefined): string {
+  const letters =
+    code?.parameters.map((each) => (each.kind === "memory" ? "b" : each.type === "f16" ? 4 : byteSize[each.type])) ??
+    [];
+  return `{"${name}", "${letters.join("")}", KZ_${(code?.safety ?? "ignores_failure").toUpperCase()}, ${code?.usesShared ?? false}}`;
+}
+
+/** Calls a function with the runtime's values: first the values themselves, then every dimension of each. */
+function wrapper(name: string, { parameters, results }: EntryPoint, code: FunctionCode): string {
+  const fieldsOf = (array: string, values: readonly EntryValue[]) => [
+    ...values.flatMap(({ element = "bool", shape }, at) =>
+      shape.length > 0
+        ? [`${array}[${at}].as.buffer`, `${array}[${at}].offset`]
+        : [`${array}[${at}].as.${memberFor(element)}`],
+    ),
+    ...values.flatMap(({ shape }, at) => shape.map((_, dimension) => `${array}[${at}].shape[${dimension}]`)),
+  ];
+  const args = ["context", ...fieldsOf("&results", results), ...fieldsOf("arguments", parameters)];
+  const cleared = results.flatMap(({ shape }, at) =>
+    shape.length > 0 ? [`  results[${at}].as.buffer = NULL;\n`] : [],
+  );
+  const head = `static void ${name}(kz_context *context, kz_value *results, const kz_value *arguments)`;
+  return `${head} {\n${cleared.join("")}  ${code.name}(${args.join(",\n    ")});\n}`;
+}
