@@ -78,11 +78,13 @@ function slice(b: Builder, [givenStart, givenEnd, givenStride]: readonly (Atom |
     const last = b.add(start, b.multiply(b.subtract(count, i64(1)), stride));
     return b.all(b.primitive("lt", i64(0), count), b.inBounds([start, last], [size, size]));
   };
+  const isWithin = (bound: Atom) => b.facts.provesGap(i64(0), bound, 0n) && b.facts.provesGap(bound, size, 0n);
   const isValid = () => {
     const moves = b.primitive("ne", stride, i64(0));
-    return givenStart || givenEnd
-      ? b.all(moves, b.primitive("or", isInside(), b.primitive("eq", count, i64(0))))
-      : moves;
+    if (!givenStart && !givenEnd) return moves;
+    // Without the exception, the check teaches the builder both bounds.
+    if (isConstant(stride, 1n) && (isWithin(start) || isWithin(end))) return isInside();
+    return b.all(moves, b.primitive("or", isInside(), b.primitive("eq", count, i64(0))));
   };
   return { part: range(start, count, stride), isValid, text: [start, ":", end, ...(givenStride ? [":", stride] : [])] };
 }

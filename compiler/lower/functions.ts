@@ -1,5 +1,4 @@
 /** Making function values and applying them. An application is inlined unless there is a reason not to. */
-import type { Origin } from "../core/ir.ts";
 import type { ModuleInstance } from "../types/instances.ts";
 import type { Definition, Lambda, Name } from "../types/tree.ts";
 import { evaluate } from "./expressions.ts";
@@ -79,7 +78,7 @@ export function instantiate(lowering: Lowering, closure: Closure, instantiation:
   if (parameters.length > 0) {
     return functionValue(parameters.length, (args, noinline) => call(lowering, closure, instantiation, args, noinline));
   }
-  const frame = frameFor(closure, instantiation.types, lowering.b.origin);
+  const frame = frameFor(lowering, closure, instantiation.types);
   sizeParameters.forEach((size, at) => frame.bind(size, instantiation.sizes[at]));
   return evaluate(lowering, body, frame);
 }
@@ -111,8 +110,9 @@ export function apply(lowering: Lowering, callee: Value, args: readonly Value[],
   return apply(lowering, result, args.slice(missing), noinline);
 }
 
-export function frameFor({ name, code, home }: Closure, types: readonly Layout[], caller: Origin | undefined): Frame {
-  const frame = new Frame(home.instance, name, caller, home);
+/** An IR function starts with the origin of its own source, which is no call of it. */
+export function frameFor({ b }: Lowering, { name, code, home }: Closure, types: readonly Layout[]): Frame {
+  const frame = new Frame(home.instance, name, b.origin.span === code.span ? undefined : b.origin, home);
   code.typeParameters.forEach((parameter, at) => frame.bindType(parameter, types[at]));
   return frame;
 }
@@ -136,7 +136,7 @@ function call(
   noinline: boolean,
 ): Value {
   const { code } = closure;
-  const frame = frameFor(closure, types, lowering.b.origin);
+  const frame = frameFor(lowering, closure, types);
   readSizeParameters(code, args, frame);
   const unread = code.sizeParameters.filter((size) => !frame.binds(size));
   for (const size of unread) {

@@ -125,7 +125,7 @@ function lowerBody(
     return { kind: "dimension", size, frame };
   };
   const ownTypes = types.map((type) => mapDimensions(type, (dimensions) => dimensions.map(ownDimension)));
-  const frame = frameFor(closure, ownTypes, undefined);
+  const frame = frameFor(lowering, closure, ownTypes);
   readSizeParameters(code, given, frame);
   unread.forEach((size, at) => ownSizes[at] && frame.bind(size, ownSizes[at]));
   const conformed = code.parameters.map(({ type }, at) => conform(lowering, given[at], layoutOf(type, frame)));
