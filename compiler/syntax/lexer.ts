@@ -37,7 +37,7 @@ const keywordKinds = new Map<string, TokenKind>([...keywords.map((word) => [word
 
 const digits = String.raw`\d[\d_]*`;
 const hexDigits = String.raw`[\da-fA-F][\da-fA-F_]*`;
-const exponent = String.raw`[eE][+-]?\d+`;
+const exponent = String.raw`[eE][+-]?${digits}`;
 const floatSuffix = "f(?:16|32|64)";
 const symbol = String.raw`[-+*/%=!><|&^][-+*/%=!><|&^.]*`;
 const sticky = (source: string) => new RegExp(source, "y");
@@ -48,7 +48,7 @@ const patterns = {
   operator: sticky(symbol),
   comment: /[^\r\n]*/y,
   float: sticky(
-    String.raw`0[xX]${hexDigits}\.${hexDigits}[pP][+-]?\d+(?:${floatSuffix})?|${digits}_*${floatSuffix}|` +
+    String.raw`0[xX]${hexDigits}\.${hexDigits}[pP][+-]?${digits}(?:${floatSuffix})?|${digits}_*${floatSuffix}|` +
       String.raw`(?:(?:${digits})?\.${digits}(?:${exponent})?|${digits}${exponent})(?:${floatSuffix})?`,
   ),
   integer: sticky(String.raw`(?:0[xX]${hexDigits}|0[bB][01][01_]*|${digits})(?:[iu](?:8|16|32|64))?`),

@@ -7,8 +7,8 @@ export interface Memory {
   /** The first name that it had, if any. */
   readonly name: string | undefined;
   readonly span: Span;
-  /** `observed` is a parameter without `*`. Only `owned` memory can be consumed. */
-  readonly kind: "owned" | "observed" | "global";
+  /** `observed` is a parameter without `*`, and `opaque` a constant that shows no array. Only `owned` memory can be consumed. */
+  readonly kind: "owned" | "observed" | "global" | "opaque";
   readonly time: number;
 }
 

@@ -98,6 +98,9 @@ export function requireUsed(sizes: readonly Variable[], type: Type): void {
     fail(size.span, `the size parameter \`${size.name}\` is not used in the type, so nothing can give it a value`);
 }
 
+/** A constructor is told from the others by one byte. */
+const mostConstructors = 256;
+
 const highest = (parts: readonly Annotation[], least: Lifting = "plain"): Lifting =>
   parts.reduce((most, { lifting }) => (exceeds(lifting, most) ? lifting : most), least);
 
@@ -129,6 +132,8 @@ class Elaborator {
         return record(labelled(written.fields, "field", each));
       case "sum": {
         const constructors = labelled(written.constructors, "constructor", (payload) => payload.map(each));
+        if (constructors.size > mostConstructors)
+          fail(written.span, `a type can have at most ${mostConstructors} constructors`);
         const parts = [...constructors.values()].flat();
         return {
           type: { kind: "sum", constructors: mapValues(constructors, (payload) => payload.map(({ type }) => type)) },

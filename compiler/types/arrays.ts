@@ -7,7 +7,7 @@ import { isRepeatable, type Inference } from "./inference.ts";
 import { showType } from "./show.ts";
 import { zipSizes } from "./traversal.ts";
 import type { ArrayType, Expression, Index, Size, Step, Type, Variable } from "./tree.ts";
-import { arrayOf, constantSize, overloadings, resolve, scalars, sizeOf } from "./types.ts";
+import { arrayOf, constantSize, overloadings, resolve, resolveSize, scalars, sizeOf, sizeVariableOf } from "./types.ts";
 
 function anyElement(inference: Inference, span: Span): Type {
   const element = inference.anyType(span);
@@ -164,7 +164,10 @@ export function inferUpdate(
   const subject = isInPlace ? "the new value" : `the new value of the field \`${fields.join(".")}\``;
   inference.expect(part, value, { subject }, !isInPlace);
   if (!isInPlace) zipSizes(value.type, part, (given, old) => (slices.push([given, old]), given));
-  for (const [given, expected] of slices) if (expected) inference.agree(given, expected, start);
+  for (const [given, expected] of slices) {
+    // A value such as `rep 0` takes the size of what it replaces.
+    if (expected && (sizeVariableOf(resolveSize(given))?.time ?? 0) > start) inference.agree(given, expected, start);
+  }
   const type = isInPlace ? target.type : withField(target.type, fields, value.type);
   return inference.node({ kind: "update", span, type, target, path, value });
 }

@@ -26,13 +26,14 @@ import type {
   Expression,
   Lambda,
   Loop,
+  Name,
   Pattern,
   Step,
   Type,
   Uniqueness,
   Variable,
 } from "./tree.ts";
-import { anyPart, canAlias, mapValues } from "./types.ts";
+import { anyPart, canAlias, mapValues, numbered } from "./types.ts";
 
 interface Consumption {
   readonly span: Span;
@@ -51,6 +52,8 @@ interface Frame {
 interface LoopSlot {
   readonly memory: Memory;
   readonly initial: ReadonlySet<Memory>;
+  /** Where the initial value is written. */
+  readonly span: Span;
   next: ReadonlySet<Memory>;
   isConsumed: boolean;
 }
@@ -138,15 +141,22 @@ class Checker {
     return values;
   }
 
-  private lookUp({ variable, type }: Expression & { kind: "name" }): Aliases {
+  /** A constant with size parameters is computed anew at each use, as the result of a function is. */
+  private lookUp({ variable, type, typeArguments, sizeArguments }: Name): Aliases {
     const known = this.variables.get(variable);
     if (known) return known;
-    if (type.kind === "function" || !canAlias(type)) return nothing;
-    const outside = new Set([{ name: variable.name, span: variable.span, kind: "global", time: 0 } as const]);
-    return this.variables.set(variable, outside).get(variable)!;
+    if (sizeArguments.length > 0) return nothing;
+    const outside = byLeaf(type, nothing, false, (_leaf, _isMarked, part) => {
+      const kind = anyPart(part, (inner) => inner.kind === "array") ? "global" : "opaque";
+      return part.kind === "function"
+        ? nothing
+        : new Set([{ name: variable.name, span: variable.span, kind, time: 0 }]);
+    });
+    if (typeArguments.length === 0) this.variables.set(variable, outside);
+    return outside;
   }
 
-  private use(name: Expression & { kind: "name" }): Aliases {
+  private use(name: Name): Aliases {
     return this.observe(shaped(name.type, this.lookUp(name)), name.span);
   }
 
@@ -186,13 +196,7 @@ class Checker {
   }
 
   private consume(aliases: Aliases, span: Span, how: string): void {
-    const [shared] = sharedWithin(aliases);
-    if (shared) {
-      fail(span, `two parts of this value may share memory, so it cannot be consumed ${how}`, {
-        labels: [[shared.span, "both come from here"]],
-        notes: ["`copy` one of them"],
-      });
-    }
+    requireApart(aliases, span, how);
     for (const memory of allOf(aliases)) {
       if (this.consumed.has(memory)) this.reportUse(memory, span);
       if (memory.kind !== "owned" || memory.time <= this.frame.start) this.reportUnconsumable(memory, span, how);
@@ -206,6 +210,7 @@ class Checker {
     const { noun } = this.frame;
     const [reason, fix] = {
       global: ["a constant", ""],
+      opaque: ["a constant", ""],
       observed: ["a parameter without `*`", `, or put \`*\` before the type of ${name}`],
       owned: [`bound outside this ${noun}, which may run many times`, `, or make it a parameter of the ${noun}`],
     }[memory.kind];
@@ -293,7 +298,8 @@ class Checker {
     return this.function(lambda, lambda.body.type);
   }
 
-  function({ parameters, body, declared }: Definition | Lambda, type: Type): { closure: Aliases; fresh: Uniqueness } {
+  function(owner: Definition | Lambda, type: Type): { closure: Aliases; fresh: Uniqueness } {
+    const { parameters, body, declared } = owner;
     return this.within("function", ({ start, captured }) => {
       for (const parameter of parameters) {
         this.bind(parameter, nothing, ({ variable, span, unique }) =>
@@ -303,11 +309,11 @@ class Checker {
       const result = shaped(type, this.visit(body));
       const { span } = resultOf(body);
       const shared = sharedWithin(result);
+      const isFunction = parameters.length > 0 || ("sizeParameters" in owner && owner.sizeParameters.length > 0);
       const obstacle = (leaf: ReadonlySet<Memory>) =>
         [...leaf].find((memory) => memory.kind !== "owned" || memory.time <= start || shared.has(memory));
-      byLeaf(type, result, declared ?? false, (leaf, isMarked, part) => {
-        const isArray = parameters.length > 0 && anyPart(part, ({ kind }) => kind === "array");
-        const global = isArray ? [...leaf].find(({ kind }) => kind === "global") : undefined;
+      byLeaf(type, result, declared ?? false, (leaf, isMarked) => {
+        const global = isFunction ? [...leaf].find(({ kind }) => kind === "global") : undefined;
         if (global) {
           fail(span, `a function cannot return the constant ${nameOf(global)}, or what may share memory with it`, {
             notes: [`return a copy: (copy ${global.name})`],
@@ -411,8 +417,13 @@ class Checker {
     const source = form.kind === "for" ? form.bound : form.kind === "forIn" ? form.array : undefined;
     const [first, elements] = this.together(source ? [initial, source] : [initial]);
     const slots: LoopSlot[] = [];
+    // A `*` on a parameter that the body merely reads and replaces need not claim what the loop could not consume.
+    const { start } = this.frame;
+    const isOnlyRead = ({ memory, initial }: LoopSlot) =>
+      !slots.some(({ next }) => next.has(memory)) &&
+      [...initial].some(({ kind, time }) => kind !== "owned" || time <= start);
     const captured = this.within("loop", (frame) => {
-      const parameter = this.loopParameter(pattern, first, slots);
+      const parameter = this.loopParameter(pattern, first, initial, slots);
       this.bind(pattern, parameter);
       if (form.kind === "forIn") {
         const array = union(
@@ -425,17 +436,19 @@ class Checker {
       if (form.kind === "while") this.within("loop", () => this.visit(form.condition));
       let position = 0;
       byLeaf(type, this.visit(body), false, (leaf) => (slots[position++].next = leaf));
-      for (const slot of slots) slot.isConsumed ||= this.consumed.has(slot.memory);
+      for (const slot of slots)
+        slot.isConsumed = this.consumed.has(slot.memory) || (slot.isConsumed && !isOnlyRead(slot));
       checkCarried(slots, frame, resultOf(body).span);
       return frame.captured;
     });
 
     const taken = slots.filter((slot) => slot.isConsumed);
     const how = "as the initial value of this loop";
-    this.consume(new Map(taken.map((slot, position) => [String(position), slot.initial])), initial.span, how);
+    requireApart(numbered(taken.map((slot) => slot.initial)), initial.span, how);
+    for (const slot of taken) this.consume(slot.initial, slot.span, how);
     for (const slot of slots) {
       for (const memory of slot.isConsumed ? nothing : slot.initial)
-        if (!captured.has(memory)) captured.set(memory, initial.span);
+        if (!captured.has(memory)) captured.set(memory, slot.span);
     }
     for (const [memory, span] of captured) {
       if (this.consumed.has(memory)) this.reportUse(memory, span, "in a loop that consumes it");
@@ -445,15 +458,32 @@ class Checker {
   }
 
   /** Gives each leaf of a loop's parameter memory of its own. An annotation without `*` forbids consuming it. */
-  private loopParameter(pattern: Pattern, initial: Aliases, slots: LoopSlot[]): Aliases {
+  private loopParameter(pattern: Pattern, initial: Aliases, source: Expression, slots: LoopSlot[]): Aliases {
     if (pattern.kind === "record") {
-      return mapValues(pattern.fields, (part, field) => this.loopParameter(part, fieldOf(initial, field), slots));
+      return mapValues(pattern.fields, (part, field) =>
+        this.loopParameter(
+          part,
+          fieldOf(initial, field),
+          (source.kind === "record" && source.fields.get(field)) || source,
+          slots,
+        ),
+      );
     }
     const [name, unique] = pattern.kind === "name" ? [pattern.variable.name, pattern.unique] : [];
     return byLeaf(pattern.type, initial, false, (leaf) => {
       const memory = this.memory(name, pattern.span, unique === false ? "observed" : "owned");
-      slots.push({ memory, initial: leaf, next: nothing, isConsumed: unique === true });
+      slots.push({ memory, initial: leaf, span: source.span, next: nothing, isConsumed: unique === true });
       return new Set([memory]);
+    });
+  }
+}
+
+function requireApart(aliases: Aliases, span: Span, how: string): void {
+  const [shared] = sharedWithin(aliases);
+  if (shared) {
+    fail(span, `two parts of this value may share memory, so it cannot be consumed ${how}`, {
+      labels: [[shared.span, "both come from here"]],
+      notes: ["`copy` one of them"],
     });
   }
 }

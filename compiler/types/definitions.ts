@@ -1,6 +1,6 @@
 /** A `def` at module level, from inference through the checks on its finished tree to the type that others see. */
 import type * as ast from "../syntax/ast.ts";
-import { fail, ProgramError } from "../syntax/diagnostics.ts";
+import { fail, ProgramError, type Diagnostic } from "../syntax/diagnostics.ts";
 import { checkCausality } from "./causality.ts";
 import { checkConsumption } from "./consumption.ts";
 import { inferDefinition } from "./functions.ts";
@@ -11,15 +11,50 @@ import { freeVariables, renameSizes } from "./traversal.ts";
 import type { Attribute, Definition, Exists, Type, Uniqueness, Variable } from "./tree.ts";
 import { anyUnique, canAlias, nameOf, none, scalars, sizeOf } from "./types.ts";
 
+/**
+ * A function's own name in its body means recursion. But a function may also wrap an earlier one of the same name, as
+ * public libraries do, so where recursion is ill-typed and there is such a one, the name is read as that.
+ */
+function inferEitherWay(scope: Scope, written: ast.Definition, variable: Variable, attributes: readonly Attribute[]) {
+  function attempt(mayRecur: boolean) {
+    const inference = new Inference(scope, written.span);
+    try {
+      return { inference, definition: inferDefinition(inference, written, variable, attributes, mayRecur) };
+    } catch (error) {
+      if (error instanceof ProgramError) return { inference, error };
+      throw error;
+    }
+  }
+  const recursive = attempt(true);
+  if (recursive.definition) return recursive;
+  const [use] = recursive.inference.recursion?.uses.keys() ?? [];
+  if (!use || !scope.has(variable.name)) throw recursive.error;
+  const wrapping = attempt(false);
+  if (!wrapping.definition)
+    throw lineReached(wrapping.error) > lineReached(recursive.error) ? wrapping.error : recursive.error;
+  wrapping.inference.warn(
+    use.span,
+    `this is taken to be the earlier \`${variable.name}\`, because recursion would be ill-typed`,
+    {
+      notes: ["give the earlier one another name, to make that plain"],
+    },
+  );
+  return wrapping;
+}
+
+const lineReached = ({ diagnostics }: ProgramError) => diagnostics.at(0)?.range.line ?? Infinity;
+
 export function checkDefinition(
-  inference: Inference,
+  scope: Scope,
   written: ast.Definition,
   attributes: readonly Attribute[],
   owner: Functor | undefined,
-): { definition: Definition; value: Value } {
+): { definition: Definition; value: Value; warnings: readonly Diagnostic[] } {
   const meaning: Variable["meaning"] = { kind: "defined", owner };
   const variable = { ...written.name, meaning };
-  const definition = (meaning.definition = inferDefinition(inference, written, variable, attributes));
+  const { inference, definition } = inferEitherWay(scope, written, variable, attributes);
+  const { warnings } = inference;
+  meaning.definition = definition;
   const final = inference.conclude();
   checkCausality(definition);
   const { parameters, declared, result } = definition;
@@ -29,7 +64,7 @@ export function checkDefinition(
   const fresh = checkConsumption(definition, inference.annotatedSizes.map(final.size));
   definition.type = withFreshResult(definition.type, parameters.length, fresh);
   const value = valueOf(variable, definition);
-  if (value.type.kind !== "exists") return { definition, value };
+  if (value.type.kind !== "exists") return { definition, value, warnings };
   if (value.sizeParameters.length > 0) {
     fail(
       variable.span,
@@ -40,7 +75,7 @@ export function checkDefinition(
     );
   }
   const type = value.typeParameters.length > 0 ? value.type : withConstantSizes(definition, value.type, owner);
-  return { definition, value: { ...value, type } };
+  return { definition, value: { ...value, type }, warnings };
 }
 
 function withFreshResult(type: Type, arity: number, fresh: Uniqueness): Type {
@@ -80,6 +115,7 @@ export function standIn(scope: Scope, written: ast.Definition, owner: Functor | 
       { ...written, body: { kind: "hole", span: written.span } },
       variable,
       none,
+      false,
     );
     inference.conclude();
     const given = definition.parameters.map(({ type }) => freeVariables(type));

@@ -51,7 +51,6 @@ function withoutInventedNames({ type }: Definition): Type {
 const isInvented = ({ name }: Variable) => /[₀-₉]$/.test(name);
 
 function requireCallable({ variable: { name, span }, typeParameters, sizeParameters, type }: Definition): void {
-  if (name.includes("'")) fail(span, "the name of an entry point cannot have an apostrophe");
   if (typeParameters.length > 0) {
     fail(span, `the entry point \`${name}\` cannot be polymorphic`, {
       notes: [`its type is ${showType(type)}`, "add type annotations, or write one entry point for each type"],

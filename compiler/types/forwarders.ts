@@ -10,7 +10,7 @@ import { explain } from "./mismatch.ts";
 import { Scope, type Value } from "./scope.ts";
 import { showType } from "./show.ts";
 import type { Binding, Definition, Expression, Pattern, Type, Variable } from "./tree.ts";
-import { anyPart, named, nameOf, none, sizeOf } from "./types.ts";
+import { anyPart, constantSize, named, nameOf, none, resolveSize, sizeOf, sizeVariableOf } from "./types.ts";
 import { LocalType } from "./variables.ts";
 
 const hidesSizes = (type: Type) => anyPart(type, ({ kind }) => kind === "exists");
@@ -68,6 +68,11 @@ export function forward(wanted: Value, given: Value, path: string, place: Place)
   const count = ({ typeParameters, sizeParameters }: Value) => typeParameters.length + sizeParameters.length;
   if (count(wanted) + count(given) + parameters.length === 0) return given.variable;
 
+  // What the module type leaves open is hidden by it, so any size will do.
+  for (const size of instance.sizeArguments) {
+    const variable = sizeVariableOf(resolveSize(size));
+    if (variable) variable.solution = constantSize(0, span);
+  }
   let body: Expression = inference.node({ kind: "name", span, variable: given.variable, ...instance, type: expected });
   if (parameters.length > 0) {
     const call = apply(inference, body, values, span, false);

@@ -107,18 +107,19 @@ export function inferLambda(inference: Inference, written: ast.Expression & { ki
 
 export function inferLocalFunction(inference: Inference, written: ast.Definition): Definition {
   const variable = new Local(written.name.name, written.name.span, 0);
-  const definition = inferDefinition(inference, written, variable, none);
+  const definition = inferDefinition(inference, written, variable, none, false);
   variable.time = ++inference.time;
   inference.locals.push(variable);
   return definition;
 }
 
-/** A module-level definition is the one whose variable has a `meaning`. Only such a function may be recursive. */
+/** A definition is at module level if its variable has a `meaning`. */
 export function inferDefinition(
   inference: Inference,
   written: ast.Definition,
   variable: Variable,
   attributes: readonly ast.Attribute[],
+  mayRecur: boolean,
 ): Mutable<Definition> {
   requireDefinable(written.name);
   const start = inference.time;
@@ -128,7 +129,7 @@ export function inferDefinition(
     if (header.result && written.result) requireAccessible(header.result.type, header, written.result.span);
     const uses = new Map<Name, Apply | undefined>();
     const assumed = header.result?.type ?? inference.anyType(written.name.span);
-    if (variable.meaning && written.parameters.length > 0 && !layer.terms.has(variable.name)) {
+    if (mayRecur && written.parameters.length > 0 && !layer.terms.has(variable.name)) {
       const type = withOwnNames(inference, functionType(header, assumed));
       layer.terms.set(variable.name, valueOf(variable, { ...explicit, typeParameters: none, type }));
       inference.recursion = { variable, uses };

@@ -52,7 +52,7 @@ export class Inference extends Solver {
   }
 
   warn(span: Span, message: string, details?: Details): void {
-    this.warnings.push(diagnostic("warning", span, message, details));
+    if (!span.file.isPrelude) this.warnings.push(diagnostic("warning", span, message, details));
   }
 
   expect(expected: Type, { type, span }: Pick<Expression, "type" | "span">, role: Role, ignoresSizes = false): void {

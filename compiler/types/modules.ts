@@ -10,7 +10,7 @@ import { joinPath } from "./renaming.ts";
 import { abandon, Bindings, broken, Scope, type Module, type Structure } from "./scope.ts";
 import { checkParameter, checkSignature, checkSpecifications, inferring } from "./signatures.ts";
 import { binaryOperators, type Attribute, type Definition } from "./tree.ts";
-import { none, scalars } from "./types.ts";
+import { scalars } from "./types.ts";
 
 export interface CheckedModule {
   readonly exports: Structure;
@@ -163,9 +163,8 @@ class FileChecker {
         notes: ["use `def` here, and add an `entry` at the top of the file that calls it"],
       });
     }
-    const { definition, value } = inferring(this, written.name, (inference) =>
-      checkDefinition(inference, written, attributes.length > 0 ? attributes : none, owner),
-    );
+    const { definition, value, warnings } = checkDefinition(this.scope, written, attributes, owner);
+    for (const warning of warnings) this.diagnostics.push(warning);
     this.definitions.push(definition);
     if (isFile && (written.keyword === "entry" || written.name.name === "main")) this.entries.push(definition);
     return value;

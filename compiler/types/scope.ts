@@ -112,6 +112,10 @@ export class Scope {
     }
   }
 
+  has(term: string): boolean {
+    return this.layers.some(({ terms }) => terms.has(term));
+  }
+
   find<S extends Space>(space: S, path: Path): Member<S> {
     const last = path.length - 1;
     return last === 0

@@ -31,7 +31,7 @@ export function inferring<T>(
 ): T {
   const inference = new Inference(environment.scope, span);
   const result = check(inference);
-  if (!span.file.isPrelude) for (const warning of inference.warnings) environment.diagnostics.push(warning);
+  for (const warning of inference.warnings) environment.diagnostics.push(warning);
   return result;
 }
 
@@ -164,7 +164,7 @@ function refine(environment: Environment, signature: Signature, written: ast.Sig
   const given = inferring(environment, last, (inference) =>
     checkAbbreviation(inference, written.parameters, written.type),
   );
-  requireImplements(path, wanted, given, written.type.span);
+  requireImplements(path, { ...wanted, lifting: given.lifting }, given, written.type.span);
   const refined = rename(module, {
     selects: (meaning) => meaning === type.name.meaning,
     type: () => given,

@@ -184,7 +184,7 @@ export class Solver {
 
   private functions(expected: FunctionType, actual: FunctionType, mode: Mode): Clash | undefined {
     if (actual.consumes && !expected.consumes) return { kind: "consumes" };
-    const clash = this.types(actual.parameter, expected.parameter, exactly);
+    const clash = this.types(actual.parameter, expected.parameter, { ...mode, ignoresSizes: false });
     if (clash) return "actual" in clash && clash.kind !== "payload" ? swapped(clash) : clash;
     const name = expected.name ?? actual.name;
     const argument = name && this.arbitrary(name);
