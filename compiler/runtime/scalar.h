@@ -221,7 +221,7 @@ KZ_FUNCTION f64 kz_cospi(f64 x) {
   KZ_BINARY(T, nextafter, nextafter)                                                                                   \
   KZ_BY_DIALECT(T)                                                                                                     \
   KZ_ANY_FLOAT(T)                                                                                                      \
-  KZ_FUNCTION T tanpi_##T(T x) { return sinpi_##T(x) / cospi_##T(x); }                                                 \
+  KZ_FUNCTION T tanpi_##T(T x) { return sinpi_##T(x) / (cospi_##T(x) + 0); /* Never -0. */ }                           \
   KZ_FUNCTION T asinpi_##T(T x) { return asin_##T(x) / pi; }                                                           \
   KZ_FUNCTION T acospi_##T(T x) { return acos_##T(x) / pi; }                                                           \
   KZ_FUNCTION T atanpi_##T(T x) { return atan_##T(x) / pi; }                                                           \
