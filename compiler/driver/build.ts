@@ -1,13 +1,12 @@
 /** From a source file to an executable. */
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
-import { checkProgram } from "../check.ts";
 import { compileProgram } from "../compile.ts";
 import type { Backend, ProgramMap } from "../program-map.ts";
 import { isError, ProgramError, type Diagnostic } from "../syntax/diagnostics.ts";
 import { BuildError } from "./c-compiler.ts";
 import { linkExecutable, withDeviceHeaders } from "./link.ts";
-import { sourceReader, type Overlay, type SourceText } from "./sources.ts";
+import { checkFile, type Overlay, type SourceText } from "./sources.ts";
 
 export { BuildError };
 
@@ -34,12 +33,10 @@ export interface Build {
 
 /** Rejects with `ProgramError` for an error in the program, and with `BuildError` for trouble around it. */
 export async function buildExecutable({ path, backend, output, overlay, signal }: BuildOptions): Promise<Build> {
-  const sources: SourceText[] = [];
-  const read = sourceReader(overlay, (source) => sources.push(source));
-
   const started = performance.now();
-  const checked = checkProgram(path, read);
-  if (checked.diagnostics.some(isError)) throw new ProgramError(checked.diagnostics.filter(isError));
+  const checked = checkFile(path, overlay);
+  const { sources, diagnostics } = checked;
+  if (diagnostics.some(isError)) throw new ProgramError(diagnostics.filter(isError));
   const checkedAt = performance.now();
   checkOutput(output, sources);
   const { map, hostCode, deviceCode: kernels } = compileProgram(checked, backend);
@@ -49,7 +46,7 @@ export async function buildExecutable({ path, backend, output, overlay, signal }
 
   const linkMs = performance.now() - compiledAt;
   const timings = { checkMs: checkedAt - started, compileMs: compiledAt - checkedAt, linkMs };
-  return { map, hostCode, deviceCode, sources, warnings: checked.diagnostics, timings };
+  return { map, hostCode, deviceCode, sources, warnings: diagnostics, timings };
 }
 
 function checkOutput(output: string, sources: readonly SourceText[]): void {

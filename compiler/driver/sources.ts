@@ -1,7 +1,7 @@
 /** Reads programs for the front end. */
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { checkProgram } from "../check.ts";
+import { CheckCache, checkProgram, type CheckedProgram } from "../check.ts";
 import { preludeFolder } from "./folders.ts";
 
 /** Texts that stand in for files, such as an editor's unsaved ones, by path. */
@@ -34,5 +34,16 @@ function readIfPresent(path: string): string | undefined {
   }
 }
 
+export interface CheckedSources extends CheckedProgram {
+  /** The user's files as they were read, the main one first. */
+  readonly sources: readonly SourceText[];
+}
+
+const cache = new CheckCache();
+
 /** Checks a file and all that it imports. Errors in the program are among the result's diagnostics. */
-export const checkFile = (path: string, overlay?: Overlay) => checkProgram(path, sourceReader(overlay));
+export function checkFile(path: string, overlay?: Overlay): CheckedSources {
+  const sources: SourceText[] = [];
+  const read = sourceReader(overlay, (source) => sources.push(source));
+  return { ...checkProgram(path, read, cache), sources };
+}

@@ -141,7 +141,7 @@ typedef struct {
   const char *name;
   int parameter_count, result_count;
   const kz_parameter *parameters, *results;
-  /* Borrows the arguments, and gives a reference to each result. Null if any type is opaque. */
+  /* Borrows the arguments, and gives a reference to each result. Null if a parameter is opaque. */
   void (*run)(kz_context *context, kz_value *results, const kz_value *arguments);
 } kz_entry_point;
 

@@ -13,19 +13,18 @@
 
 /* ---- Entry points and their values ---- */
 
-static void refuse_opaque(const kz_entry_point *entry, const kz_parameter *values, int count, const char *verb) {
-  for (int i = 0; i < count; i++)
-    if (values[i].element == KZ_OPAQUE)
-      kz_die("%s %s a value of type %s. An executable can only read and print primitive values and arrays of them.",
-             entry->name, verb, values[i].type);
+static void refuse_opaque_parameters(const kz_entry_point *entry) {
+  for (int i = 0; i < entry->parameter_count; i++)
+    if (entry->parameters[i].element == KZ_OPAQUE)
+      kz_die("%s takes a value of type %s. An executable can read only primitive values and arrays of them.",
+             entry->name, entry->parameters[i].type);
 }
 
 static const kz_entry_point *find_entry_point(const kz_program *program, const char *name) {
   for (int i = 0; i < program->entry_point_count; i++) {
     const kz_entry_point *entry = &program->entry_points[i];
     if (strcmp(entry->name, name)) continue;
-    refuse_opaque(entry, entry->parameters, entry->parameter_count, "takes");
-    refuse_opaque(entry, entry->results, entry->result_count, "returns");
+    refuse_opaque_parameters(entry);
     return entry;
   }
   if (program->entry_point_count == 0) kz_die("The program has no entry points. Define main, or use \"entry\".");

@@ -108,6 +108,11 @@ void kz_print_results(kz_context *context, const kz_entry_point *entry, const kz
   w->context = context;
   w->at = w->text;
   for (int i = 0; i < entry->result_count; i++) {
+    if (entry->results[i].element == KZ_OPAQUE) {
+      fprintf(stderr, "Result %d is not printed: values of type %s have no external representation.\n", i + 1,
+              entry->results[i].type);
+      continue;
+    }
     start_value(w, &entry->results[i], &results[i]);
     (context->options.binary_output ? print_binary : print_text)(w, results[i].shape, entry->results[i].rank);
   }

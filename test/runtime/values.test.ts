@@ -67,6 +67,12 @@ for (const [entry, input, message] of rejected) {
   });
 }
 
+test("an opaque result is left out, with a remark", () => {
+  const { status, stdout, stderr } = run(["-e", "opaque_result"], "1 2 true");
+  assert.deepEqual([status, stdout], [0, "1i32\ntrue\n"]);
+  assert.match(stderr, /^Result 2 is not printed: values of type t /);
+});
+
 test("text and binary arguments mix", () => {
   const input = Buffer.concat([
     Buffer.from("7\n"),
