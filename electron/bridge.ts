@@ -1,0 +1,129 @@
+/** All that the window can ask of the main process, and all that it is told. Both sides derive from these types. */
+import type { Backend, EntryPoint } from "../compiler/program-map.ts";
+import type { Diagnostic } from "../compiler/syntax/diagnostics.ts";
+import type {
+  CodeDump,
+  Comparison,
+  MemoryChart,
+  OfferedInput,
+  Progress,
+  Run,
+  RunOutcome,
+  RunRequest,
+  RunSummary,
+} from "../profiles/run.ts";
+
+/** Texts cross the bridge with `\n` line endings and no byte order mark. */
+export interface OpenFile {
+  readonly path: string;
+  readonly text: string;
+  /** What the file held when it was last read or saved. */
+  readonly saved: string;
+}
+
+export interface Session {
+  /** The files that were open last time, with their unsaved text. */
+  readonly files: readonly OpenFile[];
+  readonly active: string | undefined;
+  /** Those named on the command line, or an example if there is nothing else to show. */
+  readonly toOpen: readonly string[];
+}
+
+export interface OfferedEntry extends EntryPoint {
+  readonly inputs: readonly OfferedInput[];
+}
+
+export interface CheckResult {
+  readonly diagnostics: readonly Diagnostic[];
+  readonly entries: readonly OfferedEntry[];
+  /** The file itself and all that it imports, except the prelude. */
+  readonly files: readonly string[];
+}
+
+export interface DeviceChoice {
+  readonly backend: Backend;
+  readonly id: string;
+  readonly name: string;
+}
+
+export interface RunFilter {
+  readonly path?: string;
+  readonly limit: number;
+}
+
+export interface RunDetails {
+  readonly run: Run;
+  readonly memory: MemoryChart;
+  /** The text of each source file as it was compiled, by path. */
+  readonly texts: Readonly<Record<string, string>>;
+  /** The run that this one is best compared with. */
+  readonly previous: RunSummary | undefined;
+}
+
+/** A request that shows a dialog gives `undefined` or `false` if the user backs out. */
+export interface Requests {
+  restore(): Session;
+  /** Gives `undefined` if there is no such file. */
+  open(path: string): OpenFile | undefined;
+  chooseFile(): OpenFile | undefined;
+  createFile(): OpenFile | undefined;
+  activate(path: string): void;
+  edit(path: string, text: string): void;
+  save(path: string): OpenFile | undefined;
+  saveAs(path: string): OpenFile | undefined;
+  close(path: string): boolean;
+  /** Reads again the files that another program changed and that have no unsaved text. */
+  reload(): readonly OpenFile[];
+  /** The Futhark files in the same folder. */
+  neighbours(path: string): readonly string[];
+  chooseInputFile(): string | undefined;
+
+  check(path: string): CheckResult;
+  /** Best first. */
+  devices(): readonly DeviceChoice[];
+  record(request: Omit<RunRequest, "unsaved">): RunOutcome;
+  cancel(): void;
+
+  /** Newest first. */
+  runs(filter: RunFilter): readonly RunSummary[];
+  details(id: number): RunDetails;
+  code(dump: CodeDump): string;
+  /** The runs of printable characters in a binary, one to a line. */
+  strings(dump: CodeDump): string;
+  compare(before: number, after: number): Comparison;
+}
+
+export type Panel = "kernels" | "memory" | "compare" | "output" | "problems";
+
+export type Command =
+  | "new-file"
+  | "open-file"
+  | "save"
+  | "save-as"
+  | "close-file"
+  | "next-file"
+  | "previous-file"
+  | "undo"
+  | "redo"
+  | "find"
+  | "focus-editor"
+  | "run"
+  | "cancel"
+  | `show-${Panel}`;
+
+export type Notification =
+  | { readonly kind: "command"; readonly command: Command }
+  | { readonly kind: "open"; readonly path: string }
+  | { readonly kind: "progress"; readonly progress: Progress };
+
+/** A failure travels as a value, because Electron would wrap a thrown error's message in words of its own. */
+export type Reply<Value = unknown> = { readonly value: Value } | { readonly error: string };
+
+/** What the preload script gives the page, as `window.kenaz`. */
+export interface Bridge {
+  request<Name extends keyof Requests>(
+    name: Name,
+    args: Parameters<Requests[Name]>,
+  ): Promise<Reply<ReturnType<Requests[Name]>>>;
+  readonly listen: (listener: (notification: Notification) => void) => void;
+}

@@ -1,0 +1,58 @@
+/** The main process's handle on the engine. An engine that died is started again by the next job. */
+import { join } from "node:path";
+import { utilityProcess, type UtilityProcess } from "electron";
+import type { JobControl, Jobs } from "./jobs.ts";
+import type { Order, Report, ThreadName } from "./messages.ts";
+
+const threadOf: Readonly<Record<keyof Jobs, ThreadName>> = {
+  check: "checker",
+  devices: "recorder",
+  record: "recorder",
+  runs: "reader",
+  details: "reader",
+  code: "reader",
+  strings: "reader",
+  compare: "reader",
+};
+
+export class Engine {
+  #process: UtilityProcess | undefined;
+  #lastId = 0;
+  readonly #listeners = new Map<number, (report: Report) => void>();
+
+  run<Name extends keyof Jobs>(
+    job: Name,
+    args: Parameters<Jobs[Name]>,
+    { signal, onProgress }: Partial<JobControl> = {},
+  ): Promise<Awaited<ReturnType<Jobs[Name]>>> {
+    const address = { id: ++this.#lastId, thread: threadOf[job] };
+    const abort = () => this.#send({ ...address, kind: "abort" });
+    signal?.addEventListener("abort", abort);
+    this.#send({ ...address, kind: "start", job, args });
+    return new Promise((resolve, reject) => {
+      this.#listeners.set(address.id, (report) => {
+        if (report.kind === "progress") return onProgress?.(report.progress);
+        this.#listeners.delete(address.id);
+        signal?.removeEventListener("abort", abort);
+        if ("error" in report.reply) reject(new Error(report.reply.error));
+        else resolve(report.reply.value as Awaited<ReturnType<Jobs[Name]>>);
+      });
+    });
+  }
+
+  #send(order: Order): void {
+    this.#process ??= this.#start();
+    this.#process.postMessage(order);
+  }
+
+  #start(): UtilityProcess {
+    const child = utilityProcess.fork(join(__dirname, "host.cjs"), [], { serviceName: "Kenaz engine" });
+    child.on("message", (report: Report) => this.#listeners.get(report.id)?.(report));
+    child.on("exit", () => {
+      this.#process = undefined;
+      const error = "The compiler's process crashed, perhaps for lack of memory. Edits and stored runs are intact.";
+      for (const [id, listener] of this.#listeners) listener({ id, kind: "reply", reply: { error } });
+    });
+    return child;
+  }
+}

@@ -1,0 +1,51 @@
+/**
+ * The engine's process, which only keeps its threads. A thread can have a large stack and be stopped in mid-loop; a
+ * process of their own keeps what no thread survives, such as a fault in native code or a full heap, from the app.
+ */
+import { join } from "node:path";
+import { Worker } from "node:worker_threads";
+import { messageOf } from "../reply.ts";
+import type { Order, Report, ThreadName } from "./messages.ts";
+
+interface Thread {
+  readonly worker: Worker;
+  readonly unanswered: Set<number>;
+}
+
+/** A job that has not ended this long after an abort is deep in the compiler, where it cannot hear. */
+const abortPatienceMs = 400;
+
+const threads = new Map<ThreadName, Thread>();
+const report = (message: Report) => process.parentPort.postMessage(message);
+
+function start(name: ThreadName): Thread {
+  const worker = new Worker(join(__dirname, "worker.cjs"), { name, resourceLimits: { stackSizeMb: 256 } });
+  const thread = { worker, unanswered: new Set<number>() };
+  worker.on("message", (message: Report) => {
+    if (message.kind === "reply") thread.unanswered.delete(message.id);
+    report(message);
+  });
+  worker.on("error", (error) => retire(name, thread, `The ${name} crashed: ${messageOf(error)}`));
+  worker.on("exit", () => retire(name, thread, `The ${name} stopped unexpectedly.`));
+  threads.set(name, thread);
+  return thread;
+}
+
+function retire(name: ThreadName, thread: Thread, error: string): void {
+  if (threads.get(name) !== thread) return;
+  threads.delete(name);
+  void thread.worker.terminate();
+  for (const id of thread.unanswered) report({ id, kind: "reply", reply: { error } });
+}
+
+process.parentPort.on("message", ({ data }) => {
+  const order = data as Order;
+  const thread = threads.get(order.thread) ?? start(order.thread);
+  thread.worker.postMessage(order);
+  if (order.kind === "start") thread.unanswered.add(order.id);
+  else {
+    setTimeout(() => {
+      if (thread.unanswered.has(order.id)) retire(order.thread, thread, `The ${order.thread} was stopped.`);
+    }, abortPatienceMs);
+  }
+});

@@ -1,0 +1,67 @@
+/** The work that is too slow or too risky for the main process. It runs on the engine's threads. */
+import { checkFile } from "../../compiler/driver/sources.ts";
+import { compareRuns } from "../../profiles/comparison.ts";
+import { rankedDevices } from "../../profiles/devices.ts";
+import { RunError } from "../../profiles/failure.ts";
+import { offeredInputs } from "../../profiles/inputs.ts";
+import { recordRun } from "../../profiles/record.ts";
+import type { CodeDump, Progress, Run, RunOutcome, RunRequest } from "../../profiles/run.ts";
+import { openStore, type Store } from "../../profiles/store.ts";
+import type { CheckResult, RunDetails, RunFilter } from "../bridge.ts";
+
+export interface JobControl {
+  readonly signal: AbortSignal;
+  readonly onProgress: (progress: Progress) => void;
+}
+
+/** About the widest that the memory chart gets, in pixels. */
+const memoryBuckets = 2000;
+
+/** Shorter runs are mostly machine code that happens to be printable. */
+const printableRun = /[ -~]{10,}/g;
+
+let opened: Store | undefined;
+const store = () => (opened ??= openStore());
+
+function storedRun(id: number): Run {
+  const run = store().get(id);
+  if (!run) throw new Error(`Run #${id} is no longer in the store.`);
+  return run;
+}
+
+export const jobs = (control: JobControl) => ({
+  check(path: string, texts: Readonly<Record<string, string>>): CheckResult {
+    const { diagnostics, entryPoints, files } = checkFile(path, texts);
+    return {
+      diagnostics,
+      entries: entryPoints.map((entry) => ({ ...entry, inputs: offeredInputs(path, texts[path], entry) })),
+      files: files.flatMap(({ source }) => (source.isPrelude ? [] : source.path)),
+    };
+  },
+
+  devices: rankedDevices,
+  async record(request: RunRequest): Promise<RunOutcome> {
+    try {
+      return await recordRun(request, { store: store(), ...control });
+    } catch (error) {
+      if (error instanceof RunError) return { ok: false, failure: error.failure };
+      throw error;
+    }
+  },
+
+  runs: (filter: RunFilter) => store().list(filter),
+  details(id: number): RunDetails {
+    const run = storedRun(id);
+    return {
+      run,
+      memory: store().memory(id, memoryBuckets),
+      texts: Object.fromEntries(run.sources.map(({ path, hash }) => [path, store().text(hash)])),
+      previous: store().previous(id),
+    };
+  },
+  code: (dump: CodeDump) => store().code(dump),
+  strings: ({ hash }: CodeDump) => store().text(hash).match(printableRun)?.join("\n") ?? "",
+  compare: (before: number, after: number) => compareRuns(storedRun(before), storedRun(after)),
+});
+
+export type Jobs = ReturnType<typeof jobs>;

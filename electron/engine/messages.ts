@@ -1,0 +1,15 @@
+/** What passes between the main process and the engine's threads. */
+import type { Progress } from "../../profiles/run.ts";
+import type { Reply } from "../bridge.ts";
+import type { Jobs } from "./jobs.ts";
+
+/** One for each kind of work, so that a long compilation delays neither live errors nor the list of runs. */
+export type ThreadName = "checker" | "recorder" | "reader";
+
+export type Order = { readonly id: number; readonly thread: ThreadName } & (
+  { readonly kind: "start"; readonly job: keyof Jobs; readonly args: readonly unknown[] } | { readonly kind: "abort" }
+);
+
+export type Report = { readonly id: number } & (
+  { readonly kind: "progress"; readonly progress: Progress } | { readonly kind: "reply"; readonly reply: Reply }
+);

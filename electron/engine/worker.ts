@@ -1,0 +1,24 @@
+/** One of the engine's threads. */
+import { parentPort } from "node:worker_threads";
+import { replyOf } from "../reply.ts";
+import { jobs } from "./jobs.ts";
+import type { Order, Report } from "./messages.ts";
+
+const running = new Map<number, AbortController>();
+const report = (message: Report) => parentPort?.postMessage(message);
+
+async function obey(order: Order): Promise<void> {
+  const { id } = order;
+  if (order.kind === "abort") return running.get(id)?.abort();
+  const controller = new AbortController();
+  running.set(id, controller);
+  const table = jobs({
+    signal: controller.signal,
+    onProgress: (progress) => report({ id, kind: "progress", progress }),
+  });
+  const reply = await replyOf(() => Reflect.apply(table[order.job], table, order.args));
+  running.delete(id);
+  report({ id, kind: "reply", reply });
+}
+
+parentPort?.on("message", (order: Order) => void obey(order));

@@ -1,0 +1,82 @@
+/** The file commands that may have to ask the user something. */
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { app, dialog, type BrowserWindow } from "electron";
+import type { OpenFile } from "./bridge.ts";
+import type { Workspace } from "./workspace.ts";
+
+const filters = [{ name: "Futhark programs", extensions: ["fut"] }];
+const newProgram = "def main [n] (xs: [n]f32) : f32 =\n  f32.sum (map (\\x -> x * x) xs)\n";
+
+function asProgramPath(path: string): string {
+  if (!path.endsWith(".fut")) throw new Error(`Cannot open ${basename(path)}: a Futhark file's name ends in .fut.`);
+  return path;
+}
+
+export function fileDialogs(window: BrowserWindow, workspace: Workspace) {
+  const folder = () => (workspace.active === undefined ? app.getPath("home") : dirname(workspace.active));
+
+  /** Gives the position of the chosen answer. The one after the last is Cancel. */
+  async function ask(message: string, detail: string, answers: readonly string[]): Promise<number> {
+    const buttons = [...answers, "Cancel"];
+    const options = { message, detail, buttons, cancelId: answers.length, noLink: true };
+    return (await dialog.showMessageBox(window, { type: "warning", ...options })).response;
+  }
+
+  async function chooseTarget(title: string, defaultPath: string, source?: string): Promise<string | undefined> {
+    const properties = ["showOverwriteConfirmation" as const];
+    const { canceled, filePath } = await dialog.showSaveDialog(window, { title, defaultPath, filters, properties });
+    if (canceled) return undefined;
+    const target = filePath.endsWith(".fut") ? filePath : `${filePath}.fut`;
+    const name = basename(target);
+    if (target !== source && workspace.isUnsaved(target)) throw new Error(`${name} is open with unsaved changes.`);
+    // The system's dialog confirmed only the name as it was typed.
+    const isUnconfirmed = target !== filePath && existsSync(target);
+    if (isUnconfirmed && (await ask(`Replace ${name}?`, "A file of that name exists.", ["Replace"])) !== 0)
+      return undefined;
+    return target;
+  }
+
+  async function save(path: string): Promise<OpenFile | undefined> {
+    if (workspace.isChangedOnDisk(path)) {
+      const message = `Another program has changed ${basename(path)}.`;
+      if ((await ask(message, "Saving will replace its changes with yours.", ["Overwrite"])) !== 0) return undefined;
+    }
+    return workspace.save(path);
+  }
+
+  return {
+    save,
+
+    async saveAs(path: string) {
+      const target = await chooseTarget("Save As", path, path);
+      return target === undefined ? undefined : workspace.save(path, target);
+    },
+
+    async createFile() {
+      const target = await chooseTarget("New File", join(folder(), "untitled.fut"));
+      return target === undefined ? undefined : workspace.create(target, newProgram);
+    },
+
+    async chooseFile() {
+      const { canceled, filePaths } = await dialog.showOpenDialog(window, { defaultPath: folder(), filters });
+      return canceled ? undefined : workspace.open(asProgramPath(filePaths[0]));
+    },
+
+    async chooseInputFile() {
+      const options = { title: "Choose a file of Futhark values", defaultPath: folder() };
+      const { canceled, filePaths } = await dialog.showOpenDialog(window, options);
+      return canceled ? undefined : filePaths[0];
+    },
+
+    async close(path: string) {
+      if (workspace.isUnsaved(path)) {
+        const message = `Save your changes to ${basename(path)}?`;
+        const answer = await ask(message, "They will be lost otherwise.", ["Save", "Don't Save"]);
+        if (!(answer === 0 ? await save(path) : answer === 1)) return false;
+      }
+      workspace.close(path);
+      return true;
+    },
+  };
+}

@@ -1,0 +1,10 @@
+/** The page's only way out of its sandbox. */
+import { contextBridge, ipcRenderer } from "electron";
+import type { Bridge, Notification } from "./bridge.ts";
+
+const bridge: Bridge = {
+  request: (name, args) => ipcRenderer.invoke("request", name, args),
+  listen: (listener) => ipcRenderer.on("notification", (_, notification: Notification) => listener(notification)),
+};
+
+contextBridge.exposeInMainWorld("kenaz", bridge);

@@ -1,0 +1,40 @@
+/** Records one run at a time, and ends it on demand. */
+import type { Progress, RunOutcome, RunRequest } from "../profiles/run.ts";
+import type { Engine } from "./engine/engine.ts";
+import { messageOf } from "./reply.ts";
+
+export class Recorder {
+  readonly #engine: Engine;
+  #current: { readonly controller: AbortController; readonly outcome: Promise<RunOutcome> } | undefined;
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+  }
+
+  get isBusy(): boolean {
+    return this.#current !== undefined;
+  }
+
+  record(request: RunRequest, onProgress: (progress: Progress) => void): Promise<RunOutcome> {
+    if (this.#current) throw new Error("Another run is still being recorded.");
+    const controller = new AbortController();
+    const { signal } = controller;
+    const outcome = this.#engine
+      .run("record", [request], { signal, onProgress })
+      .catch((error: unknown): RunOutcome => ({
+        ok: false,
+        failure: signal.aborted
+          ? { kind: "cancelled", message: "The run was cancelled." }
+          : { kind: "crash", message: messageOf(error) },
+      }))
+      .finally(() => (this.#current = undefined));
+    this.#current = { controller, outcome };
+    return outcome;
+  }
+
+  /** Resolves once the run's processes are gone. */
+  async cancel(): Promise<void> {
+    this.#current?.controller.abort();
+    await this.#current?.outcome;
+  }
+}

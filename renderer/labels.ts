@@ -1,0 +1,40 @@
+/** How names, places and figures are written in the window. */
+import type { Backend } from "../compiler/program-map.ts";
+import type { Comparison } from "../profiles/run.ts";
+
+export const backendNames: Readonly<Record<Backend, string>> = { c: "C", opencl: "OpenCL", cuda: "CUDA" };
+
+export const fileName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+
+export const placeName = ({ file, line }: { readonly file: string; readonly line: number }): string =>
+  `${fileName(file)}:${line}`;
+
+/** Shortens the paths in a message to what follows the program's folder. */
+export function relativeTo(program: string, message: string): string {
+  const folder = program.slice(0, -fileName(program).length);
+  return folder.length > 1 ? message.replaceAll(folder, "") : message;
+}
+
+export const formatCount = (count: number): string => count.toLocaleString("en");
+
+export const formatShare = (share: number): string => `${(100 * share).toFixed(1)}%`;
+
+export const plural = (count: number, one: string, many = `${one}s`): string =>
+  `${formatCount(count)} ${count === 1 ? one : many}`;
+
+/** How many times greater one figure is than the other, given their ratio either way round. */
+export function formatFactor(ratio: number): string {
+  const factor = Math.max(ratio, 1 / ratio);
+  return `${factor >= 100 ? formatCount(Math.round(factor)) : factor.toPrecision(3)}×`;
+}
+
+export const formatVerdict = ({ verdict, speedup }: Comparison): string =>
+  verdict === "same" ? "same within noise" : `${formatFactor(speedup)} ${verdict}`;
+
+const timeOfDay = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+const dayOfYear = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
+
+export function formatMoment(iso: string): string {
+  const date = new Date(iso);
+  return (date.toDateString() === new Date().toDateString() ? timeOfDay : dayOfYear).format(date);
+}

@@ -1,0 +1,87 @@
+<!-- The views of the run on show, and the program's problems. -->
+<script lang="ts">
+  import { isError } from "../../compiler/syntax/diagnostics.ts";
+  import type { Panel } from "../../electron/bridge.ts";
+  import ComparePanel from "../compare/compare-panel.svelte";
+  import KernelsPanel from "../kernels/kernels-panel.svelte";
+  import MemoryPanel from "../memory/memory-panel.svelte";
+  import FailureView from "../output/failure-view.svelte";
+  import OutputPanel from "../output/output-panel.svelte";
+  import ProblemsPanel from "../output/problems-panel.svelte";
+  import type { Workbench } from "../state/workbench.svelte.ts";
+  import Empty from "../widgets/empty.svelte";
+  import Tabs from "../widgets/tabs.svelte";
+
+  const { workbench }: { workbench: Workbench } = $props();
+
+  const runPanels = {
+    kernels: { view: KernelsPanel, promise: "which kernels it became, and where their time went" },
+    memory: { view: MemoryPanel, promise: "its memory over time, and which arrays fill it" },
+    compare: { view: ComparePanel, promise: "a first time, to compare later runs with" },
+    output: { view: OutputPanel, promise: "its results" },
+  };
+  const panels: Panel[] = ["kernels", "memory", "compare", "output", "problems"];
+
+  const { panel, program } = $derived(workbench);
+  const { shown, failure, progress } = $derived(workbench.runs);
+  const diagnostics = $derived(program?.checked.diagnostics ?? []);
+  const result = $derived(shown?.run.results.map(({ text }) => text.slice(0, 200)).join("  "));
+</script>
+
+<section class="pane" aria-label="Profile">
+  <header>
+    <Tabs label="Views" items={panels} selected={panel} onselect={(it) => (workbench.panel = it)}>
+      {#snippet tab(name)}
+        {name[0].toUpperCase() + name.slice(1)}
+        {#if name === "problems" && (diagnostics.length > 0 || program?.checkFailure)}
+          <b class={{ error: diagnostics.some(isError) }}>{diagnostics.length || "!"}</b>
+        {/if}
+      {/snippet}
+    </Tabs>
+    {#if result && panel !== "output"}
+      <button class="aside" title="Show the output" onclick={() => (workbench.panel = "output")}>
+        Result <code>{result}</code>
+      </button>
+    {/if}
+  </header>
+  <div class="body" id="panel" role="tabpanel" aria-label={panel}>
+    {#if panel === "problems"}
+      <ProblemsPanel {workbench} />
+    {:else if panel === "output" && failure && failure.kind !== "cancelled"}
+      <FailureView {workbench} {failure} />
+    {:else if shown}
+      {const View = $derived(runPanels[panel].view)}
+      <View {workbench} {shown} />
+    {:else if progress}
+      <Empty title="{progress.message}…">Press <kbd>Ctrl+.</kbd> to cancel.</Empty>
+    {:else if program?.isCurrent && !program.entry && diagnostics.length === 0}
+      <Empty title="This file has no entry point">Define <code>main</code>, or an <code>entry</code>, to run it.</Empty>
+    {:else}
+      <Empty title="No run yet">Press Run or <kbd>Ctrl+Enter</kbd> to see {runPanels[panel].promise}.</Empty>
+    {/if}
+  </div>
+</section>
+
+<style>
+  b {
+    min-width: 16px;
+    padding: 0 4px;
+    border-radius: 8px;
+    background: var(--warning);
+    color: var(--surface);
+    font-size: 10.5px;
+    font-weight: 650;
+    line-height: 16px;
+    text-align: center;
+  }
+  .error {
+    background: var(--error);
+  }
+  .aside {
+    max-width: 45%;
+  }
+  .aside code {
+    margin-left: 4px;
+    color: var(--text);
+  }
+</style>

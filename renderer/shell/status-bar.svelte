@@ -1,0 +1,59 @@
+<script lang="ts">
+  import { formatBytes, formatDuration } from "../../profiles/format.ts";
+  import type { Run } from "../../profiles/run.ts";
+  import { backendNames, plural } from "../labels.ts";
+  import type { Workbench } from "../state/workbench.svelte.ts";
+
+  const { workbench }: { workbench: Workbench } = $props();
+
+  const { shown, progress, failure } = $derived(workbench.runs);
+  const kernel = $derived(workbench.selection?.kernel);
+  const isRecording = $derived(progress !== undefined);
+  let seconds = $state(0);
+
+  $effect(() => {
+    if (!isRecording) return undefined;
+    seconds = 0;
+    const timer = setInterval(() => seconds++, 1000);
+    return () => clearInterval(timer);
+  });
+
+  const summaryOf = ({ id, backend, device, kernels, peakBytes, overheads }: Run) =>
+    [
+      `Run #${id}`,
+      `${backendNames[backend]} on ${device}`,
+      plural(kernels.length, "kernel"),
+      `peak ${formatBytes(peakBytes)}`,
+      `compiled in ${formatDuration(overheads.compileUs)}`,
+    ].join("  ·  ");
+
+  const status = $derived.by(() => {
+    if (progress) return `${progress.message}…${seconds > 0 ? `  ${seconds} s` : ""}`;
+    if (failure) return failure.kind === "cancelled" ? "The run was cancelled" : "The run failed, and was not stored";
+    return shown ? summaryOf(shown.run) : "Ready";
+  });
+</script>
+
+<footer>
+  <span role="status">{status}</span>
+  {#if kernel}<span>{kernel.name}: {kernel.kind}, {kernel.strategy}</span>{/if}
+</footer>
+
+<style>
+  footer {
+    display: flex;
+    justify-content: space-between;
+    gap: 24px;
+    padding: 0 12px;
+    border-top: 1px solid var(--line);
+    background: var(--sunken);
+    color: var(--text-dim);
+    font-size: 11px;
+    line-height: 23px;
+  }
+  span {
+    overflow: hidden;
+    text-overflow: ellipsis;
+    white-space: pre;
+  }
+</style>

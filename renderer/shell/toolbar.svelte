@@ -1,0 +1,118 @@
+<script lang="ts">
+  import Play from "@lucide/svelte/icons/play";
+  import Square from "@lucide/svelte/icons/square";
+  import type { Stage } from "../../profiles/run.ts";
+  import { backendNames } from "../labels.ts";
+  import Headline from "../runs/headline.svelte";
+  import { deviceKey } from "../state/program.svelte.ts";
+  import type { Workbench } from "../state/workbench.svelte.ts";
+  import InputPicker from "./input-picker.svelte";
+
+  const { workbench }: { workbench: Workbench } = $props();
+
+  const stages: readonly Stage[] = ["compiling", "preparing", "tracing", "timing", "storing"];
+  const { program, devices, device, documents, runs } = $derived(workbench);
+  const entry = $derived(program?.entry);
+</script>
+
+<div role="toolbar" aria-label="Run">
+  <label class="field program">
+    <span class="unseen">Program</span>
+    <select
+      value={program?.path ?? ""}
+      disabled={!program}
+      onchange={({ currentTarget }) => workbench.chooseProgram(currentTarget.value)}
+    >
+      {#if !program}<option value="">No program</option>{/if}
+      {#each documents.files as { path, title } (path)}<option value={path}>{title}</option>{/each}
+    </select>
+  </label>
+  <label class="field entry">
+    <span>Entry</span>
+    <select
+      value={entry?.name ?? ""}
+      disabled={!entry}
+      onchange={({ currentTarget }) => program?.chooseEntry(currentTarget.value)}
+    >
+      {#each program?.checked.entries ?? [] as { name }, position (position)}
+        <option value={name}>{name}</option>
+      {:else}
+        <option value="">{program?.isCurrent === false ? "…" : "none"}</option>
+      {/each}
+    </select>
+  </label>
+  {#if program && entry}<InputPicker {program} {entry} />{/if}
+  <label class="field device">
+    <span>Device</span>
+    <select
+      value={device ? deviceKey(device) : ""}
+      disabled={!device}
+      title={device?.name}
+      onchange={({ currentTarget }) => workbench.chooseDevice(currentTarget.value)}
+    >
+      {#each devices ?? [] as choice (deviceKey(choice))}
+        <option value={deviceKey(choice)}>{backendNames[choice.backend]} · {choice.name}</option>
+      {:else}
+        <option value="">{devices ? "none found" : "Searching…"}</option>
+      {/each}
+    </select>
+  </label>
+  <button
+    class={["button", !runs.progress && "primary"]}
+    disabled={!program && !runs.progress}
+    title={runs.progress ? "Ctrl+." : "Ctrl+Enter"}
+    onclick={() => workbench.obey(runs.progress ? "cancel" : "run")}
+  >
+    {#if runs.progress}
+      <Square size={10} fill="currentColor" />Cancel
+    {:else}
+      <Play size={11} fill="currentColor" />Run
+    {/if}
+  </button>
+  <Headline {workbench} />
+  <!-- It moves by steps: an animation would take processor time from the run that is being measured. -->
+  {#if runs.progress}
+    <progress aria-label="Progress" max={stages.length + 1} value={stages.indexOf(runs.progress.stage) + 1}></progress>
+  {/if}
+</div>
+
+<style>
+  [role="toolbar"] {
+    position: relative;
+    display: flex;
+    align-items: center;
+    gap: 6px;
+    height: 42px;
+    padding: 0 12px 0 8px;
+    border-bottom: 1px solid var(--line);
+    background: var(--sunken);
+  }
+  .program {
+    max-width: 180px;
+    font-weight: 550;
+  }
+  .entry {
+    max-width: 170px;
+  }
+  .device {
+    flex-shrink: 4;
+    min-width: 130px;
+    max-width: 300px;
+  }
+  .button {
+    flex: 0 0 78px;
+  }
+  progress {
+    position: absolute;
+    inset: auto 0 -1px;
+    width: 100%;
+    height: 2px;
+    appearance: none;
+  }
+  progress::-webkit-progress-bar {
+    background: none;
+  }
+  progress::-webkit-progress-value {
+    background: var(--accent);
+  }
+</style>

@@ -1,0 +1,104 @@
+/** The program that Run would run: what the checker says of it, and the entry point, input and device chosen. */
+import { isError } from "../../compiler/syntax/diagnostics.ts";
+import type { CheckResult, DeviceChoice, OfferedEntry } from "../../electron/bridge.ts";
+import type { Input, RunRequest } from "../../profiles/run.ts";
+import { messageOf, request } from "../bridge.ts";
+import { Preference } from "./preference.svelte.ts";
+
+/** An offer is remembered by its label, so that it follows edits to its test block. */
+export type InputChoice = { readonly offer: string } | { readonly own: Input };
+
+const unchecked: CheckResult = { diagnostics: [], entries: [], files: [] };
+
+/** Long enough to let a burst of keys pass. */
+const checkDelayMs = 60;
+
+export const deviceKey = ({ backend, id }: DeviceChoice): string => `${backend} ${id}`;
+
+export class Program {
+  readonly path: string;
+  checked: CheckResult = $state.raw(unchecked);
+  /** Why the last check gave no answer. */
+  checkFailure: string | undefined = $state();
+  /** Whether `checked` is of the text as it now stands. */
+  isCurrent = $state(false);
+
+  readonly #entryName: Preference<string>;
+  readonly #inputs: Preference<Readonly<Record<string, InputChoice | undefined>>>;
+  #edits = 0;
+  #checking: Promise<void> | undefined;
+
+  constructor(path: string) {
+    this.path = path;
+    this.#entryName = new Preference(`entry ${path}`, "main");
+    this.#inputs = new Preference(`inputs ${path}`, {});
+    this.#checking = this.#check(0);
+  }
+
+  get entry(): OfferedEntry | undefined {
+    const { entries } = this.checked;
+    return entries.find(({ name }) => name === this.#entryName.value) ?? entries.at(0);
+  }
+
+  chooseEntry(name: string): void {
+    this.#entryName.value = name;
+  }
+
+  /** The label of the chosen offer, unless the input is the user's own. */
+  get offer(): string | undefined {
+    const choice = this.#choice;
+    if (choice && "own" in choice) return undefined;
+    const offers = this.entry?.inputs ?? [];
+    return (offers.find(({ label }) => label === choice?.offer) ?? offers.at(0))?.label;
+  }
+
+  get input(): Input | undefined {
+    const choice = this.#choice;
+    return choice && "own" in choice ? choice.own : this.entry?.inputs.find(({ label }) => label === this.offer)?.input;
+  }
+
+  chooseInput(choice: InputChoice): void {
+    if (this.entry) this.#inputs.value = { ...this.#inputs.value, [`entry ${this.entry.name}`]: choice };
+  }
+
+  recheck(): void {
+    this.isCurrent = false;
+    this.#edits++;
+    this.#checking ??= this.#check(checkDelayMs);
+  }
+
+  async runRequest(device: DeviceChoice | undefined): Promise<RunRequest> {
+    await this.#checking;
+    return {
+      path: this.path,
+      entry: this.entry?.name,
+      input: this.input,
+      backend: device?.backend,
+      device: device?.id,
+    };
+  }
+
+  get #choice(): InputChoice | undefined {
+    return this.entry && this.#inputs.value[`entry ${this.entry.name}`];
+  }
+
+  /** One check is under way at a time, and an answer about text that has since changed is dropped. */
+  async #check(delayMs: number): Promise<void> {
+    while (!this.isCurrent) {
+      await new Promise((resolve) => setTimeout(resolve, delayMs));
+      const edits = this.#edits;
+      const answer = await request("check", this.path).catch(messageOf);
+      if (edits === this.#edits) this.#accept(answer);
+    }
+    this.#checking = undefined;
+  }
+
+  #accept(answer: CheckResult | string): void {
+    const result = typeof answer === "string" ? { ...this.checked, diagnostics: [] } : answer;
+    // Half-typed text loses entry points and imports, which would make the toolbar flicker.
+    const isPartial = result.diagnostics.some(isError) && this.checked.entries.length > 0;
+    this.checked = isPartial ? { ...this.checked, diagnostics: result.diagnostics } : result;
+    this.checkFailure = typeof answer === "string" ? answer : undefined;
+    this.isCurrent = true;
+  }
+}

@@ -1,0 +1,90 @@
+/** The stored runs, the one on show, and the one being recorded. */
+import type { RunDetails } from "../../electron/bridge.ts";
+import type { Comparison, Failure, Progress, RunRequest, RunSummary } from "../../profiles/run.ts";
+import { messageOf, request } from "../bridge.ts";
+import { KernelColours, type Colouring } from "./kernel-colours.ts";
+
+export interface ShownRun extends RunDetails {
+  readonly colourOf: Colouring;
+}
+
+const pageSize = 100;
+
+export class Runs {
+  /** Newest first. */
+  list: readonly RunSummary[] = $state.raw([]);
+  /** Why the store cannot be read. */
+  storeFailure: string | undefined = $state();
+  shown: ShownRun | undefined = $state.raw();
+  /** Of the run on show with another. */
+  comparison: Comparison | undefined = $state.raw();
+  /** Set while a run is being recorded. */
+  progress: Progress | undefined = $state.raw();
+  /** Why the last attempt to record gave no run. */
+  failure: Failure | undefined = $state.raw();
+
+  readonly #colours = new KernelColours();
+  #limit = $state(pageSize);
+  /** Counts what was asked to be shown, so that a slow answer does not replace a later one. */
+  #asked = 0;
+
+  get hasOlder(): boolean {
+    return this.list.length >= this.#limit;
+  }
+
+  async refresh(): Promise<void> {
+    try {
+      this.list = await request("runs", { limit: this.#limit });
+      this.storeFailure = undefined;
+    } catch (error) {
+      this.storeFailure = messageOf(error);
+    }
+  }
+
+  async listOlder(): Promise<void> {
+    this.#limit *= 2;
+    await this.refresh();
+  }
+
+  /** Shows a run, compared with `baseline` or else with the run before it. */
+  async show(id: number, baseline?: number): Promise<void> {
+    const asked = ++this.#asked;
+    const details = this.shown?.run.id === id ? this.shown : await request("details", id);
+    const before = baseline ?? details.previous?.id;
+    const comparison = before === undefined ? undefined : await request("compare", before, id);
+    if (asked !== this.#asked) return;
+    if (details !== this.shown) this.shown = { ...details, colourOf: this.#colours.assign(details.run.kernels) };
+    this.comparison = comparison;
+    this.failure = undefined;
+  }
+
+  async showLatestOf(path: string): Promise<void> {
+    const asked = ++this.#asked;
+    this.shown = this.comparison = this.failure = undefined;
+    // If the store cannot be read, the list of runs says so.
+    const latest = (await request("runs", { path, limit: 1 }).catch(() => [])).at(0);
+    if (latest && asked === this.#asked) await this.show(latest.id);
+  }
+
+  /** Stays busy from the first moment, while `prepare` still waits for the checker. */
+  async record(prepare: () => Promise<RunRequest>): Promise<void> {
+    this.failure = undefined;
+    this.progress = { stage: "compiling", message: "Compiling" };
+    try {
+      const cancelled = new Promise<undefined>((resolve) => (this.#stopWaiting = () => resolve(undefined)));
+      const runRequest = await Promise.race([prepare(), cancelled]);
+      const outcome = runRequest && (await request("record", runRequest));
+      if (outcome?.ok) await Promise.all([this.show(outcome.run.id), this.refresh()]);
+      else this.failure = outcome?.failure;
+    } finally {
+      this.progress = undefined;
+    }
+  }
+
+  #stopWaiting: (() => void) | undefined;
+
+  async cancel(): Promise<void> {
+    this.#stopWaiting?.();
+    await request("cancel");
+  }
+}

@@ -1,0 +1,198 @@
+/** The window's state as a whole, and the commands that change it. */
+import { redo, undo } from "@codemirror/commands";
+import { openSearchPanel } from "@codemirror/search";
+import { tick, untrack } from "svelte";
+import type { SourceRange } from "../../compiler/syntax/source.ts";
+import type { Command, DeviceChoice, Notification, Panel } from "../../electron/bridge.ts";
+import type { Failure, KernelStatistics } from "../../profiles/run.ts";
+import { listen, messageOf, request, RequestError } from "../bridge.ts";
+import { locator, offsetOf } from "../editor/places.ts";
+import { moveCursor } from "../editor/code-view.ts";
+import { Documents, type Document } from "./documents.svelte.ts";
+import { Preference } from "./preference.svelte.ts";
+import { deviceKey, Program } from "./program.svelte.ts";
+import { Runs } from "./runs.svelte.ts";
+
+/** The one thing that is lit in every view: a kernel, an allocation or a copy of the run on show. */
+export interface Selection {
+  readonly kernel?: KernelStatistics;
+  /** The table row that was chosen, if it is not a kernel's. */
+  readonly row?: object;
+  readonly sources: readonly SourceRange[];
+  /** The view in which it was chosen, which therefore does not scroll to it. */
+  readonly origin: "panel" | "source" | "code";
+}
+
+export class Workbench {
+  readonly documents = new Documents(() => this.program?.recheck());
+  readonly runs = new Runs();
+  program: Program | undefined = $state.raw();
+  /** Undefined until they have been found. */
+  devices: readonly DeviceChoice[] | undefined = $state.raw();
+  panel: Panel = $state("kernels");
+  /** What went wrong with the last command. */
+  notice: string | undefined = $state();
+  isStarted = $state(false);
+
+  /** Showing another run clears it. */
+  selection: Selection | undefined = $derived.by(() => void this.runs.shown);
+
+  readonly #device = new Preference("device", "");
+  /** The panel that a failed run's message displaced. */
+  #displacedPanel: Panel | undefined;
+
+  get device(): DeviceChoice | undefined {
+    return this.devices?.find((device) => deviceKey(device) === this.#device.value) ?? this.devices?.at(0);
+  }
+
+  chooseDevice(key: string): void {
+    this.#device.value = key;
+  }
+
+  async start(): Promise<void> {
+    listen((notification) => void this.#hear(notification));
+    addEventListener("unhandledrejection", (event) => {
+      this.notice = messageOf(event.reason);
+      if (event.reason instanceof RequestError) event.preventDefault();
+    });
+    addEventListener("focus", () => void Promise.all([this.documents.reload(), this.runs.refresh()]));
+    $effect.root(() => {
+      $effect(() => {
+        const { active, files } = this.documents;
+        untrack(() => this.#followEditor(active, files));
+      });
+    });
+    await this.documents.restore();
+    this.isStarted = true;
+    void this.runs.refresh();
+    this.devices = await request("devices");
+  }
+
+  chooseProgram(path: string): void {
+    this.program = new Program(path);
+    if (this.runs.shown?.run.path !== path) void this.runs.showLatestOf(path);
+  }
+
+  async run(): Promise<void> {
+    const { program, runs } = this;
+    if (!program || runs.progress) return;
+    await runs.record(() => program.runRequest(this.device));
+    if (runs.failure && runs.failure.kind !== "cancelled") {
+      this.#displacedPanel ??= this.panel;
+      this.panel = "output";
+    } else if (!runs.failure) {
+      if (this.panel === "output") this.panel = this.#displacedPanel ?? "output";
+      this.#displacedPanel = undefined;
+    }
+  }
+
+  /** Shows a stored run beside its program. */
+  async openRun(id: number, baseline?: number): Promise<void> {
+    await this.runs.show(id, baseline);
+    const { shown } = this.runs;
+    if (shown?.run.id !== id) return;
+    const { path } = shown.run;
+    if (this.documents.active?.recordedIn === undefined && path === this.program?.path) return;
+    if (!(await this.#openIfReadable(path))) this.openRecorded(path);
+  }
+
+  /** Opens a file's text as it was when the run on show was recorded. */
+  openRecorded(path: string): Document | undefined {
+    const { shown } = this.runs;
+    return shown && path in shown.texts
+      ? this.documents.openRecorded(path, shown.texts[path], shown.run.id)
+      : undefined;
+  }
+
+  selectKernel(kernel: KernelStatistics, origin: Selection["origin"] = "panel"): void {
+    this.select({ kernel, sources: kernel.sources, origin });
+  }
+
+  select(selection: Selection): void {
+    this.selection = selection;
+    const [main] = selection.sources;
+    if (main && selection.origin !== "source") void this.#reveal(main);
+  }
+
+  /** Puts the cursor at a place in a file as it now stands. */
+  async goTo(place: NonNullable<Failure["place"]>): Promise<void> {
+    const { view } = await this.documents.open(place.file);
+    await tick();
+    moveCursor(view, offsetOf(view.state.doc, place.line, place.column));
+    view.focus();
+  }
+
+  async obey(command: Command): Promise<unknown> {
+    const { documents } = this;
+    const { active } = documents;
+    this.notice = undefined;
+    switch (command) {
+      case "new-file":
+        return documents.createFile();
+      case "open-file":
+        return documents.chooseFile();
+      case "save":
+        return active && documents.save(active);
+      case "save-as":
+        return active && documents.saveAs(active);
+      case "close-file":
+        return active && documents.close(active);
+      case "next-file":
+      case "previous-file":
+        return documents.cycle(command === "next-file" ? 1 : -1);
+      case "undo":
+      case "redo":
+        if (document.activeElement?.matches("input, textarea")) return document.execCommand(command);
+        return active && { undo, redo }[command](active.view);
+      case "find":
+        return active && openSearchPanel(active.view);
+      case "focus-editor":
+        return active?.view.focus();
+      case "run":
+        return this.run();
+      case "cancel":
+        return this.runs.cancel();
+      case "show-kernels":
+      case "show-memory":
+      case "show-compare":
+      case "show-output":
+      case "show-problems":
+        this.panel = command.slice("show-".length) as Panel;
+        await tick();
+        return document.querySelector<HTMLElement>("#panel [tabindex='0']")?.focus();
+    }
+  }
+
+  async #hear(notification: Notification): Promise<void> {
+    if (notification.kind === "command") await this.obey(notification.command);
+    else if (notification.kind === "open") await this.documents.open(notification.path);
+    else if (this.runs.progress) this.runs.progress = notification.progress;
+  }
+
+  /** The file being edited is the program, unless the program imports it. */
+  #followEditor(active: Document | undefined, files: readonly Document[]): void {
+    const { program } = this;
+    const isOpen = files.some(({ path }) => path === program?.path);
+    if (!isOpen) this.program = undefined;
+    if (!active || active.recordedIn !== undefined) return;
+    const isPart = active.path === program?.path || program?.checked.files.includes(active.path);
+    if (!isOpen || !isPart) this.chooseProgram(active.path);
+  }
+
+  #openIfReadable(path: string): Promise<Document | undefined> {
+    return this.documents.openIfPresent(path).catch(() => undefined);
+  }
+
+  /** Scrolls to an expression of the run on show: in the file if it is still there, and else in the recorded text. */
+  async #reveal(range: SourceRange): Promise<void> {
+    const { shown } = this.runs;
+    if (!shown || !(range.file in shown.texts)) return;
+    const place = (document?: Document) => document && locator(shown.texts[range.file], document.text)(range);
+    const isReadingRecord = this.documents.active?.recordedIn === shown.run.id;
+    const file = isReadingRecord ? undefined : await this.#openIfReadable(range.file);
+    const target = place(file) ? file : this.openRecorded(range.file);
+    const found = place(target);
+    await tick();
+    if (target && found) moveCursor(target.view, found.from);
+  }
+}

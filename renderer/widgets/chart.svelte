@@ -1,0 +1,51 @@
+<script lang="ts">
+  import type { EChartsType } from "echarts/core";
+  import type { ChartOption } from "./chart-options.ts";
+
+  interface Props {
+    label: string;
+    option: ChartOption;
+    /** Hears which row of a bar chart was clicked. The whole row counts, since a short bar is hard to hit. */
+    onselect?: (row: number) => void;
+    height?: number;
+  }
+  let { label, option, onselect, height = $bindable(0) }: Props = $props();
+
+  let chart: EChartsType | undefined = $state.raw();
+  let width = $state(0);
+
+  async function create(element: HTMLElement) {
+    const [{ init }] = await Promise.all([import("./echarts.ts"), document.fonts.ready]);
+    if (!element.isConnected) return;
+    const created = init(element, undefined, { renderer: "svg" });
+    created.getZr().on("click", ({ offsetY }) => onselect?.(created.convertFromPixel({ yAxisIndex: 0 }, offsetY)));
+    chart = created;
+  }
+
+  function attachChart(element: HTMLElement) {
+    void create(element);
+    return () => chart?.dispose();
+  }
+
+  $effect(() => chart?.resize({ width, height }));
+  $effect(() => chart?.setOption({ ...option, animation: false }, { notMerge: true }));
+</script>
+
+<div role="figure" aria-label={label} bind:clientWidth={width} bind:clientHeight={height} {@attach attachChart}></div>
+
+<style>
+  div {
+    height: 100%;
+    min-height: 0;
+    overflow: hidden;
+  }
+  /* ECharts writes its own look into the element's style. */
+  div :global(.chart-tooltip) {
+    padding: 5px 9px !important;
+    border: 1px solid var(--line) !important;
+    background: var(--raised) !important;
+    color: var(--text) !important;
+    font: inherit !important;
+    white-space: pre !important;
+  }
+</style>
