@@ -1,0 +1,11 @@
+import { defineConfig } from "@playwright/test";
+
+export default defineConfig({
+  testDir: "test/app",
+  testMatch: "*.spec.ts",
+  workers: 1,
+  timeout: 180_000,
+  // A run builds a C program and an OpenCL one, perhaps on a busy machine.
+  expect: { timeout: 45_000 },
+  reporter: "list",
+});

@@ -1,0 +1,108 @@
+import { execFileSync } from "node:child_process";
+import { expect, test } from "./session.ts";
+
+const pick = "def main (xs: []i32) (is: []i64) =\n  map (\\i -> xs[i]) is\n";
+const endless = "def main (n: i64) = loop x = n while x != 0 do (x * x + 1) % 1000003 | 1\n";
+
+const enginePid = ({ app }) =>
+  app.electron.evaluate(({ app }) => app.getAppMetrics().find(({ name }) => name === "Kenaz engine").pid);
+
+const childrenOf = (pid: number) =>
+  execFileSync("ps", ["-A", "-o", "ppid=,pid="], { encoding: "utf8" })
+    .split("\n")
+    .map((line) => line.trim().split(/ +/).map(Number))
+    .flatMap(([parent, child]) => (parent === pid ? child : []));
+
+function isRunning(pid: number) {
+  try {
+    return !execFileSync("ps", ["-o", "stat=", "-p", `${pid}`], { encoding: "utf8" }).startsWith("Z");
+  } catch {
+    return false;
+  }
+}
+
+async function startEndlessRun(kenaz) {
+  await kenaz.pressRun();
+  await expect(kenaz.status).toContainText(/^(?!Compiling|Preparing).*… +[1-9] s/);
+  const engine = await enginePid(kenaz);
+  const [executable] = childrenOf(engine);
+  expect(isRunning(executable)).toBe(true);
+  return { engine, executable };
+}
+
+test("each kind of fault gives its message, and edits and runs stay intact", async ({ kenaz }) => {
+  await kenaz.start(kenaz.write("pick.fut", pick));
+  const { page } = kenaz;
+  await kenaz.chooseDevice("OpenCL");
+  await kenaz.typeValues("[7, 8, 9] [2i64]");
+  await kenaz.run(1);
+
+  await test.step("an error in the program, live and on Run", async () => {
+    await kenaz.replaceSource(pick.replace("xs[i]", "ys[i]"));
+    await expect(kenaz.editor.locator(".cm-lintRange-error")).toHaveText("ys");
+    await kenaz.showTab("Problems 1");
+    await expect(kenaz.panel).toContainText("pick.fut:2:14");
+    await kenaz.pressRun();
+    await expect(kenaz.failure).toContainText(/The program has an error.*ys/s);
+    await kenaz.replaceSource(`${pick}-- unsaved`);
+    await expect(kenaz.editor.locator(".cm-lintRange-error")).toHaveCount(0);
+  });
+
+  const faults = [
+    ["[7.5] [0i64]", /The input cannot be used.*i32/s],
+    ["[[7], [8]] [0i64]", /The input cannot be used/],
+    ["[3000000000] [0i64]", /The input cannot be used.*3000000000/s],
+    ["[7, 8, 9] [5i64]", /Index \[5\] out of bounds for array of shape \[3\]/],
+  ] as const;
+  for (const [values, message] of faults) {
+    await kenaz.typeValues(values);
+    await kenaz.pressRun();
+    await expect(kenaz.failure).toContainText(message);
+  }
+  await kenaz.failure.getByRole("button", { name: "pick.fut:2" }).click();
+  await expect(kenaz.editor.locator(".cm-activeLine")).toContainText("xs[i]");
+
+  await expect(kenaz.runs).toHaveCount(1);
+  await expect(kenaz.editor).toContainText("-- unsaved");
+  await kenaz.typeValues("[7, 8, 9] [0i64]");
+  await kenaz.run(2);
+  await expect(page.getByRole("button", { name: /^Result/ })).toContainText("[7i32]");
+});
+
+test("Cancel, a crash and quitting each end an endless run", async ({ kenaz }) => {
+  await kenaz.start(kenaz.write("endless.fut", endless));
+  await kenaz.chooseDevice("C");
+  await kenaz.typeValues("3");
+
+  const cancelled = await startEndlessRun(kenaz);
+  await kenaz.editor.pressSequentially("oops ");
+  await expect(kenaz.page.getByRole("tab", { name: /Problems \d/ }), "checking goes on meanwhile").toBeVisible();
+  await kenaz.page.getByRole("button", { name: "Cancel" }).click();
+  await expect(kenaz.status).toHaveText("The run was cancelled");
+  expect(isRunning(cancelled.executable)).toBe(false);
+  await kenaz.replaceSource(endless);
+
+  process.kill((await startEndlessRun(kenaz)).executable, "SIGSEGV");
+  await expect(kenaz.failure).toContainText(/The run crashed.*SIGSEGV/s);
+
+  const orphaned = await startEndlessRun(kenaz);
+  process.kill(orphaned.engine, "SIGKILL");
+  await expect(kenaz.failure).toContainText("The compiler's process crashed");
+  await expect.poll(() => isRunning(orphaned.executable)).toBe(false);
+
+  const last = await startEndlessRun(kenaz);
+  await kenaz.restart();
+  expect(isRunning(last.executable)).toBe(false);
+
+  await kenaz.typeValues("0");
+  await kenaz.run(1);
+});
+
+test("a store that is not one is reported, and editing goes on", async ({ kenaz }) => {
+  kenaz.write("runs.db", "These are notes, not a database. ".repeat(50));
+  await kenaz.start(kenaz.write("pick.fut", pick));
+  await expect(kenaz.page.getByRole("region", { name: "Runs" })).toContainText("runs.db");
+  await expect(kenaz.page.getByRole("combobox", { name: "Entry" })).toHaveValue("main");
+  await kenaz.pressRun();
+  await expect(kenaz.failure).toContainText(/The run cannot be stored.*runs\.db/s);
+});

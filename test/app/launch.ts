@@ -1,0 +1,35 @@
+/** Starts the built app under Playwright, for the tests, the benchmark and the screenshot. */
+import { join } from "node:path";
+import { _electron, type ElectronApplication, type Page } from "@playwright/test";
+import { electronExecutable, electronFlags } from "../../scripts/set-up/electron.ts";
+import { root } from "../../scripts/set-up/tools.ts";
+
+export interface RunningApp {
+  readonly electron: ElectronApplication;
+  readonly page: Page;
+  /** Chooses a menu item by its id. Keys that Playwright presses never reach the native menu. */
+  menu(id: string): Promise<void>;
+  resize(width: number, height: number): Promise<void>;
+}
+
+export const storeIn = (folder: string): string => join(folder, "runs.db");
+
+/** The app keeps all its state in `folder`, so the user's own is not touched. */
+export async function launchApp(folder: string, files: readonly string[] = []): Promise<RunningApp> {
+  const electron = await _electron.launch({
+    executablePath: electronExecutable(),
+    args: [...electronFlags, root, `--user-data-dir=${join(folder, "user-data")}`, ...files],
+    env: { ...process.env, KENAZ_STORE: storeIn(folder) },
+    colorScheme: null,
+  });
+  return {
+    electron,
+    page: await electron.firstWindow(),
+    menu: (id) => electron.evaluate(({ Menu }, id) => void Menu.getApplicationMenu()?.getMenuItemById(id)?.click(), id),
+    resize: (width, height) =>
+      electron.evaluate(({ BrowserWindow }, size) => BrowserWindow.getAllWindows()[0].setContentSize(...size), [
+        width,
+        height,
+      ] as [number, number]),
+  };
+}

@@ -1,0 +1,41 @@
+/**
+ * Takes the README's screenshot: the built app on the runs in `test/fixtures/`, showing the last CUDA run of k-means.
+ *
+ *   xvfb-run -a -s "-screen 0 3000x2000x24" node test/app/screenshot.ts
+ */
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { openStore } from "../../profiles/store.ts";
+import { root } from "../../scripts/set-up/tools.ts";
+import { recordedRun, recordedRunNames } from "../fixtures/recorded-runs.ts";
+import { launchApp, storeIn } from "./launch.ts";
+
+const folder = mkdtempSync(join(tmpdir(), "kenaz-screenshot-"));
+const recordings = recordedRunNames()
+  .map((name) => recordedRun(name, join(folder, "user-data", "examples")))
+  .sort((a, b) => a.run.startedAt.localeCompare(b.run.startedAt));
+const shown = recordings.findLast(({ run }) => run.backend === "cuda" && run.path.endsWith("kmeans.fut"));
+if (!shown) throw new Error("test/fixtures/ has no CUDA run of kmeans.fut.");
+
+const store = openStore(storeIn(folder));
+const ids = recordings.map((recording) => store.add(recording));
+store.close();
+for (const { path, text } of shown.sources) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
+}
+
+const app = await launchApp(folder, ["--force-device-scale-factor=2"]);
+const { page } = app;
+await app.resize(1440, 860);
+await app.menu("theme-dark");
+await page.getByRole("option", { name: `#${ids[recordings.indexOf(shown)]} kmeans` }).click();
+await page.getByRole("status").getByText("CUDA on").waitFor();
+await page.getByRole("grid", { name: "Kernels" }).locator("tbody tr").first().click();
+await page.locator(".cm-lit-line").first().waitFor();
+await page.getByRole("figure").locator("svg").waitFor();
+await page.getByRole("combobox", { name: "Device" }).and(page.locator(":enabled")).waitFor();
+await page.screenshot({ path: join(root, "docs", "screenshot.png") });
+await app.electron.close();
+rmSync(folder, { recursive: true });

@@ -1,0 +1,114 @@
+/** The `kenaz` fixture: the real app, with a folder of its own that outlives a restart. */
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { test as base, expect } from "@playwright/test";
+import { launchApp, type RunningApp } from "./launch.ts";
+
+export { expect };
+
+class Session {
+  readonly folder = mkdtempSync(join(tmpdir(), "kenaz-app-"));
+  /** What the page threw or complained of, which includes breaches of its content policy. */
+  readonly faults: string[] = [];
+  app!: RunningApp;
+
+  get page() {
+    return this.app.page;
+  }
+  get editor() {
+    return this.page.getByRole("textbox", { name: /^Source of/ });
+  }
+  get panel() {
+    return this.page.getByRole("tabpanel");
+  }
+  get runs() {
+    return this.page.getByRole("listbox", { name: "Runs" }).getByRole("option");
+  }
+  get status() {
+    return this.page.getByRole("status");
+  }
+  get failure() {
+    return this.panel.getByRole("alert");
+  }
+
+  rows(table: string) {
+    return this.page.getByRole("grid", { name: table, exact: true }).locator("tbody tr");
+  }
+
+  write(name: string, content: string | Uint8Array) {
+    const path = join(this.folder, name);
+    writeFileSync(path, content);
+    return path;
+  }
+
+  async start(...files: string[]) {
+    this.app = await launchApp(this.folder, files);
+    this.page.on("pageerror", (error) => this.faults.push(error.message));
+    this.page.on("console", (message) => {
+      // Typing over highlighted text makes Chromium itself, from no script, try to keep its style.
+      const isFromTyping =
+        message.text().startsWith("Applying inline style") && !message.location().url.endsWith(".js");
+      if (message.type() === "error" && !isFromTyping) this.faults.push(message.text());
+    });
+    await expect(this.page.getByRole("toolbar")).toBeVisible();
+  }
+
+  async restart() {
+    await this.app.electron.close();
+    await this.start();
+  }
+
+  async showTab(name: string | RegExp) {
+    await this.page.getByRole("tab", { name, exact: true }).click();
+  }
+
+  async replaceSource(text: string) {
+    await this.editor.press("ControlOrMeta+a");
+    await this.page.keyboard.insertText(text);
+  }
+
+  async chooseDevice(backend: "OpenCL" | "C") {
+    const select = this.page.getByRole("combobox", { name: "Device" });
+    const option = select.getByRole("option", { name: new RegExp(`^${backend} ·`) }).first();
+    await select.selectOption(await option.getAttribute("value"));
+  }
+
+  async typeValues(text: string) {
+    await this.page.getByLabel("Input source").selectOption("values");
+    await this.page.getByLabel("Input values").fill(text);
+  }
+
+  async pressRun() {
+    await this.page.getByRole("button", { name: "Run", exact: true }).click();
+  }
+
+  /** Presses Run and waits for the run with this id. */
+  async run(id: number) {
+    await this.pressRun();
+    await expect(this.status).toContainText(new RegExp(`^Run #${id}\\b`));
+  }
+
+  /** The system's dialogs are out of Playwright's reach, so this answers them. */
+  async answerDialogs({ button = "Cancel", path = "" }) {
+    await this.app.electron.evaluate(
+      ({ dialog }, { button, path }) => {
+        dialog.showMessageBox = async (_, { buttons }) => ({ response: buttons.indexOf(button) });
+        dialog.showOpenDialog = async () => ({ canceled: !path, filePaths: [path] });
+        dialog.showSaveDialog = async () => ({ canceled: !path, filePath: path });
+      },
+      { button, path },
+    );
+  }
+}
+
+export const test = base.extend<{ kenaz: Session }>({
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads the pattern to find a fixture's needs.
+  kenaz: async ({}, use) => {
+    const session = new Session();
+    await use(session);
+    await session.app.electron.close();
+    rmSync(session.folder, { recursive: true, force: true, maxRetries: 3 });
+    expect(session.faults).toEqual([]);
+  },
+});
