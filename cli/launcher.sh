@@ -3,10 +3,13 @@ self=$0
 [ -L "$self" ] && self=$(readlink -f "$self")
 case $self in */*) cli=${self%/*}/cli ;; *) cli=./cli ;; esac
 
+# The store's SQLite binding needs Node-API 10, which came in Node.js 22.14. It crashes on any earlier one.
+case ${1:-} in profile | runs | doctor) least=14 ;; *) least=12 ;; esac
+
 # Asking Node.js for its version is slow. A file with the time of the one that built this is that same one.
 node=$built_with
 [ -z "${KENAZ_NODE:-}" ] && [ -x "$node" ] && [ ! "$node" -nt "$cli/node-time" ] && [ ! "$node" -ot "$cli/node-time" ] ||
-  find_node 12 "$built_with"
+  find_node $least "$built_with"
 
 # The compiler recurses as deep as programs nest. V8 must be told of less stack than the thread really has.
 ulimit -S -s 65536 2>/dev/null && stack=60000 || stack=$(($(ulimit -s) * 7 / 8))
