@@ -61,11 +61,13 @@ export function barChart(rows: readonly BarRow[]): ChartOption {
     barGap: "15%",
     barCategoryGap: "28%",
     emphasis: { disabled: true },
-    data: rows.map(({ colour, timesUs }) => ({
+    data: rows.map(({ colour, timesUs, isSelected }) => ({
       value: timesUs[bar],
       itemStyle: {
         color: colour,
         borderRadius: [0, 2, 2, 0],
+        borderColor: "var(--text)",
+        borderWidth: isSelected ? 1.5 : 0,
         opacity: bar < bars.length - 1 ? 0.4 : 1,
       },
       label: { ...chartText, show: true, position: "right", opacity: 1, formatter: formatDuration(timesUs[bar] ?? 0) },
@@ -83,11 +85,6 @@ export function barChart(rows: readonly BarRow[]): ChartOption {
       })),
       axisLine: { lineStyle: { color: "var(--line)" } },
       axisLabel: { ...chartText, interval: 0, width: 130, overflow: "truncate" },
-      splitArea: {
-        show: true,
-        interval: 0,
-        areaStyle: { color: rows.map(({ isSelected }) => (isSelected ? "var(--selected)" : "transparent")) },
-      },
     },
     tooltip: {
       ...tooltip((position) => rows[position].hint),
