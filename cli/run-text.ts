@@ -9,10 +9,10 @@ const counted = (count: number, one: string, many = `${one}s`): string => `${cou
 
 /** `kmeans.fut:12,14 vector.fut:3` */
 function sourceLines({ sources }: KernelStatistics): string {
+  const linesOf = (within: KernelStatistics["sources"]) =>
+    [...new Set(within.map(({ line }) => line))].sort((a, b) => a - b);
   const byFile = [...Map.groupBy(sources, ({ file }) => file)];
-  return byFile
-    .map(([file, within]) => `${basename(file)}:${[...new Set(within.map(({ line }) => line))].join()}`)
-    .join(" ");
+  return byFile.map(([file, within]) => `${basename(file)}:${linesOf(within).join()}`).join(" ");
 }
 
 const kernelColumns = (isOnDevice: boolean): Column<KernelStatistics>[] => [

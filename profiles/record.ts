@@ -1,9 +1,8 @@
 /** Compiles a program, measures it and stores the run. */
 import { join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { checkProgram } from "../compiler/check.ts";
 import { withScratchFolder } from "../compiler/driver/c-compiler.ts";
-import { sourceReader, type SourceText } from "../compiler/driver/sources.ts";
+import { checkFile } from "../compiler/driver/sources.ts";
 import type { EntryPoint } from "../compiler/program-map.ts";
 import { isError, ProgramError } from "../compiler/syntax/diagnostics.ts";
 import { cachedBuild } from "./build-cache.ts";
@@ -51,9 +50,7 @@ async function record(
 
   onProgress({ stage: "compiling", message: "Compiling" });
   const checking = performance.now();
-  const sources: SourceText[] = [];
-  const read = sourceReader(request.unsaved, (source) => sources.push(source));
-  const { diagnostics, entryPoints } = checkProgram(path, read);
+  const { diagnostics, entryPoints, sources } = checkFile(path, request.unsaved);
   if (diagnostics.some(isError)) throw new ProgramError(diagnostics.filter(isError));
   const checkMs = performance.now() - checking;
   const entry = chooseEntry(entryPoints, request.entry);

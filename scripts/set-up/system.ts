@@ -54,6 +54,8 @@ export const xvfb: Need = {
 
 export const oclgrind: Need = { name: "Oclgrind", isMet: () => isOnPath("oclgrind"), packages: "oclgrind" };
 
+export const ps: Need = { name: "ps", isMet: () => isOnPath("ps"), packages: "procps" };
+
 export function meetNeeds(needs: readonly Need[]): void {
   const unmet = needs.filter((need) => !need.isMet());
   if (unmet.length === 0) return;
