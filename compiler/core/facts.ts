@@ -12,6 +12,9 @@ import * as P from "./polynomial.ts";
 /** Replacements tried for one inequality. */
 const effort = 60;
 
+/** Only the latest bounds of a variable are tried, or a long run of checks on one array would take quadratic time. */
+const mostBounds = 24;
+
 /** Sizes and indices stay far below 2^63 / 2^20, and a product of two is the size of an array that can be visited. */
 const safeCoefficients = [1n << 60n, 1n << 20n, 8n];
 
@@ -165,7 +168,7 @@ export class Facts {
   }
 
   private holdsAtBound(variable: Variable, side: "lower" | "upper", holdsAt: (bound: P.Polynomial) => boolean) {
-    if (this[side].get(variable)?.findLast(holdsAt)) return true;
+    if (this[side].get(variable)?.slice(-mostBounds).findLast(holdsAt)) return true;
     const isLower = side === "lower";
     if (isLower && isUnsigned(variable.element) && holdsAt([])) return true;
     const operation = this.definitions.operation(variable);

@@ -20,9 +20,14 @@ export interface Closure {
   readonly home: Frame;
   /** False if it was written inside `#[unsafe]`. */
   readonly checks: boolean;
-  /** The work of inlining it: in all, and the most for one application. */
-  totalWork: number;
-  mostWork: number;
+  /** The work of inlining it so far, for each combination of function arguments. */
+  readonly costs: Map<string, Cost>;
+}
+
+interface Cost {
+  total: number;
+  /** For one application. */
+  most: number;
 }
 
 /** What one use of a name gives for the type and size parameters of its definition. */
@@ -41,8 +46,7 @@ export const closureOf = (name: string, code: Code, home: Frame, checks: boolean
   code,
   home,
   checks,
-  totalWork: 0,
-  mostWork: 0,
+  costs: new Map(),
 });
 
 export function moduleClosure({ closures }: Lowering, definition: Definition, instance: ModuleInstance): Closure {
@@ -128,6 +132,14 @@ export function bindParameters({ b }: Lowering, code: Code, args: readonly Value
   code.parameters.forEach((pattern, at) => bind(b, pattern, args[at], frame));
 }
 
+function costOf(lowering: Lowering, { costs }: Closure, args: readonly Value[]): Cost {
+  const functions = args.flatMap((arg) => leavesOf(arg)).filter((leaf) => !isAtom(leaf));
+  const key = functions.map((leaf) => lowering.identity(leaf)).join();
+  const cost = costs.get(key) ?? { total: 0, most: 0 };
+  costs.set(key, cost);
+  return cost;
+}
+
 function call(
   lowering: Lowering,
   closure: Closure,
@@ -147,16 +159,16 @@ function call(
 
   const has = (attribute: string) => code.attributes.some(({ name }) => name === attribute);
   const isKept = code.isRecursive || has("noinline") || (noinline && !code.span.file.isPrelude);
-  const isCostly = closure.totalWork > inliningBudget && closure.mostWork > smallFunction && !has("inline");
+  const cost = costOf(lowering, closure, args);
+  const isCostly = cost.total > inliningBudget && cost.most > smallFunction && !has("inline");
   const run = () => {
-    const isOutlined = isKept || (isCostly && args.every((arg) => leavesOf(arg).every(isAtom)));
-    if (isOutlined && canOutline(code.result, args, frame)) {
+    if ((isKept || isCostly) && canOutline(code.result, args, frame)) {
       return callVersion(lowering, { closure, types, unread, args, frame, inlining: isKept ? "never" : "allowed" });
     }
     const before = lowering.work;
     const result = evaluate(lowering, code.body, frame);
-    closure.totalWork += lowering.work - before;
-    closure.mostWork = Math.max(closure.mostWork, lowering.work - before);
+    cost.total += lowering.work - before;
+    cost.most = Math.max(cost.most, lowering.work - before);
     return result;
   };
   return closure.checks ? run() : lowering.within({ checks: false }, run);
