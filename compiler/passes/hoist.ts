@@ -8,7 +8,7 @@
  */
 import { Aliases } from "../core/aliases.ts";
 import type { Builder } from "../core/builder.ts";
-import { type Atom, constant, type Definition, i64, is, sameAtom, type Statement, type Variable } from "../core/ir.ts";
+import { type Atom, constant, type Definition, i64, is, isArray, sameAtom, type Statement, type Variable } from "../core/ir.ts";
 import { Rewriter } from "../core/rewrite.ts";
 import { writesOutside } from "../core/sweeps.ts";
 import { canFail, forEachStatement, freeVariables, nestedIn, someStatement, usesAny } from "../core/traverse.ts";
@@ -49,7 +49,9 @@ class Hoister extends Rewriter {
       for (const variable of bound) varying.add(variable);
       for (const statement of block.statements) {
         if (this.moved.has(statement)) continue;
-        const isInvariant = !usesAny(statement, varying);
+        // A row has to be written for each iteration anyway.
+        const isRow = is(outer, "sweep") && is(statement, "sweep") && statement.results.some((result) => isArray(result) && block.results.includes(result));
+        const isInvariant = !isRow && !usesAny(statement, varying);
         if (isInvariant && this.move(statement, position === 0 ? certainly : () => undefined, is(outer, "branch")))
           continue;
         for (const result of statement.results) varying.add(result);
