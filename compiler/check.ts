@@ -12,7 +12,7 @@ import type { Definition } from "./types/tree.ts";
 
 export interface CheckedFile {
   readonly source: SourceFile;
-  /** Every `def` and `entry` that checked, in source order, also those inside modules. */
+  /** Every `def` and `entry` that checked, in source order, also those inside modules. Empty for the prelude. */
   readonly definitions: readonly Definition[];
 }
 

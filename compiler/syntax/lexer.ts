@@ -43,6 +43,8 @@ const symbol = String.raw`[-+*/%=!><|&^][-+*/%=!><|&^.]*`;
 const sticky = (source: string) => new RegExp(source, "y");
 
 const patterns = {
+  // Unicode classes take milliseconds to compile, so they are tried only where the text needs them.
+  asciiName: /[A-Za-z_][\w']*/y,
   name: /[\p{L}_][\p{L}\p{N}_']*/uy,
   qualifiedOperator: sticky(String.raw`(?:\.[A-Za-z_][\w']*)*\.${symbol}`),
   operator: sticky(symbol),
@@ -79,9 +81,14 @@ export function tokenize(text: string, { comments = false } = {}): Token[] {
     return true;
   }
 
+  function matchesName(from: number): boolean {
+    const isAscii = matches(patterns.asciiName, from);
+    return text[isAscii ? end : from] > "~" ? matches(patterns.name, from) : isAscii;
+  }
+
   function scan(): TokenKind {
     const first = text[start];
-    if (matches(patterns.name)) {
+    if (matchesName(start)) {
       const keyword = keywordKinds.get(text.slice(start, end));
       return keyword ?? (text[end] === "." && matches(patterns.qualifiedOperator, end) ? "operator" : "name");
     }
@@ -98,7 +105,7 @@ export function tokenize(text: string, { comments = false } = {}): Token[] {
       const operator = text.slice(start, end);
       return operator === "=" || operator === "->" ? operator : "operator";
     }
-    if (first === "#" && matches(patterns.name, start + 1)) return "constructor";
+    if (first === "#" && matchesName(start + 1)) return "constructor";
     if (matches(patterns.string)) return "string";
     matches(patterns.invalid);
     return "invalid";

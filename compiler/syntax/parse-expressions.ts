@@ -35,7 +35,7 @@ const levelOf = new Map(levels.flatMap((starts, level) => starts.map((start) => 
 const rangeLevel = levelOf.get("..")!;
 const rightAssociative = levelOf.get("<|")!;
 
-const qualifiers = /^(?:[\p{L}\p{N}_']+\.)*/u;
+const qualifiers = /^(?:[\w'\x80-\uffff]+\.)*/;
 
 /** How tightly the token binds as an infix operator, or -1 if it is not one. */
 function precedence({ kind, text }: Token): number {

@@ -1,6 +1,6 @@
 /**
  * Checks that nothing is used after it has been consumed, by following a definition in the order of its evaluation.
- * It also finds out which parts of a function's result alias nothing, where no annotation says.
+ * It also finds out which parts of a function's result alias nothing, unless it is declared without any `*`.
  */
 import { fail } from "../syntax/diagnostics.ts";
 import type { Span } from "../syntax/source.ts";
@@ -329,7 +329,10 @@ class Checker {
           notes: ["return a `copy`, or remove the `*`"],
         });
       });
-      return { closure: new Set(captured.keys()), fresh: declared ?? marksOf(result, (leaf) => !obstacle(leaf)) };
+      return {
+        closure: new Set(captured.keys()),
+        fresh: declared !== false && marksOf(result, (leaf) => !obstacle(leaf)),
+      };
     });
   }
 

@@ -2,6 +2,9 @@
 import type { EntryPoint, EntryValue } from "../program-map.ts";
 import { fail } from "../syntax/diagnostics.ts";
 import { rangeOf } from "../syntax/source.ts";
+import { applyType } from "./annotations.ts";
+import { open } from "./existentials.ts";
+import { ModuleInstance } from "./instances.ts";
 import { showType } from "./show.ts";
 import { bareSize, freeVariables, rewriter, witnessedBy } from "./traversal.ts";
 import type { Definition, FunctionType, Type, Variable } from "./tree.ts";
@@ -24,7 +27,8 @@ export function describeEntry(definition: Definition): EntryPoint {
     const pattern = definition.parameters.at(position);
     return describe(pattern?.kind === "name" ? pattern.variable.name : (name?.name ?? ""), parameter, consumes);
   });
-  const parts = result.kind === "record" && isTuple(result) ? [...result.fields.values()] : [result];
+  const whole = result.kind === "abstract" ? concrete(result) : result;
+  const parts = whole.kind === "record" && isTuple(whole) ? [...whole.fields.values()] : [result];
   const results = parts.map((part) => describe("", part, false));
   return { name: variable.name, source: rangeOf(variable.span), parameters, results };
 }
@@ -73,7 +77,23 @@ function requireCallable({ variable: { name, span }, typeParameters, sizeParamet
   });
 }
 
-function describe(name: string, type: Type, consumed: boolean): EntryValue {
+/** The type with what its modules hide spelt out. Sizes that only a value knows are left without a name. */
+function concrete(type: Type, instance = new ModuleInstance()): Type {
+  const walk = rewriter({
+    type(part) {
+      if (part.kind === "exists") return walk.type(open(part, ({ span }) => ({ name: "", span })));
+      const found = part.kind === "abstract" && instance.type(part.name);
+      if (!found || typeof found === "string") return undefined;
+      const definition = { ...found.definition, type: concrete(found.definition.type, found.instance) };
+      return applyType(definition, part.sizeArguments, part.typeArguments.map(walk.type));
+    },
+  });
+  return walk.type(type);
+}
+
+/** An abstract type that is a number or an array of them is read and written as one. */
+function describe(name: string, declared: Type, consumed: boolean): EntryValue {
+  const type = concrete(declared);
   const shape: EntryValue["shape"][number][] = [];
   let element = type;
   for (; element.kind === "array"; element = element.element) {
@@ -83,7 +103,7 @@ function describe(name: string, type: Type, consumed: boolean): EntryValue {
   }
   return {
     name,
-    type: showType(type),
+    type: showType(element.kind === "primitive" ? type : declared),
     element: element.kind === "primitive" ? element.name : undefined,
     shape,
     consumed,

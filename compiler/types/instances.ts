@@ -6,11 +6,11 @@
  */
 import type { Definition, TypeDefinition, TypeName, Variable } from "./tree.ts";
 
-/** The names in a module by their path, such as "inner.x"; a parametric module is at the path "". */
+/** The names in a module by their path, such as "inner.x". A module that is itself parametric is at "". */
 export interface Members {
-  readonly values: Map<string, Variable>;
-  readonly types: Map<string, TypeName>;
-  readonly functors: Map<string, FunctorName>;
+  readonly value: (path: string) => Variable;
+  readonly type: (path: string) => TypeName;
+  readonly functor: (path: string) => FunctorName;
 }
 
 /** The body of a parametric module. */
@@ -68,17 +68,17 @@ export class ModuleInstance {
 
   /** The definition of a module-level variable, or the name of an intrinsic. */
   value(variable: Variable): Resolved<Definition> | string {
-    return this.resolve(variable, (members) => members.values) ?? variable.name;
+    return this.resolve(variable, (members) => members.value) ?? variable.name;
   }
 
   /** The definition of an abstract type, which may mention other abstract types, or the name of an intrinsic one. */
   type(name: TypeName): Resolved<TypeDefinition> | string {
-    return this.resolve(name, (members) => members.types) ?? name.name;
+    return this.resolve(name, (members) => members.type) ?? name.name;
   }
 
   private resolve<T>(
     { meaning }: Named<T>,
-    table: (members: Members) => ReadonlyMap<string, Named<T>>,
+    table: (members: Members) => (path: string) => Named<T>,
   ): Resolved<T> | undefined {
     if (!meaning || meaning.kind === "specified") throw new Error("not a module-level name");
     const instance = this.of(meaning.owner);
@@ -89,13 +89,13 @@ export class ModuleInstance {
         return { definition: meaning.definition!, instance };
       case "parameter": {
         const { caller, application } = instance.origin!;
-        return caller.resolve(table(application.argument).get(meaning.path)!, table);
+        return caller.resolve(table(application.argument)(meaning.path), table);
       }
       case "result": {
         const body = instance.apply(meaning.application);
         const inner = meaning.inner.meaning;
         const isByPath = inner?.kind === "specified";
-        return body.resolve(isByPath ? table(body.origin!.functor.result!).get(inner.path)! : meaning.inner, table);
+        return body.resolve(isByPath ? table(body.origin!.functor.result!)(inner.path) : meaning.inner, table);
       }
     }
   }
@@ -107,7 +107,7 @@ export class ModuleInstance {
   private apply(application: Application): ModuleInstance {
     let body = this.applied.get(application);
     if (!body) {
-      const { definition, instance } = this.resolve(application.functor, (members) => members.functors)!;
+      const { definition, instance } = this.resolve(application.functor, (members) => members.functor)!;
       body = new ModuleInstance({ functor: definition, enclosing: instance, application, caller: this });
       this.applied.set(application, body);
     }

@@ -7,6 +7,7 @@ import type { Functor, FunctorName, Members } from "./instances.ts";
 import { declaredBy, freshNames, joinPath, memoised, pathOf, rename, typeRenamer, type Renaming } from "./renaming.ts";
 import {
   abandon,
+  forced,
   type Module,
   type ParametricModule,
   type Signature,
@@ -31,7 +32,7 @@ export interface Place {
 /** The module as the signature shows it, with new abstract types. */
 export function ascribe(module: Module, signature: Signature, place: Place): Module {
   const { members, transparent } = match(module, signature, false, place);
-  return rename(signature.module, { ...transparent, type: (name) => members.types.get(pathOf(name))! });
+  return rename(signature.module, { ...transparent, type: (name) => members.type(pathOf(name)) });
 }
 
 export function applyFunctor(functor: ParametricModule, argument: Module, place: Place): Module {
@@ -61,7 +62,7 @@ export const asParameter = (selects: Renaming["selects"], owner: Functor, qualif
 
 interface Pairs {
   readonly types: Map<string, [wanted: TypeConstructor, given: TypeConstructor]>;
-  readonly values: Map<string, [wanted: Value, given: Value]>;
+  readonly values: Map<string, () => [wanted: Value, given: Value]>;
   readonly functors: Map<string, [wanted: ParametricModule, given: ParametricModule]>;
 }
 
@@ -70,34 +71,36 @@ function match(module: Module, signature: Signature, isParameter: boolean, place
   const { span, owner } = place;
   const pairs: Pairs = { types: new Map(), values: new Map(), functors: new Map() };
   pairUp(signature.module, module, "", pairs, span);
-  const members: Members = { values: new Map(), types: new Map(), functors: new Map() };
-
-  const valueAt = memoised((path: string) => {
-    const [wanted, given] = pairs.values.get(path) ?? abandon();
-    const variable = forward({ ...wanted, type: walk.type(wanted.type) }, given, path, place);
-    members.values.set(path, variable);
-    return variable;
-  });
+  const types = new Map<string, TypeName>();
+  const functors = new Map<string, FunctorName>();
+  const members: Members = {
+    value: memoised((path) => {
+      const [wanted, given] = pairs.values.get(path)?.() ?? abandon();
+      return forward({ ...wanted, type: walk.type(wanted.type) }, given, path, place);
+    }),
+    type: (path) => types.get(path)!,
+    functor: (path) => functors.get(path)!,
+  };
   const transparent: Renaming = {
     selects: declaredBy(signature, isParameter),
-    variable: (variable) => valueAt(pathOf(variable)),
+    variable: (variable) => members.value(pathOf(variable)),
     type: memoised((name) => {
       const path = pathOf(name);
       const [wanted, definition] = pairs.types.get(path) ?? abandon();
       requireImplements(path, { ...wanted, lifting: name.lifting }, definition, span);
       const meaning = { kind: "defined", owner, definition } as const;
-      members.types.set(path, { ...name, name: joinPath(place.qualifier, path), meaning });
+      types.set(path, { ...name, name: joinPath(place.qualifier, path), meaning });
       return definition;
     }),
-    functor: (name) => members.functors.get(pathOf(name)) ?? name,
+    functor: (name) => functors.get(pathOf(name)) ?? name,
   };
   const walk = typeRenamer(transparent);
   for (const [path, [wanted, given]] of pairs.types)
     requireEqual(path, { ...wanted, type: walk.type(wanted.type) }, given, span);
-  for (const path of pairs.values.keys()) valueAt(path);
+  if (!span.file.isPrelude) for (const path of pairs.values.keys()) members.value(path);
   for (const [path, [wanted, given]] of pairs.functors) {
     const expected = rename(wanted, transparent);
-    if (expected.kind === "functor") members.functors.set(path, adaptFunctor(expected, given, place));
+    if (expected.kind === "functor") functors.set(path, adaptFunctor(expected, given, place));
   }
   return { members, transparent };
 }
@@ -112,26 +115,33 @@ function pairUp(wanted: Module, given: Module, prefix: string, pairs: Pairs, spa
     given.isIncomplete
       ? abandon()
       : fail(span, `this module lacks the ${noun} \`${path}\``, { labels: at && [[at, "required here"]] });
+  const termNamed = (name: string) => {
+    const member = given.terms.get(name);
+    return member?.kind === "broken" ? abandon() : member && forced(member);
+  };
   for (const [name, type] of wanted.types) {
     const path = joinPath(prefix, name);
     const found = given.types.get(name) ?? lacks("type", path);
     pairs.types.set(path, type.kind === "type" && found.kind === "type" ? [type, found] : abandon());
   }
-  for (const [name, term] of wanted.terms) {
+  for (const [name, member] of wanted.terms) {
     const path = joinPath(prefix, name);
-    const found = given.terms.get(name);
-    if (found?.kind === "broken") abandon();
-    if (term.kind === "value") {
-      pairs.values.set(path, [term, found?.kind === "value" ? found : lacks("value", path, term.variable.span)]);
-    } else if (term.kind === "structure" || term.kind === "functor") {
+    if (member.kind === "structure" || member.kind === "functor") {
+      const found = termNamed(name);
       pairUp(
-        term,
+        member,
         found?.kind === "structure" || found?.kind === "functor" ? found : lacks("module", path),
         path,
         pairs,
         span,
       );
+      continue;
     }
+    pairs.values.set(path, () => {
+      const [value, found] = [forced(member), termNamed(name)];
+      if (value.kind !== "value") abandon();
+      return [value, found?.kind === "value" ? found : lacks("value", path, value.variable.span)];
+    });
   }
 }
 

@@ -7,7 +7,7 @@ import { checkDefinition, standIn } from "./definitions.ts";
 import type { Functor } from "./instances.ts";
 import { applyFunctor, ascribe, type Place } from "./matching.ts";
 import { joinPath } from "./renaming.ts";
-import { abandon, Bindings, broken, Scope, type Module, type Structure } from "./scope.ts";
+import { abandon, Bindings, broken, defer, Scope, type Module, type Structure } from "./scope.ts";
 import { checkParameter, checkSignature, checkSpecifications, inferring } from "./signatures.ts";
 import { binaryOperators, type Attribute, type Definition } from "./tree.ts";
 import { scalars } from "./types.ts";
@@ -49,6 +49,17 @@ interface Position extends Omit<Place, "span"> {
 
 const spaces = { definition: "terms", module: "terms", type: "types", moduleType: "signatures" } as const;
 
+function unwrapped(outer: ast.Declaration) {
+  const attributes: Attribute[] = [];
+  let isLocal = false;
+  let declaration = outer;
+  for (; declaration.kind === "local" || declaration.kind === "attribute"; declaration = declaration.declaration) {
+    if (declaration.kind === "local") isLocal = true;
+    else attributes.push(declaration.attribute);
+  }
+  return { declaration, attributes, isLocal: isLocal || declaration.kind === "import" };
+}
+
 class FileChecker {
   readonly scope: Scope;
   readonly diagnostics: Diagnostic[] = [];
@@ -62,29 +73,55 @@ class FileChecker {
   }
 
   structure(declarations: readonly ast.Declaration[], position: Position): Structure {
+    if (declarations.at(0)?.span.file.isPrelude) return this.deferredStructure(declarations, position);
     const exports = new Bindings();
     const seen = new Map<string, ast.Identifier>();
     this.scope.within((visible) => {
       for (const outer of declarations) {
-        const attributes: Attribute[] = [];
-        let isLocal = false;
-        let declaration = outer;
-        for (
-          ;
-          declaration.kind === "local" || declaration.kind === "attribute";
-          declaration = declaration.declaration
-        ) {
-          if (declaration.kind === "local") isLocal = true;
-          else attributes.push(declaration.attribute);
-        }
+        const { declaration, attributes, isLocal } = unwrapped(outer);
         if (!isLocal && declaration.kind !== "invalid" && "name" in declaration) {
           this.requireNew(declaration.name, `${spaces[declaration.kind]} ${declaration.name.name}`, seen);
         }
         const declared = this.membersOf(declaration, attributes, position);
         visible.include(declared);
-        if (!isLocal && declaration.kind !== "import") exports.include(declared);
+        if (!isLocal) exports.include(declared);
       }
     });
+    return exports;
+  }
+
+  /** Each declaration is a layer of its own, so that it can be checked later in the scope that it has now. */
+  private deferredStructure(declarations: readonly ast.Declaration[], position: Position): Structure {
+    const exports = new Bindings();
+    let scope = this.scope.extended();
+    for (const outer of declarations) {
+      const { declaration, attributes, isLocal } = unwrapped(outer);
+      const here = scope;
+      const check = () => {
+        const checker = new FileChecker(here.extended(), this.imported);
+        const members = checker.membersOf(declaration, attributes, position);
+        if (checker.diagnostics.length > 0) throw new ProgramError(checker.diagnostics);
+        return members;
+      };
+      const declared = new Bindings();
+      if (declaration.kind === "definition" || declaration.kind === "module") {
+        const { name } = declaration.name;
+        declared.terms.set(
+          name,
+          defer(() => new Scope([check()]).find("terms", [declaration.name])),
+        );
+      } else if (declaration.kind === "moduleType") {
+        const { name } = declaration.name;
+        declared.signatures.set(
+          name,
+          defer(() => new Scope([check()]).find("signatures", [declaration.name])),
+        );
+      } else {
+        declared.include(check());
+      }
+      scope = scope.extended(declared);
+      if (!isLocal) exports.include(declared);
+    }
     return exports;
   }
 

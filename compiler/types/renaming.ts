@@ -1,7 +1,7 @@
 /** Replacing module-level names throughout a module. */
 import { applyType } from "./annotations.ts";
 import type { FunctorName, Meaning } from "./instances.ts";
-import type { Module, Signature, Term } from "./scope.ts";
+import { defer, type Module, type Signature, type Term } from "./scope.ts";
 import { mapEntries, mapList, mapSizeChildren, rewriter, type Rewriter } from "./traversal.ts";
 import type { TypeDefinition, TypeName, Variable } from "./tree.ts";
 
@@ -88,7 +88,9 @@ export function rename(original: Module, renaming: Renaming): Module {
     }
     return {
       kind: "structure",
-      terms: mapEntries(inner.terms, term),
+      terms: mapEntries(inner.terms, (member) =>
+        member.kind === "deferred" ? defer(() => term(member.force())) : term(member),
+      ),
       types: mapEntries(inner.types, (type) => (type.kind === "type" ? { ...type, type: walk.type(type.type) } : type)),
       signatures: mapEntries(inner.signatures, (member) => (member.kind === "signature" ? signature(member) : member)),
       isIncomplete: inner.isIncomplete,

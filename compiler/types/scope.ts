@@ -41,9 +41,9 @@ export interface Signature {
 
 export interface Structure {
   readonly kind: "structure";
-  readonly terms: ReadonlyMap<string, Term>;
+  readonly terms: ReadonlyMap<string, Term | Deferred<Term>>;
   readonly types: ReadonlyMap<string, TypeConstructor | Broken>;
-  readonly signatures: ReadonlyMap<string, Signature | Broken>;
+  readonly signatures: ReadonlyMap<string, Signature | Deferred<Signature> | Broken>;
   /** Whether an error may have cost it some members. */
   readonly isIncomplete: boolean;
 }
@@ -63,6 +63,19 @@ export type Broken = typeof broken;
 
 export type Term = Value | Module | Broken | { readonly kind: "operator"; readonly operator: BinaryOperator };
 
+/** A member of the prelude, which is checked only if a program uses it. That keeps start-up short. */
+export interface Deferred<T> {
+  readonly kind: "deferred";
+  readonly force: () => T;
+}
+
+export function defer<T>(check: () => T): Deferred<T> {
+  let result: T | undefined;
+  return { kind: "deferred", force: () => (result ??= check()) };
+}
+
+export const forced = (term: Term | Deferred<Term>): Term => (term.kind === "deferred" ? term.force() : term);
+
 export function abandon(): never {
   throw new ProgramError([]);
 }
@@ -70,9 +83,9 @@ export function abandon(): never {
 /** A structure that is still gaining members. */
 export class Bindings implements Structure {
   readonly kind = "structure";
-  readonly terms = new Map<string, Term>();
+  readonly terms = new Map<string, Term | Deferred<Term>>();
   readonly types = new Map<string, TypeConstructor | Broken>();
-  readonly signatures = new Map<string, Signature | Broken>();
+  readonly signatures = new Map<string, Signature | Deferred<Signature> | Broken>();
   isIncomplete = false;
 
   include(other: Structure): this {
@@ -85,7 +98,10 @@ export class Bindings implements Structure {
 }
 
 type Space = "terms" | "types" | "signatures";
-type Member<S extends Space> = Exclude<Structure[S] extends ReadonlyMap<string, infer T> ? T : never, Broken>;
+type Member<S extends Space> = Exclude<
+  Structure[S] extends ReadonlyMap<string, infer T> ? T : never,
+  Broken | Deferred<unknown>
+>;
 
 const nouns = { terms: "name", types: "type", signatures: "module type" };
 
@@ -110,6 +126,11 @@ export class Scope {
     } finally {
       this.layers.pop();
     }
+  }
+
+  /** The same scope, for later or with more layers. What is added to the present layers shows in it too. */
+  extended(...layers: Structure[]): Scope {
+    return new Scope([...this.layers, ...layers]);
   }
 
   has(term: string): boolean {
@@ -147,7 +168,8 @@ function lookUp<S extends Space>(
 ): Member<S> {
   for (let position = layers.length - 1; position >= 0; position--) {
     const found = layers[position][space].get(identifier.name);
-    if (found) return found.kind === "broken" ? abandon() : (found as Member<S>);
+    if (found?.kind === "broken") abandon();
+    if (found) return (found.kind === "deferred" ? found.force() : found) as Member<S>;
   }
   if (layers.some((layer) => layer.isIncomplete)) abandon();
   const { name, span } = identifier;

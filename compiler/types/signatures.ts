@@ -8,6 +8,7 @@ import { asParameter, requireImplements } from "./matching.ts";
 import { declaredBy, freshNames, joinPath, pathOf, rename } from "./renaming.ts";
 import {
   Bindings,
+  defer,
   requireDistinct,
   Scope,
   valueOf,
@@ -16,7 +17,7 @@ import {
   type Structure,
   type TypeConstructor,
 } from "./scope.ts";
-import { named, sizeOf } from "./types.ts";
+import { exceeds, named, sizeOf } from "./types.ts";
 
 export interface Environment {
   readonly scope: Scope;
@@ -102,7 +103,11 @@ export function checkSpecifications(
       if (specification.kind === "module") members.terms.set(name, nested(specification.signature, name));
       else if (specification.kind === "type")
         members.types.set(name, checkType(environment, specification, meaningAt(name)));
-      else members.terms.set(name, checkValue(environment, specification, meaningAt(name)));
+      else {
+        const later = { ...environment, scope: environment.scope.extended() };
+        const check = () => checkValue(later, specification, meaningAt(name));
+        members.terms.set(name, specification.span.file.isPrelude ? defer(check) : check());
+      }
     }
     return members;
   });
@@ -171,7 +176,8 @@ function refine(environment: Environment, signature: Signature, written: ast.Sig
     variable: (variable) => variable,
     functor: (name) => name,
   });
-  return { kind: "signature", owner, module: withType(refined, written.path, given) };
+  const lifting = exceeds(given.lifting, wanted.lifting) ? wanted.lifting : given.lifting;
+  return { kind: "signature", owner, module: withType(refined, written.path, { ...given, lifting }) };
 }
 
 function withType(module: Module, [{ name }, ...deeper]: ast.Path, type: TypeConstructor): Module {
