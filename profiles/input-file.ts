@@ -44,6 +44,8 @@ export async function inputFile(input: Input, scratchPath: string, signal?: Abor
       }
       case "file": {
         const path = resolve(input.path);
+        // This name cannot be opened where standard input is a socket, as it is under ssh.
+        if (path === "/dev/stdin") return await writeHashed(process.stdin, scratchPath, signal);
         if (path.endsWith(".gz")) return await writeHashed(readGzipped(path), scratchPath, signal);
         // A pipe can be read only once, and both the hash and the executable need it.
         const isPlain = (await stat(path)).isFile();
