@@ -7,6 +7,7 @@ import type { CompileOptions } from "./compile.ts";
 import type { ProfileOptions } from "./profile.ts";
 import { endQuietlyOnClosedPipe, reportError } from "./report.ts";
 import type { RunsOptions } from "./runs.ts";
+import type { TestFlags } from "./test.ts";
 
 const wholeNumber = (least: number, most: number) => (text: string) => {
   if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
@@ -45,6 +46,40 @@ for (const backend of backends) {
 withSource(command("check", "report a program's errors and warnings", "kenaz check dot.fut")).action(
   async (path: string, options: CompileOptions) => (await import("./check.ts")).check(path, options),
 );
+
+const repeated = (value: string, earlier: readonly string[] = []) => [...earlier, value];
+const testModes = {
+  c: "compile and run (the default)",
+  i: "run in the interpreter",
+  C: "only compile",
+  I: "only generate code, without the C compiler",
+  t: "only check types",
+  s: "only check `structure` stanzas",
+};
+const test = command("test", "run the test blocks of programs", "kenaz test --backend=opencl tests/");
+for (const [mode, description] of Object.entries(testModes)) {
+  test.addOption(
+    new Option(`-${mode}`, description).conflicts(Object.keys(testModes).filter((other) => other !== mode)),
+  );
+}
+test
+  .argument("<files or folders...>")
+  .addOption(new Option("--backend <name>", "the back end").choices(backends).default("c"))
+  .option("--concurrency <count>", "programs to test at once (default: one for each core)", wholeNumber(1, 1024))
+  .option("--entry-point <name>", "run only this entry point's cases")
+  .option("--exclude <tag>", "skip programs and cases with this tag", repeated)
+  .option("--pass-option <option>", "give executables this option", repeated)
+  .option("--pass-compiler-option <option>", "give the compiler this option", repeated)
+  .option("--runner <program>", "run executables through this program")
+  .option("--futhark <program>", "build with this compiler")
+  .option("--tuning <extension>", "take parameters from PROGRAM.fut.EXTENSION (default: tuning)")
+  .option("--no-tuning", "ignore tuning files")
+  .option("--cache-extension <extension>", "keep compiled kernels in PROGRAM.fut.EXTENSION")
+  .option("--timeout <seconds>", "fail a case that takes longer", wholeNumber(1, 2 ** 21))
+  .option("--strict-wording", "require compile-time errors and warnings to match their patterns")
+  .option("--no-terminal", "report progress once a minute")
+  .action(async (paths: string[], flags: TestFlags) => (await import("./test.ts")).test(paths, flags));
+kenaz.command("test-worker", { hidden: true }).action(async () => (await import("./test.ts")).serveTests());
 
 const inputOptions = ["input", "values", "random"];
 const inputOption = (name: string, argument: string, description: string) =>

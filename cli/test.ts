@@ -1,0 +1,97 @@
+/** `kenaz test`. */
+import { fork, type ChildProcess } from "node:child_process";
+import { readdirSync, statSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { emptyOutcome, testProgram, type TestOptions, type TestOutcome } from "../compiler/driver/test-program.ts";
+import type { Backend } from "../compiler/program-map.ts";
+import { RunError } from "../profiles/failure.ts";
+import { TestProgress } from "./test-progress.ts";
+
+export interface TestFlags extends Partial<Record<"c" | "C" | "i" | "I" | "t" | "s" | "strictWording", true>> {
+  readonly backend: Backend;
+  readonly concurrency?: number;
+  readonly entryPoint?: string;
+  readonly exclude?: string[];
+  readonly futhark?: string;
+  readonly passOption?: string[];
+  readonly passCompilerOption?: string[];
+  readonly runner?: string;
+  readonly tuning?: string | false;
+  readonly cacheExtension?: string;
+  readonly timeout?: number;
+  readonly terminal: boolean;
+}
+
+const modes = { t: "check", I: "generate", C: "compile", i: "interpret", s: "structure" } as const;
+
+function optionsOf(flags: TestFlags): TestOptions {
+  const { backend, entryPoint, exclude, futhark, passCompilerOption, runner, cacheExtension, strictWording } = flags;
+  const command = futhark ? [futhark] : [process.execPath, ...process.execArgv, process.argv[1]];
+  return {
+    ...{ backend, entryPoint, exclude, runner, cacheExtension, strictWording },
+    mode: Object.entries(modes).find(([flag]) => flag in flags)?.[1] ?? "run",
+    compiler: futhark || passCompilerOption ? { command, options: passCompilerOption ?? [] } : undefined,
+    passOptions: flags.passOption,
+    tuning: flags.tuning === false ? undefined : (flags.tuning ?? "tuning"),
+    timeoutSeconds: flags.timeout,
+  };
+}
+
+function programsIn(path: string): string[] {
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (!found) throw new RunError("input", `There is no file or folder ${path}.`);
+  if (!found.isDirectory()) return [path];
+  return readdirSync(path, { recursive: true, withFileTypes: true })
+    .filter((file) => !file.isDirectory() && /^[^.].*\.fut$/.test(file.name))
+    .map((file) => join(file.parentPath, file.name))
+    .sort();
+}
+
+export async function test(paths: readonly string[], flags: TestFlags): Promise<void> {
+  const waiting = [...new Set(paths.flatMap(programsIn))].reverse();
+  if (waiting.length === 0) throw new RunError("input", `There are no .fut files in ${paths.join(" or ")}.`);
+  const options = optionsOf(flags);
+  const progress = new TestProgress(waiting.length, flags.terminal && process.stderr.isTTY);
+  const jobs = Math.min(flags.concurrency ?? availableParallelism(), waiting.length);
+  async function work() {
+    const worker = jobs > 1 ? new TestWorker() : undefined;
+    for (let path; (path = waiting.pop());) {
+      progress.start(path);
+      progress.finish(await (worker ? worker.test(path, options) : testProgram(path, options)));
+    }
+    worker?.close();
+  }
+  await Promise.all(Array.from({ length: jobs }, work));
+  if (!progress.conclude()) process.exitCode = 2;
+}
+
+/** Another process that tests one program at a time. It is replaced if it dies. */
+class TestWorker {
+  #child: ChildProcess | undefined;
+
+  test(path: string, options: TestOptions): Promise<TestOutcome> {
+    const child = (this.#child ??= fork(process.argv[1], ["test-worker"]));
+    return new Promise((resolve) => {
+      const onExit = (status: number | null, signal: string | null) => {
+        this.#child = undefined;
+        resolve({ ...emptyOutcome(path), failures: [`its test process ended with ${signal ?? `status ${status}`}`] });
+      };
+      child.once("exit", onExit).once("message", (outcome: TestOutcome) => {
+        child.off("exit", onExit);
+        resolve(outcome);
+      });
+      child.send([path, options]);
+    });
+  }
+
+  close(): void {
+    this.#child?.disconnect();
+  }
+}
+
+export function serveTests(): void {
+  process.on("message", (job: Parameters<typeof testProgram>) => {
+    void testProgram(...job).then((outcome) => process.connected && process.send?.(outcome));
+  });
+}

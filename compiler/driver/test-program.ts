@@ -1,0 +1,215 @@
+/** Carries out one program's test blocks. */
+import { readFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { gunzipSync } from "node:zlib";
+import type { CheckedProgram } from "../check.ts";
+import type { EntryPoint } from "../program-map.ts";
+import { formatDiagnostic, isError, ProgramError, type Diagnostic } from "../syntax/diagnostics.ts";
+import type { PrimitiveType } from "../syntax/primitive-types.ts";
+import { findDifference } from "../testing/compare-values.ts";
+import { parseShapes, randomValues } from "../testing/random-values.ts";
+import { readValues } from "../testing/read-values.ts";
+import { scriptEntry, type ScriptEntry } from "../testing/scripts.ts";
+import { checkStructure, ownCounts } from "../testing/structure.ts";
+import { parseTests, type ProgramTests, type TestCase, type TestValues } from "../testing/test-blocks.ts";
+import type { DataValue } from "../testing/values.ts";
+import { BuildError, withScratchFolder } from "./c-compiler.ts";
+import { checkFile } from "./sources.ts";
+import { compiledRunner, compileVerified, type Runner, type RunnerOptions } from "./test-runners.ts";
+
+/** How far each program is taken. `generate` stops before the C compiler, and `compile` after it. */
+export type TestMode = "check" | "generate" | "compile" | "run" | "interpret" | "structure";
+
+export interface TestOptions extends RunnerOptions {
+  readonly mode: TestMode;
+  readonly exclude?: readonly string[];
+  readonly entryPoint?: string;
+  /** Whether compile-time errors and warnings must match their patterns. */
+  readonly strictWording?: boolean;
+}
+
+export interface TestOutcome {
+  readonly path: string;
+  /** Whether there was nothing to do for the program. */
+  skipped: boolean;
+  readonly failures: string[];
+  /** Counts of cases, each once for every entry point that it names. An `unchecked` one ran with nothing to compare. */
+  readonly cases: { passed: number; unchecked: number; failed: number; skipped: number };
+  /** Whether a compile-time message failed to match its pattern, and that was let pass. */
+  otherWording: boolean;
+}
+
+export const emptyOutcome = (path: string): TestOutcome => ({
+  path,
+  skipped: false,
+  failures: [],
+  cases: { passed: 0, unchecked: 0, failed: 0, skipped: 0 },
+  otherWording: false,
+});
+
+/** Never rejects: whatever goes wrong is among the failures. */
+export async function testProgram(path: string, options: TestOptions): Promise<TestOutcome> {
+  const outcome = emptyOutcome(path);
+  try {
+    await new ProgramTest(path, options, outcome).run();
+  } catch (error) {
+    outcome.failures.push(describe(error));
+  }
+  return outcome;
+}
+
+function describe(error: unknown): string {
+  const isExpected = [BuildError, ProgramError, SyntaxError].some((kind) => error instanceof kind);
+  if (isExpected || (error instanceof Error && "errno" in error)) return (error as Error).message;
+  return `internal error: ${error instanceof Error ? error.stack : String(error)}`;
+}
+
+const matches = (pattern: string, text: string) => new RegExp(pattern, "s").test(text);
+
+interface Trial {
+  readonly test: TestCase;
+  readonly entry: EntryPoint;
+  readonly script: ScriptEntry | undefined;
+}
+
+class ProgramTest {
+  readonly #path: string;
+  readonly #options: TestOptions;
+  readonly #outcome: TestOutcome;
+  readonly #source: string;
+  readonly #tests: ProgramTests;
+
+  constructor(path: string, options: TestOptions, outcome: TestOutcome) {
+    this.#path = path;
+    this.#options = options;
+    this.#outcome = outcome;
+    this.#source = readFileSync(path, "utf8");
+    this.#tests = parseTests(this.#source);
+  }
+
+  async run(): Promise<void> {
+    const { mode, backend } = this.#options;
+    const { tags, problems, errors, warnings } = this.#tests;
+    const { failures } = this.#outcome;
+    const structures = this.#tests.structures.filter((test) => ownCounts(test).length > 0);
+    this.#outcome.skipped = this.#excludes(tags) || (mode === "structure" && structures.length === 0);
+    if (this.#outcome.skipped) return;
+    for (const { line, message } of problems) failures.push(`line ${line}: ${message}`);
+
+    const checked = checkFile(this.#path);
+    const found = checked.diagnostics.filter(isError);
+    if (errors.length > 0 && found.length === 0) return void failures.push("it should be rejected, but is well typed");
+    if (errors.length > 0) return this.#checkWording(errors, found);
+    if (found.length > 0) throw new ProgramError(found);
+    this.#checkWording(warnings, checked.diagnostics);
+
+    if (mode === "structure") failures.push(...structures.flatMap((test) => checkStructure(checked, test)));
+    else if (mode === "generate") compileVerified(checked, backend);
+    else if (mode !== "check") await withScratchFolder((folder) => this.#runCases(checked, folder));
+  }
+
+  #excludes(tags: readonly string[]): boolean {
+    const { mode, backend, exclude = [] } = this.#options;
+    const excluded = ["disable", "notest", ...exclude, mode === "interpret" ? "compiled" : `no_${backend}`];
+    return tags.some((tag) => excluded.includes(tag));
+  }
+
+  #checkWording(patterns: readonly string[], diagnostics: readonly Diagnostic[]): void {
+    const text = diagnostics.map(formatDiagnostic).join("\n\n");
+    for (const pattern of patterns.filter((pattern) => !matches(pattern, text))) {
+      if (!this.#options.strictWording) this.#outcome.otherWording = true;
+      else this.#outcome.failures.push(`the messages do not match "${pattern}":\n${text || "(there are none)"}`);
+    }
+  }
+
+  async #runCases(own: CheckedProgram, folder: string): Promise<void> {
+    const { mode, backend } = this.#options;
+    const trials = this.#trials(own);
+    const scripts = trials.map(({ script }) => script?.source ?? "").join("");
+    const checked = scripts ? checkFile(this.#path, { [this.#path]: this.#source + scripts }) : own;
+    if (checked.diagnostics.some(isError)) throw new ProgramError(checked.diagnostics.filter(isError));
+
+    const runner = await compiledRunner(this.#path, checked, folder, this.#options);
+    if (mode === "compile") return;
+    let built: Promise<Runner> | undefined;
+    const oracle: Runner | undefined =
+      mode === "run" && backend === "c"
+        ? undefined
+        : async (...run) => (await (built ??= compiledRunner(this.#path, checked, folder, { backend: "c" })))(...run);
+    for (const trial of trials) {
+      try {
+        this.#outcome.cases[await this.#try(trial, runner, oracle)]++;
+      } catch (error) {
+        this.#failCase(trial.test, trial.entry.name, describe(error));
+      }
+    }
+  }
+
+  #failCase({ name, line }: TestCase, entry: string, message: string): void {
+    this.#outcome.cases.failed++;
+    this.#outcome.failures.push(`${entry}, ${name ? `"${name}"` : "case"} on line ${line}: ${message}`);
+  }
+
+  #trials({ entryPoints }: CheckedProgram): Trial[] {
+    const trials: Trial[] = [];
+    for (const test of this.#options.mode === "compile" ? [] : this.#tests.cases) {
+      for (const name of test.entries) {
+        const entry = entryPoints.find((entry) => entry.name === name);
+        if (this.#excludes(test.tags) || (this.#options.entryPoint ?? name) !== name) this.#outcome.cases.skipped++;
+        else if (!entry) this.#failCase(test, name, "there is no such entry point");
+        else trials.push({ test, entry, script: this.#script(test, entry, `test_script${trials.length}`) });
+      }
+    }
+    return trials;
+  }
+
+  #script({ input }: TestCase, entry: EntryPoint, name: string): ScriptEntry | undefined {
+    if (input.kind !== "script") return undefined;
+    const text = new TextDecoder().decode(this.#bytes(input.script));
+    return scriptEntry(name, text, entry, (path) => this.#bytes({ kind: "file", path }));
+  }
+
+  /** Throws if the case fails. */
+  async #try(trial: Trial, runner: Runner, oracle: Runner | undefined): Promise<"passed" | "unchecked"> {
+    const { expected } = trial.test;
+    const name = trial.script?.callsEntry ? trial.script.name : trial.entry.name;
+    const inputs = await this.#inputs(trial, runner);
+    const result = await runner(name, inputs);
+    if (expected.kind === "error") {
+      if (!("failure" in result)) throw new BuildError("it should fail, but gave a result");
+      if (matches(expected.pattern, result.failure)) return "passed";
+      throw new BuildError(`it should fail with "${expected.pattern}", but failed with:\n${result.failure}`);
+    }
+    const actual = valuesOf(result);
+    if (expected.kind === "success" || (expected.kind === "auto" && !oracle)) return "unchecked";
+    const wanted =
+      expected.kind === "auto"
+        ? valuesOf(await oracle!(name, inputs))
+        : readValues(this.#bytes(expected), elementsOf(actual));
+    const difference = findDifference(actual, wanted);
+    if (difference) throw new BuildError(difference);
+    return "passed";
+  }
+
+  async #inputs({ test: { input }, entry, script }: Trial, runner: Runner): Promise<readonly DataValue[]> {
+    if (input.kind === "script") {
+      return script!.callsEntry ? script!.arguments : valuesOf(await runner(script!.name, script!.arguments));
+    }
+    const bytes =
+      input.kind === "random" ? Buffer.concat([...randomValues(parseShapes(input.shapes), 1)]) : this.#bytes(input);
+    return readValues(bytes, elementsOf(entry.parameters));
+  }
+
+  #bytes(values: TestValues): Uint8Array {
+    if (values.kind === "values") return Buffer.from(values.text);
+    const bytes = readFileSync(resolve(dirname(this.#path), values.path));
+    return values.path.endsWith(".gz") ? gunzipSync(bytes) : bytes;
+  }
+}
+
+const elementsOf = (values: readonly { element?: PrimitiveType }[]) => values.map(({ element }) => element);
+
+function valuesOf(result: Awaited<ReturnType<Runner>>): readonly DataValue[] {
+  if ("failure" in result) throw new BuildError(result.failure);
+  return result.values;
+}

@@ -1,0 +1,105 @@
+/** The ways in which `kenaz test` runs an entry point. */
+import { execFile } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { CheckedProgram } from "../check.ts";
+import { compileProgram, type Compiled } from "../compile.ts";
+import { verify } from "../core/verify.ts";
+import type { Backend } from "../program-map.ts";
+import { readValues } from "../testing/read-values.ts";
+import { encodeValues, type DataValue } from "../testing/values.ts";
+import { BuildError } from "./c-compiler.ts";
+import { linkExecutable, withDeviceHeaders } from "./link.ts";
+
+/** A `failure` is one that the program reports. Any other way to go wrong, such as a crash, is a `BuildError`. */
+export type RunResult = { readonly values: readonly DataValue[] } | { readonly failure: string };
+
+export type Runner = (entry: string, inputs: readonly DataValue[]) => Promise<RunResult>;
+
+export interface RunnerOptions {
+  readonly backend: Backend;
+  /** The command and options of a compiler to use in place of this process's. */
+  readonly compiler?: { readonly command: readonly string[]; readonly options: readonly string[] };
+  /** A command that is given the executable and its options. */
+  readonly runner?: string;
+  readonly passOptions?: readonly string[];
+  /** What follows the program's name in those of its tuning file and its kernel cache. */
+  readonly tuning?: string;
+  readonly cacheExtension?: string;
+  readonly timeoutSeconds?: number;
+}
+
+export const compileVerified = (checked: CheckedProgram, backend: Backend): Compiled =>
+  compileProgram(checked, backend, (pass, program) => {
+    try {
+      verify(program, pass.stage);
+    } catch (cause) {
+      throw new Error(`the IR is faulty after ${pass.name}: ${(cause as Error).message}`, { cause });
+    }
+  });
+
+/** Builds an executable in `folder`. */
+export async function compiledRunner(
+  path: string,
+  checked: CheckedProgram,
+  folder: string,
+  options: RunnerOptions,
+): Promise<Runner> {
+  const { backend, compiler, runner, cacheExtension, timeoutSeconds } = options;
+  const output = join(folder, backend);
+  if (compiler) {
+    const { failure } = await execute([...compiler.command, backend, path, "-o", output, ...compiler.options]);
+    if (failure !== undefined) throw new BuildError(failure);
+  } else {
+    const { hostCode, deviceCode } = compileVerified(checked, backend);
+    await linkExecutable({
+      backend,
+      hostCode,
+      deviceCode: deviceCode && withDeviceHeaders(deviceCode, backend),
+      output,
+    });
+  }
+  const command = runner ? [runner, output] : [output];
+  const flags = [
+    ...(options.tuning ? await tuningFlags(command, `${path}.${options.tuning}`) : []),
+    ...(cacheExtension ? ["--cache-file", `${path}.${cacheExtension}`] : []),
+    ...(options.passOptions ?? []),
+  ];
+  return async (entry, inputs) => {
+    const run = await execute([...command, ...flags, "-b", "-e", entry], encodeValues(inputs), timeoutSeconds);
+    return run.failure === undefined ? { values: readValues(run.output) } : { failure: run.failure };
+  };
+}
+
+/** A file that was written for another compiler may name parameters that this executable lacks. */
+async function tuningFlags(command: readonly string[], file: string): Promise<string[]> {
+  if (!existsSync(file)) return [];
+  const known = new Set((await execute([...command, "--print-params"])).output.toString().match(/^\S+/gm));
+  const settings = readFileSync(file, "utf8").match(/[^\s=]+ *= *\S+/g) ?? [];
+  return settings.flatMap((setting) => {
+    const [name, value] = setting.split(/ *= */);
+    if (known.has(name)) return [`--param=${name}=${value}`];
+    console.error(`warning: ${file} sets ${name}, which this program does not have`);
+    return [];
+  });
+}
+
+function execute([program, ...args]: readonly string[], input?: Uint8Array, seconds = 0) {
+  return new Promise<{ output: Buffer; failure?: string }>((resolve, reject) => {
+    const options = {
+      encoding: "buffer",
+      maxBuffer: Infinity,
+      timeout: 1000 * seconds,
+      killSignal: "SIGKILL",
+    } as const;
+    const child = execFile(program, args, options, (error, output, messages) => {
+      const text = messages.toString().trim();
+      if (!error || error.code === 1) return resolve({ output, failure: error ? text : undefined });
+      if (typeof error.code === "string") return reject(new BuildError(`cannot run ${program}: ${error.code}`));
+      if (error.killed) return reject(new BuildError(`it took more than ${seconds} s`));
+      reject(new BuildError(`it ended with ${error.signal ?? `status ${error.code}`}\n${text}`.trim()));
+    });
+    // A program that fails need not read its input.
+    child.stdin?.on("error", () => {}).end(input);
+  });
+}
