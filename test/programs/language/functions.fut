@@ -54,3 +54,14 @@ entry modular (xs: []i32) = reduce sums.add sums.zero (map (\x -> (x, x * x)) xs
 -- input { 1 } output { 1 }
 -- input { 0 } error: hole
 entry unfinished (x: i32) : i32 = if x > 0 then x else ??? (+ 1i32) x
+
+def sort [n] 't (before: t -> t -> bool) (xs: [n]t) : [n]t =
+  if n <= 1
+  then xs
+  else let (low, high) = partition (`before` xs[0]) (tail xs)
+       in sized n (sort before low ++ [xs[0]] ++ sort before high)
+
+-- ==
+-- entry: sorted
+-- input { 1i64 [[1, 5], [2, 3], [3, 4]] } output { [[2, 3], [3, 4], [1, 5]] }
+entry sorted (key: i64) (xss: [][]i32) = sort (\a b -> a[key] < b[key]) xss

@@ -63,3 +63,21 @@ entry hidden (xs: []i32) = bag.items (loop all = bag.none () for x in xs do if x
 -- entry: negative
 -- input { -1i64 } error: Range 0..1..<-1 is invalid
 entry negative (n: i64) = replicate n 0i32
+
+-- The size in the type of `row` mentions an array that is gone by the time that the `map` needs it.
+-- ==
+-- entry: outlived
+-- input { [3i64, 1i64] } output { [[0i64, 1i64, 2i64], [0i64, 1i64, 2i64]] [9i64, 1i64] }
+entry outlived (xs: *[]i64) =
+  let row = iota xs[0]
+  let xs[0] = 9
+  in (map (\_ -> row) xs, xs)
+
+def zeros [n] : [n]i32 = replicate n 0
+
+-- ==
+-- entry: inferred
+-- input { [1, 2, 3] } output { [2, 3] [3, 4] }
+entry inferred (xs: []i32) =
+  let ys = filter (> 1) xs
+  in (map2 (+) ys zeros, map2 (+) (rep 1) ys)

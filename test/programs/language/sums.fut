@@ -37,3 +37,21 @@ entry nested (a: i32) (b: i32) =
 -- entry: units
 -- input { 3i64 } output { 6i64 }
 entry units (n: i64) = length (replicate n () ++ map (\_ -> ()) (iota n))
+
+type^ rule = #by (i32 -> i32) | #always i32
+
+#[noinline]
+def follow (r: rule) (x: i32) = match r case #by f -> f x case #always y -> y
+
+-- ==
+-- entry: rules
+-- input { 2 } output { 4 7 }
+entry rules (x: i32) = (follow (#by (+ x)) x, follow (#always 7) x)
+
+-- ==
+-- entry: deep
+-- input { 1i64 } output { [[1, 2], [3, 9]] [5, 6] }
+-- input { 2i64 } error: Index \[2\] out of bounds
+entry deep (i: i64) =
+  let rs = [{v = [1i32, 2], w = 5i32}, {v = [3, 4], w = 6}] with [i].v[1] = 9
+  in (map (.v) rs, map (.w) rs)
