@@ -69,7 +69,7 @@ export function parseTests(source: string): ProgramTests {
 }
 
 function blocksOf(source: string): BlockReader[] {
-  const lines = source.replace(/^\uFEFF/, "").split(/\r?\n/);
+  const lines = source.replace(/^\uFEFF/, "").split(/\r\n?|\n/);
   const blocks: BlockReader[] = [];
   for (let at = 0; at < lines.length; at++) {
     if (!/^--\s*==\s*$/.test(lines[at])) continue;

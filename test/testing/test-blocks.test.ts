@@ -76,8 +76,8 @@ test("an error with no input before it is expected of the compiler", () => {
   assert.deepEqual(parseTests("-- ==\n-- error: does not match\n").errors, ["does not match"]);
 });
 
-test("CRLF and a byte-order mark change nothing", () => {
-  assert.deepEqual(parseTests(source.replaceAll("\n", "\r\n")), parseTests(source));
+test("line endings and a byte-order mark change nothing", () => {
+  for (const end of ["\r\n", "\r"]) assert.deepEqual(parseTests(source.replaceAll("\n", end)), parseTests(source));
   assert.equal(parseTests("\uFEFF-- ==\n-- input { 1 }").cases.length, 1);
 });
 
