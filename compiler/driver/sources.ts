@@ -12,17 +12,26 @@ export interface SourceText {
   readonly text: string;
 }
 
-const preludePrefix = "/prelude/";
+export interface CheckedSources extends CheckedProgram {
+  /** The user's files as they were read, the main one first. */
+  readonly sources: readonly SourceText[];
+}
 
-/** A function from a path to its text, or to `undefined` if there is no such file. */
-export function sourceReader(overlay: Overlay = {}, onUserFile?: (source: SourceText) => void) {
+const preludePrefix = "/prelude/";
+const cache = new CheckCache();
+
+/** Checks a file and all that it imports. Errors in the program are among the result's diagnostics. */
+export function checkFile(path: string, overlay: Overlay = {}): CheckedSources {
   const unsaved = new Map(Object.entries(overlay).map(([path, text]) => [resolve(path), text]));
-  return (path: string): string | undefined => {
+  const sources: SourceText[] = [];
+
+  function read(path: string): string | undefined {
     if (path.startsWith(preludePrefix)) return readIfPresent(join(preludeFolder, path.slice(preludePrefix.length)));
     const text = unsaved.get(resolve(path)) ?? readIfPresent(path);
-    if (text !== undefined) onUserFile?.({ path, text });
+    if (text !== undefined) sources.push({ path, text });
     return text;
-  };
+  }
+  return { ...checkProgram(path, read, cache), sources };
 }
 
 function readIfPresent(path: string): string | undefined {
@@ -32,18 +41,4 @@ function readIfPresent(path: string): string | undefined {
     if (["ENOENT", "ENOTDIR", "EISDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) return undefined;
     throw error;
   }
-}
-
-export interface CheckedSources extends CheckedProgram {
-  /** The user's files as they were read, the main one first. */
-  readonly sources: readonly SourceText[];
-}
-
-const cache = new CheckCache();
-
-/** Checks a file and all that it imports. Errors in the program are among the result's diagnostics. */
-export function checkFile(path: string, overlay?: Overlay): CheckedSources {
-  const sources: SourceText[] = [];
-  const read = sourceReader(overlay, (source) => sources.push(source));
-  return { ...checkProgram(path, read, cache), sources };
 }

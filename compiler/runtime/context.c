@@ -24,7 +24,8 @@ void kz_report_failure(kz_context *context, int failure, const int64_t *argument
   for (const char *hole; arguments && arguments < end && (hole = strstr(format, "{}")); format = hole + 2)
     fprintf(stderr, "%.*s%" PRId64, (int)(hole - format), format, *arguments++);
   fprintf(stderr, "%s\n", format);
-  if (*backtrace) fprintf(stderr, "\nBacktrace:\n%s%s", backtrace, backtrace[strlen(backtrace) - 1] == '\n' ? "" : "\n");
+  if (*backtrace)
+    fprintf(stderr, "\nBacktrace:\n%s%s", backtrace, backtrace[strlen(backtrace) - 1] == '\n' ? "" : "\n");
   exit(1);
 }
 
@@ -58,7 +59,8 @@ static void print_json(FILE *file, const kz_device_description *device) {
 static void print_text(FILE *file, const kz_device_description *device) {
   fprintf(file, "#%d %s (%s, %.1f GiB", device->number, device->name, kind_names[device->kind],
           device->memory_bytes / 0x1p30);
-  if (kz_the_backend == KZ_BACKEND_OPENCL) fprintf(file, ", platform #%d %s", device->platform_number, device->platform);
+  if (kz_the_backend == KZ_BACKEND_OPENCL)
+    fprintf(file, ", platform #%d %s", device->platform_number, device->platform);
   fputs(")\n", file);
 }
 

@@ -65,8 +65,8 @@ static char *architecture_flag(int architecture) {
   for (int i = 0; i < count; i++)
     if (known[i] <= architecture) nearest = kz_max(nearest, known[i]);
   if (!nearest)
-    kz_die("The GPU has compute capability %d.%d, which this NVRTC no longer supports. Set CUDA_HOME to an older toolkit.",
-           architecture / 10, architecture % 10);
+    kz_die("The GPU has compute capability %d.%d, which this NVRTC no longer supports. "
+           "Set CUDA_HOME to an older toolkit.", architecture / 10, architecture % 10);
   return kz_format("--gpu-architecture=%s_%d", nearest == architecture ? "sm" : "compute", nearest);
 }
 

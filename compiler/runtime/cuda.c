@@ -169,8 +169,10 @@ void *kz_device_prepare(kz_device *device) {
   device->kernels = kz_zeroed(program->kernel_count, sizeof *device->kernels);
   for (int i = 0; i < program->kernel_count; i++) {
     const kz_kernel *kernel = &program->kernels[i];
-    if (!(device->kernels[i] = find_kernel(device, kernel->name))) kz_die("The device code has no kernel %s.", kernel->name);
-    if (kernel->uses_shared) static_bytes = kz_max(static_bytes, ask_kernel(device, i, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES));
+    if (!(device->kernels[i] = find_kernel(device, kernel->name)))
+      kz_die("The device code has no kernel %s.", kernel->name);
+    if (kernel->uses_shared)
+      static_bytes = kz_max(static_bytes, ask_kernel(device, i, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES));
     threads = kz_min(threads, ask_kernel(device, i, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
     most_parameters = kz_max(most_parameters, strlen(kernel->parameters));
   }
@@ -289,7 +291,8 @@ void kz_device_read(kz_device *device, void *to, kz_buffer *from, int64_t offset
 void kz_device_copy(kz_device *device, kz_buffer *to, int64_t to_offset, kz_buffer *from, int64_t from_offset,
                     int64_t bytes, int timer) {
   start_timer(device, timer);
-  check(cuMemcpyDtoDAsync_v2(address(to, to_offset), address(from, from_offset), bytes, device->stream), "copy a buffer");
+  check(cuMemcpyDtoDAsync_v2(address(to, to_offset), address(from, from_offset), bytes, device->stream),
+        "copy a buffer");
   stop_timer(device, timer);
 }
 

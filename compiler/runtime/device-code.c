@@ -126,8 +126,9 @@ void kz_backend_record_code(kz_context *context) {
   kz_device *device = context->backend->device;
   for (int kernel = 0; kernel < context->program->kernel_count; kernel++) {
     kz_resources needs = kz_device_resources(device, kernel);
-    char *json = kz_format("{\"kernel\":%d,\"registers\":%d,\"staticSharedBytes\":%" PRId64 ",\"privateBytes\":%" PRId64 "}",
-                           kernel, needs.registers, needs.static_shared_bytes, needs.private_bytes);
+    char *json =
+      kz_format("{\"kernel\":%d,\"registers\":%d,\"staticSharedBytes\":%" PRId64 ",\"privateBytes\":%" PRId64 "}",
+                kernel, needs.registers, needs.static_shared_bytes, needs.private_bytes);
     kz_record_payload(KZ_EVENT_KERNEL_RESOURCES, json, strlen(json));
     free(json);
   }

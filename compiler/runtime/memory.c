@@ -42,7 +42,8 @@ static _Noreturn void refuse(kz_context *context, int64_t bytes, int site) {
   kz_backend_finish(context); /* An absurd size may be the result of a kernel's failure. */
   const char *name = kz_site_name(context, site);
   bool overflowed = bytes < 0 || bytes == INT64_MAX;
-  kz_die("Out of memory: cannot allocate %s%" PRId64 " bytes%s%s. %" PRId64 " bytes are in use, and %s has %" PRId64 ".",
+  kz_die("Out of memory: cannot allocate %s%" PRId64 " bytes%s%s. "
+         "%" PRId64 " bytes are in use, and %s has %" PRId64 ".",
          overflowed ? "more than " : "", overflowed ? INT64_MAX : bytes, *name ? " for " : "", name,
          context->pool.live_bytes, context->description.name, context->description.memory_bytes);
 }

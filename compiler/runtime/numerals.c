@@ -142,7 +142,8 @@ kz_parse_outcome kz_parse_scalar(const char *text, int length, kz_element elemen
       if (!strcmp(n.suffix, kz_elements[type].name)) return KZ_OTHER_TYPE;
     return KZ_MALFORMED;
   }
-  if (!kz_is_float(element)) return element != KZ_BOOL && n.is_whole ? store_integer(&n, element, scalar) : KZ_OTHER_TYPE;
+  if (!kz_is_float(element))
+    return element != KZ_BOOL && n.is_whole ? store_integer(&n, element, scalar) : KZ_OTHER_TYPE;
   double value = float_value(text, &n, element);
   return isinf_f64(value) ? KZ_DOES_NOT_FIT : store_float(value, element, scalar);
 }
@@ -210,7 +211,8 @@ static char *print_float(char *to, kz_element element, uint64_t bits) {
 
 char *kz_print_scalar(char *to, kz_element element, const void *scalar) {
   int bytes = kz_elements[element].bytes, spare = 64 - 8 * bytes;
-  uint64_t bits = bytes == 8 ? *(u64 *)scalar : bytes == 4 ? *(u32 *)scalar : bytes == 2 ? *(u16 *)scalar : *(u8 *)scalar;
+  uint64_t bits =
+    bytes == 8 ? *(u64 *)scalar : bytes == 4 ? *(u32 *)scalar : bytes == 2 ? *(u16 *)scalar : *(u8 *)scalar;
   if (element == KZ_BOOL) return stpcpy(to, bits ? "true" : "false");
   if (kz_is_float(element)) return print_float(to, element, bits);
   to = kz_is_signed(element) ? print_signed(to, (int64_t)(bits << spare) >> spare) : print_digits(to, bits);

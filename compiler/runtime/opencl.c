@@ -106,7 +106,8 @@ static int32_t build(kz_device *device) {
   const kz_options *options = &device->context->options;
   uint64_t floats;
   ASK_DEVICE(device->id, CL_DEVICE_SINGLE_FP_CONFIG, floats);
-  char *flags = kz_format("-w%s", floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+  bool rounds_correctly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+  char *flags = kz_format("-w%s", rounds_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
   for (int i = 0; i < options->compiler_option_count; i++) {
     char *shorter = flags;
     flags = kz_format("%s %s", shorter, options->compiler_options[i]);
@@ -133,7 +134,8 @@ void kz_device_compile(kz_device *device, kz_bytes source) {
 bool kz_device_load(kz_device *device, kz_code code) {
   int32_t status;
   const unsigned char *binary = (unsigned char *)code.binary.data;
-  device->program = clCreateProgramWithBinary(device->opencl, 1, &device->id, &code.binary.size, &binary, NULL, &status);
+  device->program =
+    clCreateProgramWithBinary(device->opencl, 1, &device->id, &code.binary.size, &binary, NULL, &status);
   if (status || build(device)) return false;
   device->code = code;
   return true;
@@ -274,7 +276,8 @@ void kz_device_copy(kz_device *device, kz_buffer *to, int64_t to_offset, kz_buff
 void kz_device_zero(kz_device *device, kz_buffer *buffer, int64_t bytes, int timer) {
   static const int32_t zero = 0;
   cl_event *event = event_for(device, timer);
-  check(clEnqueueFillBuffer(device->queue, buffer->data, &zero, sizeof zero, 0, bytes, 0, NULL, event), "fill a buffer");
+  check(clEnqueueFillBuffer(device->queue, buffer->data, &zero, sizeof zero, 0, bytes, 0, NULL, event),
+        "fill a buffer");
 }
 
 /* OpenCL promises that a kernel's writes reach the host only through a command. */

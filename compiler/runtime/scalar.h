@@ -167,7 +167,8 @@ KZ_SIGNED(i16, u16, u32, x * y >> 16)
   F(T, sinh, sinh) F(T, cosh, cosh) F(T, tanh, tanh) F(T, asinh, asinh) F(T, acosh, acosh) F(T, atanh, atanh)          \
   F(T, gamma, tgamma) F(T, lgamma, lgamma) F(T, erf, erf) F(T, erfc, erfc) F(T, ceil, ceil) F(T, floor, floor)         \
   F(T, trunc, trunc) F(T, round, rint)
-#define KZ_EACH_BINARY(F, T) F(T, mod, fmod) F(T, pow, pow) F(T, atan2, atan2) F(T, hypot, hypot) F(T, copysign, copysign)
+#define KZ_EACH_BINARY(F, T)                                                                                           \
+  F(T, mod, fmod) F(T, pow, pow) F(T, atan2, atan2) F(T, hypot, hypot) F(T, copysign, copysign)
 
 #define KZ_UNARY(T, name, native) KZ_FUNCTION T name##_##T(T x) { return KZ_MATH_##T(native)(x); }
 #define KZ_BINARY(T, name, native) KZ_FUNCTION T name##_##T(T x, T y) { return KZ_MATH_##T(native)(x, y); }
@@ -198,7 +199,7 @@ KZ_FUNCTION f64 kz_cospi(f64 x) {
 
 /* Types under 32 bits wrap from i32, and u32 from i64. What does not fit those gives 0, as NaN and infinity do. */
 #define KZ_TO_INTEGERS(T)                                                                                              \
-  KZ_FUNCTION i32 T##_to_i32(T x) { return (i32)(x + 0x1p31f > -1 && x < 0x1p31f ? x : 0); }                            \
+  KZ_FUNCTION i32 T##_to_i32(T x) { return (i32)(x + 0x1p31f > -1 && x < 0x1p31f ? x : 0); }                           \
   KZ_FUNCTION i64 T##_to_i64(T x) { return (i64)(x >= -0x1p63f && x < 0x1p63f ? x : 0); }                              \
   KZ_FUNCTION u64 T##_to_u64(T x) { return x >= 0x1p63f && x < 0x1p64f ? (u64)x : (u64)T##_to_i64(x); }                \
   KZ_FUNCTION u32 T##_to_u32(T x) { return (u32)T##_to_i64(x); }                                                       \
