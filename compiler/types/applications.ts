@@ -113,6 +113,7 @@ export function apply(
     type = inference.opened(result, span, `a size in the result of ${name}`, sizes);
     return value;
   });
+  type = inference.withSmallSizes(type, span, sizes);
   const node = inference.node({ kind: "apply", span, type, function: callee, arguments: passed, isInfix });
   if (callee.kind === "name" && inference.recursion?.uses.has(callee)) inference.recursion.uses.set(callee, node);
   return inference.unpack(sizes, node);

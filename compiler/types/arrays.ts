@@ -130,7 +130,8 @@ export function inferIndex(
   const sizes: Variable[] = [];
   const sizeFor = (slice: Slice, whole: Size) =>
     sliceSize(slice, whole) ?? unknown(inference, span, "the length of the slice", sizes);
-  const { indices, type } = select(inference, array.type, step, sizeFor);
+  const { indices, type: selected } = select(inference, array.type, step, sizeFor);
+  const type = inference.withSmallSizes(selected, span, sizes);
   return inference.unpack(sizes, inference.node({ kind: "index", span, type, array, indices }));
 }
 

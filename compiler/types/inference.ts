@@ -10,7 +10,7 @@ import type { Scope } from "./scope.ts";
 import { showSize } from "./show.ts";
 import { bareSize, canBeSize, childrenOf, mapList, rewriter, sameSize, visitor, type Rewriter } from "./traversal.ts";
 import type { Apply, Expression, Lifting, Name, Pattern, Size, Type, TypeName, Variable } from "./tree.ts";
-import { overloadings, resolve, scalars, sizeOf, sizeVariableOf, unit } from "./types.ts";
+import { memoised, overloadings, resolve, resolveSize, scalars, sizeOf, sizeVariableOf, unit } from "./types.ts";
 import { Solver } from "./unify.ts";
 import { Local, UnknownSize, type Overloading } from "./variables.ts";
 
@@ -105,6 +105,14 @@ export class Inference extends Solver {
   /** The type of a value with an unknown size, added to `sizes`, for each one that it hides. */
   opened(type: Type, span: Span, origin: string, sizes: Variable[]): Type {
     return open(type, () => sizes[sizes.push(this.unknownSize(span, origin)) - 1]);
+  }
+
+  /** The same for each size that has grown too large to carry along, as in a long chain of `++`. */
+  withSmallSizes(type: Type, span: Span, sizes: Variable[]): Type {
+    const unknown = memoised<Size, Size>(() =>
+      sizeOf(sizes[sizes.push(this.unknownSize(span, "a size too large to write down")) - 1]),
+    );
+    return this.withAnySizes(type, (size) => (canBeSize(resolveSize(size)) ? size : unknown(resolveSize(size))));
   }
 
   /** Whether a variable was bound after the given time. */

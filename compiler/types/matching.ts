@@ -4,7 +4,7 @@ import type { Span } from "../syntax/source.ts";
 import { applyType } from "./annotations.ts";
 import { forward } from "./forwarders.ts";
 import type { Functor, FunctorName, Members } from "./instances.ts";
-import { declaredBy, freshNames, joinPath, memoised, pathOf, rename, typeRenamer, type Renaming } from "./renaming.ts";
+import { declaredBy, freshNames, joinPath, pathOf, rename, typeRenamer, type Renaming } from "./renaming.ts";
 import {
   abandon,
   forced,
@@ -17,7 +17,7 @@ import {
 import { showType } from "./show.ts";
 import { witnessedBy } from "./traversal.ts";
 import type { Type, TypeName } from "./tree.ts";
-import { exceeds, named, sizeOf } from "./types.ts";
+import { exceeds, memoised, named, sizeOf } from "./types.ts";
 import { Solver } from "./unify.ts";
 
 /** Where a module expression stands. */

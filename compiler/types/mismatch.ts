@@ -5,7 +5,7 @@ import { showSize, showType } from "./show.ts";
 import { bareSize, rewriter, sameSize, visitor } from "./traversal.ts";
 import type { Size, Type, Variable } from "./tree.ts";
 import { resolve, sizeVariableOf, variableOf } from "./types.ts";
-import type { Clash } from "./unify.ts";
+import { largestType, type Clash } from "./unify.ts";
 import { Arbitrary, SizeVariable, UnknownSize } from "./variables.ts";
 
 /** Where an expression stands. */
@@ -29,6 +29,7 @@ export const plural = (count: number, noun: string): string => `${count} ${noun}
 
 export function reportMismatch(clash: Clash, expected: Type, actual: Type, span: Span, role: Role): never {
   if (clash.kind === "sizes") reportSizes(clash.expected, clash.actual, expected, actual, span, role);
+  if (clash.kind === "huge") fail(span, "the type of this is too large", { notes: explain(clash) });
   const labels = [[span, `has type ${showType(actual)}`] as const, ...(role.source ? [role.source] : [])];
   const wanted = variableOf(resolve(expected));
   const headline = wanted?.overloading
@@ -87,6 +88,8 @@ export function explain(clash: Clash): string[] {
     }
     case "equality":
       return [`values of type ${showType(clash.type)} cannot be compared for equality`];
+    case "huge":
+      return [`a type can have at most ${largestType} parts`];
     case "circular":
       return ["the type would have to contain itself"];
     case "scope":

@@ -4,6 +4,7 @@ import type { FunctorName, Meaning } from "./instances.ts";
 import { defer, type Module, type Signature, type Term } from "./scope.ts";
 import { mapEntries, mapList, mapSizeChildren, rewriter, type Rewriter } from "./traversal.ts";
 import type { TypeDefinition, TypeName, Variable } from "./tree.ts";
+import { memoised } from "./types.ts";
 
 export type AnyMeaning = Meaning<unknown>;
 
@@ -14,11 +15,6 @@ export interface Renaming {
   /** Another name, or a definition to expand. */
   readonly type: (name: TypeName) => TypeName | TypeDefinition;
   readonly functor: (name: FunctorName) => FunctorName;
-}
-
-export function memoised<K, V>(make: (key: K) => V): (key: K) => V {
-  const made = new Map<K, V>();
-  return (key) => made.get(key) ?? made.set(key, make(key)).get(key)!;
 }
 
 /** The names that a signature leaves to be chosen. A parametric module's result shares its owner with the parameter. */

@@ -238,10 +238,11 @@ function withChildren(size: Size, children: readonly Expression[]): Size {
 export const selectorParameter = "(.)";
 
 /** Substitution could otherwise double a size with every `let`. */
-const largestSize = 500;
+const largestSize = 150;
 
 /** Whether an expression can be a size: it binds nothing, updates nothing, and is not huge. */
 export function canBeSize(expression: Expression): boolean {
+  if (expression.kind === "name" || expression.kind === "literal") return true;
   let count = 0;
   const test = (original: Expression): boolean => {
     const part = resolveSize(original);

@@ -52,6 +52,11 @@ export function mapValues<A, B>(map: ReadonlyMap<string, A>, change: (value: A, 
   return changed;
 }
 
+export function memoised<K, V>(make: (key: K) => V): (key: K) => V {
+  const made = new Map<K, V>();
+  return (key) => made.get(key) ?? made.set(key, make(key)).get(key)!;
+}
+
 export const isTuple = ({ fields }: { readonly fields: ReadonlyMap<string, unknown> }): boolean =>
   fields.size !== 1 && [...fields.keys()].every((field, position) => field === String(position));
 

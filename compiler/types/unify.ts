@@ -9,7 +9,9 @@ import {
   exceeds,
   exists,
   named,
+  anyPart,
   resolve,
+  resolveSize,
   sizeOf,
   sizeVariableOf,
   uniquenessOf,
@@ -27,7 +29,7 @@ export type Clash =
   | { readonly kind: "overloading"; readonly overloading: Overloading; readonly type: Type }
   | { readonly kind: "lifting"; readonly reason: string; readonly type: Type }
   | { readonly kind: "equality"; readonly type: Type }
-  | { readonly kind: "circular" }
+  | { readonly kind: "circular" | "huge" }
   | { readonly kind: "scope"; readonly name: Variable | TypeName }
   | { readonly kind: "consumes" | "fresh" };
 
@@ -41,6 +43,9 @@ interface Mode {
   /** The arguments and hidden sizes that the results now being compared may mention. */
   readonly bound: readonly Variable[];
 }
+
+/** A chain of `let x = (x, x)` doubles a type at every step. */
+export const largestType = 20_000;
 
 const exactly: Mode = { ignoresSizes: false, bound: [] };
 const byShape: Mode = { ignoresSizes: true, bound: [] };
@@ -216,13 +221,15 @@ export class Solver {
   solveSize(variable: SizeVariable, size: Size): Clash | undefined {
     const clash = this.admit(variable, (scan) => scan.size(size));
     if (clash) return clash;
-    variable.solution = size;
+    variable.solution = resolveSize(size);
     variable.solvedBy = this.site;
     return undefined;
   }
 
   /** The bound sizes of class `Hidable` may be hidden: those whose hiding loses knowledge, and does not invent it. */
   private solve(variable: TypeVariable, type: Type, mode: Mode, Hidable: typeof Arbitrary): Clash | undefined {
+    let parts = 0;
+    if (anyPart(type, () => ++parts > largestType)) return { kind: "huge" };
     let solution = type;
     if (variable.mayHideSizes && mode.bound.length > 0) {
       const isBound = (size: Variable) => size instanceof Hidable && mode.bound.includes(size);
