@@ -27,11 +27,13 @@ export function roundTo(type: PrimitiveType, value: PrimitiveValue): PrimitiveVa
   return isSigned(type) ? BigInt.asIntN(8 * byteSize[type], integer) : BigInt.asUintN(8 * byteSize[type], integer);
 }
 
-/** Types under 32 bits wrap from i32, and u32 from i64. What does not fit those gives 0, as NaN and infinity do. */
+/** NaN and the infinities give 0. The rest saturates: as i32 for types under 32 bits, and as i64 for u32. */
 function truncate(x: number, type: PrimitiveType): bigint {
-  const whole = Math.trunc(x);
-  const limit = byteSize[type] === 8 || type === "u32" ? 2 ** 63 : 2 ** 31;
-  return whole >= -limit && whole < (type === "u64" ? 2 ** 64 : limit) ? BigInt(whole) : 0n;
+  if (!Number.isFinite(x)) return 0n;
+  const whole = BigInt(Math.trunc(x));
+  const least = byteSize[type] === 8 || type === "u32" ? -(2n ** 63n) : -(2n ** 31n);
+  const greatest = type === "u64" ? 2n ** 64n - 1n : ~least;
+  return whole < least ? least : whole > greatest ? greatest : whole;
 }
 
 /**

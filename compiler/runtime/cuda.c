@@ -108,6 +108,7 @@ static void await_opener(int status, void *opening) {
 kz_device *kz_device_open(kz_context *context) {
   kz_device *device = kz_zeroed(1, sizeof *device);
   device->context = context;
+  device->kernels = kz_zeroed(context->program->kernel_count, sizeof *device->kernels);
   check(cuDeviceGet(&device->id, context->description.number), "find the device");
   device->is_opening = !pthread_create(&device->opener, NULL, create_context, device);
   if (!device->is_opening) create_context(device);
@@ -157,8 +158,15 @@ kz_resources kz_device_resources(kz_device *device, int kernel) {
 }
 
 static CUfunction find_kernel(kz_device *device, const char *name) {
-  CUfunction kernel;
-  return device->module && !cuModuleGetFunction(&kernel, device->module, name) ? kernel : NULL;
+  CUfunction kernel = NULL;
+  unsigned status = device->module ? cuModuleGetFunction(&kernel, device->module, name) : CUDA_ERROR_NOT_FOUND;
+  if (status == CUDA_ERROR_NOT_FOUND) return NULL;
+  check(status, "load a kernel");
+  return kernel;
+}
+
+bool kz_device_find_kernel(kz_device *device, int kernel) {
+  return (device->kernels[kernel] = find_kernel(device, device->context->program->kernels[kernel].name)) != NULL;
 }
 
 void *kz_device_prepare(kz_device *device) {
@@ -166,11 +174,9 @@ void *kz_device_prepare(kz_device *device) {
   check(cuStreamCreate(&device->stream, CU_STREAM_NON_BLOCKING), "create a stream");
   const kz_program *program = device->context->program;
   int64_t threads = KZ_MOST_BLOCK_THREADS, static_bytes = KZ_STATIC_SHARED_BYTES, most_parameters = 0;
-  device->kernels = kz_zeroed(program->kernel_count, sizeof *device->kernels);
   for (int i = 0; i < program->kernel_count; i++) {
     const kz_kernel *kernel = &program->kernels[i];
-    if (!(device->kernels[i] = find_kernel(device, kernel->name)))
-      kz_die("The device code has no kernel %s.", kernel->name);
+    if (!device->kernels[i]) continue;
     if (kernel->uses_shared)
       static_bytes = kz_max(static_bytes, ask_kernel(device, i, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES));
     threads = kz_min(threads, ask_kernel(device, i, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));

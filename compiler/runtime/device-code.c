@@ -29,6 +29,43 @@ kz_bytes kz_kernel_source(const kz_options *options) {
   return source;
 }
 
+/* ---- Leaving kernels out. A driver for CPUs spends up to a second on each, and most versions never run there. ---- */
+
+/* The executable's own OpenCL C with only the wanted kernels. The others are blanked, so lines keep their numbers. */
+static kz_bytes source_with_only(const kz_program *program, const bool *is_wanted) {
+  static const char opening[] = "\n__kernel void ";
+  kz_bytes source = {kz_format("%s", kz_device_code_text), strlen(kz_device_code_text)};
+  for (char *at = source.data, *end; (at = strstr(at, opening)) && (end = strstr(at, "\n}\n")); at = end) {
+    const char *name = at + strlen(opening);
+    size_t length = strcspn(name, "(");
+    for (int i = 0; i < program->kernel_count && at < end; i++) {
+      if (is_wanted[i] || strncmp(program->kernels[i].name, name, length) || program->kernels[i].name[length]) continue;
+      for (; at < end + 2; at++) *at = *at == '\n' ? '\n' : ' ';
+    }
+  }
+  return source;
+}
+
+static bool may_leave_out(kz_context *context) {
+  return context->description.kind == KZ_CPU && !context->options.load_source && !context->options.load_binary;
+}
+
+static kz_bytes source_without_cooperation(const kz_program *program) {
+  bool is_wanted[program->kernel_count + 1];
+  for (int i = 0; i < program->kernel_count; i++) is_wanted[i] = !program->kernels[i].uses_shared;
+  return source_with_only(program, is_wanted);
+}
+
+void kz_require_kernel(kz_context *context, int kernel) {
+  struct kz_backend_state *gpu = context->backend;
+  gpu->was_launched[kernel] = true;
+  if (!gpu->is_found[kernel] && may_leave_out(context)) {
+    kz_device_compile(gpu->device, source_with_only(context->program, gpu->was_launched));
+    gpu->is_found[kernel] = kz_device_find_kernel(gpu->device, kernel);
+  }
+  if (!gpu->is_found[kernel]) kz_die("The device code has no kernel %s.", context->program->kernels[kernel].name);
+}
+
 /* ---- The cache file: this header, the binary, a zero byte, and the PTX ---- */
 
 typedef struct {
@@ -112,19 +149,23 @@ void kz_build_kernels(kz_context *context, kz_bytes source) {
       kz_die("%s is not %s that %s can load.", path, is_cuda ? "PTX" : "an OpenCL binary", context->description.name);
   } else if (context->program->kernel_count > 0 || options->dump_binary) {
     kz_record_payload(KZ_EVENT_KERNEL_SOURCE, source.data, source.size);
-    compile_or_reuse(context, source);
+    bool works_alone = may_leave_out(context) && !context->limits[KZ_COOPERATIVE];
+    compile_or_reuse(context, works_alone ? source_without_cooperation(context->program) : source);
   }
   if (options->dump_binary) {
     kz_code code = kz_device_code(device);
     kz_write_file(options->dump_binary, is_cuda ? code.ptx : code.binary);
     exit(0);
   }
+  for (int kernel = 0; kernel < context->program->kernel_count; kernel++)
+    context->backend->is_found[kernel] = kz_device_find_kernel(device, kernel);
 }
 
 void kz_backend_record_code(kz_context *context) {
   if (context->program->kernel_count == 0) return;
   kz_device *device = context->backend->device;
   for (int kernel = 0; kernel < context->program->kernel_count; kernel++) {
+    if (!context->backend->is_found[kernel]) continue;
     kz_resources needs = kz_device_resources(device, kernel);
     char *json =
       kz_format("{\"kernel\":%d,\"registers\":%d,\"staticSharedBytes\":%" PRId64 ",\"privateBytes\":%" PRId64 "}",
@@ -132,6 +173,9 @@ void kz_backend_record_code(kz_context *context) {
     kz_record_payload(KZ_EVENT_KERNEL_RESOURCES, json, strlen(json));
     free(json);
   }
+  /* Asking such a driver for a binary makes it finish compiling every kernel in the program. */
+  if (may_leave_out(context))
+    kz_device_compile(device, source_with_only(context->program, context->backend->was_launched));
   kz_code code = kz_device_code(device);
   kz_event_kind binary_kind = kz_the_backend == KZ_BACKEND_CUDA ? KZ_EVENT_CUBIN : KZ_EVENT_PROGRAM_BINARY;
   kz_record_payload(KZ_EVENT_PTX, code.ptx.data, code.ptx.size);

@@ -25,6 +25,7 @@ struct kz_backend_state {
   int64_t staged;
   kz_block failure;
   int32_t launch;
+  bool *is_found, *was_launched; /* For each kernel. */
   bool is_busy, may_have_failed; /* Since the last wait. */
   int64_t timed, recorded, last_end; /* The timed operations that are not yet recorded wait in `timings`. */
   kz_event timings[KZ_TIMERS];
@@ -40,13 +41,17 @@ typedef struct {
   kz_bytes binary, ptx;
 } kz_code;
 
+/* Kernels that were found in what was compiled before stay usable. */
 void kz_device_compile(kz_device *device, kz_bytes source);
 bool kz_device_load(kz_device *device, kz_code code);
 
 /* What was compiled or loaded. The device owns it. */
 kz_code kz_device_code(kz_device *device);
 
-/* Finds the program's kernels, sets the block and shared-memory limits, and returns the staging memory. */
+/* Returns false if the latest code lacks it. */
+bool kz_device_find_kernel(kz_device *device, int kernel);
+
+/* Follows the finding of kernels. Sets the block and shared-memory limits, and returns the staging memory. */
 void *kz_device_prepare(kz_device *device);
 
 /* From the most threads and shared memory that the device allows every kernel, and the most that one declares. */
@@ -68,6 +73,9 @@ kz_bytes kz_kernel_source(const kz_options *options);
 
 /* In `device-code.c`. Compiles or loads the kernels as the options say, and exits if they ask for a dump. */
 void kz_build_kernels(kz_context *context, kz_bytes source);
+
+/* In `device-code.c`. Called before a kernel's first launch, which compiles it if it was left out. */
+void kz_require_kernel(kz_context *context, int kernel);
 
 /* ---- Work. Host pointers are into the staging memory. ---- */
 

@@ -99,6 +99,8 @@ kz_device *kz_device_open(kz_context *context) {
   device->opencl = clCreateContext(properties, 1, &device->id, NULL, NULL, &status);
   check(status, "open the device");
   device->queue = device->plain_queue = new_queue(device, 0);
+  device->kernels = kz_zeroed(context->program->kernel_count, sizeof *device->kernels);
+  device->resources = kz_zeroed(context->program->kernel_count, sizeof *device->resources);
   return device;
 }
 
@@ -123,6 +125,7 @@ void kz_device_compile(kz_device *device, kz_bytes source) {
   int32_t status;
   device->program = clCreateProgramWithSource(device->opencl, 1, (const char **)&source.data, &source.size, &status);
   check(status, "take the kernels' source");
+  device->code = (kz_code){0};
   if (!(status = build(device))) return;
   size_t size = 0;
   clGetProgramBuildInfo(device->program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
@@ -159,6 +162,17 @@ static int64_t ask_kernel(kz_device *device, int kernel, uint32_t what) {
   return answer;
 }
 
+bool kz_device_find_kernel(kz_device *device, int kernel) {
+  int32_t status;
+  device->kernels[kernel] = clCreateKernel(device->program, device->context->program->kernels[kernel].name, &status);
+  if (status == CL_INVALID_KERNEL_NAME) return false;
+  check(status, "create a kernel");
+  /* Asked now, as the answer includes run-time sized local memory once that is set. */
+  device->resources[kernel].static_shared_bytes = ask_kernel(device, kernel, CL_KERNEL_LOCAL_MEM_SIZE);
+  device->resources[kernel].private_bytes = ask_kernel(device, kernel, CL_KERNEL_PRIVATE_MEM_SIZE);
+  return true;
+}
+
 static void *pinned_memory(kz_device *device, size_t bytes) {
   int32_t status;
   cl_mem buffer = clCreateBuffer(device->opencl, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &status);
@@ -174,15 +188,8 @@ void *kz_device_prepare(kz_device *device) {
   int64_t threads, shared_bytes, static_bytes = KZ_STATIC_SHARED_BYTES;
   ASK_DEVICE(device->id, CL_DEVICE_MAX_WORK_GROUP_SIZE, threads);
   ASK_DEVICE(device->id, CL_DEVICE_LOCAL_MEM_SIZE, shared_bytes);
-  device->kernels = kz_zeroed(program->kernel_count, sizeof *device->kernels);
-  device->resources = kz_zeroed(program->kernel_count, sizeof *device->resources);
   for (int i = 0; i < program->kernel_count; i++) {
-    int32_t status;
-    device->kernels[i] = clCreateKernel(device->program, program->kernels[i].name, &status);
-    if (status) kz_die("The device code has no kernel %s (OpenCL error %d).", program->kernels[i].name, status);
-    /* Asked now, as the answer includes run-time sized local memory once that is set. */
-    device->resources[i].static_shared_bytes = ask_kernel(device, i, CL_KERNEL_LOCAL_MEM_SIZE);
-    device->resources[i].private_bytes = ask_kernel(device, i, CL_KERNEL_PRIVATE_MEM_SIZE);
+    if (!device->kernels[i]) continue;
     if (program->kernels[i].uses_shared) static_bytes = kz_max(static_bytes, device->resources[i].static_shared_bytes);
     threads = kz_min(threads, ask_kernel(device, i, CL_KERNEL_WORK_GROUP_SIZE));
   }

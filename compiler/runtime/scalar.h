@@ -197,11 +197,23 @@ KZ_FUNCTION f64 kz_cospi(f64 x) {
   KZ_UNARY(T, rsqrt, rsqrt) KZ_UNARY(T, sinpi, sinpi) KZ_UNARY(T, cospi, cospi)
 #endif
 
-/* Types under 32 bits wrap from i32, and u32 from i64. What does not fit those gives 0, as NaN and infinity do. */
+/* Truncates a finite value, or gives the type's nearest. `limit` is just past its greatest. */
+#if defined(KZ_CUDA)
+#define KZ_SATURATE(I, x, limit, greatest) KZ_TRUNCATE_##I(x)
+#define KZ_TRUNCATE_i32(x) (sizeof(x) == 4 ? __float2int_rz(x) : __double2int_rz(x))
+#define KZ_TRUNCATE_i64(x) (sizeof(x) == 4 ? __float2ll_rz(x) : __double2ll_rz(x))
+#else
+#define KZ_SATURATE(I, x, limit, greatest) (x >= limit ? greatest : (I)(x > -limit ? x : -limit))
+#endif
+
+/* NaN and the infinities give 0. Types under 32 bits wrap from i32, and the other unsigned ones from i64. */
 #define KZ_TO_INTEGERS(T)                                                                                              \
-  KZ_FUNCTION i32 T##_to_i32(T x) { return (i32)(x + 0x1p31f > -1 && x < 0x1p31f ? x : 0); }                           \
-  KZ_FUNCTION i64 T##_to_i64(T x) { return (i64)(x >= -0x1p63f && x < 0x1p63f ? x : 0); }                              \
-  KZ_FUNCTION u64 T##_to_u64(T x) { return x >= 0x1p63f && x < 0x1p64f ? (u64)x : (u64)T##_to_i64(x); }                \
+  KZ_FUNCTION T kz_finite_##T(T x) { return abs_##T(x) < KZ_INFINITY ? x : 0; }                                        \
+  KZ_FUNCTION i32 T##_to_i32(T x) { return KZ_SATURATE(i32, kz_finite_##T(x), 0x1p31f, 0x7fffffff); }                  \
+  KZ_FUNCTION i64 T##_to_i64(T x) { return KZ_SATURATE(i64, kz_finite_##T(x), 0x1p63f, 0x7fffffffffffffff); }          \
+  KZ_FUNCTION u64 T##_to_u64(T x) {                                                                                    \
+    return kz_finite_##T(x) < 0x1p63f ? (u64)T##_to_i64(x) : x < 0x1p64f ? (u64)x : ~(u64)0;                           \
+  }                                                                                                                    \
   KZ_FUNCTION u32 T##_to_u32(T x) { return (u32)T##_to_i64(x); }                                                       \
   KZ_FUNCTION i16 T##_to_i16(T x) { return (i16)T##_to_i32(x); }                                                       \
   KZ_FUNCTION u16 T##_to_u16(T x) { return (u16)T##_to_i32(x); }                                                       \

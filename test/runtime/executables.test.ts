@@ -207,6 +207,24 @@ describe("opencl", async () => {
     assert.match(limits({ KENAZ_GPU_SHAPES: "1" }), /^1i64\n256i64\n/);
   });
 
+  test("a CPU device compiles a cooperative kernel only if it runs, and records only what ran", async () => {
+    const kernel = (name, body) => `__kernel void ${name}(__local int *shared) {\n  ${body}\n}\n`;
+    const kernels = kernel("needed", "") + kernel("idle", "not OpenCL") + "__kernel void plain() {\n}\n";
+    const host = `#include "kenaz.h"
+      static void run(kz_context *context, kz_value *results, const kz_value *arguments) {
+        kz_launch(context, 0, 1, 1, 4, NULL);
+      }
+      const kz_program kz_the_program = {1, 3, 0, 0, &(kz_entry_point){"main", .run = run},
+        (kz_kernel[]){{"needed", "", 0, true}, {"idle", "", 0, true}, {"plain", ""}}};`;
+    const args = ["-p", "Portable"];
+    const { status, dumps } = await record(await buildProgram("opencl", { kernels, host }), "main", "", ["timeline"], {
+      args,
+    });
+    assert.equal(status, 0);
+    const binary = Buffer.from(dumps[1].bytes);
+    assert.deepEqual([binary.includes("_pocl_kernel_needed"), binary.includes("_pocl_kernel_plain")], [true, false]);
+  });
+
   test("Oclgrind stands in for the driver, and finds no fault", { skip: !!spawnSync("oclgrind").error }, () => {
     const { stdout, stderr } = spawnSync("oclgrind", ["--check-api", program.executable, "-e", "read_element", "-L"], {
       input: "[7,8] 1",

@@ -166,6 +166,8 @@ test("folding gives the language's answers", () => {
     ["lshr", [-1n, 1n], "i8", "i8", 127n],
     ["convert", [2n ** 60n + 2n ** 36n + 1n], "i64", "f32", 2 ** 60 + 2 ** 37],
     ["convert", [NaN], "f32", "i32", 0n],
+    ["convert", [-1e20], "f64", "i32", -(2n ** 31n)],
+    ["convert", [-1.5], "f32", "u8", 255n],
     ["convert", [NaN], "f32", "bool", true],
     ["not", [true], "bool", "bool", false],
     ["xor", [true, false], "bool", "bool", true],
