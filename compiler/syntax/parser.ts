@@ -4,12 +4,12 @@
  */
 import type { Declaration, Identifier, Import, Module, Signature, Specification, TypeBinding } from "./ast.ts";
 import { ProgramError, type Diagnostic } from "./diagnostics.ts";
-import type { Token, TokenKind } from "./lexer.ts";
+import type { Token } from "./lexer.ts";
 import { parseString } from "./literals.ts";
 import { parseDefinition } from "./parse-expressions.ts";
 import { parseParameter, parseType, parseTypeParameters, parseTypeTerm } from "./parse-types.ts";
 import { lineAt, type SourceFile } from "./source.ts";
-import { TokenStream } from "./token-stream.ts";
+import { declarationKeywords, TokenStream } from "./token-stream.ts";
 
 export interface ParsedFile {
   readonly declarations: readonly Declaration[];
@@ -55,19 +55,17 @@ function declarations(input: FileStream, opening: Token | undefined): Declaratio
   return found;
 }
 
-// prettier-ignore
-const declarationStarts = new Set<TokenKind>(["def", "entry", "let", "type", "module", "open", "import", "local", "#["]);
-
 const columnOf = ({ file }: TokenStream, token: Token) =>
   token.kind === "end" ? -1 : token.start - file.lineStarts[lineAt(file, token.start) - 1];
 
 function recover(input: FileStream, start: number, isNested: boolean): Declaration {
   const first = input.tokens[start];
   const column = columnOf(input, first);
-  const resumes = ({ kind }: Token) =>
-    kind === "}"
-      ? isNested && columnOf(input, input.token) < column
-      : declarationStarts.has(kind) && columnOf(input, input.token) <= (kind === "let" || kind === "#[" ? 0 : column);
+  function resumes(token: Token): boolean {
+    if (token.kind === "}") return isNested && columnOf(input, token) < column;
+    if (token.kind === "let" || token.kind === "#[") return columnOf(input, token) === 0;
+    return declarationKeywords.has(token.kind) && columnOf(input, token) <= column;
+  }
   input.position = Math.max(input.position, start + 1);
   while (!input.at("end") && !resumes(input.token)) input.next();
   const head = input.tokens.slice(start, Math.min(start + 5, input.position));
@@ -85,11 +83,13 @@ function declaration(input: FileStream): Declaration {
     case "let": {
       input.next();
       const isPrefix = input.at("name")
-        ? input.peek(1).kind !== "operator"
+        ? input.peek(1).kind !== "operator" && input.peek(1).kind !== "`"
         : !input.at("_") && !input.at("{") && !input.at("(");
       if (isPrefix || input.atParenthesisedOperator()) return parseDefinition(input, first, input.bindingName());
       const left = parseParameter(input);
-      const operator = input.operatorName();
+      const isQuoted = input.accept("`");
+      const operator = isQuoted ? input.identifier() : input.operatorName();
+      if (isQuoted) input.expect("`");
       return parseDefinition(input, first, operator, [left, parseParameter(input)]);
     }
     case "type": {

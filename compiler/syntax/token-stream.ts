@@ -7,6 +7,8 @@ import type { SourceFile, Span } from "./source.ts";
 /** Every later stage recurses over the tree, so its depth is limited here. Chains of `let` do not count. */
 export const maximumNesting = 500;
 
+export const declarationKeywords = new Set<TokenKind>(["def", "entry", "type", "module", "open", "import", "local"]);
+
 export class TokenStream {
   readonly file: SourceFile;
   readonly tokens: readonly Token[];
@@ -55,9 +57,16 @@ export class TokenStream {
     if (kind === "invalid") {
       fail(this.spanOf(this.token), text[0] === '"' ? "this string is not closed" : `unexpected character \`${text}\``);
     }
-    const span = this.spanOf(kind === "end" && this.position > 0 ? this.peek(-1) : this.token);
+    // What is missing before the next declaration belongs to the line before it.
+    const isAfter =
+      this.position > 0 && (kind === "end" || (expected !== "a declaration" && declarationKeywords.has(kind)));
+    const span = this.spanOf(isAfter ? this.peek(-1) : this.token);
     const labels = opening && [[this.spanOf(opening), `to go with this \`${opening.text}\``] as const];
-    fail(span, `expected ${expected}, but ${kind === "end" ? "the file ends" : `found \`${text}\``}`, { labels });
+    fail(
+      span,
+      `expected ${expected}${isAfter ? " after this" : ""}, but ${kind === "end" ? "the file ends" : `found \`${text}\``}`,
+      { labels },
+    );
   }
 
   spanOf({ start, end }: Token): Span {

@@ -6,7 +6,7 @@ import { infer } from "./expressions.ts";
 import type { Inference } from "./inference.ts";
 import { plural } from "./mismatch.ts";
 import { monomorphic, requireDistinct, type Bindings, type Scheme, type TypeConstructor } from "./scope.ts";
-import { canBeSize, freeVariables, pairUp, substitute, witnessedBy } from "./traversal.ts";
+import { freeVariables, pairUp, substitute, witnessedBy } from "./traversal.ts";
 import type { Lifting, Size, Type, TypeName, Uniqueness, Variable } from "./tree.ts";
 import {
   anyPart,
@@ -164,9 +164,6 @@ class Elaborator {
     if (!size) return sizeOf(this.anonymous(span, hidden));
     const expression = infer(this.inference, size);
     this.inference.expect(scalars.i64, expression, { subject: "a size" });
-    if (!canBeSize(expression)) {
-      fail(size.span, "a size cannot bind names or update arrays", { notes: ["compute it first, and use its name"] });
-    }
     if (expression.kind !== "name" && expression.kind !== "literal") this.inference.annotatedSizes.push(expression);
     return expression;
   }

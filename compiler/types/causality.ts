@@ -4,8 +4,9 @@
  */
 import { fail } from "../syntax/diagnostics.ts";
 import type { Span } from "../syntax/source.ts";
+import { childrenOf } from "./children.ts";
 import { lineOf } from "./mismatch.ts";
-import { childrenOf, visitor } from "./traversal.ts";
+import { visitor } from "./traversal.ts";
 import type { Definition, Expression, Pattern, Size, Type, Variable } from "./tree.ts";
 import { SizeVariable, UnknownSize } from "./variables.ts";
 

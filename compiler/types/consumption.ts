@@ -17,9 +17,9 @@ import {
   type Aliases,
   type Memory,
 } from "./aliases.ts";
+import { childrenOf } from "./children.ts";
 import { resultOf } from "./functions.ts";
 import { quoted } from "./mismatch.ts";
-import { childrenOf } from "./traversal.ts";
 import type {
   Binding,
   Definition,
@@ -33,7 +33,7 @@ import type {
   Uniqueness,
   Variable,
 } from "./tree.ts";
-import { anyPart, canAlias, mapValues, numbered } from "./types.ts";
+import { anyPart, canAlias, holdsFunction, mapValues, numbered } from "./types.ts";
 
 interface Consumption {
   readonly span: Span;
@@ -61,7 +61,6 @@ interface LoopSlot {
 const nameOf = ({ name, span }: Memory) => (name ? `\`${name}\`` : `the result of \`${quoted(span)}\``);
 const subjectAt = (span: Span) => (quoted(span) === "..." ? "this value" : `\`${quoted(span)}\``);
 const copyOf = (span: Span) => `(copy ${quoted(span).includes(" ") ? `(${quoted(span)})` : quoted(span)})`;
-const holdsFunction = (type: Type) => anyPart(type, ({ kind }) => kind === "function");
 
 /** Gives the parts of the definition's result that alias nothing. `sizes` may consume only what they make. */
 export function checkConsumption(definition: Definition, sizes: readonly Expression[]): Uniqueness {
@@ -312,8 +311,9 @@ class Checker {
       const isFunction = parameters.length > 0 || ("sizeParameters" in owner && owner.sizeParameters.length > 0);
       const obstacle = (leaf: ReadonlySet<Memory>) =>
         [...leaf].find((memory) => memory.kind !== "owned" || memory.time <= start || shared.has(memory));
-      byLeaf(type, result, declared ?? false, (leaf, isMarked) => {
-        const global = isFunction ? [...leaf].find(({ kind }) => kind === "global") : undefined;
+      byLeaf(type, result, declared ?? false, (leaf, isMarked, part) => {
+        const global =
+          isFunction && part.kind !== "function" ? [...leaf].find(({ kind }) => kind === "global") : undefined;
         if (global) {
           fail(span, `a function cannot return the constant ${nameOf(global)}, or what may share memory with it`, {
             notes: [`return a copy: (copy ${global.name})`],

@@ -17,7 +17,7 @@ import { anyUnique, canAlias, nameOf, none, scalars, sizeOf } from "./types.ts";
  */
 function inferEitherWay(scope: Scope, written: ast.Definition, variable: Variable, attributes: readonly Attribute[]) {
   function attempt(mayRecur: boolean) {
-    const inference = new Inference(scope, written.span);
+    const inference = new Inference(scope);
     try {
       return { inference, definition: inferDefinition(inference, written, variable, attributes, mayRecur) };
     } catch (error) {
@@ -108,7 +108,7 @@ function withConstantSizes(constant: Definition, { sizes, type }: Exists, owner:
 export function standIn(scope: Scope, written: ast.Definition, owner: Functor | undefined): Term {
   if (!written.result) return broken;
   try {
-    const inference = new Inference(scope, written.span);
+    const inference = new Inference(scope);
     const variable = { ...written.name, meaning: { kind: "defined", owner } } as const;
     const definition = inferDefinition(
       inference,

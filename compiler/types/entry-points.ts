@@ -8,7 +8,7 @@ import { ModuleInstance } from "./instances.ts";
 import { showType } from "./show.ts";
 import { bareSize, freeVariables, rewriter, witnessedBy } from "./traversal.ts";
 import type { Definition, FunctionType, Type, Variable } from "./tree.ts";
-import { isFunctional, isTuple, sizeOf } from "./types.ts";
+import { holdsFunction, isTuple, sizeOf } from "./types.ts";
 
 /** A function that the definition returns adds to the parameters, and a tuple that it returns is several results. */
 export function describeEntry(definition: Definition): EntryPoint {
@@ -63,7 +63,7 @@ function requireCallable({ variable: { name, span }, typeParameters, sizeParamet
   const parameters: Type[] = [];
   let result = type;
   for (; result.kind === "function"; result = result.result) parameters.push(result.parameter);
-  if ([...parameters, result].some(isFunctional)) {
+  if ([...parameters, result].some((part) => holdsFunction(concrete(part)))) {
     fail(span, `the entry point \`${name}\` cannot take or return functions`, {
       notes: [`its type is ${showType(type)}`],
     });

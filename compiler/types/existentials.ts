@@ -1,7 +1,7 @@
 /** Putting sizes out of sight when the names in them go out of scope, and bringing them back as new names. */
+import { childrenOf } from "./children.ts";
 import {
   bareSize,
-  childrenOf,
   dimensionsOf,
   mapChildren,
   renameSizes,

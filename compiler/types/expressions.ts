@@ -136,6 +136,11 @@ function inferName(inference: Inference, { path, span }: ast.Name): Expression {
 
 function use(inference: Inference, value: Value, span: Span): Expression {
   const { variable } = value;
+  if (variable.name.startsWith("_")) {
+    fail(span, `\`${variable.name}\` cannot be used, because its underscore says that it is not`, {
+      notes: ["remove the underscore"],
+    });
+  }
   if (variable instanceof Local) variable.isUsed = true;
   const isPolymorphic = value.typeParameters.length + value.sizeParameters.length > 0;
   if (!isPolymorphic && !value.variable.meaning) return inference.node(nameOf(variable, value.type, span));

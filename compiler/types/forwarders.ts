@@ -25,7 +25,7 @@ function hidingArity(type: Type): number {
 /** The variable for `given` at the type `wanted`: its own, if neither has parameters. */
 export function forward(wanted: Value, given: Value, path: string, place: Place): Variable {
   const { span } = given.variable;
-  const inference = new Inference(new Scope(none), span);
+  const inference = new Inference(new Scope(none));
   if (hidesSizes(wanted.type)) {
     fail(place.span, `the constant \`${path}\` would have a size that its type hides`, {
       notes: [`its type here is ${showType(wanted.type)}`, "make it a function of `()`"],

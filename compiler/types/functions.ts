@@ -3,16 +3,10 @@ import type * as ast from "../syntax/ast.ts";
 import { fail } from "../syntax/diagnostics.ts";
 import type { Span } from "../syntax/source.ts";
 import { bindTypeParameters, elaborate, requireUsed, withInferredSizes } from "./annotations.ts";
+import { namesIn } from "./children.ts";
 import { infer } from "./expressions.ts";
 import type { Inference, Mutable } from "./inference.ts";
-import {
-  bindPattern,
-  inferPattern,
-  namesIn,
-  requireDefinable,
-  requireIrrefutable,
-  type CheckedPattern,
-} from "./patterns.ts";
+import { bindPattern, inferPattern, requireDefinable, requireIrrefutable, type CheckedPattern } from "./patterns.ts";
 import { valueOf, type Bindings } from "./scope.ts";
 import { freeVariables, renameSizes, visitor } from "./traversal.ts";
 import type { Apply, Definition, Expression, Name, Pattern, Type, TypeName, Uniqueness, Variable } from "./tree.ts";

@@ -4,23 +4,18 @@ import type * as ast from "../syntax/ast.ts";
 import { diagnostic, fail, type Details, type Diagnostic } from "../syntax/diagnostics.ts";
 import { byteSize, isSigned, type PrimitiveType, type PrimitiveValue } from "../syntax/primitive-types.ts";
 import type { Span } from "../syntax/source.ts";
+import { childrenOf } from "./children.ts";
 import { hide, open } from "./existentials.ts";
 import { quoted, reportMismatch, reportUnfit, type Role } from "./mismatch.ts";
 import type { Scope } from "./scope.ts";
 import { showSize } from "./show.ts";
-import { bareSize, canBeSize, childrenOf, mapList, rewriter, sameSize, visitor, type Rewriter } from "./traversal.ts";
+import { bareSize, canBeSize, mapList, rewriter, sameSize, visitor, type Rewriter } from "./traversal.ts";
 import type { Apply, Expression, Lifting, Name, Pattern, Size, Type, TypeName, Variable } from "./tree.ts";
 import { memoised, overloadings, resolve, resolveSize, scalars, sizeOf, sizeVariableOf, unit } from "./types.ts";
 import { Solver } from "./unify.ts";
 import { Local, UnknownSize, type Overloading } from "./variables.ts";
 
 export type Mutable<T> = { -readonly [K in keyof T]: T[K] };
-
-/** The span of time in which the parameters of a function or loop were made. */
-interface Header {
-  readonly from: number;
-  readonly to: number;
-}
 
 export class Inference extends Solver {
   readonly scope: Scope;
@@ -29,14 +24,14 @@ export class Inference extends Solver {
   readonly locals: Local[] = [];
   /** The sizes in annotations, which are not part of the tree. */
   readonly annotatedSizes: Size[] = [];
-  readonly headers: Header[] = [];
+
   /** The function being defined at module level, and its uses inside itself. */
   recursion: { readonly variable: Variable; readonly uses: Map<Name, Apply | undefined> } | undefined;
   private readonly nodes: Mutable<Expression | Pattern>[] = [];
   private readonly deferred: ((final: Rewriter) => void)[] = [];
 
-  constructor(scope: Scope, span: Span) {
-    super(span);
+  constructor(scope: Scope) {
+    super();
     this.scope = scope;
   }
 
@@ -145,12 +140,11 @@ export class Inference extends Solver {
   agree(size: Size, other: Size, since: number): boolean {
     if (sameSize(size, other)) return true;
     const variable = sizeVariableOf(bareSize(size));
-    if (!variable || this.headers.some(({ from, to }) => variable.time > from && variable.time <= to)) return false;
+    if (!variable || this.headerOf(variable)) return false;
     let isKnown = true;
     visitor((part) => {
-      const limit = part instanceof UnknownSize ? since : part instanceof Local ? variable.time : Infinity;
-      isKnown &&=
-        part !== variable && !(part instanceof UnknownSize || part instanceof Local ? part.time > limit : false);
+      if (part === variable || (part instanceof UnknownSize && part.time > since)) isKnown = false;
+      if (part instanceof Local && part.time > variable.time) isKnown = false;
     }).size(other);
     return isKnown && !this.solveSize(variable, other);
   }

@@ -179,7 +179,7 @@ export function requireImplements(path: string, wanted: TypeConstructor, given: 
 
 function requireEqual(path: string, wanted: TypeConstructor, given: TypeConstructor, span: Span): void {
   requireSameParameters(path, wanted, given, span);
-  const solver = new Solver(span);
+  const solver = new Solver();
   const actual: Type = applyType(given, wanted.sizeParameters.map(sizeOf), wanted.typeParameters.map(named));
   if (!solver.unify(wanted.type, actual, span) && !solver.unify(actual, wanted.type, span)) return;
   fail(span, `the type \`${path}\` does not fit its module type`, {

@@ -2,7 +2,7 @@
 import { fail } from "../syntax/diagnostics.ts";
 import { lineAt, type Span } from "../syntax/source.ts";
 import { showSize, showType } from "./show.ts";
-import { bareSize, rewriter, sameSize, visitor } from "./traversal.ts";
+import { bareSize, sameSize, visitor, zipSizes } from "./traversal.ts";
 import type { Size, Type, Variable } from "./tree.ts";
 import { resolve, sizeVariableOf, variableOf } from "./types.ts";
 import { largestType, type Clash } from "./unify.ts";
@@ -32,15 +32,15 @@ export function reportMismatch(clash: Clash, expected: Type, actual: Type, span:
   if (clash.kind === "huge") fail(span, "the type of this is too large", { notes: explain(clash) });
   const labels = [[span, `has type ${showType(actual)}`] as const, ...(role.source ? [role.source] : [])];
   const wanted = variableOf(resolve(expected));
-  const headline = wanted?.overloading
-    ? `${role.subject} must be ${wanted.overloading.description}`
-    : wanted || clash.kind === "scope"
-      ? `${role.subject} has a type that is not allowed here`
-      : `${role.subject} must have type ${showType(expected)}`;
+  if (clash.kind === "scope" || clash.kind === "consumes" || (wanted && !wanted.overloading)) {
+    const [message, ...notes] = explain(clash);
+    fail(span, `${role.subject} does not fit: ${message}`, { labels, notes });
+  }
+  const requirement = wanted?.overloading ? `be ${wanted.overloading.description}` : `have type ${showType(expected)}`;
   const isWhole = clash.kind === "types" && clash.expected === resolve(expected);
   const isRepeated = isWhole || (clash.kind === "overloading" && variableOf(resolve(wanted ? expected : actual)));
   const notes = [...(isRepeated ? [] : explain(clash)), ...conversion(expected, actual, span)];
-  fail(span, headline, { labels, notes });
+  fail(span, `${role.subject} must ${requirement}`, { labels, notes });
 }
 
 /** For a requirement on one type, where there is no second to compare it with. */
@@ -95,16 +95,16 @@ export function explain(clash: Clash): string[] {
     case "scope":
       if (clash.name instanceof Arbitrary) {
         return [
-          "the size of the function's result differs from call to call, but one size is needed for all calls",
-          "if it is always the same, name it outside the function and coerce the result to it with `:>`",
+          "the size of its result may differ from call to call",
+          "if the size is always the same, name it outside the function, and coerce the result to it with `:>`",
         ];
       }
       return [
-        `it would give something a type that mentions \`${clash.name.name}\` (from ${lineOf(clash.name.span)}), where that name is not yet in scope`,
-        `bind \`${clash.name.name}\` earlier, or coerce with \`:>\``,
+        `something bound before \`${clash.name.name}\` would have it in its type`,
+        `\`${clash.name.name}\` is from ${lineOf(clash.name.span)}; bind it earlier, or coerce with \`:>\``,
       ];
     case "consumes":
-      return ["one function consumes its argument (`*`), where that is not allowed"];
+      return ["a function that consumes its argument (`*`) is not allowed here"];
     case "fresh":
       return ["the function's result must be declared free of aliases, with `*`"];
   }
@@ -119,39 +119,41 @@ function variablesIn(sizes: readonly Size[]): Variable[] {
 
 function describe(size: Size): string {
   const bare = bareSize(size);
-  const isNamed =
-    bare.kind === "name" && !(bare.variable instanceof UnknownSize || bare.variable instanceof SizeVariable);
-  return isNamed ? `${showSize(bare)}, from ${lineOf(bare.variable.span)}` : showSize(bare);
+  if (bare.kind !== "name" || bare.variable instanceof UnknownSize) return showSize(bare);
+  return `${bare.variable instanceof SizeVariable ? "[]" : showSize(bare)}, from ${lineOf(bare.variable.span)}`;
 }
 
 function has(size: Size, type: Type): string {
   const array = resolve(type);
   return array.kind === "array" && sameSize(array.size, size)
     ? `has length ${describe(size)}`
-    : `has size ${describe(size)}, in ${showType(type)}`;
+    : `has type ${showType(type)}, with size ${describe(size)}`;
 }
 
 function reportSizes(wanted: Size, given: Size, expected: Type, actual: Type, span: Span, role: Role): never {
   const areConstants = bareSize(wanted).kind === "literal" && bareSize(given).kind === "literal";
   const earlier = sizeVariableOf(wanted)?.solvedBy;
-  const isPair = earlier && (earlier.end <= span.start || earlier.start >= span.end);
+  const isPair = earlier && (earlier.span.end <= span.start || earlier.span.start >= span.end);
   const message = isPair
     ? `these arrays ${areConstants ? "differ" : "may differ"} in length`
     : `${role.subject} must have type ${showType(expected)}`;
-  const source = isPair ? ([earlier, `has length ${describe(wanted)}`] as const) : role.source;
+  const source = isPair ? ([earlier.span, has(wanted, earlier.type)] as const) : role.source;
   const labels = [[span, has(given, actual)] as const, ...(source ? [source] : [])];
 
-  const notes = variablesIn([wanted, given])
+  const involved = variablesIn([wanted, given]);
+  const notes = involved
     .filter((variable) => variable instanceof UnknownSize)
     .map(({ name, origin, span: at }) => `${name} is ${origin} on ${lineOf(at)}, and is known only at run time`);
   const needed = variablesIn([wanted]);
-  if ([...needed, ...variablesIn([given])].some((variable) => variable instanceof Arbitrary)) {
+  if (involved.some((variable) => variable instanceof Arbitrary)) {
     notes.push(`the function's type has the size ${showSize(given)} where ${showSize(wanted)} is needed`);
   } else if (needed.some((variable) => variable instanceof UnknownSize)) {
     notes.push("if they are always equal, name the size, as in `let [m] (xs: [m]t) = ...`, and coerce with `:> [m]t`");
+  } else if (needed.some((variable) => variable instanceof SizeVariable)) {
+    notes.push("if they are always equal, name the size with a parameter `[m]`, and coerce with `:> [m]t`");
   } else if (!areConstants && resolve(actual).kind !== "function") {
     if (showSize(wanted) === showSize(given)) notes.push("two different variables have the same name");
-    const target = rewriter({ size: (size) => (sameSize(size, given) ? wanted : undefined) }).type(actual);
+    const target = zipSizes(actual, expected, (own, other) => (sizeVariableOf(bareSize(other)) ? own : other));
     notes.push(`if they are always equal, say so: (${quoted(span)} :> ${showType(target)})`);
   }
   fail(span, message, { labels, notes });

@@ -157,8 +157,7 @@ class FileChecker {
       }
       case "type": {
         const { name, parameters, type, lifting } = declaration;
-        const check = () =>
-          inferring(this, name, (inference) => checkAbbreviation(inference, parameters, type!, lifting));
+        const check = () => inferring(this, (inference) => checkAbbreviation(inference, parameters, type!, lifting));
         declared.types.set(name.name, attempt(check) ?? broken);
         break;
       }

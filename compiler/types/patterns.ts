@@ -2,6 +2,7 @@
 import type * as ast from "../syntax/ast.ts";
 import { fail } from "../syntax/diagnostics.ts";
 import { elaborate, withInferredSizes } from "./annotations.ts";
+import { namesIn, type NamePattern } from "./children.ts";
 import { findUnmatched } from "./coverage.ts";
 import type { Inference, Mutable } from "./inference.ts";
 import { monomorphic, requireDistinct, type Bindings } from "./scope.ts";
@@ -13,8 +14,6 @@ export interface CheckedPattern {
   /** Whether it has a `*` anywhere. */
   readonly consumes: boolean;
 }
-
-type NamePattern = Pattern & { kind: "name" };
 
 /** The type that a pattern has on its own. Its names have no variables until `bindPattern`. */
 export function inferPattern(inference: Inference, written: ast.Pattern): CheckedPattern {
@@ -75,13 +74,6 @@ export function inferPattern(inference: Inference, written: ast.Pattern): Checke
 export function requireDefinable({ name, span }: ast.Identifier): void {
   if (name !== "&&" && name !== "||") return;
   fail(span, `\`${name}\` cannot be redefined`, { notes: ["a function could not skip its right operand, as it does"] });
-}
-
-export function namesIn(pattern: Pattern, found: NamePattern[] = []): NamePattern[] {
-  if (pattern.kind === "name") found.push(pattern);
-  if (pattern.kind === "record") for (const field of pattern.fields.values()) namesIn(field, found);
-  if (pattern.kind === "constructor") for (const value of pattern.payload) namesIn(value, found);
-  return found;
 }
 
 /** Brings the names of a pattern into scope, and adds them to `together`, in which no name may occur twice. */

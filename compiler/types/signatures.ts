@@ -1,7 +1,7 @@
 /** From module types as they are written to signatures. */
 import type * as ast from "../syntax/ast.ts";
 import { diagnostic, fail, type Diagnostic } from "../syntax/diagnostics.ts";
-import { bindTypeParameters, checkAbbreviation, elaborate, requireUsed } from "./annotations.ts";
+import { bindTypeParameters, checkAbbreviation, elaborate } from "./annotations.ts";
 import { Inference } from "./inference.ts";
 import type { Functor, Meaning } from "./instances.ts";
 import { asParameter, requireImplements } from "./matching.ts";
@@ -27,10 +27,10 @@ export interface Environment {
 /** Runs inference over one declaration, and keeps its warnings if it succeeds. */
 export function inferring<T>(
   environment: Environment,
-  { span }: ast.Identifier,
+
   check: (inference: Inference) => T,
 ): T {
-  const inference = new Inference(environment.scope, span);
+  const inference = new Inference(environment.scope);
   const result = check(inference);
   for (const warning of inference.warnings) environment.diagnostics.push(warning);
   return result;
@@ -125,7 +125,7 @@ function include(environment: Environment, members: Bindings, module: Module, { 
 
 function checkType(environment: Environment, written: ast.TypeBinding, meaning: Meaning<never>): TypeConstructor {
   const { parameters, lifting } = written;
-  return inferring(environment, written.name, (inference) => {
+  return inferring(environment, (inference) => {
     if (written.type) return checkAbbreviation(inference, parameters, written.type, lifting);
     const bound = bindTypeParameters(inference, parameters, new Bindings());
     const type = {
@@ -139,7 +139,7 @@ function checkType(environment: Environment, written: ast.TypeBinding, meaning: 
 }
 
 function checkValue(environment: Environment, written: ast.Specification & { kind: "value" }, meaning: Meaning<never>) {
-  return inferring(environment, written.name, (inference) =>
+  return inferring(environment, (inference) =>
     inference.scope.within((layer) => {
       const bound = bindTypeParameters(inference, written.parameters, layer);
       const annotation = elaborate(inference, written.type);
@@ -149,7 +149,7 @@ function checkValue(environment: Environment, written: ast.Specification & { kin
           notes: [`add a size parameter: val ${written.name.name} [n] : ...`],
         });
       }
-      requireUsed(bound.sizeParameters, type);
+
       return valueOf({ ...written.name, meaning }, { ...bound, type });
     }),
   );
@@ -166,9 +166,7 @@ function refine(environment: Environment, signature: Signature, written: ast.Sig
   if (type.kind !== "abstract" || type.name.meaning?.owner !== owner) {
     fail(last.span, `\`${path}\` is not an abstract type of this module type, so \`with\` cannot define it`);
   }
-  const given = inferring(environment, last, (inference) =>
-    checkAbbreviation(inference, written.parameters, written.type),
-  );
+  const given = inferring(environment, (inference) => checkAbbreviation(inference, written.parameters, written.type));
   requireImplements(path, { ...wanted, lifting: given.lifting }, given, written.type.span);
   const refined = rename(module, {
     selects: (meaning) => meaning === type.name.meaning,

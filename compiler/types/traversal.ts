@@ -1,6 +1,7 @@
 /** The one walk over types and sizes, and what is built on it. Every result is free of solved variables. */
-import type { Expression, Index, Size, Type, TypeName, Variable } from "./tree.ts";
-import { componentsOf, mapValues, none, resolve, resolveSize, sizeOf } from "./types.ts";
+import { bindersOf, childrenOf, withChildren } from "./children.ts";
+import type { Expression, Size, Type, TypeName, Variable } from "./tree.ts";
+import { componentsOf, resolve, resolveSize, sizeOf } from "./types.ts";
 
 /** Each hook sees a node before its children, and replaces it by returning something. */
 export interface Rewrite {
@@ -95,12 +96,6 @@ export function rewriter(rewrite: Rewrite): Rewriter {
   return { type, size };
 }
 
-function bindersOf(size: Size): readonly Variable[] {
-  if (size.kind === "unpack") return size.sizes;
-  if (size.kind !== "lambda") return none;
-  return size.parameters.flatMap((parameter) => (parameter.kind === "name" ? [parameter.variable] : []));
-}
-
 export function mapSizeChildren(size: Size, onType: (type: Type) => Type, onSize: (size: Size) => Size): Size {
   const type = onType(size.type);
   if (size.kind === "name") {
@@ -120,127 +115,13 @@ export function mapSizeChildren(size: Size, onType: (type: Type) => Type, onSize
   return { ...size, type, parameters, body: after[0] };
 }
 
-const present = (parts: readonly (Expression | undefined)[]) => parts.filter((part) => part !== undefined);
-
-export const partsOf = (indices: readonly Index[]): Expression[] =>
-  indices.flatMap((index) =>
-    index.kind === "position" ? index.position : present([index.start, index.end, index.stride]),
-  );
-
-/** The expressions directly inside one, in the order of their evaluation. */
-export function childrenOf(expression: Expression): readonly Expression[] {
-  switch (expression.kind) {
-    case "name":
-    case "literal":
-    case "string":
-    case "hole":
-    case "operator":
-      return none;
-    case "binary":
-      return [expression.left, expression.right];
-    case "unary":
-      return [expression.operand];
-    case "section":
-      return [expression.right, expression.function];
-    case "apply":
-      return [...(expression.isInfix ? expression.arguments : expression.arguments.toReversed()), expression.function];
-    case "record":
-      return [...expression.fields.values()];
-    case "project":
-      return [expression.record];
-    case "array":
-      return expression.elements;
-    case "constructor":
-      return expression.payload;
-    case "range":
-      return present([expression.start, expression.second, expression.end]);
-    case "index":
-      return [expression.array, ...partsOf(expression.indices)];
-    case "update": {
-      const indices = expression.path.flatMap((step) => (step.kind === "indices" ? partsOf(step.indices) : []));
-      return [...indices, expression.value, expression.target];
-    }
-    case "coerce":
-      return [expression.value];
-    case "if":
-      return [expression.condition, expression.then, expression.else];
-    case "match":
-      return [expression.value, ...expression.cases.map(({ body }) => body)];
-    case "assert":
-      return [expression.condition, expression.body];
-    case "attribute":
-    case "unpack":
-    case "remember":
-    case "lambda":
-      return [expression.body];
-    case "block":
-      return [
-        ...expression.bindings.map((binding) => (binding.kind === "value" ? binding.value : binding.definition.body)),
-        expression.result,
-      ];
-    case "loop": {
-      const { initial, form, body } = expression;
-      return [initial, form.kind === "for" ? form.bound : form.kind === "forIn" ? form.array : form.condition, body];
-    }
-  }
-}
-
-/** The inverse of `childrenOf`, for the expressions that can be sizes. */
-function withChildren(size: Size, children: readonly Expression[]): Size {
-  let position = 0;
-  const next = () => children[position++];
-  const optional = (part: Expression | undefined) => part && next();
-  switch (size.kind) {
-    case "binary":
-      return { ...size, left: next(), right: next() };
-    case "unary":
-      return { ...size, operand: next() };
-    case "section":
-      return { ...size, right: next(), function: next() };
-    case "apply": {
-      const inOrder = size.arguments.map(next);
-      return { ...size, arguments: size.isInfix ? inOrder : inOrder.reverse(), function: next() };
-    }
-    case "record":
-      return { ...size, fields: mapValues(size.fields, next) };
-    case "project":
-      return { ...size, record: next() };
-    case "array":
-      return { ...size, elements: children };
-    case "constructor":
-      return { ...size, payload: children };
-    case "range":
-      return { ...size, start: next(), second: optional(size.second), end: next() };
-    case "index": {
-      const array = next();
-      const indices = size.indices.map((index): Index =>
-        index.kind === "position"
-          ? { kind: "position", position: next() }
-          : { kind: "slice", start: optional(index.start), end: optional(index.end), stride: optional(index.stride) },
-      );
-      return { ...size, array, indices };
-    }
-    case "coerce":
-      return { ...size, value: next() };
-    case "if":
-      return { ...size, condition: next(), then: next(), else: next() };
-    case "assert":
-      return { ...size, condition: next(), body: next() };
-    case "attribute":
-    case "unpack":
-      return { ...size, body: next() };
-    default:
-      return size;
-  }
-}
-
 /** The name of the parameter in the lambda that `(.field)` stands for. No program can spell it. */
 export const selectorParameter = "(.)";
 
 /** Substitution could otherwise double a size with every `let`. */
 const largestSize = 150;
 
-/** Whether an expression can be a size: it binds nothing, updates nothing, and is not huge. */
+/** Whether inference may use an expression as a size: it binds nothing, updates nothing, and is not huge. */
 export function canBeSize(expression: Expression): boolean {
   if (expression.kind === "name" || expression.kind === "literal") return true;
   let count = 0;
@@ -342,6 +223,11 @@ function labelOf(size: Size): unknown {
       return size.field;
     case "constructor":
       return size.name;
+    case "block":
+    case "loop":
+    case "match":
+    case "update":
+      return size.span;
     case "index":
       return size.indices.map((index) => (index.kind === "slice" ? [!index.start, !index.end] : "at")).join();
     default:

@@ -7,7 +7,7 @@
  * different definition in each application of a parametric module. Code is therefore evaluated within a
  * `ModuleInstance` (instances.ts), which turns such a name into a definition and the instance to evaluate that in.
  *
- * **Sizes** are ordinary `i64` expressions, without binders. The variables in a size are bound in one of these ways:
+ * **Sizes** are ordinary `i64` expressions. The variables in a size are bound in one of these ways:
  * - as any other variable, by a pattern or at module level;
  * - as a size parameter of a definition, for which each use gives a `sizeArguments` entry;
  * - by the `sizes` of a `let` or a `loop`, or by an `unpack` or `remember` expression;

@@ -163,12 +163,7 @@ export function anyPart(type: Type, test: (part: Type) => boolean): boolean {
   return false;
 }
 
-/** Whether a value of the type may be, or hold, a function. */
-export const isFunctional = (type: Type): boolean =>
-  anyPart(
-    type,
-    (part) => part.kind === "function" || ("name" in part && part.kind !== "primitive" && part.name.lifting === "full"),
-  );
+export const holdsFunction = (type: Type): boolean => anyPart(type, ({ kind }) => kind === "function");
 
 /** Whether two values of the type can share memory. */
 export const canAlias = (type: Type): boolean =>

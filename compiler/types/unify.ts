@@ -18,7 +18,16 @@ import {
   variableOf,
 } from "./types.ts";
 import type { Scheme } from "./scope.ts";
-import { Arbitrary, Local, LocalType, SizeVariable, TypeVariable, UnknownSize, type Overloading } from "./variables.ts";
+import {
+  Arbitrary,
+  Local,
+  LocalType,
+  SizeVariable,
+  TypeVariable,
+  UnknownSize,
+  type Overloading,
+  type Site,
+} from "./variables.ts";
 
 /** Why two types do not fit: the innermost place at which they disagree. */
 export type Clash =
@@ -57,10 +66,13 @@ export class Solver {
   readonly typeVariables: TypeVariable[] = [];
   private unknownSizes = 0;
   /** The expression whose type is being unified. */
-  private site: Span;
+  private site: Site | undefined;
+  /** The spans of time in which the parameters of the enclosing definitions and loops were made. */
+  readonly headers: { readonly from: number; readonly to: number }[] = [];
 
-  constructor(site: Span) {
-    this.site = site;
+  /** The parameter list that has this size, if any. */
+  headerOf({ time }: SizeVariable) {
+    return this.headers.find(({ from, to }) => time > from && time <= to);
   }
 
   typeVariable(span: Span, name = "t"): TypeVariable {
@@ -110,9 +122,9 @@ export class Solver {
     return mapChildren(resolved, onType, make);
   }
 
-  /** Makes `actual`, the type of the expression at `site`, fit `expected`. */
-  unify(expected: Type, actual: Type, site: Span, ignoresSizes = false): Clash | undefined {
-    this.site = site;
+  /** Makes `actual`, the type of the expression at `span`, fit `expected`. */
+  unify(expected: Type, actual: Type, span: Span, ignoresSizes = false): Clash | undefined {
+    this.site = { span, type: actual };
     return this.types(expected, actual, ignoresSizes ? byShape : exactly);
   }
 
@@ -136,7 +148,9 @@ export class Solver {
     if (right) return this.solve(right, expected, mode, SizeVariable);
 
     if (expected.kind === "array" && actual.kind === "array") {
-      return this.types(expected.element, actual.element, mode) ?? this.sizes(expected.size, actual.size, mode);
+      const outer = this.sizes(expected.size, actual.size, mode);
+      const inner = this.types(expected.element, actual.element, mode);
+      return inner?.kind === "sizes" ? (outer ?? inner) : (inner ?? outer);
     }
     if ((expected.kind === "record" || expected.kind === "sum") && actual.kind === expected.kind) {
       return this.rows(expected, actual, mode);
@@ -215,7 +229,9 @@ export class Solver {
       return !problem;
     };
     if (unify(expected, actual)) return undefined;
-    return problem?.kind === "scope" ? problem : { kind: "sizes", expected, actual };
+    return problem?.kind === "scope" && !(problem.name instanceof UnknownSize)
+      ? problem
+      : { kind: "sizes", expected, actual };
   }
 
   solveSize(variable: SizeVariable, size: Size): Clash | undefined {
@@ -248,7 +264,8 @@ export class Solver {
   }
 
   /** Checks that a solution is in scope at a variable and does not hold it, and makes its variables as old. */
-  admit(variable: { readonly time: number }, walk: (scan: Rewriter) => unknown): Clash | undefined {
+  private admit(variable: SizeVariable | TypeVariable, walk: (scan: Rewriter) => unknown): Clash | undefined {
+    const header = variable instanceof SizeVariable ? this.headerOf(variable) : undefined;
     let clash: Clash | undefined;
     const check = (name: Variable | TypeName) => {
       if (name instanceof TypeVariable || name instanceof SizeVariable) {
@@ -256,6 +273,8 @@ export class Solver {
         name.time = Math.min(name.time, variable.time);
       } else if (name instanceof Local || name instanceof LocalType || name instanceof Arbitrary) {
         if (name.time > variable.time) clash ??= { kind: "scope", name };
+      } else if (header && name instanceof UnknownSize && name.time > header.to) {
+        clash ??= { kind: "scope", name };
       }
     };
     walk(visitor(check, check));

@@ -34,12 +34,17 @@ export class UnknownSize extends Timed implements Variable {
   origin = "";
 }
 
+export interface Site {
+  readonly span: Span;
+  readonly type: Type;
+}
+
 export class SizeVariable extends Timed implements Variable {
   /** Completes "cannot tell ...". */
   origin = "";
   solution: Size | undefined;
   /** The expression whose type solved it. */
-  solvedBy: Span | undefined;
+  solvedBy: Site | undefined;
 }
 
 /** A type parameter, inside its definition. */
