@@ -53,8 +53,8 @@ int kz_backend_devices(const kz_options *options, kz_device_description **device
 /* Opens a device, prepares the kernels and sets `limits`. Exits if the options ask for a dump. */
 void kz_backend_open(kz_context *context);
 
-/* Sends the compiled kernels to the event stream. */
-void kz_backend_record_code(kz_context *context);
+/* After the run, gives the compiled kernels to the event stream and the cache file, where they want them. */
+void kz_backend_keep_code(kz_context *context);
 
 /* Gives `block->capacity` bytes to the block, or returns false. */
 bool kz_backend_allocate(kz_context *context, kz_block *block);

@@ -12,58 +12,14 @@
 /* The driver of the build puts the kernels' source here. */
 extern const char kz_device_code_text[];
 
-static kz_bytes read_text(const char *path) {
-  kz_bytes text = kz_read_file(path);
-  if (strlen(text.data) != text.size) kz_die("%s is not UTF-8 text.", path);
-  if (!strncmp(text.data, "\xef\xbb\xbf", 3)) memmove(text.data, text.data + 3, (text.size -= 3) + 1);
-  return text;
-}
-
 kz_bytes kz_kernel_source(const kz_options *options) {
   kz_bytes source = {(char *)kz_device_code_text, strlen(kz_device_code_text)};
-  if (options->load_source) source = read_text(options->load_source);
+  if (options->load_source) source = kz_read_text(options->load_source);
   if (options->dump_source) {
     kz_write_file(options->dump_source, source);
     if (!options->dump_binary) exit(0);
   }
   return source;
-}
-
-/* ---- Leaving kernels out. A driver for CPUs spends up to a second on each, and most versions never run there. ---- */
-
-/* The executable's own OpenCL C with only the wanted kernels. The others are blanked, so lines keep their numbers. */
-static kz_bytes source_with_only(const kz_program *program, const bool *is_wanted) {
-  static const char opening[] = "\n__kernel void ";
-  kz_bytes source = {kz_format("%s", kz_device_code_text), strlen(kz_device_code_text)};
-  for (char *at = source.data, *end; (at = strstr(at, opening)) && (end = strstr(at, "\n}\n")); at = end) {
-    const char *name = at + strlen(opening);
-    size_t length = strcspn(name, "(");
-    for (int i = 0; i < program->kernel_count && at < end; i++) {
-      if (is_wanted[i] || strncmp(program->kernels[i].name, name, length) || program->kernels[i].name[length]) continue;
-      for (; at < end + 2; at++) *at = *at == '\n' ? '\n' : ' ';
-    }
-  }
-  return source;
-}
-
-static bool may_leave_out(kz_context *context) {
-  return context->description.kind == KZ_CPU && !context->options.load_source && !context->options.load_binary;
-}
-
-static kz_bytes source_without_cooperation(const kz_program *program) {
-  bool is_wanted[program->kernel_count + 1];
-  for (int i = 0; i < program->kernel_count; i++) is_wanted[i] = !program->kernels[i].uses_shared;
-  return source_with_only(program, is_wanted);
-}
-
-void kz_require_kernel(kz_context *context, int kernel) {
-  struct kz_backend_state *gpu = context->backend;
-  gpu->was_launched[kernel] = true;
-  if (!gpu->is_found[kernel] && may_leave_out(context)) {
-    kz_device_compile(gpu->device, source_with_only(context->program, gpu->was_launched));
-    gpu->is_found[kernel] = kz_device_find_kernel(gpu->device, kernel);
-  }
-  if (!gpu->is_found[kernel]) kz_die("The device code has no kernel %s.", context->program->kernels[kernel].name);
 }
 
 /* ---- The cache file: this header, the binary, a zero byte, and the PTX ---- */
@@ -80,10 +36,11 @@ static uint64_t hash(uint64_t so_far, const void *data, size_t bytes) {
 
 static uint64_t hash_text(uint64_t so_far, const char *text) { return hash(so_far, text, strlen(text) + 1); }
 
-static uint64_t cache_key(kz_context *context, kz_bytes source) {
+static uint64_t cache_key(kz_context *context) {
   const kz_device_description *device = &context->description;
   /* The runtime's own options to the device's compiler change only with its identity. */
-  const char *parts[] = {KZ_RUNTIME_IDENTITY, device->platform, device->driver, device->name, source.data};
+  const char *source = context->backend->source.data;
+  const char *parts[] = {KZ_RUNTIME_IDENTITY, device->platform, device->driver, device->name, source};
   uint64_t key = 0xcbf29ce484222325;
   for (int i = 0; i < KZ_COUNT(parts); i++) key = hash_text(key, parts[i]);
   for (int i = 0; i < context->options.compiler_option_count; i++)
@@ -125,44 +82,101 @@ static void save_cache(kz_device *device, const char *path, uint64_t key) {
   free(partial);
 }
 
-static void compile_or_reuse(kz_context *context, kz_bytes source) {
-  kz_device *device = context->backend->device;
-  const char *path = context->options.cache_file;
+/* The cache file's path, if there is one. Anything but a file is left alone: renaming would replace /dev/null. */
+static const char *cache_path(const kz_options *options) {
   struct stat status;
-  if (path && !stat(path, &status) && !S_ISREG(status.st_mode)) path = NULL; /* Renaming would replace /dev/null. */
-  uint64_t key = path ? cache_key(context, source) : 0;
-  if (path && load_cache(device, path, key)) {
-    if (context->options.logging) fprintf(stderr, "Took the kernels from %s.\n", path);
-    return;
-  }
-  kz_device_compile(device, source);
-  if (path) save_cache(device, path, key);
+  const char *path = options->dump_binary ? NULL : options->cache_file;
+  return path && (stat(path, &status) || S_ISREG(status.st_mode)) ? path : NULL;
 }
 
-void kz_build_kernels(kz_context *context, kz_bytes source) {
-  const kz_options *options = &context->options;
-  kz_device *device = context->backend->device;
+/* ---- Compiling ---- */
+
+/*
+ * A driver for CPUs spends up to a second on each kernel in a binary, and most versions never run there. So it is
+ * given only the kernels that can run, and its binary is made at the end, from those that did.
+ */
+static bool is_selective(kz_context *context) {
+  return context->description.kind == KZ_CPU && !context->options.load_binary;
+}
+
+/* Generated OpenCL C leaves out kernel N if KZ_WITHOUT_N is defined. */
+static void compile_needed(kz_context *context, bool with_those_that_may_run) {
+  struct kz_backend_state *gpu = context->backend;
+  kz_bytes text;
+  FILE *file = open_memstream(&text.data, &text.size);
+  for (int i = 0; i < context->program->kernel_count; i++) {
+    bool may_run = context->limits[KZ_COOPERATIVE] || !context->program->kernels[i].uses_shared;
+    if (!gpu->is_needed[i] && !(with_those_that_may_run && may_run)) fprintf(file, "#define KZ_WITHOUT_%d\n", i);
+  }
+  fprintf(file, "#line 1\n%s", gpu->source.data);
+  fclose(file);
+  kz_device_compile(gpu->device, text);
+  free(text.data);
+}
+
+static void find_kernels(kz_context *context) {
+  struct kz_backend_state *gpu = context->backend;
+  for (int i = 0; i < context->program->kernel_count; i++)
+    gpu->is_found[i] = gpu->is_found[i] || kz_device_find_kernel(gpu->device, i);
+}
+
+static void compile(kz_context *context) {
+  struct kz_backend_state *gpu = context->backend;
+  if (is_selective(context)) compile_needed(context, true);
+  else kz_device_compile(gpu->device, gpu->source);
+  gpu->has_compiled = true;
+  find_kernels(context);
+}
+
+static void compile_or_reuse(kz_context *context) {
+  struct kz_backend_state *gpu = context->backend;
+  const char *path = cache_path(&context->options);
+  if (path && load_cache(gpu->device, path, cache_key(context))) {
+    if (context->options.logging) fprintf(stderr, "Took the kernels from %s.\n", path);
+    find_kernels(context);
+    memcpy(gpu->is_needed, gpu->is_found, context->program->kernel_count * sizeof(bool));
+  } else {
+    compile(context);
+    if (path && !is_selective(context)) save_cache(gpu->device, path, cache_key(context));
+  }
+}
+
+static void load_binary(kz_context *context, const char *path) {
   bool is_cuda = kz_the_backend == KZ_BACKEND_CUDA;
+  kz_code code = is_cuda ? (kz_code){.ptx = kz_read_text(path)} : (kz_code){.binary = kz_read_file(path)};
+  if (!kz_device_load(context->backend->device, code))
+    kz_die("%s is not %s that %s can load.", path, is_cuda ? "PTX" : "an OpenCL binary", context->description.name);
+  find_kernels(context);
+}
+
+void kz_build_kernels(kz_context *context) {
+  struct kz_backend_state *gpu = context->backend;
+  const kz_options *options = &context->options;
+  gpu->is_found = kz_zeroed(context->program->kernel_count, sizeof(bool));
+  gpu->is_needed = kz_zeroed(context->program->kernel_count, sizeof(bool));
   if (options->load_binary) {
-    const char *path = options->load_binary;
-    if (!kz_device_load(device, is_cuda ? (kz_code){.ptx = read_text(path)} : (kz_code){.binary = kz_read_file(path)}))
-      kz_die("%s is not %s that %s can load.", path, is_cuda ? "PTX" : "an OpenCL binary", context->description.name);
+    load_binary(context, options->load_binary);
   } else if (context->program->kernel_count > 0 || options->dump_binary) {
-    kz_record_payload(KZ_EVENT_KERNEL_SOURCE, source.data, source.size);
-    bool works_alone = may_leave_out(context) && !context->limits[KZ_COOPERATIVE];
-    compile_or_reuse(context, works_alone ? source_without_cooperation(context->program) : source);
+    kz_record_payload(KZ_EVENT_KERNEL_SOURCE, gpu->source.data, gpu->source.size);
+    compile_or_reuse(context);
   }
   if (options->dump_binary) {
-    kz_code code = kz_device_code(device);
-    kz_write_file(options->dump_binary, is_cuda ? code.ptx : code.binary);
+    kz_code code = kz_device_code(gpu->device);
+    kz_write_file(options->dump_binary, kz_the_backend == KZ_BACKEND_CUDA ? code.ptx : code.binary);
     exit(0);
   }
-  for (int kernel = 0; kernel < context->program->kernel_count; kernel++)
-    context->backend->is_found[kernel] = kz_device_find_kernel(device, kernel);
 }
 
-void kz_backend_record_code(kz_context *context) {
-  if (context->program->kernel_count == 0) return;
+void kz_require_kernel(kz_context *context, int kernel) {
+  struct kz_backend_state *gpu = context->backend;
+  gpu->is_needed[kernel] = true;
+  if (!gpu->is_found[kernel] && is_selective(context)) compile(context);
+  if (!gpu->is_found[kernel]) kz_die("The device code has no kernel %s.", context->program->kernels[kernel].name);
+}
+
+/* ---- After the run ---- */
+
+static void record_code(kz_context *context) {
   kz_device *device = context->backend->device;
   for (int kernel = 0; kernel < context->program->kernel_count; kernel++) {
     if (!context->backend->is_found[kernel]) continue;
@@ -173,11 +187,18 @@ void kz_backend_record_code(kz_context *context) {
     kz_record_payload(KZ_EVENT_KERNEL_RESOURCES, json, strlen(json));
     free(json);
   }
-  /* Asking such a driver for a binary makes it finish compiling every kernel in the program. */
-  if (may_leave_out(context))
-    kz_device_compile(device, source_with_only(context->program, context->backend->was_launched));
   kz_code code = kz_device_code(device);
   kz_event_kind binary_kind = kz_the_backend == KZ_BACKEND_CUDA ? KZ_EVENT_CUBIN : KZ_EVENT_PROGRAM_BINARY;
   kz_record_payload(KZ_EVENT_PTX, code.ptx.data, code.ptx.size);
   kz_record_payload(binary_kind, code.binary.data, code.binary.size);
+}
+
+void kz_backend_keep_code(kz_context *context) {
+  const char *path = cache_path(&context->options);
+  if (context->program->kernel_count == 0 || !(path || kz_has_event_stream())) return;
+  if (is_selective(context) && context->backend->has_compiled) {
+    compile_needed(context, false);
+    if (path) save_cache(context->backend->device, path, cache_key(context));
+  }
+  if (kz_has_event_stream()) record_code(context);
 }

@@ -25,7 +25,9 @@ struct kz_backend_state {
   int64_t staged;
   kz_block failure;
   int32_t launch;
-  bool *is_found, *was_launched; /* For each kernel. */
+  kz_bytes source;
+  bool has_compiled;
+  bool *is_found, *is_needed; /* For each kernel. It is needed if it has been launched, or is in the cache file. */
   bool is_busy, may_have_failed; /* Since the last wait. */
   int64_t timed, recorded, last_end; /* The timed operations that are not yet recorded wait in `timings`. */
   kz_event timings[KZ_TIMERS];
@@ -56,6 +58,7 @@ void *kz_device_prepare(kz_device *device);
 
 /* From the most threads and shared memory that the device allows every kernel, and the most that one declares. */
 static inline void kz_set_block_limits(kz_context *context, int64_t threads, int64_t shared_bytes, int64_t declared) {
+  if (context->options.block_threads) threads = kz_min(threads, context->options.block_threads);
   context->limits[KZ_BLOCK_THREADS] = KZ_MOST_BLOCK_THREADS;
   while (context->limits[KZ_BLOCK_THREADS] > kz_max(threads, 1)) context->limits[KZ_BLOCK_THREADS] /= 2;
   context->limits[KZ_SHARED_BYTES] = kz_max(kz_min(shared_bytes, KZ_MOST_SHARED_BYTES) - declared, 0);
@@ -72,7 +75,7 @@ kz_resources kz_device_resources(kz_device *device, int kernel);
 kz_bytes kz_kernel_source(const kz_options *options);
 
 /* In `device-code.c`. Compiles or loads the kernels as the options say, and exits if they ask for a dump. */
-void kz_build_kernels(kz_context *context, kz_bytes source);
+void kz_build_kernels(kz_context *context);
 
 /* In `device-code.c`. Called before a kernel's first launch, which compiles it if it was left out. */
 void kz_require_kernel(kz_context *context, int kernel);

@@ -79,8 +79,6 @@ static const char *const descriptions[] = {
 static void log_event(kz_context *context, kz_event event) {
   double microseconds = (event.end - event.start) / 1e3;
   if (event.kind == KZ_EVENT_LAUNCH) {
-    context->kernel_totals[event.reference].runs++;
-    context->kernel_totals[event.reference].nanoseconds += event.end - event.start;
     fprintf(stderr, "Ran kernel %s", context->program->kernels[event.reference].name);
     if (event.blocks[0]) fprintf(stderr, " as %u blocks of %u threads", event.blocks[0], event.threads[0]);
     fprintf(stderr, " in %.1f us.\n", microseconds);
@@ -98,7 +96,11 @@ static void log_event(kz_context *context, kz_event event) {
 
 void kz_record(kz_context *context, kz_event event) {
   if (kz_has_event_stream()) append(event);
-  if (context->options.logging) log_event(context, event);
+  if (event.kind == KZ_EVENT_LAUNCH) {
+    context->kernel_totals[event.reference].runs++;
+    context->kernel_totals[event.reference].nanoseconds += event.end - event.start;
+  }
+  if (event.kind < KZ_EVENT_LAUNCH ? context->options.logging : context->options.debugging) log_event(context, event);
 }
 
 void kz_record_span(kz_context *context, kz_event_kind kind, int64_t start, int reference, int64_t bytes) {

@@ -14,6 +14,7 @@ void kz_backend_open(kz_context *context) {
   int64_t start = kz_now();
   kz_choose_device(context);
   state *gpu = context->backend = kz_zeroed(1, sizeof *gpu);
+  gpu->source = source;
   gpu->device = kz_device_open(context);
   kz_record_span(context, KZ_EVENT_START_UP, start, 0, 0);
 
@@ -21,9 +22,7 @@ void kz_backend_open(kz_context *context) {
   const char *forced = getenv("KENAZ_GPU_SHAPES");
   context->limits[KZ_COOPERATIVE] = context->description.kind == KZ_GPU || (forced && !strcmp(forced, "1"));
   context->limits[KZ_COMPUTE_UNITS] = context->description.compute_units;
-  gpu->is_found = kz_zeroed(context->program->kernel_count, sizeof(bool));
-  gpu->was_launched = kz_zeroed(context->program->kernel_count, sizeof(bool));
-  kz_build_kernels(context, source);
+  kz_build_kernels(context);
   gpu->staging = kz_device_prepare(gpu->device);
   gpu->failure.capacity = failure_bytes(context);
   if (!kz_backend_allocate(context, &gpu->failure)) kz_die("Out of memory on %s.", context->description.name);
@@ -170,7 +169,7 @@ void kz_launch(kz_context *context, int kernel, int64_t blocks, int64_t threads,
     kz_backend_finish(context);
     kz_die("Kernel %s needs %" PRId64 " blocks, and a launch has at most %d.", description->name, blocks, INT32_MAX);
   }
-  if (!gpu->was_launched[kernel]) kz_require_kernel(context, kernel);
+  if (!gpu->is_needed[kernel]) kz_require_kernel(context, kernel);
   kz_launch_request launch = {kernel, blocks, threads, shared_bytes, arguments};
   if (description->safety != KZ_IGNORES_FAILURE) {
     if (gpu->launch == INT32_MAX) {

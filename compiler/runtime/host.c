@@ -51,7 +51,7 @@ void kz_backend_measure(kz_context *context, kz_measurement measurement) { conte
 
 /* Nothing is ever queued, and nothing is compiled at run time. */
 void kz_backend_finish(kz_context *context) {}
-void kz_backend_record_code(kz_context *context) {}
+void kz_backend_keep_code(kz_context *context) {}
 
 void kz_begin_kernel(kz_context *context, int kernel) {
   if (kz_is_tracing(context)) context->backend->kernel_started = kz_now();

@@ -112,6 +112,7 @@ int64_t kz_device_limit(kz_context *context, kz_limit limit);
 typedef struct {
   const char *name;
   int64_t value; /* Unless `--param NAME=VALUE` says otherwise. */
+  bool is_threshold; /* Chooses between versions of some code, so `--default-threshold` applies to it. */
 } kz_tunable;
 
 int64_t kz_tuned(kz_context *context, int tunable);

@@ -82,7 +82,8 @@ static int64_t repeat(job *j, int64_t number, kz_measurement measurement, bool i
   release_results(j);
   prepare_arguments(j, is_last);
   int64_t spare = spare_bytes(j);
-  kz_measurement tracing = context->options.debugging ? KZ_SYNCHRONOUS : kz_max(measurement, KZ_UNTRACED);
+  kz_measurement tracing = kz_max(measurement, KZ_UNTRACED);
+  if (context->options.profiling) tracing = KZ_SYNCHRONOUS;
   kz_backend_measure(context, tracing);
   context->traces_memory = tracing != KZ_UNTRACED;
   pool->peak_bytes = pool->live_bytes;
@@ -171,8 +172,8 @@ static void run(job *j) {
   start = kz_now();
   if (!options->no_output) kz_print_results(context, entry, j->results);
   kz_record_span(context, KZ_EVENT_OUTPUT, start, 0, 0);
-  if (kz_has_event_stream()) kz_backend_record_code(context);
-  if (options->debugging) kz_print_kernel_totals(context);
+  kz_backend_keep_code(context);
+  if (options->profiling) kz_print_kernel_totals(context);
 }
 
 int main(int argc, char **argv) {

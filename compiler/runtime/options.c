@@ -1,8 +1,8 @@
 #include "options.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,12 +14,12 @@ enum { OPENCL = KZ_BACKEND_OPENCL, CUDA = KZ_BACKEND_CUDA, GPU = OPENCL | CUDA, 
 /* Options with a short form have their letter as their key. */
 enum {
   FIRST_LONG = 256, PARAM = FIRST_LONG, PRINT_PARAMS, LIST_DEVICES, CACHE_FILE, COMPILER_OPTION,
-  DUMP_SOURCE, LOAD_SOURCE, DUMP_BINARY, LOAD_BINARY
+  DUMP_SOURCE, LOAD_SOURCE, DUMP_BINARY, LOAD_BINARY, TUNING, SETTING
 };
 
 static const struct {
   int key, backends;
-  const char *name, *argument, *help;
+  const char *name, *argument, *help; /* An option without help is taken only because Futhark has it. */
 } table[] = {
   {'e', ALL, "entry-point", "NAME", "Run this entry point, and not main."},
   {'b', ALL, "binary-output", NULL, "Print the results in the binary data format."},
@@ -28,7 +28,17 @@ static const struct {
   {'t', ALL, "write-runtime-to", "FILE", "Write each run's time there, in microseconds."},
   {'L', ALL, "log", NULL, "Report the device and the time of each phase."},
   {'D', ALL, "debugging", NULL, "Wait for and log each operation, then sum up the kernels."},
+  {'P', ALL, "profile", NULL, "Wait for each operation, then sum up the kernels."},
   {PARAM, ALL, "param", "NAME=VALUE", "Set a tuning parameter."},
+  {TUNING, ALL, "tuning", "FILE", "Set tuning parameters from lines of NAME=VALUE."},
+  {SETTING, GPU, "default-threshold", "VALUE", "Set every threshold that is not set by name."},
+  {SETTING, OPENCL, "default-group-size", "THREADS", "Use at most this many threads in a block."},
+  {SETTING, CUDA, "default-group-size", "THREADS", NULL},
+  {SETTING, GPU, "default-thread-block-size", "THREADS", NULL},
+  {SETTING, GPU, "default-num-groups", "BLOCKS", NULL},
+  {SETTING, GPU, "default-num-thread-blocks", "BLOCKS", NULL},
+  {SETTING, GPU, "default-tile-size", "SIZE", NULL},
+  {SETTING, GPU, "unified-memory", "CHOICE", NULL},
   {PRINT_PARAMS, ALL, "print-params", NULL, "List the tuning parameters."},
   {LIST_DEVICES, ALL, "list-devices", NULL, "List the devices; with =json, as one JSON object a line."},
   {'d', GPU, "device", "NAME", "Use the first device whose name contains this, or device #k."},
@@ -51,11 +61,11 @@ static _Noreturn void print_help(const char *command, const kz_program *program,
   printf("Usage: %s [OPTION]... < INPUT\n\n", command);
   puts("Reads an entry point's arguments from standard input, runs it, and prints its results.\n\nOptions:");
   for (int i = 0; i < KZ_COUNT(table); i++) {
-    if (!(table[i].backends & backend)) continue;
+    if (!(table[i].backends & backend) || !table[i].help) continue;
     if (table[i].key < FIRST_LONG) printf("  -%c, ", table[i].key);
     else printf("      ");
     int width = printf("--%s %s", table[i].name, table[i].argument ? table[i].argument : "");
-    printf("%*s%s\n", 27 - width, "", table[i].help);
+    printf("%*s%s\n", 30 - width, "", table[i].help);
   }
   puts("\nEntry points:");
   for (int i = 0; i < program->entry_point_count; i++) {
@@ -70,7 +80,7 @@ static _Noreturn void print_help(const char *command, const kz_program *program,
 
 static _Noreturn void print_tunables(const kz_program *program) {
   for (int i = 0; i < program->tunable_count; i++)
-    printf("%s (default %" PRId64 ")\n", program->tunables[i].name, program->tunables[i].value);
+    printf("%s (%s)\n", program->tunables[i].name, program->tunables[i].is_threshold ? "threshold" : "user");
   exit(0);
 }
 
@@ -78,23 +88,94 @@ static int64_t parse_count(const char *text, int least, const char *what) {
   char *end;
   errno = 0;
   int64_t count = strtoll(text, &end, 10);
-  if (errno || end == text || *end || count < least)
+  if (errno || end == text || end[strspn(end, " \t")] || count < least)
     kz_die("%s must be a whole number from %d up, not \"%s\".", what, least, text);
   return count;
 }
 
-static void set_tunable(kz_options *options, const kz_program *program, const char *assignment) {
-  const char *equals = strrchr(assignment, '=');
-  if (!equals) kz_die("--param needs NAME=VALUE, not \"%s\".", assignment);
-  int length = equals - assignment;
-  for (int i = 0; i < program->tunable_count; i++) {
-    const char *name = program->tunables[i].name;
-    if (strncmp(name, assignment, length) || name[length]) continue;
-    options->tuned[i] = parse_count(equals + 1, 0, name);
-    return;
-  }
-  kz_die("There is no tuning parameter \"%.*s\". --print-params lists them.", length, assignment);
+/* ---- Tuning ---- */
+
+enum { UNSET = -1 };
+
+typedef struct {
+  kz_options *options;
+  const kz_program *program;
+  kz_backend backend;
+  int64_t default_threshold;
+} tuning;
+
+static const char unused_settings[] = " default_num_groups default_num_thread_blocks default_grid_size "
+                                      "default_tile_size default_reg_tile_size unified_memory ";
+
+/* `names` has a space on each side of each name. */
+static bool is_among(const char *name, const char *names) {
+  char *spaced = kz_format(" %s ", name);
+  bool is_found = strstr(names, spaced);
+  free(spaced);
+  return is_found;
 }
+
+/* Returns false if the name means nothing, to the program or to Futhark. */
+static bool set_parameter(tuning *t, const char *name, int64_t value) {
+  for (int i = 0; i < t->program->tunable_count; i++) {
+    if (strcmp(t->program->tunables[i].name, name)) continue;
+    t->options->tuned[i] = value;
+    return true;
+  }
+  bool is_block_size = is_among(name, " default_thread_block_size default_group_size ");
+  if (!strcmp(name, "default_threshold")) t->default_threshold = value;
+  else if (is_block_size && t->backend == KZ_BACKEND_OPENCL) t->options->block_threads = kz_max(value, 0);
+  else if (!is_block_size && !is_among(name, unused_settings)) return false;
+  else if (value > 0) fprintf(stderr, "Warning: %s has no effect, as Kenaz makes that choice itself.\n", name);
+  return true;
+}
+
+/* Cuts NAME=VALUE down to the name, and gives the value. */
+static int64_t split_assignment(char *assignment, const char *place) {
+  char *equals = strrchr(assignment, '='), *end = equals;
+  if (!equals || equals == assignment) kz_die("%s needs NAME=VALUE, not \"%s\".", place, assignment);
+  while (end > assignment && isspace((unsigned char)end[-1])) end--;
+  *end = 0;
+  return parse_count(equals + 1, 0, assignment);
+}
+
+static void set_from_option(tuning *t, const char *assignment) {
+  char *name = kz_format("%s", assignment);
+  int64_t value = split_assignment(name, "--param");
+  if (!set_parameter(t, name, value)) kz_die("There is no tuning parameter \"%s\". --print-params lists them.", name);
+  free(name);
+}
+
+/* An option such as --default-threshold is the parameter of that name. */
+static void set_from_setting(tuning *t, const char *option, const char *value) {
+  char *name = kz_format("%s", option);
+  for (char *dash; (dash = strchr(name, '-'));) *dash = '_';
+  set_parameter(t, name, parse_count(value, 0, option));
+  free(name);
+}
+
+/* In a file, 0 stands for the default. The file may be for another compiler, or an earlier form of the program. */
+static void set_from_file(tuning *t, const char *path) {
+  char *text = kz_read_text(path).data;
+  for (char *line = strtok(text, "\r\n"); line; line = strtok(NULL, "\r\n")) {
+    if (!*(line += strspn(line, " \t"))) continue;
+    int64_t value = split_assignment(line, "Each line of a tuning file");
+    if (!set_parameter(t, line, value ? value : UNSET))
+      fprintf(stderr, "Warning: Skipping %s in %s, as the program has no such parameter.\n", line, path);
+  }
+  free(text);
+}
+
+static void fill_in_defaults(tuning *t) {
+  for (int i = 0; i < t->program->tunable_count; i++) {
+    const kz_tunable *tunable = &t->program->tunables[i];
+    int64_t *value = &t->options->tuned[i];
+    if (*value == UNSET && tunable->is_threshold) *value = t->default_threshold;
+    if (*value == UNSET) *value = tunable->value;
+  }
+}
+
+/* ---- The command line ---- */
 
 kz_options kz_parse_options(int argc, char **argv, const kz_program *program, kz_backend backend) {
   struct option long_forms[KZ_COUNT(table) + 1] = {{0}}, *long_form = long_forms;
@@ -109,9 +190,10 @@ kz_options kz_parse_options(int argc, char **argv, const kz_program *program, kz
   kz_options options = {.entry_point = "main"};
   options.compiler_options = kz_zeroed(argc, sizeof(char *));
   options.tuned = kz_zeroed(program->tunable_count, sizeof(int64_t));
-  for (int i = 0; i < program->tunable_count; i++) options.tuned[i] = program->tunables[i].value;
+  for (int i = 0; i < program->tunable_count; i++) options.tuned[i] = UNSET;
+  tuning tuning = {&options, program, backend, UNSET};
 
-  for (int key; (key = getopt_long(argc, argv, letters, long_forms, NULL)) != -1;) {
+  for (int key, position; (key = getopt_long(argc, argv, letters, long_forms, &position)) != -1;) {
     switch (key) {
     case 'e': options.entry_point = optarg; break;
     case 'b': options.binary_output = true; break;
@@ -119,10 +201,13 @@ kz_options kz_parse_options(int argc, char **argv, const kz_program *program, kz
     case 'r': options.runs = parse_count(optarg, 1, "The number of runs"); break;
     case 't': options.times_file = optarg; break;
     case 'L': options.logging = true; break;
-    case 'D': options.logging = options.debugging = true; break;
+    case 'D': options.logging = options.profiling = options.debugging = true; break;
+    case 'P': options.profiling = true; break;
     case 'd': options.device = optarg; break;
     case 'p': options.platform = optarg; break;
-    case PARAM: set_tunable(&options, program, optarg); break;
+    case PARAM: set_from_option(&tuning, optarg); break;
+    case TUNING: set_from_file(&tuning, optarg); break;
+    case SETTING: set_from_setting(&tuning, long_forms[position].name, optarg); break;
     case CACHE_FILE: options.cache_file = optarg; break;
     case COMPILER_OPTION: options.compiler_options[options.compiler_option_count++] = optarg; break;
     case DUMP_SOURCE: options.dump_source = optarg; break;
@@ -139,5 +224,6 @@ kz_options kz_parse_options(int argc, char **argv, const kz_program *program, kz
     }
   }
   if (optind < argc) kz_die("Unexpected argument \"%s\". Values are read from standard input.", argv[optind]);
+  fill_in_defaults(&tuning);
   return options;
 }

@@ -10,7 +10,7 @@ typedef struct {
   const char *entry_point;
   int64_t runs; /* 0 for one run with no warm-up. */
   const char *times_file;
-  bool binary_output, no_output, debugging, logging;
+  bool binary_output, no_output, debugging, logging, profiling;
   enum { KZ_NO_LIST, KZ_LIST_TEXT, KZ_LIST_JSON } list_devices;
   const char *device, *platform;
   const char *cache_file;
@@ -18,6 +18,7 @@ typedef struct {
   const char **compiler_options;
   int compiler_option_count;
   int64_t *tuned; /* A value for each of the program's tunables. */
+  int64_t block_threads; /* The most in a block, or 0 to leave that to the device. */
 } kz_options;
 
 /* Exits after options that only print, and after mistakes. */

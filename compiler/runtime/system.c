@@ -59,6 +59,13 @@ kz_bytes kz_read_file(const char *path) {
   return contents;
 }
 
+kz_bytes kz_read_text(const char *path) {
+  kz_bytes text = kz_read_file(path);
+  if (strlen(text.data) != text.size) kz_die("%s is not UTF-8 text.", path);
+  if (!strncmp(text.data, "\xef\xbb\xbf", 3)) memmove(text.data, text.data + 3, (text.size -= 3) + 1);
+  return text;
+}
+
 void kz_write_file(const char *path, kz_bytes contents) {
   int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
   if (descriptor < 0 || !kz_write_all(descriptor, contents.data, contents.size) || close(descriptor))

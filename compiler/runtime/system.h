@@ -29,6 +29,7 @@ typedef struct {
 } kz_bytes;
 
 kz_bytes kz_read_file(const char *path);
+kz_bytes kz_read_text(const char *path); /* Without a byte-order mark. */
 void kz_write_file(const char *path, kz_bytes contents);
 
 /* Writes everything, or returns false. Safe in a signal handler. */

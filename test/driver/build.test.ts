@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -28,6 +28,17 @@ for (const backend of ["c", "opencl"]) {
     assert.equal(readFileSync(join(folder, "dump"), "utf8"), deviceCode);
   });
 }
+
+test("a cache file grows to hold the kernels of each entry point that has run", async () => {
+  const overlay = { [path]: "entry up = map (+ 1i32)\nentry down = map (\\x -> x - 1i32)" };
+  await buildExecutable({ path, backend: "opencl", output, overlay });
+  const cache = join(folder, "cache");
+  const run = (entry) => execFileSync(output, ["-e", entry, "--cache-file", cache], { input: "[1]", encoding: "utf8" });
+  assert.deepEqual(["up", "down"].map(run), ["[2i32]\n", "[0i32]\n"]);
+  const { ino, mtimeMs } = statSync(cache);
+  assert.deepEqual(["up", "down"].map(run), ["[2i32]\n", "[0i32]\n"]);
+  assert.deepEqual([statSync(cache).ino, statSync(cache).mtimeMs], [ino, mtimeMs]);
+});
 
 test("an error in the program is a ProgramError", async () => {
   const overlay = { [library]: "def step = true" };

@@ -26,7 +26,7 @@ async function build(name) {
 }
 
 test("the runtime is compiled once, safely under concurrent builds, and again if damaged", async () => {
-  const expected = "chosen (default 7)\n";
+  const expected = "chosen (user)\n";
   assert.deepEqual(await Promise.all([build("a"), build("b")]), [expected, expected]);
   const cached = readdirSync(cacheFolder()).map((name) => join(cacheFolder(), name));
   assert.equal(cached.length, 1);

@@ -134,6 +134,16 @@ function gpuBackend(backend, program) {
     assert.deepEqual([hits(), hits(option, "-DOTHER")], [false, false]);
   });
 
+  test("Futhark's defaults are taken, and one set by name wins", () => {
+    assert.equal(run(["--default-threshold=4", "--unified-memory=0"], "[1]").stdout, "[5i32]\n");
+    const args = ["--param=main.step=2", "--default-threshold=4", "--param=default_tile_size=8"];
+    const { stdout, stderr } = run(args, "[1]");
+    assert.equal(stdout, "[3i32]\n");
+    assert.match(stderr, /^Warning: default_tile_size has no effect/);
+    const threads = run(["-e", "limits", "--default-thread-block-size=100"]).stdout.split("\n")[1];
+    assert.equal(threads, backend === "cuda" ? "256i64" : "64i64");
+  });
+
   test("devices are chosen by number or name", () => {
     const [device] = run(["--list-devices=json"])
       .stdout.trim()
@@ -169,9 +179,25 @@ describe("c", async () => {
   everyBackend("c", program);
 
   test("tuning parameters are listed and set", () => {
-    assert.equal(run(["--print-params"]).stdout, "main.step (default 1)\n");
+    assert.equal(run(["--print-params"]).stdout, "main.step (threshold)\n");
     assert.equal(run(["--param", "main.step=5"], "[1]").stdout, "[6i32]\n");
     assert.match(run(["--param", "main=5"]).stderr, /no tuning parameter "main"/);
+  });
+
+  test("a tuning file is read as people save it, less what the program lacks", () => {
+    const file = join(scratch, "tuning");
+    const tuned = (text) => (writeFileSync(file, text), run(["--tuning", file], "[1]"));
+    const { stdout, stderr } = tuned("\ufeffmain.step=3\r\n\r\nother.suff_0=9\r\n main.step = 4 ");
+    assert.equal(stdout, "[5i32]\n");
+    assert.match(stderr, /^Warning: Skipping other.suff_0 .*\n$/);
+    assert.equal(tuned("main.step=3\nmain.step=0\n").stdout, "[2i32]\n");
+    assert.equal(tuned("main.step=0\ndefault_threshold=7\n").stdout, "[8i32]\n");
+    assert.match(tuned("main.step 3").stderr, /^Error: Each line of a tuning file needs NAME=VALUE/);
+    assert.match(tuned("main.step=-3").stderr, /^Error: main.step must be a whole number/);
+  });
+
+  test("-P prints only the table", () => {
+    assert.match(run(["-P"], "[1]").stderr, /^\nKernel .*\nadd +1 .*\n$/);
   });
 
   test("mistakes on the command line are named", () => {
@@ -208,8 +234,9 @@ describe("opencl", async () => {
   });
 
   test("a CPU device compiles a cooperative kernel only if it runs, and records only what ran", async () => {
-    const kernel = (name, body) => `__kernel void ${name}(__local int *shared) {\n  ${body}\n}\n`;
-    const kernels = kernel("needed", "") + kernel("idle", "not OpenCL") + "__kernel void plain() {\n}\n";
+    const kernels = ["needed(__local int *shared) {}", "idle() { not OpenCL }", "plain() {}"]
+      .map((text, position) => `#ifndef KZ_WITHOUT_${position}\n__kernel void ${text}\n#endif\n`)
+      .join("");
     const host = `#include "kenaz.h"
       static void run(kz_context *context, kz_value *results, const kz_value *arguments) {
         kz_launch(context, 0, 1, 1, 4, NULL);
