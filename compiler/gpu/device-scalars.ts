@@ -27,7 +27,7 @@ const mostDeferred = 256;
 function neededOnHost(statement: Statement, into: Set<Atom>): Set<Atom> {
   const add = (atoms: readonly Atom[]) =>
     atoms.forEach((atom) => [atom, ...atom.shape].forEach((each) => into.add(each)));
-  add(operandsOf(statement.operation));
+  add([...operandsOf(statement.operation), ...statement.results.flatMap(({ shape }) => shape)]);
   if (is(statement, "kernel")) {
     forEachStatement(
       statement.operation.body.statements,
@@ -90,22 +90,14 @@ class Deferrer extends Rewriter {
   }
 
   protected override rewrite(statement: Statement): readonly Atom[] {
-    if (is(statement, "sweep") && !this.copiesAsItIs) return this.hostLoop(statement);
-    if (!is(statement, "kernel")) return this.copy(statement);
     const { operation } = statement;
+    if (this.copiesAsItIs || (operation.kind !== "kernel" && operation.kind !== "sweep")) return this.copy(statement);
     const repeated = backwardSlice(this.deferred, freeVariables(statement));
+    // A sweep here is a loop on the host, which has to read all that it uses.
+    if (operation.kind === "sweep") this.force(repeated);
+    const statements = [...(operation.kind === "kernel" ? repeated : []), ...operation.body.statements];
     this.copiesAsItIs = true;
-    const body = { statements: [...repeated, ...operation.body.statements], results: [] };
-    const results = this.copy({ ...statement, operation: { ...operation, body } });
-    this.copiesAsItIs = false;
-    return results;
-  }
-
-  /** The body of a sweep is not copied by `block`, so nothing in it is put off. */
-  private hostLoop(statement: Statement): readonly Atom[] {
-    this.force(backwardSlice(this.deferred, freeVariables(statement)));
-    this.copiesAsItIs = true;
-    const results = this.copy(statement);
+    const results = this.copy({ ...statement, operation: { ...operation, body: { ...operation.body, statements } } });
     this.copiesAsItIs = false;
     return results;
   }

@@ -9,11 +9,12 @@
  */
 import { Aliases } from "../core/aliases.ts";
 import { asArray, type Atom, type Block, is, isArray, type Statement, type Variable } from "../core/ir.ts";
-import { Rewriter } from "../core/rewrite.ts";
+import type { Rewriter } from "../core/rewrite.ts";
 import { hasParallelism, isLight, writesOutside } from "../core/sweeps.ts";
 import { backwardSlice, contains, freeInBlock, freeVariables, nestedIn, someStatement } from "../core/traverse.ts";
 import type { Host, Version } from "./host.ts";
 import { copierAt, enter, invariantIn, isDimension, makeNest, type Nest, widthsOf } from "./nest.ts";
+import { Retargeter } from "./retarget.ts";
 
 /** Gives nothing if the nest cannot be taken apart. */
 export function distribution(host: Host, nest: Nest): Version | undefined {
@@ -108,7 +109,7 @@ class Plan {
       const rows = block.results.filter((result) => !direct.includes(result));
       const part = makeNest(b, widths, [...targets, ...arrays], (indices) => {
         const copier = enter(new Retargeter(b), nest, indices, targets);
-        copier.retarget(isDirect ? writer : undefined, arrays, indices);
+        if (writer && isDirect) copier.retarget(writer.operation.targets, arrays, indices);
         const repeated = backwardSlice(
           nest.body.statements.filter(
             (each) => this.isRepeatable(each) && !each.results.some((result) => stored.has(result)),
@@ -171,34 +172,6 @@ function grouped(statements: readonly Statement[], isCoarse: boolean): Statement
     const isBlocked = end > 0 && !hasParallelism(group.slice(0, end)) && hasParallelism(group.slice(end));
     return isBlocked ? [group.slice(0, end), group.slice(end)] : [group];
   });
-}
-
-/** Sends one sweep's writes to the arrays that hold its targets for every iteration of the nest. */
-class Retargeter extends Rewriter {
-  private writer: Statement | undefined;
-  private destinations = new Map<Variable, Variable>();
-  private indices: readonly Atom[] = [];
-
-  retarget(writer: Statement | undefined, arrays: readonly Variable[], indices: readonly Atom[]): void {
-    this.writer = writer;
-    this.indices = indices;
-    if (writer && is(writer, "sweep"))
-      writer.operation.targets.forEach((target, at) => this.destinations.set(target, arrays[at]));
-  }
-
-  protected override rewrite(statement: Statement): readonly Atom[] {
-    const { operation: op, results } = statement;
-    if (op.kind === "accumulate" && this.destinations.has(op.targets[0])) {
-      const targets = op.targets.map((target) => this.destinations.get(target) ?? target);
-      return this.copy({ ...statement, operation: { ...op, targets, indices: [...this.indices, ...op.indices] } });
-    }
-    if (statement !== this.writer || op.kind !== "sweep") return this.copy(statement);
-    const own = results.slice(op.targets.length);
-    return [
-      ...this.destinations.values(),
-      ...this.copy({ ...statement, results: own, operation: { ...op, targets: [] } }),
-    ];
-  }
 }
 
 function interchange(host: Host, nest: Nest): Version | undefined {

@@ -5,12 +5,17 @@
 import { type Accumulate, asArray, type Atom, i64, isArray, type Operator, type Variable } from "../core/ir.ts";
 import { unravel, writeElements, writesOutside } from "../core/sweeps.ts";
 import { freeIn, nestedInOperator } from "../core/traverse.ts";
+import { isFloat } from "../syntax/primitive-types.ts";
 import { chunksOf } from "./chunks.ts";
 import type { Host, Version } from "./host.ts";
 import { sharedBytes } from "./launch.ts";
-import { copierAt, invariantIn, makeNest, type Nest, widthsOf } from "./nest.ts";
-import { hasHardwareAtomics } from "./resources.ts";
-import { Rewriter } from "../core/rewrite.ts";
+import { enter, invariantIn, makeNest, type Nest, widthsOf } from "./nest.ts";
+import { atomicInstruction, hasHardwareAtomics } from "./resources.ts";
+import { Retargeter } from "./retarget.ts";
+
+/** Copies are added while they hold about this many bins in all. Being odd, their number spreads any stride. */
+const spreadBins = 4096;
+const mostCopies = 31;
 
 interface Histogram {
   readonly target: Variable;
@@ -23,28 +28,43 @@ export function privatised(host: Host, nest: Nest, otherwise: Version): readonly
   if (histograms.length === 0 || nest.body.results.some(isArray)) return otherwise();
   const total = b.multiply(...widthsOf(nest));
   const bins = histograms.map(({ target }) => b.multiply(...target.shape)).reduce((sum, size) => b.add(sum, size));
+  // Threads that retry a compare-and-swap on the same bin slow each other down, so a block spreads them over copies.
+  const retries = histograms.some(
+    ({ operator }) => isFloat(operator.neutral[0].element) || !atomicInstruction(operator),
+  );
+  const spare = b.primitive("or", b.primitive("quot", i64(spreadBins), b.primitive("max", bins, i64(1))), i64(1));
+  const copies = b.name(
+    retries ? b.primitive("select", host.cooperative, b.primitive("min", spare, i64(mostCopies)), i64(1)) : i64(1),
+    "copies",
+  );
   const least = b.primitive("max", b.multiply(bins, i64(2)), i64(1024));
   const most = b.primitive("select", host.cooperative, host.perUnit(8), host.perUnit(2));
   const chunks = chunksOf(host, total, least, most);
   const chunked = (arrays: readonly Variable[]) =>
     makeNest(b, [chunks.count], [...nest.targets, ...arrays], ([chunk]) => {
-      const copier = new Rewriter(b);
+      const copier = new Retargeter(b);
       const empty = histograms.map(({ target, operator }) =>
-        b.name(asArray(b.tabulate(target.shape, () => operator.neutral)[0]), "bins"),
-      );
-      const targets = nest.targets.map(
-        (target) => empty[histograms.findIndex((each) => each.target === target)] ?? target,
+        b.name(asArray(b.tabulate([copies, ...target.shape], () => operator.neutral)[0]), "bins"),
       );
       const { start, width } = chunks.rangeOf(chunk);
       const counted = b.sweep({ width, targets: empty }, (offset) => {
         const indices = unravel(b, b.add(start, offset), widthsOf(nest));
-        const results = copierAt(b, nest, indices, targets).block(nest.body);
+        copier.retarget(
+          histograms.map(({ target }) => target),
+          empty,
+          [b.primitive("rem", offset, copies)],
+        );
+        const results = enter(copier, nest, indices).block(nest.body);
         results.forEach((value, at) => writeElements(b, arrays[at], indices, value));
         return [];
       });
       histograms.forEach(({ target, operator }, at) =>
         b.tabulate(target.shape, (bin) => {
-          b.accumulate([target], bin, [b.index(counted[at], bin)], copier.operator(operator));
+          const total = b.sweep(
+            { width: copies, reductions: [copier.operator(operator)], sequential: true },
+            (copy) => [b.index(counted[at], [copy, ...bin])],
+          );
+          b.accumulate([target], bin, total, copier.operator(operator));
           return [];
         }),
       );

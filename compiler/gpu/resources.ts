@@ -1,6 +1,6 @@
 /** What kernels need of the device. Extraction decides by these figures, and code generation keeps to them. */
-import type { Operator } from "../core/ir.ts";
-import { byteSize } from "../syntax/primitive-types.ts";
+import { is, type Operator } from "../core/ir.ts";
+import { byteSize, isFloat } from "../syntax/primitive-types.ts";
 
 export const mostThreads = 256;
 export const sharedAlignment = 16;
@@ -24,3 +24,18 @@ export const hasHardwareAtomics = ({ neutral }: Operator): boolean =>
 
 /** A tiled kernel's block is a square of threads with this side. */
 export const tileThreads = 16;
+
+const instructions = ["add", "min", "max", "and", "or", "xor"] as const;
+
+/** The operation that an operator is, if GPUs have an atomic instruction for it. */
+export function atomicInstruction({
+  left: [a],
+  right: [b],
+  body,
+}: Operator): (typeof instructions)[number] | undefined {
+  const [only, ...others] = body.statements;
+  if (!only || !is(only, "primitive") || others.length > 0 || body.results[0] !== only.results[0]) return undefined;
+  const { name, args } = only.operation;
+  const fits = args.includes(a) && args.includes(b) && (name === "add" || !isFloat(a.element));
+  return fits ? instructions.find((each) => each === name) : undefined;
+}

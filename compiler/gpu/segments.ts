@@ -79,8 +79,15 @@ export function runSegments(host: Host, segments: Segments): readonly Atom[] {
     host.perUnit(8),
   );
   const byThreads = () => {
-    const chunks = () => chunksOf(host, width, i64(leastThreadChunk), host.divideUp(b.multiply(plenty, i64(4)), count));
-    const isCut = b.all(host.atLeast(count, 1), host.below(count, plenty), host.atLeast(width, 8 * leastThreadChunk));
+    // With threads enough to occupy the device, cutting still hides latency, but only long chunks repay their partial results.
+    const least = b.primitive("select", host.below(count, plenty), i64(leastThreadChunk), i64(16 * leastThreadChunk));
+    const wanted = b.primitive("select", host.cooperative, b.multiply(plenty, i64(8)), plenty);
+    const chunks = () => chunksOf(host, width, least, host.divideUp(b.multiply(wanted, i64(4)), count));
+    const isCut = b.all(
+      host.atLeast(count, 1),
+      host.below(count, wanted),
+      host.atLeast(width, b.multiply(least, i64(8))),
+    );
     return host.choose(
       isCut,
       () => new Chunking(host, segments, chunks(), "threads").run(),

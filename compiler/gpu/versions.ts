@@ -2,8 +2,8 @@
  * Chooses how a nest runs. Where the best way depends on sizes, it emits several versions and the tests between them:
  * a thread for each iteration, a block for each iteration, or the nest distributed over its body.
  */
-import { type Atom, bool, i64, is, isArray, type Statement, type Sweep } from "../core/ir.ts";
-import { hasParallelism } from "../core/sweeps.ts";
+import { type Atom, bool, i64, is, isArray, isConstant, type Statement, type Sweep } from "../core/ir.ts";
+import { hasParallelism, writesOutside } from "../core/sweeps.ts";
 import { nestedIn, someStatement } from "../core/traverse.ts";
 import { accessOf } from "./access.ts";
 import { inTiles } from "./contraction.ts";
@@ -25,7 +25,13 @@ export function versions(host: Host, shallow: Nest, onHost: (nest: Nest) => read
   const segments = fitsThreads && !isCut ? segmentsOf(nest) : undefined;
   if (segments) return inTiles(host, nest, () => runSegments(host, segments));
 
+  // A histogram does best in a kernel of its own, where its bins can be private.
+  const apart = writesOutside(nest.body.statements).some(({ operation }) => operation.operator)
+    ? distribution(host, nest)
+    : undefined;
+  if (apart) return apart();
   const spread = (isCut ? distribution(host, withFission(b, nest)) : undefined) ?? distribution(host, nest);
+  if (spread && isCut && widthsOf(nest).every((width) => isConstant(width, 1n))) return spread();
   const threads = fitsThreads ? () => inThreads(host, nest) : undefined;
   const shape = new NestShape(host, nest);
   const flat = spread ?? threads ?? (() => onHost(nest));

@@ -20,7 +20,7 @@ import {
   sweepParts,
   type Variable,
 } from "../core/ir.ts";
-import { hasLoops, operatorsOf, prefixOf, worksOnArrays, writesOutside } from "../core/sweeps.ts";
+import { hasLoops, isIndependent, operatorsOf, prefixOf, worksOnArrays, writesOutside } from "../core/sweeps.ts";
 import { freeVariables, usesAny } from "../core/traverse.ts";
 import { type PassContext, rewritten } from "./pass.ts";
 import { Simplifier } from "./simplify.ts";
@@ -87,6 +87,11 @@ class Planner {
     const [a, b] = [earlier[0].operation, later[0].operation];
     if (!sameAtom(a.width, b.width) || a.sequential !== b.sequential) return false;
     if ([a, b].some((sweep) => operatorsOf(sweep).some(worksOnArrays))) return false;
+    const counts = (group: Statement<Sweep>[]) =>
+      writesOutside(group, true).some(({ operation }) => operation.operator);
+    const combines = (group: Statement<Sweep>[]) => group.some(({ operation }) => !isIndependent(operation));
+    const mixesKernels = (counts(earlier) && combines(later)) || (combines(earlier) && counts(later));
+    if (mixesKernels && this.context.backend !== "c") return false;
     if (this.direction === "vertical") return dependsOn(later, new Set(earlier.flatMap(({ results }) => results)));
     const isNested = (group: Statement<Sweep>[]) => group.some(({ operation }) => hasLoops(operation.body.statements));
     const inputs = new Set(earlier.flatMap((sweep) => [...freeVariables(sweep)].filter(isArray)));

@@ -8,7 +8,17 @@
  */
 import { Aliases } from "../core/aliases.ts";
 import type { Builder } from "../core/builder.ts";
-import { type Atom, constant, type Definition, i64, is, isArray, sameAtom, type Statement, type Variable } from "../core/ir.ts";
+import {
+  type Atom,
+  constant,
+  type Definition,
+  i64,
+  is,
+  isArray,
+  sameAtom,
+  type Statement,
+  type Variable,
+} from "../core/ir.ts";
 import { Rewriter } from "../core/rewrite.ts";
 import { writesOutside } from "../core/sweeps.ts";
 import { canFail, forEachStatement, freeVariables, nestedIn, someStatement, usesAny } from "../core/traverse.ts";
@@ -50,7 +60,10 @@ class Hoister extends Rewriter {
       for (const statement of block.statements) {
         if (this.moved.has(statement)) continue;
         // A row has to be written for each iteration anyway.
-        const isRow = is(outer, "sweep") && is(statement, "sweep") && statement.results.some((result) => isArray(result) && block.results.includes(result));
+        const isRow =
+          is(outer, "sweep") &&
+          is(statement, "sweep") &&
+          statement.results.some((result) => isArray(result) && block.results.includes(result));
         const isInvariant = !isRow && !usesAny(statement, varying);
         if (isInvariant && this.move(statement, position === 0 ? certainly : () => undefined, is(outer, "branch")))
           continue;

@@ -78,7 +78,6 @@ export class Printer extends ExpressionPrinter {
       ...parameters.map(parameter),
       ...(usesShared && sharedParameter ? [sharedParameter] : []),
     ];
-    this.line("");
     this.shown = "";
     this.braces(`${this.heading(`${this.dialect.kernel} ${name}`, all)} `, () => this.code(body));
   }

@@ -23,7 +23,13 @@ export function printDeviceCode({ deviceFunctions, tables }: ImpProgram, backend
   if (backend === "c") return "";
   const printer = new Printer(deviceDialects[backend]);
   for (const code of deviceFunctions) printer.function(code);
-  for (const code of tables.kernelCode) printer.kernel(code);
+  // A driver that compiles every kernel ahead of time can be spared those that its device never runs.
+  const isOptional = backend === "opencl";
+  tables.kernelCode.forEach((code, position) => {
+    printer.line(isOptional ? `\n#ifndef KZ_WITHOUT_${position}` : "");
+    printer.kernel(code);
+    if (isOptional) printer.line("#endif");
+  });
   return printer.text;
 }
 
@@ -61,7 +67,7 @@ export function printHostCode({ functions, entryPoints, tables }: ImpProgram, ba
     tunables: table(
       "kz_tunable",
       "kz_tunables",
-      tables.tunables.items.map(({ name, initial }) => `{${quoted(name)}, ${initial}}`),
+      tables.tunables.items.map(({ name, initial }) => `{${quoted(name)}, ${initial}, ${name.includes(".")}}`),
     ),
     site_names: table(
       "char *const",

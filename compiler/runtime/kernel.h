@@ -6,6 +6,10 @@
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #endif
 
+#ifdef cl_nv_pragma_unroll
+#define KZ_NVIDIA /* Its OpenCL takes inline PTX. */
+#endif
+
 #define KZ_GLOBAL __global
 #define KZ_ALIGNED(bytes) __attribute__((aligned(bytes)))
 
@@ -16,7 +20,7 @@
 #define kz_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 /* OpenCL 1.2 has fences only within a work-group, and that is all that NVIDIA's mem_fence gives. */
-#ifdef cl_nv_pragma_unroll
+#ifdef KZ_NVIDIA
 #define kz_fence() asm volatile("membar.gl;" ::: "memory")
 #else
 #define kz_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
@@ -33,6 +37,34 @@
 #define kz_atomic_read_64(p) atom_add(p, 0)
 #define kz_compare_and_swap_32(p, expected, x) atomic_cmpxchg(p, expected, x)
 #define kz_compare_and_swap_64(p, expected, x) atom_cmpxchg(p, expected, x)
+
+#define KZ_ADD_BY_SWAPPING(name, space, T, width)                                                                      \
+  KZ_FUNCTION void name(volatile space T *p, T x) {                                                                    \
+    volatile space u##width *bits = (volatile space u##width *)p;                                                      \
+    u##width expected, seen = kz_atomic_read_##width(bits);                                                            \
+    do {                                                                                                               \
+      expected = seen;                                                                                                 \
+      seen = kz_compare_and_swap_##width(bits, expected, T##_to_bits(T##_from_bits(expected) + x));                    \
+    } while (seen != expected);                                                                                        \
+  }
+
+#ifdef KZ_NVIDIA
+#define KZ_ADD_IN_GLOBAL(T, width, kind)                                                                               \
+  KZ_FUNCTION void kz_atomic_add_##T##_global(volatile __global T *p, T x) {                                           \
+    asm volatile("red.global.add." #T " [%0], %1;" ::"l"(p), kind(x) : "memory");                                      \
+  }
+#else
+#define KZ_ADD_IN_GLOBAL(T, width, kind) KZ_ADD_BY_SWAPPING(kz_atomic_add_##T##_global, __global, T, width)
+#endif
+
+#ifdef KZ_USES_f32
+KZ_ADD_IN_GLOBAL(f32, 32, "f")
+KZ_ADD_BY_SWAPPING(kz_atomic_add_f32_shared, __local, f32, 32)
+#endif
+#if defined(KZ_USES_f64) && defined(cl_khr_int64_base_atomics)
+KZ_ADD_IN_GLOBAL(f64, 64, "d")
+KZ_ADD_BY_SWAPPING(kz_atomic_add_f64_shared, __local, f64, 64)
+#endif
 
 KZ_FUNCTION bool kz_any_in_block(__local i32 *flag, bool condition) {
   kz_barrier();
@@ -69,6 +101,10 @@ template <typename T> KZ_FUNCTION T *kz_plain(volatile T *p) { return (T *)p; }
 #define kz_atomic_xor_32(p, x) atomicXor(kz_plain(p), x)
 #define kz_atomic_read_32(p) (*(p))
 #define kz_compare_and_swap_32(p, expected, x) atomicCAS(kz_plain(p), expected, x)
+#define kz_atomic_add_f32_global kz_atomic_add_32
+#define kz_atomic_add_f32_shared kz_atomic_add_32
+#define kz_atomic_add_f64_global kz_atomic_add_32
+#define kz_atomic_add_f64_shared kz_atomic_add_32
 #define kz_atomic_add_64 kz_atomic_add_32
 #define kz_atomic_min_64 kz_atomic_min_32
 #define kz_atomic_max_64 kz_atomic_max_32

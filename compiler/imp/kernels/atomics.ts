@@ -1,6 +1,6 @@
 /** Combining into memory that other threads combine into: by one instruction, by compare-and-swap, or under a lock. */
 import type { Operator } from "../../core/ir.ts";
-import { hasHardwareAtomics } from "../../gpu/resources.ts";
+import { atomicInstruction, hasHardwareAtomics } from "../../gpu/resources.ts";
 import { byteSize, isFloat, type PrimitiveType } from "../../syntax/primitive-types.ts";
 import type { Element, Expression } from "../code.ts";
 import { address, at, bitcast, call, convert, infix, integer, load, primitive, truth } from "../writer.ts";
@@ -20,23 +20,15 @@ export function combineAtomically(
 ): void {
   if (!hasHardwareAtomics(operator)) return underLock(g, operator, elements, values);
   const [[element], [value]] = [elements, values];
-  const name = instructionFor(operator, g.host.backend);
-  if (!name) return bySwapping(g, operator, element, value);
-  const type = name === "min" || name === "max" || isFloat(value.type) ? value.type : bitsOf(value.type);
-  g.w.do(`kz_atomic_${name}_${8 * byteSize[type]}`, address(element, type), convert(type, value));
-}
-
-function instructionFor({ left: [a], right: [b], body }: Operator, backend: "opencl" | "cuda"): string | undefined {
-  const [{ operation, results } = { operation: undefined, results: [] }, ...others] = body.statements;
-  if (operation?.kind !== "primitive" || others.length > 0 || body.results[0] !== results[0]) return undefined;
-  if (!operation.args.includes(a) || !operation.args.includes(b)) return undefined;
-  const isEverything = !isFloat(a.element) && (backend === "cuda" || byteSize[a.element] === 4);
-  const available = isEverything
-    ? ["add", "min", "max", "and", "or", "xor"]
-    : isFloat(a.element) && backend === "opencl"
-      ? []
-      : ["add"];
-  return available.find((name) => name === operation.name);
+  const name = atomicInstruction(operator);
+  const width = 8 * byteSize[value.type];
+  // OpenCL's other 64-bit instructions are in an extension that many devices lack.
+  if (!name || (g.host.backend === "opencl" && width === 64 && name !== "add"))
+    return bySwapping(g, operator, element, value);
+  if (isFloat(value.type))
+    return g.w.do(`kz_atomic_add_${value.type}_${element.memory.space}`, address(element, value.type), value);
+  const type = name === "min" || name === "max" ? value.type : bitsOf(value.type);
+  g.w.do(`kz_atomic_${name}_${width}`, address(element, type), convert(type, value));
 }
 
 function bySwapping(g: ThreadGenerator, operator: Operator, element: Element, value: Expression): void {

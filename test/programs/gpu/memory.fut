@@ -1,0 +1,24 @@
+-- Arrays inside kernels: updated in place, carried by loops, chosen by branches, and of sizes that vary.
+
+-- ==
+-- entry: in_place swapped chosen triangular irregular walked
+-- random input { [0][4]i32 } auto output
+-- random input { [300][5]i32 } auto output
+-- random input { [3][70]i32 } auto output
+-- no_oclgrind compiled random input { [300][70]i32 } auto output
+
+entry in_place [m] (a: [][m]i32) =
+  map (\row -> loop row = copy row for i in 1..<m do row with [i] = row[i] + 3 * row[i - 1]) a
+
+entry swapped (a: [][]i32) =
+  map (\row -> (loop (x, y) = (row, reverse row) for _i < 3 do (y, map2 (+) (rotate 1 x) y)).1) a
+
+entry chosen (a: [][]i32) = map (\row -> if row[0] > 0 then scan (+) 0 row else reverse row) a
+
+entry triangular [m] (a: [][m]i32) =
+  map (\row -> tabulate m (\j -> let sums = scan (+) 0 row[:j] in i32.sum (map2 (*) sums (reverse sums)))) a[:i64.min 4 (length a)]
+
+entry irregular (a: [][]i32) =
+  map (\row -> let sums = scan (+) 0 (iota (i64.i32 row[0] % 9)) in i64.sum (map2 (*) sums (reverse sums))) a
+
+entry walked [n] (a: [n][]i32) = loop column = map (.[0]) a for i < n do column with [i] = column[i] ^ column[i / 2]
