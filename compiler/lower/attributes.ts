@@ -3,9 +3,11 @@ import { type Atom, i64, isArray } from "../core/ir.ts";
 import type { Expression } from "../types/tree.ts";
 import { evaluate, type ExpressionOf } from "./expressions.ts";
 import type { Frame } from "./frames.ts";
+import { layoutOf } from "./layouts.ts";
 import type { Lowering, Mode } from "./lowering.ts";
+import { blank, requiredShapes } from "./sizes.ts";
 import { nest } from "./sweeps.ts";
-import { mapAtoms, type Value, zero } from "./values.ts";
+import { isAtom, mapAtoms, type Value, zero } from "./values.ts";
 
 /** The value of a `#[param]` that nobody has set, where its default is computed at run time. */
 const unset = Number.MIN_SAFE_INTEGER;
@@ -39,26 +41,27 @@ function parameter({ b }: Lowering, name: string, otherwise: Atom): Atom {
   return b.primitive("select", b.primitive("eq", setting, i64(unset)), otherwise, setting);
 }
 
+/** A value of the type of `body`, which is evaluated, with its checks, only if nothing else can tell its sizes. */
+function unspecified(lowering: Lowering, body: Expression, frame: Frame): Value {
+  const layout = layoutOf(body.type, frame);
+  const isSized = requiredShapes(lowering, layout).every((shape) => shape.every((size) => size !== undefined));
+  if (isSized) return blank(lowering, layout);
+  return mapAtoms(evaluate(lowering, body, frame), (atom) => (isArray(atom) ? lowering.b.scratch(atom) : atom));
+}
+
 export function attributed(lowering: Lowering, expression: ExpressionOf<"attribute">, frame: Frame): Value {
   const { attribute, body } = expression;
-  const value = lowering.within(modeFor(expression), () => evaluate(lowering, body, frame));
   const b = lowering.at(expression, frame);
-  return mapAtoms(value, (atom) => {
-    switch (attribute.name) {
-      case "opaque":
-        return b.opaque(atom);
-      case "scratch":
-        return isArray(atom) ? b.scratch(atom) : atom;
-      case "blank":
-        return isArray(atom) ? nest(lowering, atom.shape, () => zero(atom.element)) : atom;
-      case "param": {
-        const isSize = atom === value && atom.element === "i64" && !isArray(atom);
-        return isSize && attribute.arguments.length === 1
-          ? parameter(lowering, attribute.arguments[0].name, atom)
-          : atom;
-      }
-      default:
-        return atom;
-    }
-  });
+  if (attribute.name === "scratch") return unspecified(lowering, body, frame);
+  if (attribute.name === "blank") {
+    return mapAtoms(unspecified(lowering, body, frame), ({ element, shape }) =>
+      nest(lowering, shape, () => zero(element)),
+    );
+  }
+  const value = lowering.within(modeFor(expression), () => evaluate(lowering, body, frame));
+  lowering.at(expression, frame);
+  if (attribute.name === "opaque") return mapAtoms(value, (atom) => b.opaque(atom));
+  const isSize = isAtom(value) && value.element === "i64" && !isArray(value);
+  const isParameter = attribute.name === "param" && attribute.arguments.length === 1 && isSize;
+  return isParameter ? parameter(lowering, attribute.arguments[0].name, value) : value;
 }

@@ -81,3 +81,11 @@ def zeros [n] : [n]i32 = replicate n 0
 entry inferred (xs: []i32) =
   let ys = filter (> 1) xs
   in (map2 (+) ys zeros, map2 (+) (rep 1) ys)
+
+-- What is marked as not mattering cannot fail, and keeps its sizes.
+-- ==
+-- entry: unspecified
+-- input { empty([0]i32) } output { 2i64 0i64 }
+-- input { [4, -4] } output { 2i64 1i64 }
+entry unspecified (xs: []i32) =
+  (length (replicate 2 (#[blank] xs[0])), length (#[scratch] filter (> 0) xs))
