@@ -79,7 +79,7 @@ export interface Requests {
   chooseInputFile(): string | undefined;
 
   check(path: string): CheckResult;
-  /** Best first. */
+  /** Best first. A back end with no device comes last, so that a run on it can say what is missing. */
   devices(): readonly DeviceChoice[];
   record(request: Omit<RunRequest, "unsaved">): RunOutcome;
   cancel(): void;

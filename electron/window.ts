@@ -62,7 +62,7 @@ export function openWindow(): BrowserWindow {
     title: "Kenaz",
     width: appearance?.width ?? 1440,
     height: appearance?.height ?? 900,
-    minWidth: 900,
+    minWidth: 1000,
     minHeight: 560,
     backgroundColor: nativeTheme.shouldUseDarkColors ? "#16181d" : "#ffffff",
     webPreferences: {

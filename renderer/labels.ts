@@ -17,7 +17,7 @@ export function relativeTo(program: string, message: string): string {
 
 export const formatCount = (count: number): string => count.toLocaleString("en");
 
-export const formatShare = (share: number): string => `${(100 * share).toFixed(1)}%`;
+export const formatShare = (share: number): string => (share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`);
 
 export const plural = (count: number, one: string, many = `${one}s`): string =>
   `${formatCount(count)} ${count === 1 ? one : many}`;

@@ -1,13 +1,14 @@
 /** The work that is too slow or too risky for the main process. It runs on the engine's threads. */
+import { listDevices } from "../../compiler/driver/devices.ts";
 import { checkFile } from "../../compiler/driver/sources.ts";
 import { compareRuns } from "../../profiles/comparison.ts";
-import { rankedDevices } from "../../profiles/devices.ts";
+import { rankDevices } from "../../profiles/devices.ts";
 import { RunError } from "../../profiles/failure.ts";
 import { offeredInputs } from "../../profiles/inputs.ts";
 import { recordRun } from "../../profiles/record.ts";
 import type { CodeDump, Progress, Run, RunOutcome, RunRequest } from "../../profiles/run.ts";
 import { openStore, type Store } from "../../profiles/store.ts";
-import type { CheckResult, RunDetails, RunFilter } from "../bridge.ts";
+import type { CheckResult, DeviceChoice, RunDetails, RunFilter } from "../bridge.ts";
 
 export interface JobControl {
   readonly signal: AbortSignal;
@@ -30,7 +31,7 @@ function storedRun(id: number): Run {
 }
 
 export const jobs = (control: JobControl) => ({
-  check(path: string, texts: Readonly<Record<string, string>>): CheckResult {
+  check: (path: string, texts: Readonly<Record<string, string>>): CheckResult => {
     const { diagnostics, entryPoints, files } = checkFile(path, texts);
     return {
       diagnostics,
@@ -39,8 +40,11 @@ export const jobs = (control: JobControl) => ({
     };
   },
 
-  devices: rankedDevices,
-  async record(request: RunRequest): Promise<RunOutcome> {
+  devices: async (): Promise<DeviceChoice[]> => {
+    const { devices, missing } = await listDevices();
+    return [...rankDevices(devices), ...missing.map(({ backend }) => ({ backend, id: "", name: "not available" }))];
+  },
+  record: async (request: RunRequest): Promise<RunOutcome> => {
     try {
       return await recordRun(request, { store: store(), ...control });
     } catch (error) {
@@ -50,7 +54,7 @@ export const jobs = (control: JobControl) => ({
   },
 
   runs: (filter: RunFilter) => store().list(filter),
-  details(id: number): RunDetails {
+  details: (id: number): RunDetails => {
     const run = storedRun(id);
     return {
       run,

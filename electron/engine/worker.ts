@@ -12,11 +12,11 @@ async function obey(order: Order): Promise<void> {
   if (order.kind === "abort") return running.get(id)?.abort();
   const controller = new AbortController();
   running.set(id, controller);
-  const table = jobs({
+  const job = jobs({
     signal: controller.signal,
     onProgress: (progress) => report({ id, kind: "progress", progress }),
-  });
-  const reply = await replyOf(() => Reflect.apply(table[order.job], table, order.args));
+  })[order.job];
+  const reply = await replyOf(() => Reflect.apply(job, undefined, order.args));
   running.delete(id);
   report({ id, kind: "reply", reply });
 }

@@ -9,19 +9,31 @@
   import { findKernels } from "./kernel-lines.ts";
   import { languages } from "./languages.ts";
 
-  const { workbench, shown, dump, code }: { workbench: Workbench; shown: ShownRun; dump: CodeDump; code: string } =
-    $props();
+  interface Props {
+    workbench: Workbench;
+    shown: ShownRun;
+    dump: CodeDump;
+    code: string;
+    /** Whether `code` is a binary's strings rather than its bytes. */
+    showsStrings: boolean;
+  }
+  const { workbench, shown, dump, code, showsStrings }: Props = $props();
 
   const kernels = $derived(shown.run.kernels);
-  const isBinary = $derived(dump.language === "hex");
-  const linesByName = $derived(findKernels(code, isBinary ? [] : kernels.map(({ name }) => name)));
+  const showsBytes = $derived(dump.language === "hex" && !showsStrings);
+  const linesByName = $derived(
+    findKernels(
+      showsBytes ? "" : code,
+      kernels.map(({ name }) => name),
+    ),
+  );
   const view = $derived(
     new EditorView({
       doc: code,
       extensions: [
         codeExtensions(dump.title),
         languages[dump.language],
-        isBinary ? [] : lineNumbers(),
+        showsBytes ? [] : lineNumbers(),
         EditorState.readOnly.of(true),
       ],
     }),

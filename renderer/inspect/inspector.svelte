@@ -41,8 +41,10 @@
   <div class="body">
     {#if shown && dump}
       {#key [dump, showsStrings]}
-        {#await request(showsStrings ? "strings" : "code", dump) then code}
-          <DumpView {workbench} {shown} {dump} {code} />
+        {#await request(showsStrings ? "strings" : "code", dump)}
+          <div class="pending"><Empty title="Reading…">This is {formatBytes(dump.bytes)} of code.</Empty></div>
+        {:then code}
+          <DumpView {workbench} {shown} {dump} {code} {showsStrings} />
         {:catch error}
           <Empty title="The code cannot be read">{messageOf(error)}</Empty>
         {/await}
@@ -54,3 +56,15 @@
     {/if}
   </div>
 </section>
+
+<style>
+  /* Shown only if the wait is long enough to notice. */
+  .pending {
+    height: 100%;
+    transition: opacity 0s 300ms;
+
+    @starting-style {
+      opacity: 0;
+    }
+  }
+</style>

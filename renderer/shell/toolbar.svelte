@@ -50,10 +50,10 @@
       title={device?.name}
       onchange={({ currentTarget }) => workbench.chooseDevice(currentTarget.value)}
     >
-      {#each devices ?? [] as choice (deviceKey(choice))}
+      {#each devices as choice (deviceKey(choice))}
         <option value={deviceKey(choice)}>{backendNames[choice.backend]} · {choice.name}</option>
       {:else}
-        <option value="">{devices ? "none found" : "Searching…"}</option>
+        <option value="">Searching…</option>
       {/each}
     </select>
   </label>
@@ -92,6 +92,7 @@
     font-weight: 550;
   }
   .entry {
+    flex-shrink: 0;
     max-width: 170px;
   }
   .device {

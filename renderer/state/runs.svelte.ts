@@ -27,6 +27,7 @@ export class Runs {
   #limit = $state(pageSize);
   /** Counts what was asked to be shown, so that a slow answer does not replace a later one. */
   #asked = 0;
+  #stopWaiting: (() => void) | undefined;
 
   get hasOlder(): boolean {
     return this.list.length >= this.#limit;
@@ -66,7 +67,7 @@ export class Runs {
     if (latest && asked === this.#asked) await this.show(latest.id);
   }
 
-  /** Stays busy from the first moment, while `prepare` still waits for the checker. */
+  /** Stays busy from the first moment, while `prepare` still waits for the checker or the list of devices. */
   async record(prepare: () => Promise<RunRequest>): Promise<void> {
     this.failure = undefined;
     this.progress = { stage: "compiling", message: "Compiling" };
@@ -80,8 +81,6 @@ export class Runs {
       this.progress = undefined;
     }
   }
-
-  #stopWaiting: (() => void) | undefined;
 
   async cancel(): Promise<void> {
     this.#stopWaiting?.();

@@ -27,8 +27,8 @@ export class Workbench {
   readonly documents = new Documents(() => this.program?.recheck());
   readonly runs = new Runs();
   program: Program | undefined = $state.raw();
-  /** Undefined until they have been found. */
-  devices: readonly DeviceChoice[] | undefined = $state.raw();
+  /** Empty until they have been found. */
+  devices: readonly DeviceChoice[] = $state.raw([]);
   panel: Panel = $state("kernels");
   /** What went wrong with the last command. */
   notice: string | undefined = $state();
@@ -38,11 +38,12 @@ export class Workbench {
   selection: Selection | undefined = $derived.by(() => void this.runs.shown);
 
   readonly #device = new Preference("device", "");
+  #findingDevices: Promise<unknown> | undefined;
   /** The panel that a failed run's message displaced. */
   #displacedPanel: Panel | undefined;
 
   get device(): DeviceChoice | undefined {
-    return this.devices?.find((device) => deviceKey(device) === this.#device.value) ?? this.devices?.at(0);
+    return this.devices.find((device) => deviceKey(device) === this.#device.value) ?? this.devices.at(0);
   }
 
   chooseDevice(key: string): void {
@@ -65,7 +66,9 @@ export class Workbench {
     await this.documents.restore();
     this.isStarted = true;
     void this.runs.refresh();
-    this.devices = await request("devices");
+    const finding = request("devices").then((devices) => (this.devices = devices));
+    this.#findingDevices = Promise.allSettled([finding]);
+    await finding;
   }
 
   chooseProgram(path: string): void {
@@ -76,7 +79,10 @@ export class Workbench {
   async run(): Promise<void> {
     const { program, runs } = this;
     if (!program || runs.progress) return;
-    await runs.record(() => program.runRequest(this.device));
+    await runs.record(async () => {
+      await this.#findingDevices;
+      return program.runRequest(this.device);
+    });
     if (runs.failure && runs.failure.kind !== "cancelled") {
       this.#displacedPanel ??= this.panel;
       this.panel = "output";

@@ -44,14 +44,6 @@ export interface BarRow {
   readonly hint: string;
 }
 
-/** The height in pixels that each bar needs, and that the axis does. */
-const barPitch = 18;
-const axisHeight = 36;
-
-/** How many rows fit in a chart. */
-export const rowsThatFit = (height: number, barsPerRow: number): number =>
-  Math.max(1, Math.floor((height - axisHeight) / (barPitch * barsPerRow)));
-
 /** Horizontal bars of time, from the top down. */
 export function barChart(rows: readonly BarRow[]): ChartOption {
   const seriesOf = (_: unknown, bar: number, bars: readonly unknown[]): BarSeriesOption => ({

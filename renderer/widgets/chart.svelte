@@ -7,12 +7,12 @@
     option: ChartOption;
     /** Hears which row of a bar chart was clicked. The whole row counts, since a short bar is hard to hit. */
     onselect?: (row: number) => void;
-    height?: number;
   }
-  let { label, option, onselect, height = $bindable(0) }: Props = $props();
+  const { label, option, onselect }: Props = $props();
 
   let chart: EChartsType | undefined = $state.raw();
   let width = $state(0);
+  let height = $state(0);
 
   async function create(element: HTMLElement) {
     const [{ init }] = await Promise.all([import("./echarts.ts"), document.fonts.ready]);

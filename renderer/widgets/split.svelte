@@ -57,11 +57,14 @@
   .stacked {
     flex-direction: column;
   }
+  .stacked > .side {
+    min-width: 0;
+  }
   .side {
     position: relative;
     flex-basis: 0;
-    min-width: 0;
-    min-height: 0;
+    min-width: 170px;
+    min-height: 64px;
     overflow: auto;
   }
   [role="separator"] {

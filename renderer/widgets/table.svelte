@@ -26,7 +26,11 @@
     const order = ascending(sortColumn);
     return rows.toSorted(isDescending ? (a, b) => order(b, a) : order);
   });
-  const stop = $derived(tabStop(sorted, isSelected));
+  /** Laying out a thousand rows at once would stall the window. */
+  const pageSize = 100;
+  let limit = $state(pageSize);
+  const listed = $derived(sorted.filter((row, position) => position < limit || isSelected(row)));
+  const stop = $derived(tabStop(listed, isSelected));
 
   function sortBy(column: Column<Row>) {
     isReversed = column === sortColumn && !isReversed;
@@ -51,7 +55,7 @@
   </thead>
   <!-- svelte-ignore a11y_no_noninteractive_element_interactions -->
   <tbody onkeydown={rove}>
-    {#each sorted as row (row)}
+    {#each listed as row (row)}
       {const selected = $derived(isSelected(row))}
       <tr
         aria-selected={selected}
@@ -69,6 +73,9 @@
     {/each}
   </tbody>
 </table>
+{#if listed.length < rows.length}
+  <button class="link" onclick={() => (limit += pageSize)}>Show more of the {rows.length} rows</button>
+{/if}
 
 <style>
   table {
@@ -120,6 +127,9 @@
     max-width: 280px;
     overflow: hidden;
     text-overflow: ellipsis;
+  }
+  .link {
+    margin: 6px 12px;
   }
   td.figure {
     text-align: right;

@@ -50,7 +50,7 @@ test("each kind of fault gives its message, and edits and runs stay intact", asy
 
   const faults = [
     ["[7.5] [0i64]", /The input cannot be used.*i32/s],
-    ["[[7], [8]] [0i64]", /The input cannot be used/],
+    ["[[7], [8]] [0i64]", /The input cannot be used.*\[\]i32/s],
     ["[3000000000] [0i64]", /The input cannot be used.*3000000000/s],
     ["[7, 8, 9] [5i64]", /Index \[5\] out of bounds for array of shape \[3\]/],
   ] as const;
@@ -62,9 +62,19 @@ test("each kind of fault gives its message, and edits and runs stay intact", asy
   await kenaz.failure.getByRole("button", { name: "pick.fut:2" }).click();
   await expect(kenaz.editor.locator(".cm-activeLine")).toContainText("xs[i]");
 
+  await kenaz.page.getByLabel("Input source").selectOption("random");
+  await kenaz.page.getByLabel("Input shapes").fill("[100000000000000]i32 [1]i64");
+  await kenaz.pressRun();
+  await expect(kenaz.failure).toContainText("There is not enough memory");
+
+  await kenaz.typeValues("[7, 8, 9] [0i64]");
+  await kenaz.chooseDevice("CUDA");
+  await kenaz.pressRun();
+  await expect(kenaz.failure).toContainText(/The device cannot be used.*cuda/is);
+
   await expect(kenaz.runs).toHaveCount(1);
   await expect(kenaz.editor).toContainText("-- unsaved");
-  await kenaz.typeValues("[7, 8, 9] [0i64]");
+  await kenaz.chooseDevice("OpenCL");
   await kenaz.run(2);
   await expect(page.getByRole("button", { name: /^Result/ })).toContainText("[7i32]");
 });

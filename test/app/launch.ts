@@ -15,11 +15,11 @@ export interface RunningApp {
 export const storeIn = (folder: string): string => join(folder, "runs.db");
 
 /** The app keeps all its state in `folder`, so the user's own is not touched. */
-export async function launchApp(folder: string, files: readonly string[] = []): Promise<RunningApp> {
+export async function launchApp(folder: string, args: readonly string[] = [], env = {}): Promise<RunningApp> {
   const electron = await _electron.launch({
     executablePath: electronExecutable(),
-    args: [...electronFlags, root, `--user-data-dir=${join(folder, "user-data")}`, ...files],
-    env: { ...process.env, KENAZ_STORE: storeIn(folder) },
+    args: [...electronFlags, root, `--user-data-dir=${join(folder, "user-data")}`, ...args],
+    env: { ...process.env, KENAZ_STORE: storeIn(folder), ...env },
     colorScheme: null,
   });
   return {

@@ -43,7 +43,8 @@ class Session {
   }
 
   async start(...files: string[]) {
-    this.app = await launchApp(this.folder, files);
+    // CUDA is hidden, so that the tests find the same back ends on every machine.
+    this.app = await launchApp(this.folder, files, { CUDA_VISIBLE_DEVICES: "-1" });
     this.page.on("pageerror", (error) => this.faults.push(error.message));
     this.page.on("console", (message) => {
       // Typing over highlighted text makes Chromium itself, from no script, try to keep its style.
@@ -68,7 +69,7 @@ class Session {
     await this.page.keyboard.insertText(text);
   }
 
-  async chooseDevice(backend: "OpenCL" | "C") {
+  async chooseDevice(backend: "CUDA" | "OpenCL" | "C") {
     const select = this.page.getByRole("combobox", { name: "Device" });
     const option = select.getByRole("option", { name: new RegExp(`^${backend} ·`) }).first();
     await select.selectOption(await option.getAttribute("value"));
