@@ -5,7 +5,7 @@ import type { Span } from "../syntax/source.ts";
 import { withInferredSizes } from "./annotations.ts";
 import { infer } from "./expressions.ts";
 import type { Inference } from "./inference.ts";
-import { plural, quoted } from "./mismatch.ts";
+import { plural, quoted, type Role } from "./mismatch.ts";
 import { showType } from "./show.ts";
 import { freeVariables, substitute } from "./traversal.ts";
 import type { BinaryOperator, Expression, FunctionType, Type, Variable } from "./tree.ts";
@@ -81,7 +81,7 @@ export function inferSection(
     fail(span, "the type of this operand depends on the left one, which is missing", { notes: ["write a lambda"] });
   }
   const flipped = { ...second, fresh: false, result: { ...first, result: second.result, fresh: second.fresh } };
-  const { value, result } = pass(inference, flipped, argument, `the right operand of ${nameFor(callee)}`);
+  const { value, result } = pass(inference, flipped, argument, { subject: `the right operand of ${nameFor(callee)}` });
   return inference.node({ kind: "section", span, type: result, function: callee, right: value });
 }
 
@@ -98,24 +98,26 @@ export function apply(
   isInfix: boolean,
 ): Expression {
   const name = nameFor(callee);
+  const isRecursive = callee.kind === "name" && inference.recursion?.uses.has(callee);
+  const unnamedSizeFix = isRecursive
+    ? "a recursive call can change only a size that is a parameter, such as `[n]`"
+    : undefined;
   const sizes: Variable[] = [];
   let { type } = callee;
   const passed = values.map((argument, position) => {
     const subject = isInfix
       ? `the ${position === 0 ? "left" : "right"} operand of ${name}`
       : `argument ${position + 1} of ${name}`;
-    const { value, result } = pass(
-      inference,
-      asFunction(inference, type, callee, argument, position),
-      argument,
+    const { value, result } = pass(inference, asFunction(inference, type, callee, argument, position), argument, {
       subject,
-    );
+      unnamedSizeFix,
+    });
     type = inference.opened(result, span, `a size in the result of ${name}`, sizes);
     return value;
   });
   type = inference.withSmallSizes(type, span, sizes);
   const node = inference.node({ kind: "apply", span, type, function: callee, arguments: passed, isInfix });
-  if (callee.kind === "name" && inference.recursion?.uses.has(callee)) inference.recursion.uses.set(callee, node);
+  if (isRecursive) inference.recursion?.uses.set(callee, node);
   return inference.unpack(sizes, node);
 }
 
@@ -147,10 +149,10 @@ function asFunction(
   fail(callee.span, "this is given an argument, but is not a function", { labels, notes });
 }
 
-function pass(inference: Inference, type: FunctionType, argument: Expression, subject: string) {
+function pass(inference: Inference, type: FunctionType, argument: Expression, role: Role) {
   const parameter = resolve(type.parameter);
   const mayHide = parameter.kind === "exists" || parameter.kind === "record" || parameter.kind === "sum";
-  inference.expect(mayHide ? withInferredSizes(inference, parameter) : parameter, argument, { subject });
+  inference.expect(mayHide ? withInferredSizes(inference, parameter) : parameter, argument, role);
   if (!type.name) return { value: argument, result: type.result };
   const { size, expression } = inference.asSize(argument);
   return { value: expression, result: substitute(type.result, new Map([[type.name, size]])) };

@@ -330,7 +330,7 @@ class Checker {
         });
       });
       return {
-        closure: new Set(captured.keys()),
+        closure: new Set([...captured.keys()].filter(({ kind }) => kind === "owned" || kind === "observed")),
         fresh: declared !== false && marksOf(result, (leaf) => !obstacle(leaf)),
       };
     });

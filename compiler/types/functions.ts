@@ -8,7 +8,7 @@ import { infer } from "./expressions.ts";
 import type { Inference, Mutable } from "./inference.ts";
 import { bindPattern, inferPattern, requireDefinable, requireIrrefutable, type CheckedPattern } from "./patterns.ts";
 import { valueOf, type Bindings } from "./scope.ts";
-import { freeVariables, renameSizes, visitor } from "./traversal.ts";
+import { bareSize, freeVariables, renameSizes, visitor } from "./traversal.ts";
 import type { Apply, Definition, Expression, Name, Pattern, Type, TypeName, Uniqueness, Variable } from "./tree.ts";
 import { exists, named, none, resolve, sizeOf } from "./types.ts";
 import { subscript } from "./unify.ts";
@@ -121,20 +121,37 @@ export function inferDefinition(
     const explicit = bindTypeParameters(inference, written.typeParameters, layer);
     const header = inferHeader(inference, written, layer, [...explicit.sizeParameters]);
     if (header.result && written.result) requireAccessible(header.result.type, header, written.result.span);
+    const isVisible = mayRecur && written.parameters.length > 0 && !layer.terms.has(variable.name);
     const uses = new Map<Name, Apply | undefined>();
-    const assumed = header.result?.type ?? inference.anyType(written.name.span);
-    if (mayRecur && written.parameters.length > 0 && !layer.terms.has(variable.name)) {
-      const type = withOwnNames(inference, functionType(header, assumed));
-      layer.terms.set(variable.name, valueOf(variable, { ...explicit, typeParameters: none, type }));
-      inference.recursion = { variable, uses };
+    if (isVisible) inference.recursion = { variable, uses };
+    function inferAssuming(result: Type) {
+      if (isVisible) {
+        const type = withOwnNames(inference, functionType(header, result));
+        layer.terms.set(variable.name, valueOf(variable, { ...explicit, typeParameters: none, type }));
+      }
+      inference.headers.push({ from: header.start, to: inference.time });
+      const inferred = inferBody(inference, written, header, `\`${variable.name}\``);
+      inference.headers.pop();
+      return inferred;
     }
-    inference.headers.push({ from: header.start, to: inference.time });
-    const checked = inferBody(inference, written, header, `\`${variable.name}\``);
-    inference.headers.pop();
-    if (!header.result) {
-      const returned = uses.size > 0 ? withInferredSizes(inference, checked.result) : assumed;
-      const subject = `the result of \`${variable.name}\`, by its recursive uses,`;
-      inference.expect(assumed, { type: returned, span: resultOf(checked.body).span }, { subject }, true);
+    const assumed = header.result?.type ?? inference.anyType(written.name.span);
+    const forget = inference.checkpoint();
+    let checked = inferAssuming(assumed);
+    if (!header.result && uses.size > 0) {
+      const returned = { type: withInferredSizes(inference, checked.result), span: resultOf(checked.body).span };
+      inference.expect(
+        assumed,
+        returned,
+        { subject: `the result of \`${variable.name}\`, by its recursive uses,` },
+        true,
+      );
+      // Only now is it known where the result has sizes, which each recursive call may choose anew.
+      const result = withHiddenSizes(inference, returned.type);
+      if (result.kind === "exists") {
+        forget();
+        uses.clear();
+        checked = inferAssuming(result);
+      }
     }
     if (uses.size > 0) restrictRecursion(inference, written, checked, uses);
     requireUsed(explicit.sizeParameters, checked.type);
@@ -157,6 +174,14 @@ export function inferDefinition(
     });
     return definition;
   });
+}
+
+function withHiddenSizes(inference: Inference, type: Type): Type {
+  const sizes: Variable[] = [];
+  const hidden = inference.withAnySizes(type, (size) =>
+    bareSize(size).kind === "literal" ? size : sizeOf(sizes[sizes.push(inference.local("", size.span)) - 1]),
+  );
+  return exists(sizes, hidden);
 }
 
 /** Turns the variables that are made since `start`, and are still free in a type, into its parameters. */

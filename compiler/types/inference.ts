@@ -46,6 +46,13 @@ export class Inference extends Solver {
     this.deferred.push(step);
   }
 
+  /** Gives a function that drops the warnings and checks of what is inferred from now on, to infer it again. */
+  checkpoint(): () => void {
+    const lists = [this.warnings, this.locals, this.annotatedSizes, this.deferred];
+    const lengths = lists.map(({ length }) => length);
+    return () => lists.forEach((list, position) => (list.length = lengths[position]));
+  }
+
   warn(span: Span, message: string, details?: Details): void {
     if (!span.file.isPrelude) this.warnings.push(diagnostic("warning", span, message, details));
   }

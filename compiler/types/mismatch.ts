@@ -14,6 +14,8 @@ export interface Role {
   readonly subject: string;
   /** What set the expectation, with words for it such as "declared here". */
   readonly source?: readonly [Span, string];
+  /** Replaces the usual suggestion for a size that has no name. */
+  readonly unnamedSizeFix?: string;
 }
 
 export const lineOf = ({ file, start }: Span): string =>
@@ -150,7 +152,10 @@ function reportSizes(wanted: Size, given: Size, expected: Type, actual: Type, sp
   } else if (needed.some((variable) => variable instanceof UnknownSize)) {
     notes.push("if they are always equal, name the size, as in `let [m] (xs: [m]t) = ...`, and coerce with `:> [m]t`");
   } else if (needed.some((variable) => variable instanceof SizeVariable)) {
-    notes.push("if they are always equal, name the size with a parameter `[m]`, and coerce with `:> [m]t`");
+    notes.push(
+      role.unnamedSizeFix ??
+        "if they are always equal, name the size with a parameter `[m]`, and coerce with `:> [m]t`",
+    );
   } else if (!areConstants && resolve(actual).kind !== "function") {
     if (showSize(wanted) === showSize(given)) notes.push("two different variables have the same name");
     const target = zipSizes(actual, expected, (own, other) => (sizeVariableOf(bareSize(other)) ? own : other));

@@ -1,13 +1,15 @@
 /** Types and sizes in Futhark's notation. */
 import { bareSize } from "./traversal.ts";
 import type { Size, Type, Uniqueness, Variable } from "./tree.ts";
-import { isTuple, resolve, uniquenessOf, variableOf } from "./types.ts";
+import { canAlias, isTuple, resolve, uniquenessOf, variableOf } from "./types.ts";
 import { SizeVariable } from "./variables.ts";
 
 /** What is still to be inferred shows as `_`, or as `[]` for a size. `marks` adds the `*`s. */
 export function showType(original: Type, marks: Uniqueness = false): string {
   const type = resolve(original);
-  if (marks === true && type.kind !== "exists") return `*${type.kind === "function" ? atom(type) : showType(type)}`;
+  if (marks === true && type.kind !== "exists" && canAlias(type)) {
+    return `*${type.kind === "function" || type.kind === "sum" ? atom(type) : showType(type)}`;
+  }
   switch (type.kind) {
     case "primitive":
       return type.name;
