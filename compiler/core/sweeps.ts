@@ -4,6 +4,7 @@ import {
   type Accumulate,
   type Atom,
   type Block,
+  i64,
   is,
   isArray,
   type Operator,
@@ -72,25 +73,33 @@ export function isLight({ operation, results }: Statement): boolean {
 
 const isLightBlock = (block: Block) => block.statements.every(isLight);
 
-/** Consumes `array`, and writes `value` to a selection of it, by a nest of sweeps. */
-export function writeArray(b: Builder, array: Variable, selection: Selection, value: Atom): Variable {
+/** The indices in an array of an element of a selection from it. Dimensions past the selection are taken whole. */
+export function selectedPlace(b: Builder, array: Atom, selection: Selection, indices: readonly Atom[]): Atom[] {
+  let next = 0;
+  return array.shape.map((_, at) => {
+    const part = selection[at];
+    if (!part) return indices[next++];
+    return part.kind === "range" ? b.add(part.start, b.multiply(indices[next++], part.stride)) : part;
+  });
+}
+
+/** Consumes `array`, and writes `value` to a selection of it, by a nest of sweeps. An array can be combined into it. */
+export function writeArray(b: Builder, array: Variable, selection: Selection, value: Atom, by?: Operator): Variable {
   if (!isArray(value)) return b.update(array, selection, value);
   const [updated] = b.sweep({ width: value.shape[0], targets: [array] }, (first) => {
     b.tabulate(value.shape.slice(1), (rest) => {
       const indices = [first, ...rest];
-      let next = 0;
-      const place = array.shape.map((_, at) => {
-        const part = selection[at];
-        if (!part) return indices[next++];
-        return part.kind === "range" ? b.add(part.start, b.multiply(indices[next++], part.stride)) : part;
-      });
-      b.accumulate([array], place, [b.index(value, indices)]);
+      b.accumulate([array], selectedPlace(b, array, selection, indices), [b.index(value, indices)], by);
       return [];
     });
     return [];
   });
   return updated;
 }
+
+/** The position in row-major order of an element of an array of the given shape. */
+export const ravel = (b: Builder, indices: readonly Atom[], shape: readonly Atom[]): Atom =>
+  indices.reduce((position, index, at) => b.add(b.multiply(position, shape[at]), index), i64(0));
 
 /** The indices of an array of the given shape that come at a position in row-major order. */
 export function unravel(b: Builder, position: Atom, shape: readonly Atom[]): Atom[] {

@@ -1,6 +1,7 @@
 /** What attributes on expressions do. Those that are unknown, or only mean something to the interpreter, do nothing. */
 import { type Atom, i64, isArray } from "../core/ir.ts";
 import type { Expression } from "../types/tree.ts";
+import { noteLoopAttribute } from "./derivatives.ts";
 import { evaluate, type ExpressionOf } from "./expressions.ts";
 import type { Frame } from "./frames.ts";
 import { layoutOf } from "./layouts.ts";
@@ -51,6 +52,7 @@ function unspecified(lowering: Lowering, body: Expression, frame: Frame): Value 
 
 export function attributed(lowering: Lowering, expression: ExpressionOf<"attribute">, frame: Frame): Value {
   const { attribute, body } = expression;
+  noteLoopAttribute(lowering, attribute, bare(body));
   const b = lowering.at(expression, frame);
   if (attribute.name === "scratch") return unspecified(lowering, body, frame);
   if (attribute.name === "blank") {

@@ -1,7 +1,7 @@
 /** The meaning of each `val` in prelude/intrinsics.fut. */
-import { asArray, type Atom, i64, type Origin, range, type Variable } from "../core/ir.ts";
+import { asArray, type Atom, i64, range, type Variable } from "../core/ir.ts";
 import { primitiveFamilies } from "../core/primitives.ts";
-import { fail } from "../syntax/diagnostics.ts";
+import { forwardDerivative, reverseDerivative, withReverse } from "./derivatives.ts";
 import { apply } from "./functions.ts";
 import { type Layout, resultLayout, rowLayout, slotsOf } from "./layouts.ts";
 import type { Lowering } from "./lowering.ts";
@@ -179,14 +179,6 @@ const accumulatorWrite: Run = (_, [accumulator, index, value]) => {
   return accumulator;
 };
 
-const inUserCode = (origin: Origin): Origin =>
-  origin.span.file.isPrelude && origin.caller ? inUserCode(origin.caller) : origin;
-
-const differentiate: Intrinsic = [
-  3,
-  ({ b }) => fail(inUserCode(b.origin).span, "automatic differentiation is not supported yet"),
-];
-
 const elementOf = (layout: Layout) => slotsOf(layout)[0].element;
 
 const intrinsics = new Map<string, Intrinsic>([
@@ -257,9 +249,9 @@ const intrinsics = new Map<string, Intrinsic>([
     hist_stream: [5, (lowering, [array, op, ne, step, inputs]) => stream(lowering, array, step, inputs, [op, ne])],
     acc_write: [3, accumulatorWrite],
 
-    jvp2: differentiate,
-    vjp2: differentiate,
-    with_vjp: [3, (lowering, [primal, , argument]) => apply(lowering, primal, [argument])],
+    jvp2: [3, forwardDerivative],
+    vjp2: [3, reverseDerivative],
+    with_vjp: [3, (lowering, args, result) => withReverse(lowering, args, result())],
   }),
 ]);
 

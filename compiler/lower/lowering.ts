@@ -1,6 +1,7 @@
 /** The state of the evaluator while it lowers one entry point. */
 import type { SweepOptions } from "../core/builder.ts";
 import type { Atom, Origin, Variable } from "../core/ir.ts";
+import type { LoopAttribute } from "../differentiate/library.ts";
 import type { Span } from "../syntax/source.ts";
 import type { ModuleInstance } from "../types/instances.ts";
 import type { Definition, Expression } from "../types/tree.ts";
@@ -42,6 +43,7 @@ export class Lowering {
   readonly constants = new Map<Closure, Value>();
   /** The functions that were not inlined, in the order in which they were begun. */
   readonly versions = new Map<string, Version>();
+  readonly loopAttributes = new Map<Span, LoopAttribute>();
   private readonly identities = new Map<object, number>();
   private readonly takenNames: Set<string>;
 

@@ -139,7 +139,8 @@ class Inliner extends Rewriter {
   }
 }
 
-function calledFrom(call: Origin): (origin: Origin) => Origin {
+/** Gives the origins of an inlined function their caller. */
+export function calledFrom(call: Origin): (origin: Origin) => Origin {
   const known = new Map<Origin, Origin>();
   const relocate = (origin: Origin): Origin => {
     const moved = known.get(origin) ?? { ...origin, caller: origin.caller ? relocate(origin.caller) : call };
