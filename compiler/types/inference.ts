@@ -159,10 +159,9 @@ export class Inference extends Solver {
   /** Gives numbers their default types. Those that show in `exposed` are worth a warning. */
   applyDefaults(exposed: Type): void {
     const visible = new Set<TypeName>();
-    visitor(
-      () => undefined,
-      (name) => visible.add(name),
-    ).type(exposed);
+    rewriter({ size: (size) => size, type: (part) => void (part.kind === "parameter" && visible.add(part.name)) }).type(
+      exposed,
+    );
     for (const variable of this.typeVariables) {
       if (variable.solution) continue;
       if (variable.overloading) {

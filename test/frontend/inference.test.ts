@@ -50,6 +50,7 @@ test("warns of what is unused, defaulted or deprecated", () => {
   assert.deepEqual(warningsIn("def f x = -x"), ["nothing says which type this has, so it is i32"]);
   assert.deepEqual(warningsIn("def f (a: []u8) = a == a"), ["`==` on arrays is deprecated"]);
   assert.deepEqual(warningsIn("def f (x: f32) = let y = 2 in y > 1 && x > 0"), []);
+  assert.deepEqual(warningsIn("def f (a: []i64) = iota a[0]"), []);
 });
 
 test("reads a function's own name as an earlier one only where recursion is ill-typed", () => {
