@@ -9,7 +9,10 @@ export const kindOf = ({ element, shape }: Type): ValueKind => ({ element, rank:
 export class FunctionBuilder extends Builder {
   /** Each foreign variable, and the parameter that takes its place. */
   readonly captured = new Map<Variable, Variable>();
-  private readonly own: Variable[] = [];
+  /** The inverse of `captured`. */
+  readonly foreign = new Map<Variable, Variable>();
+  /** By id. */
+  readonly own: Variable[] = [];
 
   override variable(type: Type, hint?: string): Variable {
     const variable = super.variable(type, hint);
@@ -30,6 +33,7 @@ export class FunctionBuilder extends Builder {
   capture(foreign: Variable): Variable {
     const parameter = this.captured.get(foreign) ?? this.outside(0, () => this.sizedVariables([kindOf(foreign)])[0]);
     this.captured.set(foreign, parameter);
+    this.foreign.set(parameter, foreign);
     return this.name(parameter, foreign.hint);
   }
 

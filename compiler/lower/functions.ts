@@ -7,6 +7,7 @@ import { type Dimension, dimensionOf, type Layout, layoutOf } from "./layouts.ts
 import { type Lowering, plainMode } from "./lowering.ts";
 import { callVersion, canOutline } from "./outline.ts";
 import { bind, nameAfter, nameValue } from "./patterns.ts";
+import { noteConstant, unshared } from "./sharing.ts";
 import { readSizes, sizeOf } from "./sizes.ts";
 import { atomsOf, functionValue, isAtom, isRecord, leavesOf, type Value } from "./values.ts";
 
@@ -93,7 +94,9 @@ export function constantValue(lowering: Lowering, closure: Closure): Value {
   let value = constants.get(closure);
   if (!value) {
     const compute = () => evaluate(lowering, closure.code.body, closure.home.child());
+    const first = entry.own.length;
     value = entry.atTop(() => lowering.within(plainMode, compute, entry));
+    noteConstant(lowering, entry.own.slice(first));
     nameValue(entry, value, closure.name);
     constants.set(closure, value);
   }
@@ -109,9 +112,10 @@ export function apply(lowering: Lowering, callee: Value, args: readonly Value[],
   if (args.length < missing) return { kind: "function", arity, held: held.concat(args), run };
   const { b } = lowering;
   const { origin } = b;
-  const result = run(held.map((arg) => lowering.local(arg)).concat(args.slice(0, missing)), noinline);
+  const given = args.slice(0, missing);
+  const result = run(held.map((arg) => lowering.local(arg)).concat(given), noinline);
   b.origin = origin;
-  return apply(lowering, result, args.slice(missing), noinline);
+  return apply(lowering, unshared(lowering, result, given), args.slice(missing), noinline);
 }
 
 /** An IR function starts with the origin of its own source, which is no call of it. */

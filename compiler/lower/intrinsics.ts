@@ -7,7 +7,19 @@ import { type Layout, resultLayout, rowLayout, slotsOf } from "./layouts.ts";
 import type { Lowering } from "./lowering.ts";
 import { arithmeticShift, checkedOperation, convert } from "./operators.ts";
 import { checkSize, requiredShapes, shapeText } from "./sizes.ts";
-import { classify, gather, nest, reduce, scan, scatter, segments, stream, tabulate, writeInto } from "./sweeps.ts";
+import {
+  classify,
+  copy,
+  gather,
+  nest,
+  reduce,
+  scan,
+  scatter,
+  segments,
+  stream,
+  tabulate,
+  writeInto,
+} from "./sweeps.ts";
 import {
   arraysOf,
   asAtom,
@@ -48,9 +60,6 @@ const zip: Run = ({ b }, arrays) =>
   mapArrays(tuple(arrays), (array) => b.reshape(array, [lengthOf(arrays[0]), ...array.shape.slice(1)]));
 
 const unzip: Intrinsic = [1, (_, [array]) => array];
-
-const copy: Run = (lowering, [value]) =>
-  mapAtoms(value, (atom) => nest(lowering, atom.shape, (indices) => lowering.b.index(atom, indices)));
 
 const concat: Run = (lowering, [first, second]) => {
   const { b } = lowering;
@@ -207,11 +216,8 @@ const intrinsics = new Map<string, Intrinsic>([
     flatten: [1, flatten],
     unflatten: [3, unflatten],
 
-    copy: [1, copy],
-    manifest: [
-      1,
-      (lowering, args, result) => mapAtoms(copy(lowering, args, result), (atom) => lowering.b.opaque(atom)),
-    ],
+    copy: [1, (lowering, [value]) => mapAtoms(value, (atom) => copy(lowering, atom))],
+    manifest: [1, (lowering, [value]) => mapAtoms(value, (atom) => lowering.b.opaque(copy(lowering, atom)))],
     concat: [2, concat],
     rotate: [2, rotate],
     tabulate: [

@@ -9,6 +9,7 @@ import type { Frame } from "./frames.ts";
 import { FunctionBuilder } from "./function-builder.ts";
 import type { Closure } from "./functions.ts";
 import type { Version } from "./outline.ts";
+import type { Sharing } from "./sharing.ts";
 import type { Value } from "./values.ts";
 
 /** What the attributes around an expression ask for. It holds in the functions that the expression calls, too. */
@@ -41,6 +42,7 @@ export class Lowering {
   work = 0;
   readonly closures = new Map<ModuleInstance, Map<Definition, Closure>>();
   readonly constants = new Map<Closure, Value>();
+  readonly sharing: Sharing = new Map();
   /** The functions that were not inlined, in the order in which they were begun. */
   readonly versions = new Map<string, Version>();
   readonly loopAttributes = new Map<Span, LoopAttribute>();

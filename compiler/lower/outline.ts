@@ -22,6 +22,7 @@ import { bindParameters, type Closure, frameFor, readSizeParameters } from "./fu
 import { type Dimension, type Layout, layoutOf, mapDimensions, slotsOf } from "./layouts.ts";
 import type { Lowering } from "./lowering.ts";
 import { consumedBy } from "./patterns.ts";
+import { noteCall, unshared } from "./sharing.ts";
 import { conform, sizeOf } from "./sizes.ts";
 import { atomsOf, isAtom, isRecord, leavesOf, mapAtoms, mapLeaves, type Tree, tuple, type Value } from "./values.ts";
 
@@ -97,6 +98,7 @@ export function callVersion(lowering: Lowering, application: Application): Value
   }
   version.isCalled = true;
   const results = b.call(version.signature, [...inputs, ...version.captured.map((atom) => b.localAtom(atom))]);
+  noteCall(lowering, results, inputs);
   let next = 0;
   return conform(
     lowering,
@@ -130,7 +132,7 @@ function lowerBody(
   unread.forEach((size, at) => ownSizes[at] && frame.bind(size, ownSizes[at]));
   const conformed = code.parameters.map(({ type }, at) => conform(lowering, given[at], layoutOf(type, frame)));
   bindParameters(lowering, code, conformed, frame);
-  return evaluate(lowering, code.body, frame);
+  return unshared(lowering, evaluate(lowering, code.body, frame), []);
 }
 
 /** What a body captures is known only at its end, so one whose recursive calls passed too little is lowered again. */

@@ -39,6 +39,9 @@ export function nest(lowering: Lowering, shape: readonly Atom[], element: (indic
   return from([]);
 }
 
+export const copy = (lowering: Lowering, atom: Atom): Atom =>
+  nest(lowering, atom.shape, (indices) => lowering.b.index(atom, indices));
+
 /** A new array of that length, each of whose atoms has the rows of the matching atom of `like`. */
 export function gather(
   lowering: Lowering,

@@ -65,3 +65,31 @@ def sort [n] 't (before: t -> t -> bool) (xs: [n]t) : [n]t =
 -- entry: sorted
 -- input { 1i64 [[1, 5], [2, 3], [3, 4]] } output { [[2, 3], [3, 4], [1, 5]] }
 entry sorted (key: i64) (xss: [][]i32) = sort (\a b -> a[key] < b[key]) xss
+
+module source (P: {type t val start : t}) = {
+  def get (_: i64) = P.start
+  def either (c: bool) (x: P.t) = if c then P.start else x
+
+  #[noinline]
+  def fetch (_: i64) = P.start
+}
+
+module squares = source {type t = [5]i64 def start = table}
+
+def held = const (iota 2)
+
+#[noinline]
+def marked (i: i64) = squares.get i with [i] = 7
+
+-- A function may hand out a constant, and its caller may update the result. The constant stays as it was.
+-- ==
+-- entry: handed
+-- input { 1i64 } output { 7i64 7i64 7i64 7i64 7i64 1i64 1i64 }
+entry handed (i: i64) =
+  let total (xs: *[]i64) = (loop xs for j < i do xs with [j + 1] = 7)[i]
+  let a = total (squares.get i)
+  let b = total (squares.fetch i)
+  let c = total (squares.either (i > 0) (iota 5))
+  let d = (marked i)[i]
+  let e = total (held ())
+  in (a, b, c, d, e, table[i], (held ())[i])
