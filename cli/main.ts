@@ -4,8 +4,10 @@ import { backends, type Backend } from "../compiler/program-map.ts";
 import manifest from "../package.json" with { type: "json" };
 import { mostRepetitions } from "../profiles/limits.ts";
 import type { CompileOptions } from "./compile.ts";
+import type { EvalOptions } from "./eval.ts";
 import type { ProfileOptions } from "./profile.ts";
 import { endQuietlyOnClosedPipe, reportError } from "./report.ts";
+import type { RunOptions } from "./run.ts";
 import type { RunsOptions } from "./runs.ts";
 import type { TestFlags } from "./test.ts";
 
@@ -80,6 +82,21 @@ test
   .option("--no-terminal", "report progress once a minute")
   .action(async (paths: string[], flags: TestFlags) => (await import("./test.ts")).test(paths, flags));
 kenaz.command("test-worker", { hidden: true }).action(async () => (await import("./test.ts")).serveTests());
+
+withSource(command("run", "run a program in the interpreter", "echo '[1.0, 2.0] [3.0, 4.0]' | kenaz run dot.fut"))
+  .addOption(new Option("--no-warnings").hideHelp())
+  .option("-e, --entry-point <name>", "the entry point", "main")
+  .action(async (path: string, options: RunOptions) => (await import("./run.ts")).run(path, options));
+
+command("eval", "evaluate expressions in the interpreter", "kenaz eval 'scan (+) 0 (iota 5)'")
+  .argument("<expressions...>")
+  .option("-f <program.fut>", "make this file's definitions available")
+  .option("-w", "print no warnings")
+  .action(async (texts: string[], options: EvalOptions) => (await import("./eval.ts")).evaluate(texts, options));
+
+command("repl", "enter definitions and expressions one at a time", "kenaz repl dot.fut")
+  .argument("[program.fut]", "a file to load")
+  .action(async (path: string | undefined) => (await import("./repl.ts")).repl(path));
 
 const inputOptions = ["input", "values", "random"];
 const inputOption = (name: string, argument: string, description: string) =>

@@ -5,7 +5,7 @@ import { gunzipSync } from "node:zlib";
 import type { CheckedProgram } from "../check.ts";
 import type { EntryPoint } from "../program-map.ts";
 import { formatDiagnostic, isError, ProgramError, type Diagnostic } from "../syntax/diagnostics.ts";
-import type { PrimitiveType } from "../syntax/primitive-types.ts";
+
 import { findDifference } from "../testing/compare-values.ts";
 import { parseShapes, randomValues } from "../testing/random-values.ts";
 import { readValues } from "../testing/read-values.ts";
@@ -15,7 +15,7 @@ import { parseTests, type ProgramTests, type TestCase, type TestValues } from ".
 import type { DataValue } from "../testing/values.ts";
 import { BuildError, withScratchFolder } from "./c-compiler.ts";
 import { checkFile } from "./sources.ts";
-import { compiledRunner, compileVerified, type Runner, type RunnerOptions } from "./test-runners.ts";
+import { compiledRunner, compileVerified, interpretedRunner, type Runner, type RunnerOptions } from "./test-runners.ts";
 
 /** How far each program is taken. `generate` stops before the C compiler, and `compile` after it. */
 export type TestMode = "check" | "generate" | "compile" | "run" | "interpret" | "structure";
@@ -129,7 +129,10 @@ class ProgramTest {
     const checked = scripts ? checkFile(this.#path, { [this.#path]: this.#source + scripts }) : own;
     if (checked.diagnostics.some(isError)) throw new ProgramError(checked.diagnostics.filter(isError));
 
-    const runner = await compiledRunner(this.#path, checked, folder, this.#options);
+    const runner =
+      mode === "interpret"
+        ? interpretedRunner(checked, this.#options.timeoutSeconds)
+        : await compiledRunner(this.#path, checked, folder, this.#options);
     if (mode === "compile") return;
     let built: Promise<Runner> | undefined;
     const oracle: Runner | undefined =
@@ -185,7 +188,7 @@ class ProgramTest {
     const wanted =
       expected.kind === "auto"
         ? valuesOf(await oracle!(name, inputs))
-        : readValues(this.#bytes(expected), elementsOf(actual));
+        : readValues(this.#bytes(expected), { elements: actual, wraps: true });
     const difference = findDifference(actual, wanted);
     if (difference) throw new BuildError(difference);
     return "passed";
@@ -197,7 +200,7 @@ class ProgramTest {
     }
     const bytes =
       input.kind === "random" ? Buffer.concat([...randomValues(parseShapes(input.shapes), 1)]) : this.#bytes(input);
-    return readValues(bytes, elementsOf(entry.parameters));
+    return readValues(bytes, { elements: entry.parameters, wraps: true });
   }
 
   #bytes(values: TestValues): Uint8Array {
@@ -206,8 +209,6 @@ class ProgramTest {
     return values.path.endsWith(".gz") ? gunzipSync(bytes) : bytes;
   }
 }
-
-const elementsOf = (values: readonly { element?: PrimitiveType }[]) => values.map(({ element }) => element);
 
 function valuesOf(result: Awaited<ReturnType<Runner>>): readonly DataValue[] {
   if ("failure" in result) throw new BuildError(result.failure);

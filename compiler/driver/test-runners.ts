@@ -1,10 +1,12 @@
 /** The ways in which `kenaz test` runs an entry point. */
 import { execFile } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { runInNewContext } from "node:vm";
 import type { CheckedProgram } from "../check.ts";
 import { compileProgram, type Compiled } from "../compile.ts";
 import { verify } from "../core/verify.ts";
+import { Interpreter, RunFailure, toData } from "../interpreter/interpreter.ts";
 import type { Backend } from "../program-map.ts";
 import { readValues } from "../testing/read-values.ts";
 import { encodeValues, type DataValue } from "../testing/values.ts";
@@ -38,6 +40,28 @@ export const compileVerified = (checked: CheckedProgram, backend: Backend): Comp
     }
   });
 
+export function interpretedRunner({ entryPoints, entryDefinitions }: CheckedProgram, seconds?: number): Runner {
+  const interpreter = new Interpreter();
+  return async (name, inputs) => {
+    const at = entryPoints.findIndex((entry) => entry.name === name);
+    const run = () => interpreter.run(entryDefinitions[at], entryPoints[at], inputs);
+    try {
+      const results = await (seconds
+        ? (runInNewContext("run()", { run }, { timeout: 1000 * seconds }) as ReturnType<typeof run>)
+        : run());
+      return {
+        values: results.flatMap(
+          (result, position) => (entryPoints[at].results[position].element && toData(result)) ?? [],
+        ),
+      };
+    } catch (error) {
+      if (error instanceof RunFailure) return { failure: `Error: ${error.message}` };
+      const isLate = (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
+      throw isLate ? new BuildError(`it took more than ${seconds} s`) : error;
+    }
+  };
+}
+
 /** Builds an executable in `folder`. */
 export async function compiledRunner(
   path: string,
@@ -45,7 +69,7 @@ export async function compiledRunner(
   folder: string,
   options: RunnerOptions,
 ): Promise<Runner> {
-  const { backend, compiler, runner, cacheExtension, timeoutSeconds } = options;
+  const { backend, compiler, runner, tuning, cacheExtension, timeoutSeconds } = options;
   const output = join(folder, backend);
   if (compiler) {
     const { failure } = await execute([...compiler.command, backend, path, "-o", output, ...compiler.options]);
@@ -61,7 +85,7 @@ export async function compiledRunner(
   }
   const command = runner ? [runner, output] : [output];
   const flags = [
-    ...(options.tuning ? await tuningFlags(command, `${path}.${options.tuning}`) : []),
+    ...(tuning && existsSync(`${path}.${tuning}`) ? ["--tuning", `${path}.${tuning}`] : []),
     ...(cacheExtension ? ["--cache-file", `${path}.${cacheExtension}`] : []),
     ...(options.passOptions ?? []),
   ];
@@ -69,19 +93,6 @@ export async function compiledRunner(
     const run = await execute([...command, ...flags, "-b", "-e", entry], encodeValues(inputs), timeoutSeconds);
     return run.failure === undefined ? { values: readValues(run.output) } : { failure: run.failure };
   };
-}
-
-/** A file that was written for another compiler may name parameters that this executable lacks. */
-async function tuningFlags(command: readonly string[], file: string): Promise<string[]> {
-  if (!existsSync(file)) return [];
-  const known = new Set((await execute([...command, "--print-params"])).output.toString().match(/^\S+/gm));
-  const settings = readFileSync(file, "utf8").match(/[^\s=]+ *= *\S+/g) ?? [];
-  return settings.flatMap((setting) => {
-    const [name, value] = setting.split(/ *= */);
-    if (known.has(name)) return [`--param=${name}=${value}`];
-    console.error(`warning: ${file} sets ${name}, which this program does not have`);
-    return [];
-  });
 }
 
 function execute([program, ...args]: readonly string[], input?: Uint8Array, seconds = 0) {

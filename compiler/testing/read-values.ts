@@ -5,14 +5,18 @@ import type { PrimitiveType, PrimitiveValue } from "../syntax/primitive-types.ts
 import { dataBytes, decodeHeader, headerBytes, mostDimensions } from "./binary-values.ts";
 import { dataValue, type DataValue } from "./values.ts";
 
-/**
- * Throws a `SyntaxError` that says what is wrong. Numbers without a suffix take their type from the first element of
- * their array, or else from `elements`, which has one type for each value; without that they are `i32` or `f64`.
- */
-export function readValues(input: Uint8Array, elements: readonly (PrimitiveType | undefined)[] = []): DataValue[] {
-  const reader = new ValueReader(Buffer.from(input.buffer, input.byteOffset, input.length));
+export interface ReadOptions {
+  /** For each value, the type of its numbers if the first has no suffix. Otherwise they are `i32` or `f64`. */
+  readonly elements?: readonly { readonly element?: PrimitiveType }[];
+  /** Lets a number with a suffix wrap or overflow, as in `255i8`. Test blocks written for Futhark rely on that. */
+  readonly wraps?: boolean;
+}
+
+/** Throws a `SyntaxError` that says what is wrong. */
+export function readValues(input: Uint8Array, { elements = [], wraps = false }: ReadOptions = {}): DataValue[] {
+  const reader = new ValueReader(Buffer.from(input.buffer, input.byteOffset, input.length), wraps);
   const values: DataValue[] = [];
-  while (reader.peek() !== "") values.push(reader.value(elements[values.length]));
+  while (reader.peek() !== "") values.push(reader.value(elements.at(values.length)?.element));
   return values;
 }
 
@@ -23,11 +27,13 @@ const [newline, carriageReturn, minus] = Buffer.from("\n\r-");
 
 class ValueReader {
   readonly #bytes: Buffer;
+  readonly #wraps: boolean;
   #at = 0;
   #element: PrimitiveType | undefined;
   #elements: PrimitiveValue[] = [];
 
-  constructor(bytes: Buffer) {
+  constructor(bytes: Buffer, wraps: boolean) {
+    this.#wraps = wraps;
     this.#bytes = bytes;
   }
 
@@ -47,6 +53,7 @@ class ValueReader {
 
   value(likely: PrimitiveType | undefined): DataValue {
     if (this.peek() === "b" && this.#bytes[this.#at + 1] < 9) return this.#binary();
+    if (this.#take('"')) return this.#string();
     if (this.#startsWith("empty")) return this.#empty();
     this.#element = undefined;
     this.#elements = [];
@@ -65,6 +72,15 @@ class ValueReader {
     if (type.element === "bool" && bytes.some((byte) => byte > 1)) this.#fail("a bool is neither 0 nor 1");
     this.#at = end;
     return { ...type, bytes };
+  }
+
+  #string(): DataValue {
+    const end = this.#bytes.indexOf('"', this.#at);
+    if (end < 0) this.#fail("a string is never closed");
+    const bytes = this.#bytes.subarray(this.#at, end);
+    if (bytes.includes("\\")) this.#fail("a string among values cannot hold escapes; write an array of u8");
+    this.#at = end + 1;
+    return { element: "u8", shape: [bytes.length], bytes };
   }
 
   #empty(): DataValue {
@@ -104,7 +120,7 @@ class ValueReader {
   }
 
   #scalar(word: string, type: PrimitiveType): PrimitiveValue {
-    const value = parseScalar(word, type);
+    const value = parseScalar(word, type, this.#wraps);
     return typeof value === "string" ? this.#fail(`${word.slice(0, 40)} ${value}`) : value;
   }
 
@@ -177,7 +193,7 @@ function typeOf(word: string, likely: PrimitiveType | undefined): PrimitiveType 
 }
 
 /** A string says what is wrong with the word. */
-function parseScalar(word: string, type: PrimitiveType): PrimitiveValue | string {
+function parseScalar(word: string, type: PrimitiveType, wraps: boolean): PrimitiveValue | string {
   const otherType = `does not have type ${type}`;
   const numeral = scanNumeral(word);
   if (!numeral) {
@@ -187,13 +203,14 @@ function parseScalar(word: string, type: PrimitiveType): PrimitiveValue | string
     return name !== type ? otherType : special === "nan" ? NaN : sign ? -Infinity : Infinity;
   }
   if (type === "bool" || (numeral.suffix ?? type) !== type || !(isFloat(type) || numeral.isWhole)) return otherType;
+  const mustFit = !wraps || !numeral.suffix;
   if (isFloat(type)) {
     const size = floatSize(numeral, type as FloatType);
-    return size === Infinity ? `does not fit in ${type}` : numeral.isNegative ? -size : size;
+    return size === Infinity && mustFit ? `does not fit in ${type}` : numeral.isNegative ? -size : size;
   }
   const value = numeral.isNegative ? -significandOf(numeral) : significandOf(numeral);
   const wrapped = isSigned(type) ? BigInt.asIntN(8 * byteSize[type], value) : BigInt.asUintN(8 * byteSize[type], value);
-  return wrapped === value ? value : `does not fit in ${type}`;
+  return wrapped === value || !mustFit ? wrapped : `does not fit in ${type}`;
 }
 
 const significandOf = ({ base, whole, fraction }: Numeral): bigint =>
