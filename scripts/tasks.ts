@@ -102,6 +102,9 @@ const tasks: Readonly<Record<string, (args: readonly string[]) => Promise<void>>
   package: packageApp,
 };
 
+// It is meant for this process alone: `dist/kenaz` keeps its own cache.
+delete process.env.NODE_COMPILE_CACHE;
+
 try {
   const [task, ...args] = process.argv.slice(2);
   await tasks[task](args);
