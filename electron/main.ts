@@ -28,6 +28,8 @@ async function start(): Promise<void> {
   const workspace = new Workspace(join(app.getPath("userData"), "session.json"));
   const engine = new Engine();
   const recorder = new Recorder(engine);
+  // Checking an empty program starts the engine and checks the prelude while the page loads.
+  engine.run("check", ["/empty.fut", { "/empty.fut": "" }]).catch(() => {});
   // Imported late, so that the validators are built while the page's process starts.
   const { answerRequests } = await import("./requests.ts");
   answerRequests(window, { workspace, engine, recorder, namedFiles });

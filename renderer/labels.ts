@@ -2,7 +2,12 @@
 import type { Backend } from "../compiler/program-map.ts";
 import type { Comparison } from "../profiles/run.ts";
 
-export const backendNames: Readonly<Record<Backend, string>> = { c: "C", opencl: "OpenCL", cuda: "CUDA" };
+export const backendNames: Readonly<Record<Backend, string>> = {
+  c: "C",
+  multicore: "Multicore",
+  opencl: "OpenCL",
+  cuda: "CUDA",
+};
 
 export const fileName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 

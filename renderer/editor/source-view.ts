@@ -4,7 +4,14 @@ import { history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { EditorState, type Extension } from "@codemirror/state";
-import { highlightActiveLine, highlightActiveLineGutter, keymap, lineNumbers, type EditorView } from "@codemirror/view";
+import {
+  highlightActiveLine,
+  highlightActiveLineGutter,
+  keymap,
+  lineNumbers,
+  tooltips,
+  type EditorView,
+} from "@codemirror/view";
 import type { Diagnostic } from "../../compiler/syntax/diagnostics.ts";
 import { codeExtensions } from "./code-view.ts";
 import { futhark } from "./futhark-language.ts";
@@ -22,6 +29,7 @@ export const sourceExtensions = (title: string): Extension => [
   history(),
   bracketMatching(),
   closeBrackets(),
+  tooltips({ tooltipSpace: (view) => view.dom.getBoundingClientRect() }),
   EditorState.allowMultipleSelections.of(true),
 ];
 

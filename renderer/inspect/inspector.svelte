@@ -16,7 +16,7 @@
   const shown = $derived(workbench.runs.shown);
   const dumps = $derived(shown?.run.code ?? []);
   const dump = $derived(
-    [chosen.value, "ptx", "device", "host"].flatMap((kind) => dumps.filter((it) => it.kind === kind)).at(0),
+    dumps.find(({ kind }) => kind === chosen.value) ?? dumps.find(({ language }) => language === "ptx") ?? dumps.at(0),
   );
   const showsStrings = $derived(dump?.language === "hex" && prefersStrings.value);
 </script>

@@ -30,7 +30,7 @@
   };
 
   const kernels = $derived(shown.run.kernels);
-  const columns = $derived(shown.run.backend === "c" ? timeColumns : [...timeColumns, shapeColumn]);
+  const columns = $derived(kernels.some(({ threads }) => threads > 0) ? [...timeColumns, shapeColumn] : timeColumns);
   const isSelected = (kernel: Kernel) => kernel === workbench.selection?.kernel;
   const onselect = (kernel: Kernel) => workbench.selectKernel(kernel);
 

@@ -44,15 +44,16 @@ async function measure(lines: number) {
     samples["editor shown"].push((await shownAt(".cm-line")) - launched);
     samples["entry point offered"].push((await shownAt("textarea")) - launched);
     await page.getByRole("combobox", { name: "Device" }).and(page.locator(":enabled")).waitFor();
-    for (let edit = 0; edit < 5; edit++) {
+    // Each letter makes an error in a text that the checker has not seen.
+    for (const letter of "abcde") {
       const drawn = page.evaluate(nextKeyToFrame);
       await page.evaluate(() => {});
       const typed = Date.now();
-      await page.keyboard.press("x");
+      await page.keyboard.press(letter);
       samples["key drawn"].push(await drawn);
       samples["error shown"].push((await shownAt(".cm-lintRange-error")) - typed);
       await page.keyboard.press("Backspace");
-      await shownAt(".cm-lintRange-error", false);
+      await shownAt("[role=tab] .error", false);
     }
     await electron.close();
   }

@@ -1,5 +1,5 @@
 /**
- * Takes the README's screenshot: the built app on the runs in `test/fixtures/`, showing the last CUDA run of k-means.
+ * Takes the README's screenshot: the built app on the runs in `test/fixtures/`, showing a CUDA run of k-means.
  *
  *   xvfb-run -a -s "-screen 0 3000x2000x24" node test/app/screenshot.ts
  */
@@ -12,14 +12,13 @@ import { recordedRun, recordedRunNames } from "../fixtures/recorded-runs.ts";
 import { launchApp, storeIn } from "./launch.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "kenaz-screenshot-"));
-const recordings = recordedRunNames()
-  .map((name) => recordedRun(name, join(folder, "user-data", "examples")))
-  .sort((a, b) => a.run.startedAt.localeCompare(b.run.startedAt));
-const shown = recordings.findLast(({ run }) => run.backend === "cuda" && run.path.endsWith("kmeans.fut"));
+const recordings = recordedRunNames().map((name) => recordedRun(name, join(folder, "user-data", "examples")));
+const shown = recordings.find(({ run }) => run.backend === "cuda" && run.path.endsWith("kmeans.fut"));
 if (!shown) throw new Error("test/fixtures/ has no CUDA run of kmeans.fut.");
 
 const store = openStore(storeIn(folder));
-const ids = recordings.map((recording) => store.add(recording));
+// The app opens on the latest run of its example.
+for (const recording of [...recordings.filter((other) => other !== shown), shown]) store.add(recording);
 store.close();
 for (const { path, text } of shown.sources) {
   mkdirSync(dirname(path), { recursive: true });
@@ -28,9 +27,9 @@ for (const { path, text } of shown.sources) {
 
 const app = await launchApp(folder, ["--force-device-scale-factor=2"]);
 const { page } = app;
-await app.resize(1440, 860);
+await app.resize(1480, 924);
 await app.menu("theme-dark");
-await page.getByRole("option", { name: `#${ids[recordings.indexOf(shown)]} kmeans` }).click();
+
 await page.getByRole("status").getByText("CUDA on").waitFor();
 await page.getByRole("grid", { name: "Kernels" }).locator("tbody tr").first().click();
 await page.locator(".cm-lit-line").first().waitFor();
