@@ -9,8 +9,10 @@ import { formatBytes } from "../profiles/format.ts";
 import { openStore } from "../profiles/store.ts";
 import { formatTable, type Column } from "./table.ts";
 
+const needsCompiler = "Every back end needs a C compiler: sudo apt-get install gcc libc6-dev";
 const remedies: Readonly<Record<Backend, string>> = {
-  c: "Every back end needs a C compiler: sudo apt-get install gcc libc6-dev",
+  c: needsCompiler,
+  multicore: needsCompiler,
   opencl: "Install your GPU's OpenCL driver, or PoCL to run on the CPU: sudo apt-get install pocl-opencl-icd",
   cuda: "CUDA needs an NVIDIA GPU, its driver, and NVRTC from the CUDA toolkit or conda-forge's cuda-nvrtc.",
 };

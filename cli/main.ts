@@ -32,6 +32,7 @@ const withSource = (subcommand: Command) =>
 
 const products: Readonly<Record<Backend, string>> = {
   c: "an executable for one CPU core",
+  multicore: "an executable for all CPU cores",
   opencl: "an executable for an OpenCL device",
   cuda: "an executable for an NVIDIA GPU",
 };

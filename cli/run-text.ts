@@ -1,5 +1,6 @@
 /** A run, for reading in a terminal. */
 import { basename } from "node:path";
+import { isCpu } from "../compiler/program-map.ts";
 import { formatBytes, formatDuration } from "../profiles/format.ts";
 import type { Comparison, KernelStatistics, ResultPreview, Run } from "../profiles/run.ts";
 import { formatTable, printable, shortPath, type Column } from "./table.ts";
@@ -77,6 +78,6 @@ export function describeRun(run: Run, comparison: Comparison | undefined): strin
       lines.map((line, at) => (at ? "" : name).padEnd(8) + printable(line)),
     ),
     "",
-    run.kernels.length > 0 ? formatTable(kernelColumns(run.backend !== "c"), run.kernels) : "No kernel was launched.",
+    run.kernels.length > 0 ? formatTable(kernelColumns(!isCpu(run.backend)), run.kernels) : "No kernel was launched.",
   ].join("\n");
 }

@@ -27,6 +27,7 @@ const optimise: readonly Pass[] = [
 
 export const pipelines: Readonly<Record<Backend, readonly Pass[]>> = {
   c: [...optimise, allocate],
+  multicore: [...optimise, allocate],
   opencl: [...optimise, extractKernels, keepScalarsOnDevice],
   cuda: [...optimise, extractKernels, keepScalarsOnDevice],
 };

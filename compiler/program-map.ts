@@ -2,8 +2,11 @@
 import type { PrimitiveType } from "./syntax/primitive-types.ts";
 import type { SourceRange } from "./syntax/source.ts";
 
-export const backends = ["c", "opencl", "cuda"] as const;
+export const backends = ["c", "multicore", "opencl", "cuda"] as const;
 export type Backend = (typeof backends)[number];
+
+/** On these back ends arrays are in the host's memory, and kernels are part of the host's code. */
+export const isCpu = (backend: Backend): backend is "c" | "multicore" => backend === "c" || backend === "multicore";
 
 export interface ProgramMap {
   readonly entryPoints: readonly EntryPoint[];

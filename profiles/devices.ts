@@ -1,6 +1,6 @@
 /** Which device a run uses. */
 import { listDevices, type Device as ListedDevice } from "../compiler/driver/devices.ts";
-import type { Backend } from "../compiler/program-map.ts";
+import { type Backend, isCpu } from "../compiler/program-map.ts";
 import { RunError } from "./failure.ts";
 import type { RunRequest } from "./run.ts";
 
@@ -9,7 +9,7 @@ export interface Device extends ListedDevice {
   readonly id: string;
 }
 
-const preference = ["cuda gpu", "opencl gpu", "opencl other", "opencl cpu", "c cpu"];
+const preference = ["cuda gpu", "opencl gpu", "opencl other", "opencl cpu", "multicore cpu", "c cpu"];
 
 export function rankDevices(devices: readonly ListedDevice[]): Device[] {
   const rank = ({ backend, kind }: ListedDevice) => preference.indexOf(`${backend} ${kind}`);
@@ -33,7 +33,7 @@ export interface Target {
 
 /** Asking every driver for its devices is slow, so a request that names its back end is taken at its word. */
 export async function chooseTarget({ backend, device = "" }: RunRequest): Promise<Target> {
-  if (backend) return { backend, selector: backend === "c" ? "" : device };
+  if (backend) return { backend, selector: isCpu(backend) ? "" : device };
   const devices = await rankedDevices();
   const wanted = device.toLowerCase();
   const chosen = devices.find(({ id, name }) => id === device || name.toLowerCase().includes(wanted));

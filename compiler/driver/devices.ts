@@ -17,7 +17,7 @@ export interface Device {
   readonly platform: string;
   /** The driver's version, or empty. */
   readonly driver: string;
-  /** What to pass to an executable's `-d`. Empty on the C back end. */
+  /** What to pass to an executable's `-d`. Empty on the CPU back ends. */
   readonly selector: string;
   readonly computeUnits: number;
   readonly memoryBytes: number;

@@ -1,7 +1,7 @@
 /** From generated code to an executable. */
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Backend } from "../program-map.ts";
+import { type Backend, isCpu } from "../program-map.ts";
 import { runCompiler, withScratchFolder } from "./c-compiler.ts";
 import { runtimeFolder } from "./folders.ts";
 import { linkWithRuntime, readRuntimeFile } from "./runtime.ts";
@@ -17,8 +17,10 @@ export interface LinkOptions {
 
 // Nothing reads `errno` or floating-point exception flags, and keeping them exact would stop loops being vectorised.
 const semanticFlags = ["-fwrapv", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing"];
+const forThisProcessor = ["-O3", "-march=native"];
 const optimisationFlags: Readonly<Record<Backend, readonly string[]>> = {
-  c: ["-O3", "-march=native"],
+  c: forThisProcessor,
+  multicore: forThisProcessor,
   opencl: ["-O1"],
   cuda: ["-O1"],
 };
@@ -47,7 +49,7 @@ export function linkExecutable({ backend, hostCode, deviceCode, output, signal }
   return withScratchFolder((scratch) => {
     const [host, device, object] = ["program.c", "device-code", "program.o"].map((name) => join(scratch, name));
     writeFileSync(device, deviceCode);
-    writeFileSync(host, backend === "c" ? hostCode : hostCode + embedding(device));
+    writeFileSync(host, isCpu(backend) ? hostCode : hostCode + embedding(device));
     const flags = [...optimisationFlags[backend], ...semanticFlags, "-pipe", "-w"];
     const compiled = runCompiler(flags, ["-I", runtimeFolder, "-c", host, "-o", object], signal).then(() => object);
     return linkWithRuntime(backend, compiled, output, scratch, signal);

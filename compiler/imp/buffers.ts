@@ -19,7 +19,7 @@ export class Buffers {
   /** Every buffer variable of the function. */
   readonly all: Memory[] = [];
   private readonly frames: Frame[] = [];
-  /** Inside a kernel of the C back end: what it has allocated. */
+  /** Inside a kernel of a CPU back end: what it has allocated. */
   private kept: Memory[] | undefined;
   private adopted: Memory[] = [];
   private readonly w: Writer;

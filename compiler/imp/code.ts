@@ -110,6 +110,14 @@ export type Command =
       readonly threads: Expression;
       readonly sharedBytes: Expression;
     }
+  /** On the multicore back end: cuts `width` iterations into `count` chunks, and runs the first `wanted` of them. */
+  | {
+      readonly kind: "chunks";
+      readonly task: TaskCode;
+      readonly width: Expression;
+      readonly count: Expression;
+      readonly wanted: Expression;
+    }
   /** The commands that follow come from here. */
   | { readonly kind: "origin"; readonly origin: Origin };
 
@@ -123,6 +131,17 @@ export interface FunctionCode {
   readonly parameters: readonly (Scalar | Passed<Scalar>)[];
   readonly results: readonly { readonly element: PrimitiveType; readonly isArray: boolean }[];
   /** The buffers that it holds references to at some time. */
+  readonly buffers: readonly Memory[];
+  readonly body: Code;
+}
+
+/** Runs one chunk of a sweep, on any thread. */
+export interface TaskCode {
+  readonly name: string;
+  /** The chunk's number, its first iteration and the one after its last. */
+  readonly parameters: readonly Scalar[];
+  /** What it uses of the code around it, under the same names. */
+  readonly captured: readonly (Scalar | Memory)[];
   readonly buffers: readonly Memory[];
   readonly body: Code;
 }

@@ -1,10 +1,12 @@
 /** From the core IR, with its memory explicit, to ImpCode. */
 import { is, type Program, type Statement } from "../core/ir.ts";
 import { forEachStatement } from "../core/traverse.ts";
+import { MulticoreGenerator } from "../multicore/generator.ts";
 import { calleesOf, CallGraph } from "../passes/inline.ts";
-import type { Backend, EntryPoint } from "../program-map.ts";
+import { type Backend, type EntryPoint, isCpu } from "../program-map.ts";
+import { Bindings } from "./bindings.ts";
 import type { FunctionCode } from "./code.ts";
-import { generateHostFunction } from "./host.ts";
+import { HostGenerator } from "./host.ts";
 import { kernelCanFail } from "./kernels/kernel.ts";
 import { generateDeviceFunction } from "./kernels/thread.ts";
 import { Tables } from "./tables.ts";
@@ -24,21 +26,24 @@ export function generateImpCode(program: Program, backend: Backend): ImpProgram 
   for (const { body } of program.definitions) {
     forEachStatement(
       body.statements,
-      (statement) => is(statement, backend === "c" ? "sweep" : "kernel") && kernels.push(statement),
+      (statement) => is(statement, isCpu(backend) ? "sweep" : "kernel") && kernels.push(statement),
     );
   }
   const calledInKernels = graph.calleesFirst(calleesOf(kernels));
   const kernelsCanFail = kernels.some((statement) => is(statement, "kernel") && kernelCanFail(statement.operation));
+  const Generator = backend === "multicore" ? MulticoreGenerator : HostGenerator;
   const functions = new Map(
     graph.calleesFirst().map((name) => {
       const options = { backend, kernelsCanFail, isInKernel: calledInKernels.includes(name) };
-      return [name, generateHostFunction(graph.definition(name), tables, options)];
+      const definition = graph.definition(name);
+      return [name, new Generator(new Bindings(definition), tables, options).function(definition)];
     }),
   );
   return {
     functions: [...functions.values()],
-    deviceFunctions:
-      backend === "c" ? [] : calledInKernels.map((name) => generateDeviceFunction(graph.definition(name), tables)),
+    deviceFunctions: isCpu(backend)
+      ? []
+      : calledInKernels.map((name) => generateDeviceFunction(graph.definition(name), tables)),
     entryPoints: program.entryPoints.map(({ description, definition }) => ({
       description,
       code: functions.get(definition ?? ""),

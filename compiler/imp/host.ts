@@ -1,4 +1,4 @@
-/** ImpCode for a function on the host. On the C back end that is all the code; on the others it launches kernels. */
+/** ImpCode for a function on the host. On a CPU back end that is all the code; on the others it launches kernels. */
 import { previousVersion } from "../core/aliases.ts";
 import {
   type Atom,
@@ -15,9 +15,9 @@ import {
   type Variable,
 } from "../core/ir.ts";
 import { freeIn, nestedIn } from "../core/traverse.ts";
-import type { Backend } from "../program-map.ts";
+import { type Backend, isCpu } from "../program-map.ts";
 import { byteSize } from "../syntax/primitive-types.ts";
-import { Bindings } from "./bindings.ts";
+import type { Bindings } from "./bindings.ts";
 import { Buffers, context } from "./buffers.ts";
 import type { Argument, Element, Expression, FunctionCode, Passed, Scalar } from "./code.ts";
 import { describe } from "./describe.ts";
@@ -31,12 +31,8 @@ export interface HostOptions {
   readonly backend: Backend;
   /** Whether any kernel of the program can fail. */
   readonly kernelsCanFail: boolean;
-  /** Whether the function can be called from within a kernel of the C back end. */
+  /** Whether the function can be called from within a kernel of a CPU back end. */
   readonly isInKernel: boolean;
-}
-
-export function generateHostFunction(definition: Definition, tables: Tables, options: HostOptions): FunctionCode {
-  return new HostGenerator(new Bindings(definition), tables, options).function(definition);
 }
 
 export class HostGenerator extends SequentialGenerator {
@@ -111,25 +107,33 @@ export class HostGenerator extends SequentialGenerator {
   }
 
   protected override read(element: Element, result: Variable, origin: Origin): Expression {
-    if (this.options.backend === "c") return super.read(element, result, origin);
+    if (isCpu(this.options.backend)) return super.read(element, result, origin);
     const cell = at(this.w.privateArray("cell", result.element, 1), 0);
     this.transfer("kz_read", address(cell), element, 1, origin);
     return this.w.define(result.hint, load(cell));
   }
 
   protected override write(element: Element, value: Expression, origin: Origin): void {
-    if (this.options.backend === "c") return super.write(element, value, origin);
+    if (isCpu(this.options.backend)) return super.write(element, value, origin);
     this.transfer("kz_write", address(at(this.w.privateArray("cell", value.type, 1, [value]), 0)), element, 1, origin);
   }
 
   protected override sweep(statement: Statement<Sweep>): void {
-    if (this.options.backend !== "c" || this.isInKernel) return super.sweep(statement);
-    const kernel = this.tables.kernel(describe(statement, "one thread"));
+    if (!isCpu(this.options.backend) || this.isInKernel) return this.runSweep(statement);
+    const kernel = this.tables.kernel(describe(statement, this.strategy(statement)));
     this.isInKernel = true;
     this.w.do("kz_begin_kernel", context, kernel);
-    this.buffers.keepingAllocations(() => super.sweep(statement));
+    this.buffers.keepingAllocations(() => this.runSweep(statement));
     this.w.do("kz_end_kernel", context, kernel);
     this.isInKernel = false;
+  }
+
+  protected strategy(_statement: Statement<Sweep>): string {
+    return "one thread";
+  }
+
+  protected runSweep(statement: Statement<Sweep>): void {
+    super.sweep(statement);
   }
 
   protected override special(statement: Statement): void {
@@ -148,7 +152,7 @@ export class HostGenerator extends SequentialGenerator {
     bindings.place(result, rowMajor(memory, result.shape));
     if (op.kind !== "literal") return;
     const rows = bindings.values(op.rows);
-    if (this.options.backend === "c" && rows.length <= 16)
+    if (isCpu(this.options.backend) && rows.length <= 16)
       return rows.forEach((row, position) => w.store(at(memory, position), row));
     const contents = w.privateArray("contents", result.element, rows.length, rows);
     this.transfer("kz_write", address(at(contents, 0)), at(memory, integer(0)), rows.length, origin);

@@ -21,7 +21,7 @@ import type { Bindings } from "./bindings.ts";
 import type { Element, Expression, Scalar } from "./code.ts";
 import type { Tables } from "./tables.ts";
 import { permuted, reshaped, sliced } from "./views.ts";
-import { convert, load, primitive, reference, Writer } from "./writer.ts";
+import { convert, integer, load, primitive, reference, Writer } from "./writer.ts";
 
 /** The arrays that a loop carries or a branch yields. */
 export interface Carrier {
@@ -31,6 +31,13 @@ export interface Carrier {
   settle(): void;
   /** Makes the arrays available as these variables. */
   expose(variables: readonly Variable[]): void;
+}
+
+/** The iterations of a sweep that one loop runs. `initial` is what a prefix has reached before them. */
+export interface Portion {
+  readonly start: Expression;
+  readonly end: Expression;
+  readonly initial?: readonly Expression[];
 }
 
 export const functionName = (name: string): string =>
@@ -218,18 +225,23 @@ export abstract class SequentialGenerator {
     this.inTurn(statement);
   }
 
+  protected portion({ operation }: Statement<Sweep>): Portion {
+    return { start: integer(0), end: this.bindings.value(operation.width) };
+  }
+
   protected inTurn(statement: Statement<Sweep>): void {
     const { w, bindings } = this;
-    const { index, width, reductions, body } = statement.operation;
+    const { index, reductions, body } = statement.operation;
+    const { start, end, initial } = this.portion(statement);
     const prefix = prefixOf(statement.operation);
-    if (prefix) this.running.set(prefix, w.variables("prefix", bindings.values(prefix.operation.initial)));
+    if (prefix) this.running.set(prefix, w.variables("prefix", initial ?? bindings.values(prefix.operation.initial)));
     const totals = this.startReductions(statement);
     const isPlain =
       !hasLoops(body.statements) &&
       !statement.operation.sequential &&
       !contains(body.statements, "scratch", "literal", "opaque") &&
       !writesOutside([statement], true).some(({ operation }) => operation.operator);
-    w.for(index.hint || "i", { end: bindings.value(width), hint: isPlain ? "independent" : undefined }, (position) => {
+    w.for(index.hint || "i", { start, end, hint: isPlain ? "independent" : undefined }, (position) => {
       bindings.bind([index], [position]);
       this.block(body, () => {
         const operands = perOperator(reductions, bindings.values(body.results));

@@ -29,7 +29,7 @@ export class Tables {
   readonly sites = new Table<Site>();
   readonly tunables = new Table<{ readonly name: string; readonly initial: number }>();
   readonly kernels: KernelDescription[] = [];
-  /** By position in `kernels`. Empty on the C back end. */
+  /** By position in `kernels`. Empty on the CPU back ends. */
   readonly kernelCode: KernelCode[] = [];
   private readonly counts = new Map<string, number>();
 
@@ -52,6 +52,11 @@ export class Tables {
     const likeness = `${definition}/${kind}/${strategy}`;
     const name = rank === 1 ? stem : `${stem}v${rank}`;
     return this.kernels.push({ name, identity: `${likeness}/${this.count(likeness)}`, ...traits }) - 1;
+  }
+
+  /** On the multicore back end, a name for a function that runs chunks. */
+  taskName(hint: string): string {
+    return `${hint}_chunk${this.count(`${hint} chunk`)}`;
   }
 
   private count(key: string): number {

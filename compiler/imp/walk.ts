@@ -28,6 +28,8 @@ function partsOf(command: Command): { reads: readonly Argument[]; nested: readon
       return { reads: command.values.map((value) => ("offset" in value ? value.offset : value)), nested: [] };
     case "launch":
       return { reads: [command.blocks, command.threads, command.sharedBytes, ...command.code.parameters], nested: [] };
+    case "chunks":
+      return { reads: [command.width, command.count, command.wanted, ...command.task.captured], nested: [] };
     case "open":
     case "leave":
     case "return":

@@ -22,6 +22,7 @@ import {
 } from "../core/ir.ts";
 import { hasLoops, isIndependent, operatorsOf, prefixOf, worksOnArrays, writesOutside } from "../core/sweeps.ts";
 import { freeVariables, usesAny } from "../core/traverse.ts";
+import { isCpu } from "../program-map.ts";
 import { type PassContext, rewritten } from "./pass.ts";
 import { Simplifier } from "./simplify.ts";
 import { outerIndex, pathFrom, type Place, Uses } from "./uses.ts";
@@ -91,7 +92,7 @@ class Planner {
       writesOutside(group, true).some(({ operation }) => operation.operator);
     const combines = (group: Statement<Sweep>[]) => group.some(({ operation }) => !isIndependent(operation));
     const mixesKernels = (counts(earlier) && combines(later)) || (combines(earlier) && counts(later));
-    if (mixesKernels && this.context.backend !== "c") return false;
+    if (mixesKernels && !isCpu(this.context.backend)) return false;
     if (this.direction === "vertical") return dependsOn(later, new Set(earlier.flatMap(({ results }) => results)));
     const isNested = (group: Statement<Sweep>[]) => group.some(({ operation }) => hasLoops(operation.body.statements));
     const inputs = new Set(earlier.flatMap((sweep) => [...freeVariables(sweep)].filter(isArray)));

@@ -8,6 +8,7 @@ import type { Builder } from "../core/builder.ts";
 import { type Atom, type Definition, is, isArray, type Origin, type Program, type Statement } from "../core/ir.ts";
 import { Rewriter } from "../core/rewrite.ts";
 import { countStatements, forEachStatement, someStatement } from "../core/traverse.ts";
+import { isCpu } from "../program-map.ts";
 import { type Pass, rewritten } from "./pass.ts";
 
 const smallFunction = 30;
@@ -21,7 +22,7 @@ export const inline: Pass = {
     for (const name of graph.calleesFirst()) {
       const definition = graph.definition(name);
       if (graph.callees(name).length === 0) continue;
-      graph.replace(rewritten(definition, (b) => new Inliner(b, graph, backend !== "c")));
+      graph.replace(rewritten(definition, (b) => new Inliner(b, graph, !isCpu(backend))));
     }
     return { ...program, definitions: graph.calleesFirst().map((name) => graph.definition(name)) };
   },

@@ -9,12 +9,13 @@ import type { Builder } from "../core/builder.ts";
 import { type Atom, is, sameAtom, type Statement, type Sweep } from "../core/ir.ts";
 import { Rewriter } from "../core/rewrite.ts";
 import { prefixOf, worksOnArrays } from "../core/sweeps.ts";
+import { isCpu } from "../program-map.ts";
 import { rewritingPass } from "./pass.ts";
 
 export const splitSweeps = rewritingPass(
   "split-sweeps",
   "parallel",
-  (b, _, { backend }) => new Splitter(b, backend === "c"),
+  (b, _, { backend }) => new Splitter(b, isCpu(backend)),
 );
 
 class Splitter extends Rewriter {

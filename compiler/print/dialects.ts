@@ -1,5 +1,5 @@
 /** How C, OpenCL C and CUDA differ, as far as the printer is concerned. The rest is in the runtime's headers. */
-import type { Backend } from "../program-map.ts";
+import { type Backend, isCpu } from "../program-map.ts";
 import type { LoopHint, Memory } from "../imp/code.ts";
 
 export interface Dialect {
@@ -21,7 +21,7 @@ const unrolling = { unroll: "unroll", rolled: "unroll 1" };
 
 export const hostDialect = (backend: Backend): Dialect => ({
   isHost: true,
-  seesMemory: backend === "c",
+  seesMemory: isCpu(backend),
   spaces: flat,
   function: "static void",
   kernel: "",
@@ -30,7 +30,7 @@ export const hostDialect = (backend: Backend): Dialect => ({
   pragmas: { independent: "GCC ivdep" },
 });
 
-export const deviceDialects: Readonly<Record<Exclude<Backend, "c">, Dialect>> = {
+export const deviceDialects: Readonly<Record<"opencl" | "cuda", Dialect>> = {
   opencl: {
     isHost: false,
     seesMemory: true,

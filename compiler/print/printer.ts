@@ -1,6 +1,7 @@
 /** ImpCode functions and kernels as C, OpenCL C or CUDA. */
 import { userFrames } from "../core/origins.ts";
-import type { Code, Command, FunctionCode, KernelCode, Memory, Scalar } from "../imp/code.ts";
+import type { Code, Command, FunctionCode, KernelCode, Memory, Scalar, TaskCode } from "../imp/code.ts";
+import { walk } from "../imp/walk.ts";
 import type { PrimitiveType } from "../syntax/primitive-types.ts";
 import { lineAt } from "../syntax/source.ts";
 import { bufferName, ExpressionPrinter, storageType } from "./expressions.ts";
@@ -54,6 +55,7 @@ export class Printer extends ExpressionPrinter {
   }
 
   function(code: FunctionCode): void {
+    this.tasksIn(code.body);
     this.line("");
     this.braces(`${this.signature(code)} `, () => {
       for (const memory of code.buffers) this.line(`kz_buffer *${bufferName(memory)} = NULL;`);
@@ -62,6 +64,40 @@ export class Printer extends ExpressionPrinter {
         this.line(`${this.pointerTo(memory)}${memory.name} = NULL;`);
       this.code(code.body);
     });
+  }
+
+  private tasksIn(code: Code): void {
+    walk(
+      code,
+      (command) => command.kind === "chunks" && this.task(command.task),
+      () => {},
+    );
+  }
+
+  private task({ name, parameters, captured, buffers, body }: TaskCode): void {
+    this.tasksIn(body);
+    const all = ["kz_context *context", "const kz_argument *captured", ...parameters.map(({ name }) => `i64 ${name}`)];
+    this.shown = "";
+    this.line("");
+    this.braces(`${this.heading(`${this.dialect.function} ${name}`, all)} `, () => {
+      captured.forEach((each, at) => {
+        if (each.kind === "scalar")
+          return this.line(`const ${this.type(each.type)} ${each.name} = captured[${at}].${memberFor(each.type)};`);
+        this.line(`kz_buffer *${bufferName(each)} = KZ_BORROW(captured[${at}].buffer);`);
+        this.line(`${this.pointerTo(each)}${each.name} = ${bufferName(each)}->data;`);
+      });
+      for (const memory of buffers) this.line(`kz_buffer *${bufferName(memory)} = NULL;`);
+      for (const memory of buffers) this.line(`${this.pointerTo(memory)}${memory.name} = NULL;`);
+      this.code(body);
+    });
+  }
+
+  /** The last line of a call to the runtime that passes values on to a kernel or a task. */
+  private passing(values: readonly (Scalar | Memory)[]): void {
+    const args = values.map(
+      (each) => `{.${each.kind === "memory" ? "buffer" : memberFor(each.type)} = ${this.print(each)}}`,
+    );
+    this.line(`          ${args.length > 0 ? `(const kz_argument[]){${args.join(", ")}}` : "NULL"});`);
   }
 
   kernel({ name, safety, parameters, written, usesShared, body }: KernelCode): void {
@@ -161,15 +197,14 @@ export class Printer extends ExpressionPrinter {
         return this.line(
           `kz_fail(context, ${c.failure}, ${c.args.length > 0 ? `(const i64[]){${this.list(c.args)}}` : "NULL"});`,
         );
-      case "launch": {
-        const args = c.code.parameters.map(
-          (each) => `{.${each.kind === "memory" ? "buffer" : memberFor(each.type)} = ${this.print(each)}}`,
-        );
+      case "launch":
         this.line(
           `kz_launch(context, ${c.kernel} /* ${c.code.name} */, ${this.list([c.blocks, c.threads, c.sharedBytes])},`,
         );
-        return this.line(`          ${args.length > 0 ? `(const kz_argument[]){${args.join(", ")}}` : "NULL"});`);
-      }
+        return this.passing(c.code.parameters);
+      case "chunks":
+        this.line(`kz_run_chunks(context, ${c.task.name}, ${this.list([c.width, c.count, c.wanted])},`);
+        return this.passing(c.task.captured);
       case "origin":
         return;
     }

@@ -30,12 +30,16 @@ void kz_report_failure(kz_context *context, int failure, const int64_t *argument
 }
 
 void kz_fail(kz_context *context, int failure, const int64_t *arguments) {
+  if (context->abandon_chunk) context->abandon_chunk(context, failure, arguments);
   kz_backend_finish(context);
   kz_report_failure(context, failure, arguments);
 }
 
 /* ---- Devices ---- */
 
+static const char *const backend_names[] = {
+  [KZ_BACKEND_C] = "c", [KZ_BACKEND_MULTICORE] = "multicore", [KZ_BACKEND_OPENCL] = "opencl", [KZ_BACKEND_CUDA] = "cuda"
+};
 static const char *const kind_names[] = {[KZ_GPU] = "gpu", [KZ_CPU] = "cpu", [KZ_OTHER_DEVICE] = "other"};
 
 static void print_json_field(FILE *file, const char *name, const char *text) {
@@ -46,8 +50,8 @@ static void print_json_field(FILE *file, const char *name, const char *text) {
 }
 
 static void print_json(FILE *file, const kz_device_description *device) {
-  bool is_host = kz_the_backend == KZ_BACKEND_C;
-  fprintf(file, "{\"backend\":\"%s\"", is_host ? "c" : kz_the_backend == KZ_BACKEND_CUDA ? "cuda" : "opencl");
+  bool is_host = kz_the_backend & (KZ_BACKEND_C | KZ_BACKEND_MULTICORE);
+  fprintf(file, "{\"backend\":\"%s\"", backend_names[kz_the_backend]);
   print_json_field(file, "name", device->name);
   print_json_field(file, "kind", kind_names[device->kind]);
   print_json_field(file, "platform", device->platform);

@@ -1,12 +1,10 @@
-/* The C back end: buffers are in host memory, and kernels are loops in the generated code. */
+/* The C and multicore back ends: buffers are in host memory, and kernels are loops in the generated code. */
+#include "host.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-
-#include "context.h"
-
-const kz_backend kz_the_backend = KZ_BACKEND_C;
 
 struct kz_backend_state {
   int64_t kernel_started; /* 0 outside a traced kernel. */
@@ -14,7 +12,8 @@ struct kz_backend_state {
 
 int kz_backend_devices(const kz_options *options, kz_device_description **devices) {
   kz_device_description *host = *devices = kz_zeroed(1, sizeof *host);
-  *host = (kz_device_description){"CPU", .kind = KZ_CPU, .compute_units = 1, .memory_bytes = kz_host_memory_bytes()};
+  *host = (kz_device_description){"CPU", .kind = KZ_CPU, .memory_bytes = kz_host_memory_bytes()};
+  host->compute_units = kz_thread_count(options);
   FILE *file = fopen("/proc/cpuinfo", "r");
   if (!file) return 1;
   char line[512];
@@ -23,9 +22,8 @@ int kz_backend_devices(const kz_options *options, kz_device_description **device
   return 1;
 }
 
-/* Recursion in the program is recursion in C. */
 static void deepen_stack(void) {
-  const rlim_t wanted = 1 << 30;
+  const rlim_t wanted = KZ_STACK_BYTES;
   struct rlimit stack;
   if (getrlimit(RLIMIT_STACK, &stack) || stack.rlim_cur >= wanted) return;
   stack.rlim_cur = stack.rlim_max < wanted ? stack.rlim_max : wanted;
@@ -37,7 +35,9 @@ void kz_backend_open(kz_context *context) {
   kz_choose_device(context);
   deepen_stack();
   context->backend = kz_zeroed(1, sizeof *context->backend);
-  context->limits[KZ_COMPUTE_UNITS] = context->limits[KZ_BLOCK_THREADS] = 1;
+  context->limits[KZ_COMPUTE_UNITS] = context->description.compute_units;
+  context->limits[KZ_BLOCK_THREADS] = 1;
+  kz_start_threads(context);
   kz_record_span(context, KZ_EVENT_START_UP, start, 0, 0);
 }
 

@@ -8,13 +8,13 @@
 
 typedef struct kz_context kz_context;
 
-/* ---- Memory. Buffers are in host memory on the C back end, and in device memory on the others. ---- */
+/* ---- Memory. Buffers are in host memory on the CPU back ends, and in device memory on the others. ---- */
 
 /* The runtime's own fields follow these. Contents start on a 64-byte boundary and are padded to one. */
 typedef struct kz_buffer {
   int64_t references;
   int64_t bytes;
-  void *data; /* Only the C back end's code may look through it. */
+  void *data; /* Only the CPU back ends' code may look through it. */
 } kz_buffer;
 
 /* A `site` is a position in the program map's `sites`. */
@@ -96,7 +96,7 @@ typedef struct {
 void kz_launch(kz_context *context, int kernel, int64_t blocks, int64_t threads, int64_t shared_bytes,
                const kz_argument *arguments);
 
-/* On the C back end these bracket each top-level parallel construct. They never nest. */
+/* On the CPU back ends these bracket each top-level parallel construct. They never nest. */
 void kz_begin_kernel(kz_context *context, int kernel);
 void kz_end_kernel(kz_context *context, int kernel);
 

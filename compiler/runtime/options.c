@@ -9,12 +9,13 @@
 
 #include "system.h"
 
-enum { OPENCL = KZ_BACKEND_OPENCL, CUDA = KZ_BACKEND_CUDA, GPU = OPENCL | CUDA, ALL = GPU | KZ_BACKEND_C };
+enum { OPENCL = KZ_BACKEND_OPENCL, CUDA = KZ_BACKEND_CUDA, MULTICORE = KZ_BACKEND_MULTICORE };
+enum { GPU = OPENCL | CUDA, ALL = GPU | MULTICORE | KZ_BACKEND_C };
 
 /* Options with a short form have their letter as their key. */
 enum {
   FIRST_LONG = 256, PARAM = FIRST_LONG, PRINT_PARAMS, LIST_DEVICES, CACHE_FILE, COMPILER_OPTION,
-  DUMP_SOURCE, LOAD_SOURCE, DUMP_BINARY, LOAD_BINARY, TUNING, SETTING
+  DUMP_SOURCE, LOAD_SOURCE, DUMP_BINARY, LOAD_BINARY, TUNING, SETTING, THREADS, CHUNK_WORK
 };
 
 static const struct {
@@ -29,6 +30,8 @@ static const struct {
   {'L', ALL, "log", NULL, "Report the device and the time of each phase."},
   {'D', ALL, "debugging", NULL, "Wait for and log each operation, then sum up the kernels."},
   {'P', ALL, "profile", NULL, "Wait for each operation, then sum up the kernels."},
+  {THREADS, MULTICORE, "num-threads", "COUNT", "Use this many threads, and not one for each core."},
+  {CHUNK_WORK, MULTICORE, "chunk-work", "COUNT", "Give a thread at least about this many operations at a time."},
   {PARAM, ALL, "param", "NAME=VALUE", "Set a tuning parameter."},
   {TUNING, ALL, "tuning", "FILE", "Set tuning parameters from lines of NAME=VALUE."},
   {SETTING, GPU, "default-threshold", "VALUE", "Set every threshold that is not set by name."},
@@ -205,6 +208,8 @@ kz_options kz_parse_options(int argc, char **argv, const kz_program *program, kz
     case 'P': options.profiling = true; break;
     case 'd': options.device = optarg; break;
     case 'p': options.platform = optarg; break;
+    case THREADS: options.threads = parse_count(optarg, 0, "The number of threads"); break;
+    case CHUNK_WORK: options.chunk_work = parse_count(optarg, 1, "A chunk's work"); break;
     case PARAM: set_from_option(&tuning, optarg); break;
     case TUNING: set_from_file(&tuning, optarg); break;
     case SETTING: set_from_setting(&tuning, long_forms[position].name, optarg); break;
@@ -224,6 +229,7 @@ kz_options kz_parse_options(int argc, char **argv, const kz_program *program, kz
     }
   }
   if (optind < argc) kz_die("Unexpected argument \"%s\". Values are read from standard input.", argv[optind]);
+  if (options.threads > KZ_MOST_THREADS) kz_die("The number of threads can be at most %d.", KZ_MOST_THREADS);
   fill_in_defaults(&tuning);
   return options;
 }

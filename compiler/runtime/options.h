@@ -4,7 +4,9 @@
 
 #include "kenaz.h"
 
-typedef enum { KZ_BACKEND_C = 1, KZ_BACKEND_OPENCL = 2, KZ_BACKEND_CUDA = 4 } kz_backend;
+typedef enum { KZ_BACKEND_C = 1, KZ_BACKEND_OPENCL = 2, KZ_BACKEND_CUDA = 4, KZ_BACKEND_MULTICORE = 8 } kz_backend;
+
+enum { KZ_MOST_THREADS = 1024 };
 
 typedef struct {
   const char *entry_point;
@@ -19,6 +21,7 @@ typedef struct {
   int compiler_option_count;
   int64_t *tuned; /* A value for each of the program's tunables. */
   int64_t block_threads; /* The most in a block, or 0 to leave that to the device. */
+  int64_t threads, chunk_work; /* For the multicore back end. 0 leaves the choice to it. */
 } kz_options;
 
 /* Exits after options that only print, and after mistakes. */

@@ -15,6 +15,7 @@
 void kz_die(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
+  flockfile(stderr); /* Never unlocked, so that of several threads only one reports and exits. */
   fputs("Error: ", stderr);
   vfprintf(stderr, format, arguments);
   fputc('\n', stderr);
@@ -94,7 +95,7 @@ void *kz_host_allocate(int64_t bytes, void **to_free) {
   if (bytes < HUGE_PAGE) return (void *)round_up((uintptr_t)(*to_free = malloc(bytes + ALIGNMENT)), ALIGNMENT);
 
   /* Arrays that start at the same place in their pages would compete for the same cache sets. */
-  static unsigned made;
+  static _Thread_local unsigned made;
   size_t stagger = made++ % STAGGERS * STAGGER, whole = round_up(bytes + stagger, 4096);
   if (posix_memalign(to_free, HUGE_PAGE, whole)) return NULL;
   madvise(*to_free, whole, MADV_HUGEPAGE);

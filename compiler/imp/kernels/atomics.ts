@@ -3,6 +3,7 @@ import type { Operator } from "../../core/ir.ts";
 import { atomicInstruction, hasHardwareAtomics } from "../../gpu/resources.ts";
 import { byteSize, isFloat, type PrimitiveType } from "../../syntax/primitive-types.ts";
 import type { Element, Expression } from "../code.ts";
+import type { SequentialGenerator } from "../sequential.ts";
 import { address, at, bitcast, call, convert, infix, integer, load, primitive, truth } from "../writer.ts";
 import type { ThreadGenerator } from "./thread.ts";
 
@@ -31,7 +32,7 @@ export function combineAtomically(
   g.w.do(`kz_atomic_${name}_${width}`, address(element, type), convert(type, value));
 }
 
-function bySwapping(g: ThreadGenerator, operator: Operator, element: Element, value: Expression): void {
+export function bySwapping(g: SequentialGenerator, operator: Operator, element: Element, value: Expression): void {
   const { w } = g;
   const bits = bitsOf(value.type);
   const width = 8 * byteSize[bits];

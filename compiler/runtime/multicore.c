@@ -1,0 +1,340 @@
+/*
+ * What the multicore back end adds to `host.c`: a team of threads that run the chunks of sweeps.
+ *
+ * A thread that meets a sweep opens a job, works on it, and helps with other jobs until its own is done. A job's chunks
+ * are dealt into a lane for each thread, so a thread meets the same part of an array in one sweep after another. With
+ * its own lane empty, it takes from the others.
+ */
+#include "multicore.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <sched.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "host.h"
+
+const kz_backend kz_the_backend = KZ_BACKEND_MULTICORE;
+
+/* Processors fetch cache lines in pairs. */
+#define APART _Alignas(128)
+
+enum {
+  CHUNKS_PER_THREAD = 4,
+  UNEVEN_FACTOR = 8,        /* So many times more chunks, when iterations differ in length. */
+  CHUNK_WORK = 16384,       /* Estimated operations that take about as long as handing a chunk to another thread. */
+  BIN_WORK = 8,             /* Of clearing and merging one bin of one copy. */
+  MOST_COPIED_BINS = 1 << 26,
+  JOBS = 64,                /* One bit each. */
+  LOCK_BITS = 10,
+  SPINS = 1 << 9,           /* Before a waiting thread begins to offer its core to others. */
+  WAKEFUL_NS = 1000 * 1000, /* Before an idle thread sleeps. */
+};
+
+typedef struct {
+  APART _Atomic int64_t next;
+  int64_t end;
+} lane;
+
+typedef struct {
+  APART kz_task *task;
+  const kz_argument *captured;
+  int64_t width, chunks, slack;
+  lane *lanes;
+  _Atomic int64_t first_failed; /* Chunks after this one need not run. */
+  int failure;
+  int64_t *failure_arguments;
+  APART _Atomic int visitors; /* Threads that may be looking at the job, which is not reused until they have left. */
+} job;
+
+/* A thread's stay in a job. */
+typedef struct {
+  job *job;
+  int64_t chunk;
+  jmp_buf on_failure;
+} visit;
+
+typedef struct {
+  APART _Atomic bool is_held;
+} lock;
+
+/* Chunks run in a context of their thread's own, which has its own pool and records no events. */
+typedef struct {
+  APART kz_context context;
+  int number;
+  visit *visit;
+  lock *held;
+} worker;
+
+static struct {
+  int size;
+  worker *workers; /* The first is the main thread. */
+  double chunk_work;
+  APART _Atomic uint64_t open; /* The jobs that may have chunks left. */
+  APART _Atomic uint64_t taken;
+  _Atomic int sleepers;
+  job jobs[JOBS];
+  lock locks[1 << LOCK_BITS];
+} team;
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* For sleeping, and for recording a failure. */
+static pthread_cond_t job_opened = PTHREAD_COND_INITIALIZER;
+
+static bool is_in_chunk(const kz_context *context) { return context->abandon_chunk != NULL; }
+
+static void *zeroed_apart(size_t count, size_t size) {
+  return (void *)(((uintptr_t)kz_zeroed(count + 1, size) + 127) & -(uintptr_t)128);
+}
+
+/* One turn of a wait. Returns whether the wait has become long. */
+static bool relax(int *turns) {
+  if (*turns == SPINS) {
+    sched_yield();
+    return true;
+  }
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#endif
+  ++*turns;
+  return false;
+}
+
+/* ---- Cutting ---- */
+
+/* How many chunks would keep busy the threads that this code can count on. Each enclosing sweep divides it. */
+static int64_t slack_of(kz_context *context) {
+  if (!is_in_chunk(context)) return team.size > 1 ? CHUNKS_PER_THREAD * team.size : 1;
+  worker *self = (worker *)context;
+  return self->held ? 1 : self->visit->job->slack;
+}
+
+static int64_t at_most(int64_t count, double limit) { return limit < count ? (int64_t)limit : count; }
+
+int64_t kz_chunk_count(kz_context *context, int64_t width, double work, bool is_uneven) {
+  if (work < 2 * team.chunk_work) return 1;
+  int64_t slack = slack_of(context);
+  int64_t chunks = at_most(is_uneven && slack > 1 ? slack * UNEVEN_FACTOR : slack, work / team.chunk_work);
+  if (chunks >= width) return kz_max(width, 1);
+  return chunks < team.size ? chunks : chunks - chunks % team.size;
+}
+
+/* Atomic updates are several times slower than plain ones, so copies win even if they occupy only some threads. */
+int64_t kz_copy_count(kz_context *context, int64_t chunks, double work, double bins) {
+  int64_t threads = kz_min(chunks, (slack_of(context) + CHUNKS_PER_THREAD - 1) / CHUNKS_PER_THREAD);
+  int64_t copies = at_most(at_most(threads, work / (BIN_WORK * (bins + 1))), MOST_COPIED_BINS / (bins + 1));
+  return 4 * copies >= threads ? copies : 0;
+}
+
+bool kz_should_nest(kz_context *context, int64_t width, double inner_work) {
+  return inner_work >= 2 * team.chunk_work && width < slack_of(context);
+}
+
+/* Long chunks start on whole cache lines. */
+static int64_t start_of(const job *j, int64_t chunk) {
+  if (chunk == j->chunks) return j->width;
+  int64_t size = j->width / j->chunks, start = chunk * size + kz_min(chunk, j->width % j->chunks);
+  return size < 1024 ? start : start & -64;
+}
+
+/* ---- Running ---- */
+
+static _Noreturn void abandon_chunk(kz_context *context, int failure, const int64_t *arguments) {
+  worker *self = (worker *)context;
+  job *j = self->visit->job;
+  if (self->held) kz_unlock(context);
+  pthread_mutex_lock(&mutex);
+  if (self->visit->chunk < j->first_failed) {
+    j->first_failed = self->visit->chunk;
+    j->failure = failure;
+    j->failure_arguments = kz_zeroed(context->program->most_failure_arguments, sizeof *arguments);
+    const char *hole = context->program->failures[failure].format;
+    for (int i = 0; (hole = strstr(hole, "{}")); hole += 2, i++) j->failure_arguments[i] = arguments[i];
+  }
+  pthread_mutex_unlock(&mutex);
+  longjmp(self->visit->on_failure, 1);
+}
+
+static __attribute__((noinline)) void empty_lanes(worker *self, job *j) {
+  for (int i = 0; i < team.size; i++) {
+    lane *l = &j->lanes[(self->number + i) % team.size];
+    for (int64_t chunk; l->next < l->end && (chunk = l->next++) < l->end && chunk < j->first_failed;) {
+      self->visit->chunk = chunk;
+      j->task(&self->context, j->captured, chunk, start_of(j, chunk), start_of(j, chunk + 1));
+    }
+  }
+}
+
+/* After a chunk fails, those before it must still run: one of them may fail too, as it would have on one thread. */
+static void work_on(worker *self, job *j) {
+  visit *outer = self->visit, this;
+  this.job = j;
+  self->visit = &this;
+  setjmp(this.on_failure);
+  empty_lanes(self, j);
+  self->visit = outer;
+}
+
+static void close_job(uint64_t bit) {
+  if (team.open & bit) team.open &= ~bit;
+}
+
+/* Returns whether there was an open job. */
+static bool help(worker *self) {
+  uint64_t open = team.open, bit = open & -open;
+  if (!open) return false;
+  job *j = &team.jobs[__builtin_ctzll(open)];
+  j->visitors++;
+  if (team.open & bit) {
+    work_on(self, j);
+    close_job(bit);
+  }
+  j->visitors--;
+  return true;
+}
+
+/* Returns the bit of an unused job, or 0. */
+static uint64_t take_job(void) {
+  for (uint64_t taken = team.taken;;) {
+    uint64_t bit = ~taken & (taken + 1);
+    if (!bit || atomic_compare_exchange_weak(&team.taken, &taken, taken | bit)) return bit;
+  }
+}
+
+static void share_out(worker *self, job *j, uint64_t bit) {
+  team.open |= bit;
+  if (team.sleepers > 0) {
+    pthread_mutex_lock(&mutex);
+    pthread_cond_broadcast(&job_opened);
+    pthread_mutex_unlock(&mutex);
+  }
+  work_on(self, j);
+  close_job(bit);
+  for (int turns = 0; j->visitors > 0;)
+    if (!help(self)) relax(&turns);
+}
+
+/* What chunks allocated counts towards the program's peak, as if every thread had reached its own at once. */
+static void gather_peaks(kz_pool *pool) {
+  int64_t bytes = pool->live_bytes;
+  for (int i = 0; i < team.size; i++) {
+    int64_t *peak = &team.workers[i].context.pool.peak_bytes;
+    bytes += *peak;
+    if (*peak) *peak = 0;
+  }
+  pool->peak_bytes = kz_max(pool->peak_bytes, bytes);
+}
+
+void kz_run_chunks(kz_context *context, kz_task *task, int64_t width, int64_t chunks, int64_t wanted,
+                   const kz_argument *captured) {
+  if (chunks == 1) {
+    if (wanted) task(context, captured, 0, 0, width);
+    return;
+  }
+  worker *self = is_in_chunk(context) ? (worker *)context : &team.workers[0];
+  uint64_t bit = take_job();
+  /* With every job taken, there is work enough for the others, and this thread runs the same chunks alone. */
+  job alone, *j = bit ? &team.jobs[__builtin_ctzll(bit)] : &alone;
+  lane lanes[team.size];
+  int dealt = kz_min(team.size, wanted);
+  for (int i = 0; i < team.size; i++) {
+    atomic_init(&lanes[i].next, i * wanted / dealt);
+    lanes[i].end = kz_min((i + 1) * wanted / dealt, wanted);
+  }
+  j->task = task;
+  j->captured = captured;
+  j->width = width;
+  j->chunks = chunks;
+  j->slack = (slack_of(context) + chunks - 1) / chunks;
+  j->lanes = lanes;
+  atomic_init(&j->first_failed, chunks);
+  if (bit) share_out(self, j, bit);
+  else work_on(self, j);
+  if (j->first_failed < chunks) kz_fail(context, j->failure, j->failure_arguments);
+  team.taken &= ~bit;
+  if (!is_in_chunk(context)) gather_peaks(&context->pool);
+}
+
+/* ---- Locks ---- */
+
+void kz_lock(kz_context *context, const void *element) {
+  lock *l = &team.locks[(uintptr_t)element * 0x9e3779b97f4a7c15u >> (64 - LOCK_BITS)];
+  for (int turns = 0; l->is_held || atomic_exchange(&l->is_held, true);) relax(&turns);
+  ((worker *)context)->held = l;
+}
+
+void kz_unlock(kz_context *context) {
+  worker *self = (worker *)context;
+  atomic_store_explicit(&self->held->is_held, false, memory_order_release);
+  self->held = NULL;
+}
+
+/* ---- Threads ---- */
+
+static void wait_for_job(void) {
+  int64_t deadline = 0;
+  for (int turns = 0; !team.open;) {
+    if (!relax(&turns)) continue;
+    if (!deadline) deadline = kz_now() + WAKEFUL_NS;
+    if (kz_now() < deadline) continue;
+    /* A job that wakes this thread may be over before it looks, but more are likely to follow. */
+    pthread_mutex_lock(&mutex);
+    team.sleepers++;
+    if (!team.open) pthread_cond_wait(&job_opened, &mutex);
+    team.sleepers--;
+    pthread_mutex_unlock(&mutex);
+    return;
+  }
+}
+
+static void *serve(void *self) {
+  enum { CRASH_STACK = 1 << 16 };
+  sigaltstack(&(stack_t){.ss_sp = kz_zeroed(1, CRASH_STACK), .ss_size = CRASH_STACK}, NULL);
+  for (;;)
+    if (!help(self)) wait_for_job();
+  return NULL;
+}
+
+/* The cores that the process may be scheduled on, or fewer if its container has time for only some. */
+int kz_thread_count(const kz_options *options) {
+  if (options->threads) return options->threads;
+  cpu_set_t allowed;
+  int64_t cores = sched_getaffinity(0, sizeof allowed, &allowed) ? KZ_MOST_THREADS : CPU_COUNT(&allowed), quota, period;
+  FILE *file = fopen("/sys/fs/cgroup/cpu.max", "r");
+  if (!file) return cores;
+  if (fscanf(file, "%" SCNd64 " %" SCNd64, &quota, &period) == 2) cores = kz_min(cores, (quota + period - 1) / period);
+  fclose(file);
+  return cores;
+}
+
+/* Where address space is limited, a thread settles for less stack. */
+static void start_thread(worker *w, size_t *stack_bytes) {
+  pthread_t thread;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  for (;; *stack_bytes /= 8) {
+    pthread_attr_setstacksize(&attributes, *stack_bytes);
+    int error = pthread_create(&thread, &attributes, serve, w);
+    if (!error) break;
+    if (*stack_bytes < 8 << 20)
+      kz_die("Cannot start %d threads: %s. Ask for fewer with --num-threads.", team.size, strerror(error));
+  }
+  pthread_attr_destroy(&attributes);
+}
+
+void kz_start_threads(kz_context *context) {
+  team.size = context->description.compute_units;
+  team.chunk_work = context->options.chunk_work ? context->options.chunk_work : CHUNK_WORK;
+  team.workers = zeroed_apart(team.size, sizeof(worker));
+  size_t stack_bytes = KZ_STACK_BYTES;
+  for (int i = 0; i < team.size; i++) {
+    team.workers[i] = (worker){*context, .number = i};
+    team.workers[i].context.abandon_chunk = abandon_chunk;
+    if (i > 0) start_thread(&team.workers[i], &stack_bytes);
+  }
+}
