@@ -8,13 +8,16 @@ export const EventKind = {
   stream: 0,
   /** Loading the driver and opening the device. */
   startUp: 1,
-  /** Compiling device code, or loading it from a cache. */
+  /** Compiling device code, or loading it from a cache. `reference` is the kernel that needed it, or -1. */
   deviceCompile: 2,
   input: 3,
   output: 4,
   /** An instant. `detail` is a position in `measurements`, `reference` counts from 0, and `bytes` are those live. */
   beginRepetition: 5,
-  /** Spans the repetition, and follows all of its events. As `beginRepetition`, but `bytes` is the most ever live. */
+  /**
+   * Spans the repetition, and follows all of its events. As `beginRepetition`, but `bytes` is the most ever live.
+   * `start` is later by any time that went on compiling kernels.
+   */
   endRepetition: 6,
   /** `reference` is a kernel, and `bytes` its run-time sized shared memory. */
   launch: 7,
@@ -50,7 +53,7 @@ export type Measurement = (typeof measurements)[number];
 export const hostQueue = 0;
 
 export interface DeviceDescription {
-  readonly backend: "c" | "opencl" | "cuda";
+  readonly backend: "c" | "multicore" | "opencl" | "cuda";
   readonly name: string;
   readonly kind: "gpu" | "cpu" | "other";
   /** The OpenCL platform's name, "CUDA", or empty. */

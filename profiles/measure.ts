@@ -86,6 +86,8 @@ class Collector {
     for (let row = 0; row < table.count; row++) {
       const kind = table.kind[row];
       if (kind === EventKind.beginRepetition) this.#begin(measurements[table.detail[row]]);
+      const us = (table.end[row] - table.start[row]) / 1000;
+      if (kind === EventKind.deviceCompile) this.overheads.deviceCompileUs += us;
       if (this.#isTracing) {
         this.tally.add(table, row);
         if (to === 0) from = row;
@@ -93,9 +95,7 @@ class Collector {
         this.#isTracing = kind !== EventKind.endRepetition;
         continue;
       }
-      const us = (table.end[row] - table.start[row]) / 1000;
       if (kind === EventKind.startUp) this.overheads.startUpUs += us;
-      else if (kind === EventKind.deviceCompile) this.overheads.deviceCompileUs += us;
       else if (kind === EventKind.input) this.overheads.inputUs += us;
       else if (kind === EventKind.endRepetition && this.#measurement === "untraced") this.samplesUs.push(us);
     }

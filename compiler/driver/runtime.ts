@@ -18,9 +18,10 @@ const everywhere = [
   "system",
 ];
 const sourcesOf: Readonly<Record<Backend, readonly string[]>> = {
-  c: [...everywhere, "host"],
-  opencl: [...everywhere, "gpu", "device-code", "opencl"],
-  cuda: [...everywhere, "gpu", "device-code", "cuda", "cuda-compiler"],
+  c: [...everywhere, "host", "one-core"],
+  multicore: [...everywhere, "host", "multicore"],
+  opencl: [...everywhere, "gpu", "device-code", "code-cache", "opencl"],
+  cuda: [...everywhere, "gpu", "device-code", "code-cache", "cuda", "cuda-compiler"],
 };
 
 const flags = ["-O2", "-fwrapv", "-fno-math-errno", "-fno-strict-aliasing", "-fPIE", "-D_GNU_SOURCE"];

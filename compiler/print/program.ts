@@ -1,7 +1,7 @@
 /** The text of a whole program: its device code, and its host code with the tables that `kenaz.h` asks for. */
 import type { FunctionCode, KernelCode } from "../imp/code.ts";
 import type { ImpProgram } from "../imp/generate.ts";
-import type { Backend, EntryPoint, EntryValue } from "../program-map.ts";
+import { type Backend, type EntryPoint, type EntryValue, isCpu } from "../program-map.ts";
 import { byteSize } from "../syntax/primitive-types.ts";
 import { deviceDialects, hostDialect } from "./dialects.ts";
 import { memberFor, Printer } from "./printer.ts";
@@ -20,15 +20,14 @@ function quoted(text: string): string {
 }
 
 export function printDeviceCode({ deviceFunctions, tables }: ImpProgram, backend: Backend): string {
-  if (backend === "c") return "";
+  if (isCpu(backend)) return "";
   const printer = new Printer(deviceDialects[backend]);
   for (const code of deviceFunctions) printer.function(code);
-  // A driver that compiles every kernel ahead of time can be spared those that its device never runs.
-  const isOptional = backend === "opencl";
+  // The runtime finds these comments, and leaves out of a compilation the kernels that it does not need yet.
   tables.kernelCode.forEach((code, position) => {
-    printer.line(isOptional ? `\n#ifndef KZ_WITHOUT_${position}` : "");
+    printer.line(`\n// begin kernel ${position}`);
     printer.kernel(code);
-    if (isOptional) printer.line("#endif");
+    printer.line("// end kernel");
   });
   return printer.text;
 }
@@ -41,7 +40,7 @@ export function printHostCode({ functions, entryPoints, tables }: ImpProgram, ba
     printer.line(`static const ${type} ${name}[] = {\n${rows.map((row) => `  ${row},\n`).join("")}};`);
     return name;
   };
-  printer.line('#include "kenaz.h"\n#include "scalar.h"\n');
+  printer.line(`#include "${backend === "multicore" ? "multicore" : "kenaz"}.h"\n#include "scalar.h"\n`);
   for (const code of functions) printer.line(`${printer.signature(code)};`);
   for (const code of functions) printer.function(code);
   const entryRows = entryPoints.map(({ description, code }, position) => {

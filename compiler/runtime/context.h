@@ -28,7 +28,10 @@ struct kz_context {
   kz_device_description description;
   int64_t limits[KZ_SHARED_BYTES + 1];
   kz_kernel_total *kernel_totals;
+  int64_t compile_time; /* Nanoseconds of this repetition that went on compiling kernels. */
   struct kz_backend_state *backend;
+  /* Set in the contexts that the multicore back end runs chunks in. It takes over a failure, and does not return. */
+  void (*abandon_chunk)(kz_context *context, int failure, const int64_t *arguments);
 };
 
 static inline bool kz_is_tracing(const kz_context *context) { return context->measurement != KZ_UNTRACED; }

@@ -37,6 +37,7 @@ static void *open_in(const char *toolkit, int major) {
 
 void kz_load_cuda_compiler(int driver_version) {
   static const char owner[] = "NVRTC";
+  if (nvrtcVersion) return;
   const char *toolkits[] = {getenv("CUDA_HOME"), getenv("CUDA_ROOT"), getenv("CUDA_PATH"), "", "/usr/local/cuda",
                             "/usr/local/cuda-*", "/opt/cuda", getenv("CONDA_PREFIX")};
   void *library = NULL;

@@ -1,4 +1,5 @@
 /* The runtime's own CUDA kernels. `cuda.c` does without them if they are missing. */
+// begin kernel pair
 
 /*
  * Sends up to 8 bytes and the failure flag to host memory, where the host is watching for them. Each word carries
@@ -17,3 +18,4 @@ extern "C" __global__ void kz_fetch(volatile u64 *words, const u8 *from, i32 byt
 extern "C" __global__ void kz_hold(const volatile u32 *gate, u32 ticket) {
   for (i64 start = clock64(); (i32)(*gate - ticket) < 0 && clock64() - start < 500000;) continue;
 }
+// end kernel

@@ -27,8 +27,6 @@ struct kz_device {
   bool is_opening;
   unsigned opening_status;
   CUstream stream;
-  CUmodule module;
-  kz_code code;
   CUfunction *kernels, fetch, hold;
   void **parameters; /* Room for those of any kernel. */
   mailbox *mailbox;
@@ -65,6 +63,9 @@ static int ask_device(CUdevice id, unsigned what) {
 
 int kz_backend_devices(const kz_options *options, kz_device_description **devices) {
   static const char owner[] = "The NVIDIA driver";
+  /* A context is made sooner with fewer work queues, and one stream needs only one. The user's settings stand. */
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", false);
+  setenv("CUDA_MODULE_LOADING", "LAZY", false);
   void *library = dlopen("libcuda.so.1", RTLD_NOW);
   if (!library) kz_die("No NVIDIA driver is installed: libcuda.so.1 was not found.");
   KZ_CUDA_FUNCTIONS(KZ_LOAD_FUNCTION)
@@ -104,7 +105,7 @@ static void await_opener(int status, void *opening) {
   device->is_opening = false;
 }
 
-/* Creating a context takes about as long as compiling, so the two go side by side. */
+/* Creating a context is slow, so NVRTC is loaded and compiles the first kernels meanwhile. */
 kz_device *kz_device_open(kz_context *context) {
   kz_device *device = kz_zeroed(1, sizeof *device);
   device->context = context;
@@ -122,28 +123,29 @@ static void finish_opening(kz_device *device) {
   check(cuCtxSetCurrent(device->cuda), "open the device");
 }
 
-static unsigned load_module(kz_device *device, kz_code code) {
+static unsigned load_module(kz_device *device, kz_module *module) {
   finish_opening(device);
   char log[4096] = "";
   unsigned keys[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   void *values[] = {log, (void *)sizeof log};
-  device->code = code;
-  const char *image = code.binary.size ? code.binary.data : code.ptx.data;
-  unsigned status = cuModuleLoadDataEx(&device->module, image, KZ_COUNT(keys), keys, values);
+  const char *image = module->code.binary.size ? module->code.binary.data : module->code.ptx.data;
+  CUmodule handle;
+  unsigned status = cuModuleLoadDataEx(&handle, image, KZ_COUNT(keys), keys, values);
+  if (!status) module->handle = handle;
   if (status && *log) fprintf(stderr, "%s\n", log);
   return status;
 }
 
-void kz_device_compile(kz_device *device, kz_bytes source) {
+void kz_device_compile(kz_device *device, kz_module *module, kz_bytes source) {
   int architecture = 10 * ask_device(device->id, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                      ask_device(device->id, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-  kz_code code = kz_compile_cuda(source, &device->context->options, architecture, driver_version());
-  check(load_module(device, code), "load the kernels");
+  module->code = kz_compile_cuda(source, &device->context->options, architecture, driver_version());
+  check(load_module(device, module), "load the kernels");
 }
 
-bool kz_device_load(kz_device *device, kz_code code) { return !load_module(device, code); }
+bool kz_device_load(kz_device *device, kz_module *module) { return !load_module(device, module); }
 
-kz_code kz_device_code(kz_device *device) { return device->code; }
+kz_code kz_device_code(kz_device *device, kz_module *module) { return module->code; }
 
 static int ask_kernel(kz_device *device, int kernel, unsigned what) {
   int answer;
@@ -157,35 +159,32 @@ kz_resources kz_device_resources(kz_device *device, int kernel) {
                         ask_kernel(device, kernel, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)};
 }
 
-static CUfunction find_kernel(kz_device *device, const char *name) {
+/* This also loads the kernel, where modules are loaded lazily. */
+static CUfunction find_kernel(kz_module *module, const char *name) {
   CUfunction kernel = NULL;
-  unsigned status = device->module ? cuModuleGetFunction(&kernel, device->module, name) : CUDA_ERROR_NOT_FOUND;
+  unsigned status = cuModuleGetFunction(&kernel, module->handle, name);
   if (status == CUDA_ERROR_NOT_FOUND) return NULL;
   check(status, "load a kernel");
   return kernel;
 }
 
-bool kz_device_find_kernel(kz_device *device, int kernel) {
-  return (device->kernels[kernel] = find_kernel(device, device->context->program->kernels[kernel].name)) != NULL;
+bool kz_device_find_kernel(kz_device *device, kz_module *module, int kernel) {
+  if (kernel != kz_own_kernels(device->context))
+    return (device->kernels[kernel] = find_kernel(module, device->context->program->kernels[kernel].name)) != NULL;
+  device->fetch = find_kernel(module, "kz_fetch");
+  device->hold = find_kernel(module, "kz_hold");
+  return true;
 }
 
 void *kz_device_prepare(kz_device *device) {
   finish_opening(device);
   check(cuStreamCreate(&device->stream, CU_STREAM_NON_BLOCKING), "create a stream");
+  kz_set_block_limits(device->context, KZ_MOST_BLOCK_THREADS, KZ_MOST_SHARED_BYTES);
   const kz_program *program = device->context->program;
-  int64_t threads = KZ_MOST_BLOCK_THREADS, static_bytes = KZ_STATIC_SHARED_BYTES, most_parameters = 0;
-  for (int i = 0; i < program->kernel_count; i++) {
-    const kz_kernel *kernel = &program->kernels[i];
-    if (!device->kernels[i]) continue;
-    if (kernel->uses_shared)
-      static_bytes = kz_max(static_bytes, ask_kernel(device, i, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES));
-    threads = kz_min(threads, ask_kernel(device, i, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
-    most_parameters = kz_max(most_parameters, strlen(kernel->parameters));
-  }
-  kz_set_block_limits(device->context, threads, KZ_MOST_SHARED_BYTES, static_bytes);
+  int64_t most_parameters = 0;
+  for (int i = 0; i < program->kernel_count; i++)
+    most_parameters = kz_max(most_parameters, strlen(program->kernels[i].parameters));
   device->parameters = kz_zeroed(most_parameters + 2, sizeof(void *));
-  device->fetch = find_kernel(device, "kz_fetch");
-  device->hold = find_kernel(device, "kz_hold");
 
   void *pinned;
   check(cuMemHostAlloc(&pinned, KZ_STAGING_BYTES + sizeof(mailbox), CU_MEMHOSTALLOC_DEVICEMAP), "pin host memory");

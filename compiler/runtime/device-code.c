@@ -1,13 +1,14 @@
-/* Where the kernels come from, and where they go: the executable, the options' files, the cache file, the events. */
-#include <errno.h>
+/*
+ * Where the kernels come from, and where they go: the executable, the options' files, the cache file, the events.
+ * A program has many versions of each kernel and runs few, so a kernel is compiled when it is first launched.
+ */
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "device.h"
+#include "code-cache.h"
 
 /* The driver of the build puts the kernels' source here. */
 extern const char kz_device_code_text[];
@@ -22,164 +23,190 @@ kz_bytes kz_kernel_source(const kz_options *options) {
   return source;
 }
 
-/* ---- The cache file: this header, the binary, a zero byte, and the PTX ---- */
+/* ---- Sections: the text that only one kernel needs. All other text is part of every compilation. ---- */
 
-typedef struct {
-  uint64_t key, checksum, binary_size, ptx_size;
-} cache_header;
-
-/* FNV-1a. */
-static uint64_t hash(uint64_t so_far, const void *data, size_t bytes) {
-  for (size_t i = 0; i < bytes; i++) so_far = (so_far ^ ((const unsigned char *)data)[i]) * 0x100000001b3;
-  return so_far;
-}
-
-static uint64_t hash_text(uint64_t so_far, const char *text) { return hash(so_far, text, strlen(text) + 1); }
-
-static uint64_t cache_key(kz_context *context) {
-  const kz_device_description *device = &context->description;
-  /* The runtime's own options to the device's compiler change only with its identity. */
-  const char *source = context->backend->source.data;
-  const char *parts[] = {KZ_RUNTIME_IDENTITY, device->platform, device->driver, device->name, source};
-  uint64_t key = 0xcbf29ce484222325;
-  for (int i = 0; i < KZ_COUNT(parts); i++) key = hash_text(key, parts[i]);
-  for (int i = 0; i < context->options.compiler_option_count; i++)
-    key = hash_text(key, context->options.compiler_options[i]);
-  return key;
-}
-
-static uint64_t checksum(uint64_t key, kz_code code) {
-  return hash(hash(key, code.binary.data, code.binary.size), code.ptx.data, code.ptx.size);
-}
-
-static bool load_cache(kz_device *device, const char *path, uint64_t key) {
-  if (access(path, R_OK)) return false;
-  kz_bytes file = kz_read_file(path);
-  cache_header header = {0};
-  if (file.size > sizeof header) memcpy(&header, file.data, sizeof header);
-  size_t rest = file.size - sizeof header - 1;
-  if (header.key == key && header.binary_size <= rest && header.ptx_size == rest - header.binary_size) {
-    char *binary = file.data + sizeof header;
-    kz_code code = {{binary, header.binary_size}, {binary + header.binary_size + 1, header.ptx_size}};
-    if (checksum(key, code) == header.checksum && kz_device_load(device, code)) return true;
+/* The opening comment gives the kernel's number, or a word for the runtime's own. */
+static void find_sections(kz_context *context) {
+  static const char opening[] = "\n// begin kernel ", closing[] = "\n// end kernel";
+  struct kz_backend_state *gpu = context->backend;
+  kz_slot **link = &gpu->first_section;
+  const char *counted = gpu->source.data;
+  int line = 1;
+  for (const char *start, *end; (start = strstr(counted, opening)) && (end = strstr(start, closing));) {
+    const char *number = start + strlen(opening);
+    for (; counted < end; counted++) line += *counted == '\n';
+    kz_slot *slot = &gpu->slots[isdigit(*number) ? atoi(number) : kz_own_kernels(context)];
+    slot->section = (kz_bytes){(char *)start, end - start};
+    slot->next_line = line + 1;
+    *link = slot;
+    link = &slot->next_section;
   }
-  free(file.data);
-  return false;
 }
 
-/* Other processes see the old file or the new one, never a part. */
-static void save_cache(kz_device *device, const char *path, uint64_t key) {
-  kz_code code = kz_device_code(device);
-  cache_header header = {key, checksum(key, code), code.binary.size, code.ptx.size};
-  char *partial = kz_format("%s.XXXXXX", path);
-  int file = mkstemp(partial);
-  bool saved = file >= 0 && kz_write_all(file, &header, sizeof header) &&
-               kz_write_all(file, code.binary.data, code.binary.size) && kz_write_all(file, "", 1) &&
-               kz_write_all(file, code.ptx.data, code.ptx.size) && !rename(partial, path);
-  if (!saved) fprintf(stderr, "Warning: Cannot write the cache file %s: %s.\n", path, strerror(errno));
-  if (!saved && file >= 0) unlink(partial);
-  if (file >= 0) close(file);
-  free(partial);
-}
-
-/* The cache file's path, if there is one. Anything but a file is left alone: renaming would replace /dev/null. */
-static const char *cache_path(const kz_options *options) {
-  struct stat status;
-  const char *path = options->dump_binary ? NULL : options->cache_file;
-  return path && (stat(path, &status) || S_ISREG(status.st_mode)) ? path : NULL;
+/* Leaves out the sections of the kernels that are not the module's, and keeps the numbers of the lines. */
+static kz_bytes text_of(struct kz_backend_state *gpu, const kz_module *module) {
+  kz_bytes text;
+  FILE *file = open_memstream(&text.data, &text.size);
+  const char *rest = gpu->source.data;
+  for (const kz_slot *slot = gpu->first_section; slot; slot = slot->next_section) {
+    if (slot->module == module) continue;
+    fprintf(file, "%.*s\n#line %d", (int)(slot->section.data - rest), rest, slot->next_line);
+    rest = slot->section.data + slot->section.size;
+  }
+  fputs(rest, file);
+  fclose(file);
+  return text;
 }
 
 /* ---- Compiling ---- */
 
-/*
- * A driver for CPUs spends up to a second on each kernel in a binary, and most versions never run there. So it is
- * given only the kernels that can run, and its binary is made at the end, from those that did.
- */
-static bool is_selective(kz_context *context) {
-  return context->description.kind == KZ_CPU && !context->options.load_binary;
+static kz_module *new_module(kz_context *context) {
+  kz_module *module = kz_zeroed(1, sizeof *module);
+  module->kernels = kz_zeroed(kz_own_kernels(context) + 1, sizeof(int));
+  return module;
 }
 
-/* Generated OpenCL C leaves out kernel N if KZ_WITHOUT_N is defined. */
-static void compile_needed(kz_context *context, bool with_those_that_may_run) {
-  struct kz_backend_state *gpu = context->backend;
-  kz_bytes text;
-  FILE *file = open_memstream(&text.data, &text.size);
-  for (int i = 0; i < context->program->kernel_count; i++) {
-    bool may_run = context->limits[KZ_COOPERATIVE] || !context->program->kernels[i].uses_shared;
-    if (!gpu->is_needed[i] && !(with_those_that_may_run && may_run)) fprintf(file, "#define KZ_WITHOUT_%d\n", i);
-  }
-  fprintf(file, "#line 1\n%s", gpu->source.data);
-  fclose(file);
-  kz_device_compile(gpu->device, text);
+static void include(kz_context *context, kz_module *module, int kernel) {
+  module->kernels[module->kernel_count++] = kernel;
+  context->backend->slots[kernel].module = module;
+}
+
+static void compile(kz_context *context, kz_module *module) {
+  kz_bytes text = text_of(context->backend, module);
+  kz_device_compile(context->backend->device, module, text);
   free(text.data);
 }
 
-static void find_kernels(kz_context *context) {
-  struct kz_backend_state *gpu = context->backend;
-  for (int i = 0; i < context->program->kernel_count; i++)
-    gpu->is_found[i] = gpu->is_found[i] || kz_device_find_kernel(gpu->device, i);
+static bool may_run(kz_context *context, int kernel) {
+  return context->limits[KZ_COOPERATIVE] || !context->program->kernels[kernel].uses_shared;
 }
 
-static void compile(kz_context *context) {
+/*
+ * Each compilation has a fixed cost, so the first takes other kernels along. On a GPU these are ones without barriers,
+ * which are quick, and about as many as compile while CUDA makes its context. A driver for CPUs does most of its work
+ * on a kernel when that is launched, so it gets all that may run.
+ */
+static void compile_for(kz_context *context, int wanted) {
+  enum { ROOM_ON_GPU = 8 << 10 };
   struct kz_backend_state *gpu = context->backend;
-  if (is_selective(context)) compile_needed(context, true);
-  else kz_device_compile(gpu->device, gpu->source);
+  bool is_cpu = context->description.kind == KZ_CPU;
+  size_t room = gpu->has_compiled ? 0 : is_cpu ? SIZE_MAX : ROOM_ON_GPU;
+  kz_module *module = new_module(context);
+  include(context, module, wanted);
+  for (int kernel = 0; kernel < context->program->kernel_count; kernel++) {
+    const kz_slot *slot = &gpu->slots[kernel];
+    bool is_quick = is_cpu ? may_run(context, kernel) : !context->program->kernels[kernel].uses_shared;
+    if (slot->module || (slot->section.data && (!is_quick || slot->section.size > room))) continue;
+    include(context, module, kernel);
+    room -= slot->section.size;
+  }
+  compile(context, module);
   gpu->has_compiled = true;
-  find_kernels(context);
 }
 
-static void compile_or_reuse(kz_context *context) {
+static void load_cached(kz_context *context, kz_module *module) {
   struct kz_backend_state *gpu = context->backend;
-  const char *path = cache_path(&context->options);
-  if (path && load_cache(gpu->device, path, cache_key(context))) {
-    if (context->options.logging) fprintf(stderr, "Took the kernels from %s.\n", path);
-    find_kernels(context);
-    memcpy(gpu->is_needed, gpu->is_found, context->program->kernel_count * sizeof(bool));
-  } else {
-    compile(context);
-    if (path && !is_selective(context)) save_cache(gpu->device, path, cache_key(context));
+  if (kz_device_load(gpu->device, module)) {
+    if (context->options.logging) fprintf(stderr, "Took kernels from %s.\n", context->options.cache_file);
+    return;
   }
+  for (int i = 0; i < module->kernel_count; i++)
+    if (gpu->slots[module->kernels[i]].module == module) gpu->slots[module->kernels[i]].module = NULL;
 }
 
-static void load_binary(kz_context *context, const char *path) {
-  bool is_cuda = kz_the_backend == KZ_BACKEND_CUDA;
-  kz_code code = is_cuda ? (kz_code){.ptx = kz_read_text(path)} : (kz_code){.binary = kz_read_file(path)};
-  if (!kz_device_load(context->backend->device, code))
-    kz_die("%s is not %s that %s can load.", path, is_cuda ? "PTX" : "an OpenCL binary", context->description.name);
-  find_kernels(context);
-}
-
-void kz_build_kernels(kz_context *context) {
-  struct kz_backend_state *gpu = context->backend;
-  const kz_options *options = &context->options;
-  gpu->is_found = kz_zeroed(context->program->kernel_count, sizeof(bool));
-  gpu->is_needed = kz_zeroed(context->program->kernel_count, sizeof(bool));
-  if (options->load_binary) {
-    load_binary(context, options->load_binary);
-  } else if (context->program->kernel_count > 0 || options->dump_binary) {
-    kz_record_payload(KZ_EVENT_KERNEL_SOURCE, gpu->source.data, gpu->source.size);
-    compile_or_reuse(context);
-  }
-  if (options->dump_binary) {
-    kz_code code = kz_device_code(gpu->device);
-    kz_write_file(options->dump_binary, kz_the_backend == KZ_BACKEND_CUDA ? code.ptx : code.binary);
-    exit(0);
-  }
+static bool find_kernel(kz_context *context, int kernel) {
+  kz_slot *slot = &context->backend->slots[kernel];
+  if (slot->module && !slot->module->handle) load_cached(context, slot->module);
+  if (!slot->module) compile_for(context, kernel);
+  return slot->is_ready = kz_device_find_kernel(context->backend->device, slot->module, kernel);
 }
 
 void kz_require_kernel(kz_context *context, int kernel) {
+  /* Work left running would go uncounted, along with the compilation. */
+  kz_device_wait(context->backend->device);
+  int64_t start = kz_now();
+  if (!find_kernel(context, kernel))
+    kz_die("The device code has no kernel %s.", context->program->kernels[kernel].name);
+  kz_record_compilation(context, (kz_event){KZ_EVENT_DEVICE_COMPILE, .reference = kernel, start, kz_now()});
+}
+
+/* ---- Starting ---- */
+
+static kz_module *whole_program(kz_context *context) {
+  kz_module *module = new_module(context);
+  for (int kernel = 0; kernel <= kz_own_kernels(context); kernel++) include(context, module, kernel);
+  return module;
+}
+
+static kz_module *load_binary(kz_context *context, const char *path) {
+  bool is_cuda = kz_the_backend == KZ_BACKEND_CUDA;
+  kz_module *module = whole_program(context);
+  module->code = is_cuda ? (kz_code){.ptx = kz_read_text(path)} : (kz_code){.binary = kz_read_file(path)};
+  if (!kz_device_load(context->backend->device, module))
+    kz_die("%s is not %s that %s can load.", path, is_cuda ? "PTX" : "an OpenCL binary", context->description.name);
+  return module;
+}
+
+static _Noreturn void dump_binary(kz_context *context, kz_module *module) {
+  if (!module) {
+    module = whole_program(context);
+    for (int kernel = 0; kernel < context->program->kernel_count; kernel++)
+      if (!may_run(context, kernel)) context->backend->slots[kernel].module = NULL;
+    compile(context, module);
+  }
+  kz_code code = kz_device_code(context->backend->device, module);
+  kz_write_file(context->options.dump_binary, kz_the_backend == KZ_BACKEND_CUDA ? code.ptx : code.binary);
+  exit(0);
+}
+
+void kz_prepare_kernels(kz_context *context) {
   struct kz_backend_state *gpu = context->backend;
-  gpu->is_needed[kernel] = true;
-  if (!gpu->is_found[kernel] && is_selective(context)) compile(context);
-  if (!gpu->is_found[kernel]) kz_die("The device code has no kernel %s.", context->program->kernels[kernel].name);
+  const kz_options *options = &context->options;
+  gpu->slots = kz_zeroed(kz_own_kernels(context) + 1, sizeof *gpu->slots);
+  if (!options->load_source) find_sections(context); /* An edited kernel may use text in another's section. */
+  kz_module *loaded = options->load_binary ? load_binary(context, options->load_binary) : NULL;
+  if (options->dump_binary) dump_binary(context, loaded);
+  if (context->program->kernel_count == 0) return;
+  if (!loaded) kz_record_payload(KZ_EVENT_KERNEL_SOURCE, gpu->source.data, gpu->source.size);
+  for (kz_module *module = kz_read_cache(context); module; module = module->next)
+    for (int i = 0; i < module->kernel_count; i++) gpu->slots[module->kernels[i]].module = module;
+  if (kz_the_backend == KZ_BACKEND_CUDA) find_kernel(context, kz_own_kernels(context));
 }
 
 /* ---- After the run ---- */
 
-static void record_code(kz_context *context) {
+/* A driver for CPUs spends up to a second on each kernel in a binary, so it is given again only those that ran. */
+static void drop_idle_kernels(kz_context *context, kz_module *module) {
+  int count = module->kernel_count;
+  module->kernel_count = 0;
+  for (int i = 0; i < count; i++) {
+    kz_slot *slot = &context->backend->slots[module->kernels[i]];
+    if (slot->is_ready || !slot->section.data) include(context, module, module->kernels[i]);
+    else slot->module = NULL;
+  }
+  if (module->kernel_count < count) compile(context, module);
+}
+
+/* Links the modules that were used, in the order of their kernels. */
+static kz_module *used_modules(kz_context *context) {
+  kz_module *modules, **link = &modules;
+  for (int kernel = 0; kernel <= kz_own_kernels(context); kernel++) {
+    kz_module *module = context->backend->slots[kernel].module;
+    if (!context->backend->slots[kernel].is_ready || module->is_listed) continue;
+    bool is_compiled = !module->is_cached && !context->options.load_binary;
+    if (is_compiled && context->description.kind == KZ_CPU) drop_idle_kernels(context, module);
+    module->is_listed = true;
+    *link = module;
+    link = &module->next;
+  }
+  *link = NULL;
+  return modules;
+}
+
+static void record_code(kz_context *context, kz_module *modules) {
   kz_device *device = context->backend->device;
   for (int kernel = 0; kernel < context->program->kernel_count; kernel++) {
-    if (!context->backend->is_found[kernel]) continue;
+    if (!context->backend->slots[kernel].is_ready) continue;
     kz_resources needs = kz_device_resources(device, kernel);
     char *json =
       kz_format("{\"kernel\":%d,\"registers\":%d,\"staticSharedBytes\":%" PRId64 ",\"privateBytes\":%" PRId64 "}",
@@ -187,18 +214,18 @@ static void record_code(kz_context *context) {
     kz_record_payload(KZ_EVENT_KERNEL_RESOURCES, json, strlen(json));
     free(json);
   }
-  kz_code code = kz_device_code(device);
   kz_event_kind binary_kind = kz_the_backend == KZ_BACKEND_CUDA ? KZ_EVENT_CUBIN : KZ_EVENT_PROGRAM_BINARY;
-  kz_record_payload(KZ_EVENT_PTX, code.ptx.data, code.ptx.size);
-  kz_record_payload(binary_kind, code.binary.data, code.binary.size);
+  for (kz_module *module = modules; module; module = module->next) {
+    kz_code code = kz_device_code(device, module);
+    kz_record_payload(KZ_EVENT_PTX, code.ptx.data, code.ptx.size);
+    kz_record_payload(binary_kind, code.binary.data, code.binary.size);
+  }
 }
 
 void kz_backend_keep_code(kz_context *context) {
-  const char *path = cache_path(&context->options);
-  if (context->program->kernel_count == 0 || !(path || kz_has_event_stream())) return;
-  if (is_selective(context) && context->backend->has_compiled) {
-    compile_needed(context, false);
-    if (path) save_cache(context->backend->device, path, cache_key(context));
-  }
-  if (kz_has_event_stream()) record_code(context);
+  bool is_cache_behind = context->backend->has_compiled && kz_has_cache(&context->options);
+  if (!is_cache_behind && !kz_has_event_stream()) return;
+  kz_module *modules = used_modules(context);
+  if (is_cache_behind) kz_add_to_cache(context, modules);
+  if (kz_has_event_stream()) record_code(context, modules);
 }

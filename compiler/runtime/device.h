@@ -19,6 +19,32 @@ enum {
 /* An operation given a timer, from 0 to KZ_TIMERS - 1, notes when it starts and ends on the device. */
 enum { KZ_TIMERS = 4096, KZ_NO_TIMER = -1 };
 
+/* `ptx` is CUDA's only, and there `binary` is a cubin, or absent if the driver is to compile the PTX. */
+typedef struct {
+  kz_bytes binary, ptx;
+} kz_code;
+
+/* Kernels that were compiled together. */
+typedef struct kz_module {
+  void *handle; /* The driver's, once it is compiled or loaded. */
+  kz_code code;
+  int *kernels, kernel_count;
+  bool is_cached, is_listed;
+  struct kz_module *next;
+} kz_module;
+
+/* Where a kernel's source and code are. */
+typedef struct kz_slot {
+  kz_bytes section; /* Absent if the source does not set the kernel apart. No zero byte follows it. */
+  int next_line;
+  struct kz_slot *next_section;
+  kz_module *module;
+  bool is_ready;
+} kz_slot;
+
+/* The kernels of `cuda-kernels.h` go by one number, after the program's. */
+static inline int kz_own_kernels(const kz_context *context) { return context->program->kernel_count; }
+
 struct kz_backend_state {
   kz_device *device;
   char *staging; /* Pinned host memory, which every transfer passes through. Its first `staged` bytes are in use. */
@@ -27,7 +53,7 @@ struct kz_backend_state {
   int32_t launch;
   kz_bytes source;
   bool has_compiled;
-  bool *is_found, *is_needed; /* For each kernel. It is needed if it has been launched, or is in the cache file. */
+  kz_slot *slots, *first_section;
   bool is_busy, may_have_failed; /* Since the last wait. */
   int64_t timed, recorded, last_end; /* The timed operations that are not yet recorded wait in `timings`. */
   kz_event timings[KZ_TIMERS];
@@ -38,30 +64,25 @@ struct kz_backend_state {
 /* Opens the device in `context->description`. It may finish doing so while kernels compile. */
 kz_device *kz_device_open(kz_context *context);
 
-/* `ptx` is CUDA's only, and there `binary` is a cubin, or absent if the driver is to compile the PTX. */
-typedef struct {
-  kz_bytes binary, ptx;
-} kz_code;
+/* Each gives the module a handle. Kernels that were found under an earlier one stay usable. */
+void kz_device_compile(kz_device *device, kz_module *module, kz_bytes source);
+bool kz_device_load(kz_device *device, kz_module *module);
 
-/* Kernels that were found in what was compiled before stay usable. */
-void kz_device_compile(kz_device *device, kz_bytes source);
-bool kz_device_load(kz_device *device, kz_code code);
+/* What was compiled or loaded. The module owns it. */
+kz_code kz_device_code(kz_device *device, kz_module *module);
 
-/* What was compiled or loaded. The device owns it. */
-kz_code kz_device_code(kz_device *device);
+/* Makes a kernel ready to launch, or returns false if the module lacks it. */
+bool kz_device_find_kernel(kz_device *device, kz_module *module, int kernel);
 
-/* Returns false if the latest code lacks it. */
-bool kz_device_find_kernel(kz_device *device, int kernel);
-
-/* Follows the finding of kernels. Sets the block and shared-memory limits, and returns the staging memory. */
+/* Sets the block and shared-memory limits, and returns the staging memory. */
 void *kz_device_prepare(kz_device *device);
 
-/* From the most threads and shared memory that the device allows every kernel, and the most that one declares. */
-static inline void kz_set_block_limits(kz_context *context, int64_t threads, int64_t shared_bytes, int64_t declared) {
+/* From the most threads and shared memory that the device allows. */
+static inline void kz_set_block_limits(kz_context *context, int64_t threads, int64_t shared_bytes) {
   if (context->options.block_threads) threads = kz_min(threads, context->options.block_threads);
   context->limits[KZ_BLOCK_THREADS] = KZ_MOST_BLOCK_THREADS;
   while (context->limits[KZ_BLOCK_THREADS] > kz_max(threads, 1)) context->limits[KZ_BLOCK_THREADS] /= 2;
-  context->limits[KZ_SHARED_BYTES] = kz_max(kz_min(shared_bytes, KZ_MOST_SHARED_BYTES) - declared, 0);
+  context->limits[KZ_SHARED_BYTES] = kz_max(kz_min(shared_bytes, KZ_MOST_SHARED_BYTES) - KZ_STATIC_SHARED_BYTES, 0);
 }
 
 typedef struct {
@@ -74,11 +95,17 @@ kz_resources kz_device_resources(kz_device *device, int kernel);
 /* In `device-code.c`. Gets the kernels' source as the options say, and exits if they ask for it to be dumped. */
 kz_bytes kz_kernel_source(const kz_options *options);
 
-/* In `device-code.c`. Compiles or loads the kernels as the options say, and exits if they ask for a dump. */
-void kz_build_kernels(kz_context *context);
+/* In `device-code.c`. Reads the files of code that the options name, and exits if they ask for a dump. */
+void kz_prepare_kernels(kz_context *context);
 
-/* In `device-code.c`. Called before a kernel's first launch, which compiles it if it was left out. */
+/* In `device-code.c`. Called before a kernel's first launch, to compile or load it. */
 void kz_require_kernel(kz_context *context, int kernel);
+
+/* Reports time that went on compiling during a repetition, and takes it out of that repetition's. */
+static inline void kz_record_compilation(kz_context *context, kz_event event) {
+  context->compile_time += event.end - event.start;
+  kz_record(context, event);
+}
 
 /* ---- Work. Host pointers are into the staging memory. ---- */
 

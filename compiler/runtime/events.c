@@ -63,7 +63,7 @@ void kz_record_payload(kz_event_kind kind, const void *payload, size_t bytes) {
 
 static const char *const descriptions[] = {
   [KZ_EVENT_START_UP] = "Opened the device",
-  [KZ_EVENT_DEVICE_COMPILE] = "Prepared the kernels",
+  [KZ_EVENT_DEVICE_COMPILE] = "Prepared the device",
   [KZ_EVENT_INPUT] = "Read the input",
   [KZ_EVENT_OUTPUT] = "Printed the results",
   [KZ_EVENT_ALLOCATE] = "Allocated",
@@ -82,6 +82,9 @@ static void log_event(kz_context *context, kz_event event) {
     fprintf(stderr, "Ran kernel %s", context->program->kernels[event.reference].name);
     if (event.blocks[0]) fprintf(stderr, " as %u blocks of %u threads", event.blocks[0], event.threads[0]);
     fprintf(stderr, " in %.1f us.\n", microseconds);
+  } else if (event.kind == KZ_EVENT_DEVICE_COMPILE && event.reference >= 0) {
+    const char *name = context->program->kernels[event.reference].name;
+    if (microseconds >= 1000) fprintf(stderr, "Prepared kernel %s in %.1f ms.\n", name, microseconds / 1e3);
   } else if (event.kind == KZ_EVENT_END_REPETITION) {
     fprintf(stderr, "Finished a run in %.1f us, with at most %" PRId64 " bytes live.\n", microseconds, event.bytes);
   } else if (event.kind >= KZ_COUNT(descriptions) || !descriptions[event.kind]) {

@@ -22,13 +22,13 @@ void kz_backend_open(kz_context *context) {
   const char *forced = getenv("KENAZ_GPU_SHAPES");
   context->limits[KZ_COOPERATIVE] = context->description.kind == KZ_GPU || (forced && !strcmp(forced, "1"));
   context->limits[KZ_COMPUTE_UNITS] = context->description.compute_units;
-  kz_build_kernels(context);
+  kz_prepare_kernels(context);
   gpu->staging = kz_device_prepare(gpu->device);
   gpu->failure.capacity = failure_bytes(context);
   if (!kz_backend_allocate(context, &gpu->failure)) kz_die("Out of memory on %s.", context->description.name);
   kz_device_zero(gpu->device, &gpu->failure.buffer, gpu->failure.capacity, KZ_NO_TIMER);
   gpu->is_busy = true;
-  kz_record_span(context, KZ_EVENT_DEVICE_COMPILE, start, 0, 0);
+  kz_record_span(context, KZ_EVENT_DEVICE_COMPILE, start, -1, 0);
 }
 
 /* ---- Timing ---- */
@@ -169,7 +169,7 @@ void kz_launch(kz_context *context, int kernel, int64_t blocks, int64_t threads,
     kz_backend_finish(context);
     kz_die("Kernel %s needs %" PRId64 " blocks, and a launch has at most %d.", description->name, blocks, INT32_MAX);
   }
-  if (!gpu->is_needed[kernel]) kz_require_kernel(context, kernel);
+  if (!gpu->slots[kernel].is_ready) kz_require_kernel(context, kernel);
   kz_launch_request launch = {kernel, blocks, threads, shared_bytes, arguments};
   if (description->safety != KZ_IGNORES_FAILURE) {
     if (gpu->launch == INT32_MAX) {

@@ -91,10 +91,12 @@ static int64_t repeat(job *j, int64_t number, kz_measurement measurement, bool i
   kz_event event = {KZ_EVENT_BEGIN_REPETITION, measurement, .reference = number, .bytes = pool->live_bytes - spare};
   event.start = event.end = kz_now();
   kz_record(context, event);
+  context->compile_time = 0;
   event.start = kz_now();
   j->entry->run(context, j->results, j->arguments);
   kz_backend_finish(context);
   event.end = kz_now();
+  event.start += context->compile_time;
 
   kz_backend_measure(context, KZ_UNTRACED);
   context->traces_memory = false;

@@ -21,10 +21,9 @@ struct kz_device {
   cl_context opencl;
   cl_command_queue queue, plain_queue, timing_queue; /* `queue` is one of the others. Timing slows each command. */
   int queued;
-  cl_program program;
-  kz_code code;
   cl_kernel *kernels;
   kz_resources *resources;
+  bool is_first_launch; /* Of the kernel that was just found, on a CPU. */
   cl_event timers[KZ_TIMERS];
 };
 
@@ -104,7 +103,7 @@ kz_device *kz_device_open(kz_context *context) {
   return device;
 }
 
-static int32_t build(kz_device *device) {
+static int32_t build(kz_device *device, cl_program program) {
   const kz_options *options = &device->context->options;
   uint64_t floats;
   ASK_DEVICE(device->id, CL_DEVICE_SINGLE_FP_CONFIG, floats);
@@ -115,44 +114,44 @@ static int32_t build(kz_device *device) {
     flags = kz_format("%s %s", shorter, options->compiler_options[i]);
     free(shorter);
   }
-  int32_t status = clBuildProgram(device->program, 1, &device->id, flags, NULL, NULL);
+  int32_t status = clBuildProgram(program, 1, &device->id, flags, NULL, NULL);
   if (status == CL_INVALID_BUILD_OPTIONS) kz_die("The OpenCL compiler does not accept the options \"%s\".", flags);
   free(flags);
   return status;
 }
 
-void kz_device_compile(kz_device *device, kz_bytes source) {
+void kz_device_compile(kz_device *device, kz_module *module, kz_bytes source) {
   int32_t status;
-  device->program = clCreateProgramWithSource(device->opencl, 1, (const char **)&source.data, &source.size, &status);
+  cl_program program = clCreateProgramWithSource(device->opencl, 1, (const char **)&source.data, &source.size, &status);
   check(status, "take the kernels' source");
-  device->code = (kz_code){0};
-  if (!(status = build(device))) return;
+  module->handle = program;
+  if (!(status = build(device, program))) return;
   size_t size = 0;
-  clGetProgramBuildInfo(device->program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
   char *log = kz_zeroed(size + 1, 1);
-  clGetProgramBuildInfo(device->program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
   kz_die("The OpenCL compiler rejected the kernels (error %d):\n%s", status, log);
 }
 
-bool kz_device_load(kz_device *device, kz_code code) {
+bool kz_device_load(kz_device *device, kz_module *module) {
   int32_t status;
-  const unsigned char *binary = (unsigned char *)code.binary.data;
-  device->program =
-    clCreateProgramWithBinary(device->opencl, 1, &device->id, &code.binary.size, &binary, NULL, &status);
-  if (status || build(device)) return false;
-  device->code = code;
+  const size_t *size = &module->code.binary.size;
+  const unsigned char *binary = (unsigned char *)module->code.binary.data;
+  cl_program program = clCreateProgramWithBinary(device->opencl, 1, &device->id, size, &binary, NULL, &status);
+  if (status || build(device, program)) return false;
+  module->handle = program;
   return true;
 }
 
-kz_code kz_device_code(kz_device *device) {
-  kz_bytes *binary = &device->code.binary;
+kz_code kz_device_code(kz_device *device, kz_module *module) {
+  kz_bytes *binary = &module->code.binary;
   if (!binary->data) {
     const char *action = "give the program's binary";
-    check(clGetProgramInfo(device->program, CL_PROGRAM_BINARY_SIZES, sizeof binary->size, &binary->size, NULL), action);
+    check(clGetProgramInfo(module->handle, CL_PROGRAM_BINARY_SIZES, sizeof binary->size, &binary->size, NULL), action);
     binary->data = kz_zeroed(binary->size + 1, 1);
-    check(clGetProgramInfo(device->program, CL_PROGRAM_BINARIES, sizeof binary->data, &binary->data, NULL), action);
+    check(clGetProgramInfo(module->handle, CL_PROGRAM_BINARIES, sizeof binary->data, &binary->data, NULL), action);
   }
-  return device->code;
+  return module->code;
 }
 
 static int64_t ask_kernel(kz_device *device, int kernel, uint32_t what) {
@@ -162,11 +161,12 @@ static int64_t ask_kernel(kz_device *device, int kernel, uint32_t what) {
   return answer;
 }
 
-bool kz_device_find_kernel(kz_device *device, int kernel) {
+bool kz_device_find_kernel(kz_device *device, kz_module *module, int kernel) {
   int32_t status;
-  device->kernels[kernel] = clCreateKernel(device->program, device->context->program->kernels[kernel].name, &status);
+  device->kernels[kernel] = clCreateKernel(module->handle, device->context->program->kernels[kernel].name, &status);
   if (status == CL_INVALID_KERNEL_NAME) return false;
   check(status, "create a kernel");
+  device->is_first_launch = device->context->description.kind == KZ_CPU;
   /* Asked now, as the answer includes run-time sized local memory once that is set. */
   device->resources[kernel].static_shared_bytes = ask_kernel(device, kernel, CL_KERNEL_LOCAL_MEM_SIZE);
   device->resources[kernel].private_bytes = ask_kernel(device, kernel, CL_KERNEL_PRIVATE_MEM_SIZE);
@@ -184,16 +184,10 @@ static void *pinned_memory(kz_device *device, size_t bytes) {
 }
 
 void *kz_device_prepare(kz_device *device) {
-  const kz_program *program = device->context->program;
-  int64_t threads, shared_bytes, static_bytes = KZ_STATIC_SHARED_BYTES;
+  int64_t threads, shared_bytes;
   ASK_DEVICE(device->id, CL_DEVICE_MAX_WORK_GROUP_SIZE, threads);
   ASK_DEVICE(device->id, CL_DEVICE_LOCAL_MEM_SIZE, shared_bytes);
-  for (int i = 0; i < program->kernel_count; i++) {
-    if (!device->kernels[i]) continue;
-    if (program->kernels[i].uses_shared) static_bytes = kz_max(static_bytes, device->resources[i].static_shared_bytes);
-    threads = kz_min(threads, ask_kernel(device, i, CL_KERNEL_WORK_GROUP_SIZE));
-  }
-  kz_set_block_limits(device->context, threads, shared_bytes, static_bytes);
+  kz_set_block_limits(device->context, threads, shared_bytes);
   return pinned_memory(device, KZ_STAGING_BYTES);
 }
 
@@ -243,6 +237,34 @@ static void set_bytes(cl_kernel kernel, int position, size_t bytes, const void *
   check(clSetKernelArg(kernel, position, bytes, value), "pass an argument to a kernel");
 }
 
+static cl_command_queue timing_queue(kz_device *device) {
+  if (!device->timing_queue) device->timing_queue = new_queue(device, CL_QUEUE_PROFILING_ENABLE);
+  return device->timing_queue;
+}
+
+static int64_t timestamp(cl_event event, uint32_t which) {
+  int64_t time;
+  check(clGetEventProfilingInfo(event, which, sizeof time, &time, NULL), "time a command");
+  return time;
+}
+
+/* A driver for CPUs finishes compiling a kernel at its first launch, before that starts. The device is idle. */
+static int32_t launch_first(kz_device *device, int kernel, size_t global, size_t local, cl_event *timer) {
+  device->is_first_launch = false;
+  kz_event delay = {KZ_EVENT_DEVICE_COMPILE, .reference = kernel, .start = kz_now()};
+  cl_event command;
+  int32_t status =
+    clEnqueueNDRangeKernel(timing_queue(device), device->kernels[kernel], 1, NULL, &global, &local, 0, NULL, &command);
+  if (status) return status;
+  check(clWaitForEvents(1, &command), "finish a command");
+  int64_t running = timestamp(command, CL_PROFILING_COMMAND_END) - timestamp(command, CL_PROFILING_COMMAND_START);
+  delay.end = kz_max(kz_now() - running, delay.start);
+  kz_record_compilation(device->context, delay);
+  if (timer) *timer = command;
+  else clReleaseEvent(command);
+  return 0;
+}
+
 void kz_device_launch(kz_device *device, const kz_launch_request *launch, int timer) {
   const kz_kernel *description = &device->context->program->kernels[launch->kernel];
   cl_kernel kernel = device->kernels[launch->kernel];
@@ -258,9 +280,16 @@ void kz_device_launch(kz_device *device, const kz_launch_request *launch, int ti
   }
   if (description->uses_shared) set_bytes(kernel, position, kz_max(launch->shared_bytes, 16), NULL);
   size_t local = launch->threads, global = launch->blocks * local;
-  int32_t status =
-    clEnqueueNDRangeKernel(device->queue, kernel, 1, NULL, &global, &local, 0, NULL, event_for(device, timer));
-  if (status) check(status, kz_format("launch %s", description->name));
+  cl_event *event = event_for(device, timer);
+  int32_t status = device->is_first_launch
+                     ? launch_first(device, launch->kernel, global, local, event)
+                     : clEnqueueNDRangeKernel(device->queue, kernel, 1, NULL, &global, &local, 0, NULL, event);
+  if (!status) return;
+  int most = ask_kernel(device, launch->kernel, CL_KERNEL_WORK_GROUP_SIZE);
+  if (launch->threads > most)
+    kz_die("This device runs %s with at most %d threads in a block. Pass --default-group-size=%d.", description->name,
+           most, most);
+  check(status, kz_format("launch %s", description->name));
 }
 
 void kz_device_write(kz_device *device, kz_buffer *to, int64_t offset, const void *from, int64_t bytes, int timer) {
@@ -295,14 +324,7 @@ bool kz_device_fetch(kz_device *device, void *to, kz_buffer *from, int64_t offse
 /* ---- Timing ---- */
 
 void kz_device_measure(kz_device *device) {
-  if (!device->timing_queue) device->timing_queue = new_queue(device, CL_QUEUE_PROFILING_ENABLE);
-  device->queue = kz_is_tracing(device->context) ? device->timing_queue : device->plain_queue;
-}
-
-static int64_t timestamp(cl_event event, uint32_t which) {
-  int64_t time;
-  check(clGetEventProfilingInfo(event, which, sizeof time, &time, NULL), "time a command");
-  return time;
+  device->queue = kz_is_tracing(device->context) ? timing_queue(device) : device->plain_queue;
 }
 
 void kz_device_read_timer(kz_device *device, int timer, kz_event *event) {

@@ -127,7 +127,7 @@ function gpuBackend(backend, program) {
     const hits = (...more) => {
       const { stdout, stderr } = run(["-L", "--cache-file", file("cache"), ...more], "[1]");
       assert.equal(stdout, "[2i32]\n");
-      return stderr.includes("Took the kernels from");
+      return stderr.includes("Took kernels from");
     };
     assert.deepEqual([hits(), hits()], [false, true]);
     writeFileSync(file("cache"), readFileSync(file("cache")).fill(1, 100, 200));
@@ -163,7 +163,7 @@ function gpuBackend(backend, program) {
     assert.equal(Buffer.from(dumps[0].bytes).toString(), deviceCode);
     assert.deepEqual(
       resources.map(({ kernel }) => kernel),
-      [0, 1],
+      [0],
     );
   });
 
@@ -235,7 +235,7 @@ describe("opencl", async () => {
 
   test("a CPU device compiles a cooperative kernel only if it runs, and records only what ran", async () => {
     const kernels = ["needed(__local int *shared) {}", "idle() { not OpenCL }", "plain() {}"]
-      .map((text, position) => `#ifndef KZ_WITHOUT_${position}\n__kernel void ${text}\n#endif\n`)
+      .map((text, position) => `// begin kernel ${position}\n__kernel void ${text}\n// end kernel\n`)
       .join("");
     const host = `#include "kenaz.h"
       static void run(kz_context *context, kz_value *results, const kz_value *arguments) {
@@ -248,7 +248,7 @@ describe("opencl", async () => {
       args,
     });
     assert.equal(status, 0);
-    const binary = Buffer.from(dumps[1].bytes);
+    const binary = Buffer.concat(dumps.slice(1).map(({ bytes }) => bytes));
     assert.deepEqual([binary.includes("_pocl_kernel_needed"), binary.includes("_pocl_kernel_plain")], [true, false]);
   });
 

@@ -1,0 +1,126 @@
+#include "code-cache.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Followed by the kernels' numbers, the binary and the PTX, each padded with 1 to 8 zeros to a multiple of 8. */
+enum { KERNELS, BINARY, PTX, PARTS };
+typedef struct {
+  uint64_t checksum, sizes[PARTS];
+} record_header;
+
+static size_t padded(size_t bytes) { return (bytes + 8) & -8; }
+
+/* FNV-1a. */
+static uint64_t hash(uint64_t so_far, const void *data, size_t bytes) {
+  for (size_t i = 0; i < bytes; i++) so_far = (so_far ^ ((const unsigned char *)data)[i]) * 0x100000001b3;
+  return so_far;
+}
+
+static uint64_t hash_text(uint64_t so_far, const char *text) { return hash(so_far, text, strlen(text) + 1); }
+
+/* Each checksum starts from this, so a record for anything else looks damaged. */
+static uint64_t cache_key(kz_context *context) {
+  const kz_device_description *device = &context->description;
+  /* The runtime's own options to the device's compiler change only with its identity. */
+  const char *source = context->backend->source.data;
+  const char *parts[] = {KZ_RUNTIME_IDENTITY, device->platform, device->driver, device->name, source};
+  uint64_t key = hash(0xcbf29ce484222325, &context->program->kernel_count, sizeof(int));
+  for (int i = 0; i < KZ_COUNT(parts); i++) key = hash_text(key, parts[i]);
+  for (int i = 0; i < context->options.compiler_option_count; i++)
+    key = hash_text(key, context->options.compiler_options[i]);
+  return key;
+}
+
+static uint64_t checksum(uint64_t key, const record_header *header, size_t record_bytes) {
+  return hash(key, header->sizes, record_bytes - sizeof header->checksum);
+}
+
+/* Anything but a file is left alone. */
+bool kz_has_cache(const kz_options *options) {
+  struct stat status;
+  return options->cache_file && !options->load_binary &&
+         (stat(options->cache_file, &status) || S_ISREG(status.st_mode));
+}
+
+/* Lists the records up to the first that is damaged or still being written, and cuts `file->size` to them. */
+static kz_module *parse(kz_bytes *file, uint64_t key) {
+  kz_module *modules = NULL;
+  size_t intact = 0;
+  while (file->size - intact >= sizeof(record_header)) {
+    const record_header *header = (record_header *)(file->data + intact);
+    kz_bytes parts[PARTS];
+    size_t end = intact + sizeof *header;
+    for (int i = 0; i < PARTS && end <= file->size; i++) {
+      parts[i] = (kz_bytes){file->data + end, header->sizes[i]};
+      end += padded(parts[i].size < file->size ? parts[i].size : file->size);
+    }
+    if (end > file->size || header->checksum != checksum(key, header, end - intact)) break;
+    kz_module *module = kz_zeroed(1, sizeof *module);
+    *module = (kz_module){.code = {parts[BINARY], parts[PTX]}, .kernels = (int *)parts[KERNELS].data,
+                          .kernel_count = parts[KERNELS].size / sizeof(int), .is_cached = true, .next = modules};
+    modules = module;
+    intact = end;
+  }
+  file->size = intact;
+  return modules;
+}
+
+kz_module *kz_read_cache(kz_context *context) {
+  if (!kz_has_cache(&context->options) || access(context->options.cache_file, R_OK)) return NULL;
+  kz_bytes file = kz_read_file(context->options.cache_file);
+  return parse(&file, cache_key(context));
+}
+
+static bool write_record(int descriptor, uint64_t key, const kz_module *module, kz_code code) {
+  kz_bytes parts[PARTS] = {{(char *)module->kernels, module->kernel_count * sizeof(int)}, code.binary, code.ptx};
+  size_t bytes = sizeof(record_header);
+  for (int i = 0; i < PARTS; i++) bytes += padded(parts[i].size);
+  record_header *header = kz_zeroed(bytes, 1);
+  char *at = (char *)(header + 1);
+  for (int i = 0; i < PARTS; at += padded(parts[i++].size))
+    if ((header->sizes[i] = parts[i].size)) memcpy(at, parts[i].data, parts[i].size);
+  header->checksum = checksum(key, header, bytes);
+  bool is_written = kz_write_all(descriptor, header, bytes);
+  free(header);
+  return is_written;
+}
+
+/* Returns whether any of the module's kernels was not yet marked. */
+static bool mark_kernels(bool *is_held, const kz_module *module) {
+  bool is_new = false;
+  for (int i = 0; i < module->kernel_count; i++) {
+    is_new |= !is_held[module->kernels[i]];
+    is_held[module->kernels[i]] = true;
+  }
+  return is_new;
+}
+
+/* Writers take turns. Readers need no lock, as they stop at a record that is not whole. */
+static bool append(kz_context *context, int descriptor, kz_module *modules) {
+  if (flock(descriptor, LOCK_EX)) return false;
+  uint64_t key = cache_key(context);
+  kz_bytes file = kz_read_file(context->options.cache_file);
+  bool *is_held = kz_zeroed(kz_own_kernels(context) + 1, sizeof(bool));
+  for (kz_module *held = parse(&file, key); held; held = held->next) mark_kernels(is_held, held);
+  bool is_written = !ftruncate(descriptor, file.size);
+  for (kz_module *module = modules; module && is_written; module = module->next)
+    if (mark_kernels(is_held, module))
+      is_written = write_record(descriptor, key, module, kz_device_code(context->backend->device, module));
+  free(is_held);
+  return is_written;
+}
+
+void kz_add_to_cache(kz_context *context, kz_module *modules) {
+  const char *path = context->options.cache_file;
+  int descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+  if (descriptor < 0 || !append(context, descriptor, modules))
+    fprintf(stderr, "Warning: Cannot write the cache file %s: %s.\n", path, strerror(errno));
+  if (descriptor >= 0) close(descriptor);
+}

@@ -1,0 +1,15 @@
+/* The cache file: a record for each module, with the kernels that it holds and their code. */
+#ifndef KENAZ_CODE_CACHE_H
+#define KENAZ_CODE_CACHE_H
+
+#include "device.h"
+
+/* The intact modules for this source, device and options, none of them loaded yet. Empty without a cache file. */
+kz_module *kz_read_cache(kz_context *context);
+
+/* Adds those of the modules that bring a kernel which the file, as it is now, lacks. */
+void kz_add_to_cache(kz_context *context, kz_module *modules);
+
+bool kz_has_cache(const kz_options *options);
+
+#endif
