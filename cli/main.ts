@@ -79,6 +79,7 @@ test
   .option("--no-tuning", "ignore tuning files")
   .option("--cache-extension <extension>", "keep compiled kernels in PROGRAM.fut.EXTENSION")
   .option("--timeout <seconds>", "fail a case that takes longer", wholeNumber(1, 2 ** 21))
+  .option("--seed <number>", "for the candidates of properties (default: a random one)", wholeNumber(0, 2 ** 53))
   .option("--strict-wording", "require compile-time errors and warnings to match their patterns")
   .option("--no-terminal", "report progress once a minute")
   .action(async (paths: string[], flags: TestFlags) => (await import("./test.ts")).test(paths, flags));

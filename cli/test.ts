@@ -1,5 +1,6 @@
 /** `kenaz test`. */
 import { fork, type ChildProcess } from "node:child_process";
+import { randomInt } from "node:crypto";
 import { readdirSync, statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
@@ -20,6 +21,7 @@ export interface TestFlags extends Partial<Record<"c" | "C" | "i" | "I" | "t" | 
   readonly tuning?: string | false;
   readonly cacheExtension?: string;
   readonly timeout?: number;
+  readonly seed?: number;
   readonly terminal: boolean;
 }
 
@@ -35,6 +37,7 @@ function optionsOf(flags: TestFlags): TestOptions {
     passOptions: flags.passOption,
     tuning: flags.tuning === false ? undefined : (flags.tuning ?? "tuning"),
     timeoutSeconds: flags.timeout,
+    seed: flags.seed ?? randomInt(2 ** 31),
   };
 }
 

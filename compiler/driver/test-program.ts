@@ -3,10 +3,12 @@ import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { gunzipSync } from "node:zlib";
 import type { CheckedProgram } from "../check.ts";
+import { RunFailure } from "../interpreter/interpreter.ts";
 import type { EntryPoint } from "../program-map.ts";
 import { formatDiagnostic, isError, ProgramError, type Diagnostic } from "../syntax/diagnostics.ts";
 
 import { findDifference } from "../testing/compare-values.ts";
+import { refute } from "../testing/properties.ts";
 import { parseShapes, randomValues } from "../testing/random-values.ts";
 import { readValues } from "../testing/read-values.ts";
 import { scriptEntry, type ScriptEntry } from "../testing/scripts.ts";
@@ -15,7 +17,15 @@ import { parseTests, type ProgramTests, type TestCase, type TestValues } from ".
 import type { DataValue } from "../testing/values.ts";
 import { BuildError, withScratchFolder } from "./c-compiler.ts";
 import { checkFile } from "./sources.ts";
-import { compiledRunner, compileVerified, interpretedRunner, type Runner, type RunnerOptions } from "./test-runners.ts";
+import {
+  compiledRunner,
+  compileVerified,
+  interpretedRunner,
+  withinTime,
+  type Runner,
+  type RunResult,
+  type RunnerOptions,
+} from "./test-runners.ts";
 
 /** How far each program is taken. `generate` stops before the C compiler, and `compile` after it. */
 export type TestMode = "check" | "generate" | "compile" | "run" | "interpret" | "structure";
@@ -26,6 +36,8 @@ export interface TestOptions extends RunnerOptions {
   readonly entryPoint?: string;
   /** Whether compile-time errors and warnings must match their patterns. */
   readonly strictWording?: boolean;
+  /** For the candidates of properties. */
+  readonly seed?: number;
 }
 
 export interface TestOutcome {
@@ -59,12 +71,14 @@ export async function testProgram(path: string, options: TestOptions): Promise<T
 }
 
 function describe(error: unknown): string {
-  const isExpected = [BuildError, ProgramError, SyntaxError].some((kind) => error instanceof kind);
+  const isExpected = [BuildError, ProgramError, RunFailure, SyntaxError].some((kind) => error instanceof kind);
   if (isExpected || (error instanceof Error && "errno" in error)) return (error as Error).message;
   return `internal error: ${error instanceof Error ? error.stack : String(error)}`;
 }
 
 const matches = (pattern: string, text: string) => new RegExp(pattern, "s").test(text);
+
+const labelOf = ({ name, line }: TestCase, entry: string) => `${entry}, ${name ? `"${name}"` : "case"} on line ${line}`;
 
 interface Trial {
   readonly test: TestCase;
@@ -106,6 +120,20 @@ class ProgramTest {
     if (mode === "structure") failures.push(...structures.flatMap((test) => checkStructure(checked, test)));
     else if (mode === "generate") compileVerified(checked, backend);
     else if (mode !== "check") await withScratchFolder((folder) => this.#runCases(checked, folder));
+    if (mode === "run" || mode === "interpret")
+      for (const name of this.#tests.properties) this.#tryProperty(checked, name);
+  }
+
+  #tryProperty(checked: CheckedProgram, name: string): void {
+    const { entryPoint = name, seed = 1, timeoutSeconds } = this.#options;
+    if (entryPoint !== name) return void this.#outcome.cases.skipped++;
+    try {
+      const counterexample = withinTime(timeoutSeconds, () => refute(checked, name, seed));
+      if (counterexample) throw new BuildError(counterexample);
+      this.#outcome.cases.passed++;
+    } catch (error) {
+      this.#fail(`property ${name}`, describe(error));
+    }
   }
 
   #excludes(tags: readonly string[]): boolean {
@@ -143,14 +171,14 @@ class ProgramTest {
       try {
         this.#outcome.cases[await this.#try(trial, runner, oracle)]++;
       } catch (error) {
-        this.#failCase(trial.test, trial.entry.name, describe(error));
+        this.#fail(labelOf(trial.test, trial.entry.name), describe(error));
       }
     }
   }
 
-  #failCase({ name, line }: TestCase, entry: string, message: string): void {
+  #fail(label: string, message: string): void {
     this.#outcome.cases.failed++;
-    this.#outcome.failures.push(`${entry}, ${name ? `"${name}"` : "case"} on line ${line}: ${message}`);
+    this.#outcome.failures.push(`${label}: ${message}`);
   }
 
   #trials({ entryPoints }: CheckedProgram): Trial[] {
@@ -159,7 +187,7 @@ class ProgramTest {
       for (const name of test.entries) {
         const entry = entryPoints.find((entry) => entry.name === name);
         if (this.#excludes(test.tags) || (this.#options.entryPoint ?? name) !== name) this.#outcome.cases.skipped++;
-        else if (!entry) this.#failCase(test, name, "there is no such entry point");
+        else if (!entry) this.#fail(labelOf(test, name), "there is no such entry point");
         else trials.push({ test, entry, script: this.#script(test, entry, `test_script${trials.length}`) });
       }
     }
@@ -210,7 +238,7 @@ class ProgramTest {
   }
 }
 
-function valuesOf(result: Awaited<ReturnType<Runner>>): readonly DataValue[] {
+function valuesOf(result: RunResult): readonly DataValue[] {
   if ("failure" in result) throw new BuildError(result.failure);
   return result.values;
 }

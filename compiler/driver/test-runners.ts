@@ -16,7 +16,7 @@ import { linkExecutable, withDeviceHeaders } from "./link.ts";
 /** A `failure` is one that the program reports. Any other way to go wrong, such as a crash, is a `BuildError`. */
 export type RunResult = { readonly values: readonly DataValue[] } | { readonly failure: string };
 
-export type Runner = (entry: string, inputs: readonly DataValue[]) => Promise<RunResult>;
+export type Runner = (entry: string, inputs: readonly DataValue[]) => RunResult | Promise<RunResult>;
 
 export interface RunnerOptions {
   readonly backend: Backend;
@@ -40,24 +40,30 @@ export const compileVerified = (checked: CheckedProgram, backend: Backend): Comp
     }
   });
 
+/** Stops synchronous work that takes too long. */
+export function withinTime<Result>(seconds: number | undefined, work: () => Result): Result {
+  try {
+    return seconds ? (runInNewContext("work()", { work }, { timeout: 1000 * seconds }) as Result) : work();
+  } catch (error) {
+    const isLate = (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
+    throw isLate ? tooSlow(seconds) : error;
+  }
+}
+
+const tooSlow = (seconds?: number) => new BuildError(`it took more than ${seconds} s`);
+
+/** As an executable does, it leaves out opaque results. */
 export function interpretedRunner({ entryPoints, entryDefinitions }: CheckedProgram, seconds?: number): Runner {
   const interpreter = new Interpreter();
-  return async (name, inputs) => {
+  return (name, inputs) => {
     const at = entryPoints.findIndex((entry) => entry.name === name);
-    const run = () => interpreter.run(entryDefinitions[at], entryPoints[at], inputs);
     try {
-      const results = await (seconds
-        ? (runInNewContext("run()", { run }, { timeout: 1000 * seconds }) as ReturnType<typeof run>)
-        : run());
-      return {
-        values: results.flatMap(
-          (result, position) => (entryPoints[at].results[position].element && toData(result)) ?? [],
-        ),
-      };
+      const results = withinTime(seconds, () => interpreter.run(entryDefinitions[at], entryPoints[at], inputs));
+      const external = results.filter((_, position) => entryPoints[at].results[position].element);
+      return { values: external.flatMap((result) => toData(result) ?? []) };
     } catch (error) {
       if (error instanceof RunFailure) return { failure: `Error: ${error.message}` };
-      const isLate = (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
-      throw isLate ? new BuildError(`it took more than ${seconds} s`) : error;
+      throw error;
     }
   };
 }
@@ -107,7 +113,7 @@ function execute([program, ...args]: readonly string[], input?: Uint8Array, seco
       const text = messages.toString().trim();
       if (!error || error.code === 1) return resolve({ output, failure: error ? text : undefined });
       if (typeof error.code === "string") return reject(new BuildError(`cannot run ${program}: ${error.code}`));
-      if (error.killed) return reject(new BuildError(`it took more than ${seconds} s`));
+      if (error.killed) return reject(tooSlow(seconds));
       reject(new BuildError(`it ended with ${error.signal ?? `status ${error.code}`}\n${text}`.trim()));
     });
     // A program that fails need not read its input.

@@ -10,7 +10,7 @@ import { dataValue, elementReader, type DataValue } from "../testing/values.ts";
 import { ModuleInstance } from "../types/instances.ts";
 import { showSize } from "../types/show.ts";
 import type { Definition, FunctionType, Type } from "../types/tree.ts";
-import { sizeOf } from "../types/types.ts";
+import { scalars, sizeOf } from "../types/types.ts";
 import { leafCount, leavesOf, mostLeaves, packed, sizesOf, tooLarge } from "./arrays.ts";
 import { moduleDefinition } from "./functions.ts";
 import { fromPrimitive, toPrimitive } from "./scalars.ts";
@@ -115,13 +115,21 @@ export class Interpreter {
     return [...whole.type.fields.values()].map((type, at) => ({ value: values[at], type: live(type, whole) }));
   }
 
+  /** The type of a top-level function's first parameter, for some choice of the function's sizes. */
+  parameterType({ variable, sizeParameters, type }: Definition, chooseSize: () => number): LiveType {
+    const scope = Scope.outermost(this.#machine, this.#instance, variable.name);
+    const frame = new Frame(0);
+    for (const size of sizeParameters) frame.slots[scope.bind(size, scalars.i64)] = chooseSize();
+    return { type: arrowOf(type).parameter, scope, frame };
+  }
+
   #call(definition: Definition, args: readonly Value[]): TypedValue {
     const scope = Scope.outermost(this.#machine, this.#instance, definition.variable.name);
     const frame = new Frame(0);
     const unread = new Set(definition.sizeParameters);
     let type: Type = definition.type;
     const arrows = args.map((value) => {
-      const arrow = (type.kind === "exists" ? type.type : type) as FunctionType;
+      const arrow = arrowOf(type);
       if (arrow.name) frame.slots[scope.bind(arrow.name, arrow.parameter)] = value;
       readSizes(unread, arrow.parameter, scope)?.(frame, value);
       type = arrow.result;
@@ -140,6 +148,8 @@ export class Interpreter {
     return { value: args.length > 0 ? apply(callee, args) : callee, type: live(type, { scope, frame }) };
   }
 }
+
+const arrowOf = (type: Type) => (type.kind === "exists" ? type.type : type) as FunctionType;
 
 function checkSizes(value: Value, type: LiveType, label: string): void {
   for (const dimension of dimensionsOf(type)) {
