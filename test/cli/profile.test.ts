@@ -22,7 +22,7 @@ function profile(args, options) {
 
 const storedIds = () => JSON.parse(kenaz(["runs", "--json"]).stdout).map(({ id }) => id);
 
-for (const backend of ["c", "opencl"]) {
+for (const backend of ["c", "multicore", "opencl"]) {
   test(`records a run on ${backend}`, () => {
     const run = profile(["squares.fut", "--backend", backend, "--values", "[1, 2, 3] 1"]);
     assert.deepEqual([run.backend, run.samplesUs.length, run.results[0].text], [backend, 3, "[3i32, 9i32, 18i32]"]);
@@ -32,7 +32,7 @@ for (const backend of ["c", "opencl"]) {
     for (const line of [2, 3]) assert.ok(places.has(`${join(folder, "squares.fut")}:${line}`));
     assert.deepEqual(
       run.code.map(({ kind }) => kind),
-      backend === "c" ? ["host"] : ["device", "binary", "host"],
+      backend === "opencl" ? ["device", "binary", "host"] : ["host"],
     );
     assert.equal(storedIds()[0], run.id);
   });
@@ -97,7 +97,7 @@ for (const [name, args, message, env] of [
   ["a damaged gzip file", ["squares.fut", "--input", file("damaged.gz", "[1] 0")], /not valid gzip/],
   ["a missing entry point", ["squares.fut", "--entry", "mian"], /no entry point named "mian"\. It has: main/],
   ["an opaque argument", ["opaque.fut"], /has no form in Futhark/],
-  ...["c", "opencl"].flatMap((backend) => [
+  ...["c", "multicore", "opencl"].flatMap((backend) => [
     [
       `an index out of bounds on ${backend}`,
       ["squares.fut", "--backend", backend, "--values", "[1, 2, 3] 5"],

@@ -58,6 +58,7 @@ test("GPUs rank first, CUDA before OpenCL, and the C back end last", () => {
     ["opencl", "gpu", 90],
     ["opencl", "gpu", 20],
     ["opencl", "cpu", 128],
+    ["multicore", "cpu", 128],
     ["c", "cpu", 1],
   ];
   const devices = best.toReversed().map(([backend, kind, computeUnits]) => ({ backend, kind, computeUnits }));

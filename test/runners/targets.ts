@@ -7,6 +7,10 @@ const through = (runner) => ({ mode: "run", backend: "opencl", runner: join(impo
 export const targets = {
   interpreter: { options: { mode: "interpret", backend: "c" }, skip: false },
   c: { options: { mode: "run", backend: "c" }, skip: false },
+  multicore: {
+    options: { mode: "run", backend: "multicore", passOptions: ["--num-threads=3", "--chunk-work=1"] },
+    skip: false,
+  },
   opencl: { options: { mode: "run", backend: "opencl" }, skip: false },
   "gpu-shapes": {
     options: through("gpu-shapes"),
