@@ -1,6 +1,6 @@
 /** `kenaz check`. */
 import { checkFile } from "../compiler/driver/sources.ts";
-import { formatDiagnostic, isError, ProgramError } from "../compiler/syntax/diagnostics.ts";
+import { type Diagnostic, formatDiagnostic, isError, ProgramError } from "../compiler/syntax/diagnostics.ts";
 
 export interface CheckOptions {
   readonly w?: true;
@@ -11,6 +11,10 @@ export interface CheckOptions {
 export function check(path: string, options: CheckOptions): void {
   const { diagnostics } = checkFile(path);
   if (diagnostics.some(isError)) throw new ProgramError(diagnostics.filter(isError));
+  reportWarnings(diagnostics, options);
+}
+
+export function reportWarnings(diagnostics: readonly Diagnostic[], options: CheckOptions): void {
   if (diagnostics.length === 0) return;
   if (options.Werror) {
     const note = "--Werror makes this warning an error";

@@ -2,14 +2,15 @@
 import { join, parse } from "node:path";
 import { buildExecutable } from "../compiler/driver/build.ts";
 import type { Backend } from "../compiler/program-map.ts";
-import { check, type CheckOptions } from "./check.ts";
+import type { Diagnostic } from "../compiler/syntax/diagnostics.ts";
+import { type CheckOptions, reportWarnings } from "./check.ts";
 
 export interface CompileOptions extends CheckOptions {
   readonly o?: string;
 }
 
 export async function compile(path: string, backend: Backend, options: CompileOptions): Promise<void> {
-  check(path, options);
   const { dir, name } = parse(path);
-  await buildExecutable({ path, backend, output: options.o ?? join(dir, name) });
+  const onWarnings = (warnings: readonly Diagnostic[]) => reportWarnings(warnings, options);
+  await buildExecutable({ path, backend, output: options.o ?? join(dir, name), onWarnings });
 }

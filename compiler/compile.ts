@@ -4,35 +4,46 @@ import type { Program } from "./core/ir.ts";
 import { generateImpCode } from "./imp/generate.ts";
 import { lower } from "./lower/lower.ts";
 import { type Pass, Remarks } from "./passes/pass.ts";
+import { attributeWarnings } from "./passes/warnings.ts";
 import { pipelines } from "./pipeline.ts";
 import { printDeviceCode, printHostCode } from "./print/program.ts";
 import type { Backend, ProgramMap } from "./program-map.ts";
+import { allOn } from "./switches.ts";
+import type { Diagnostic } from "./syntax/diagnostics.ts";
 
 export interface Compiled {
   /** C that includes `kenaz.h` and `scalar.h`, and defines `kz_the_program`. */
   readonly hostCode: string;
-  /** OpenCL C or CUDA, to follow the text of `scalar.h` and `kernel.h`. Empty on the C back end. */
+  /** OpenCL C or CUDA, to follow the text of `scalar.h` and `kernel.h`. Empty on the CPU back ends. */
   readonly deviceCode: string;
   readonly map: ProgramMap;
+  /** Beyond the type checker's. */
+  readonly warnings: readonly Diagnostic[];
 }
 
 /** Sees the IR after lowering and after each pass: to verify it, print it or time the pass. */
 export type Observer = (pass: Pick<Pass, "name" | "stage">, program: Program) => void;
 
-export function compileProgram(checked: CheckedProgram, backend: Backend, observe?: Observer): Compiled {
+export function compileProgram(
+  checked: CheckedProgram,
+  backend: Backend,
+  observe?: Observer,
+  switches = allOn,
+): Compiled {
   const remarks = new Remarks();
   let program = lower(checked);
   observe?.({ name: "lower", stage: "parallel" }, program);
   for (const pass of pipelines[backend]) {
-    program = pass.run(program, { backend, remark: (...remark) => remarks.add(pass.name, ...remark) });
+    program = pass.run(program, { backend, switches, remark: (...remark) => remarks.add(pass.name, ...remark) });
     observe?.(pass, program);
   }
-  const code = generateImpCode(program, backend);
+  const code = generateImpCode(program, backend, switches);
   const { kernels, sites } = code.tables;
   const entryPoints = code.entryPoints.map(({ description }) => description);
   return {
     hostCode: printHostCode(code, backend),
     deviceCode: printDeviceCode(code, backend),
     map: { entryPoints, kernels, sites: sites.items, remarks: remarks.list() },
+    warnings: attributeWarnings(program),
   };
 }

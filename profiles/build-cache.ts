@@ -4,6 +4,7 @@ import * as fs from "node:fs";
 import { cpus } from "node:os";
 import { dirname, join } from "node:path";
 import { buildExecutable, type Build } from "../compiler/driver/build.ts";
+import { chosenSwitches } from "../compiler/driver/switches.ts";
 import { cacheFolder } from "../compiler/driver/folders.ts";
 import type { SourceText } from "../compiler/driver/sources.ts";
 import type { Backend } from "../compiler/program-map.ts";
@@ -35,7 +36,15 @@ export async function cachedBuild(
   signal?: AbortSignal,
 ): Promise<Program> {
   // Code for the host is tuned to its processor, and a home folder may be shared between machines.
-  const key = [compilerVersion(), backend, sources, process.env.CC, process.env.CFLAGS, cpus()[0]?.model];
+  const key = [
+    compilerVersion(),
+    backend,
+    chosenSwitches(),
+    sources,
+    process.env.CC,
+    process.env.CFLAGS,
+    cpus()[0]?.model,
+  ];
   const entry = join(dirname(cacheFolder()), "programs", hashOf(JSON.stringify(key)).slice(0, 32));
   const found = load(entry);
   if (found) return found;

@@ -36,7 +36,19 @@ export interface Origin {
   readonly span: Span;
   readonly definition: string;
   readonly caller: Origin | undefined;
+  /** What the attributes around the expression ask of later passes. */
+  readonly wishes?: readonly Wish[];
 }
+
+export const flatteningWishes = [
+  "no_outer",
+  "no_intra",
+  "only_intra",
+  "only_inner",
+  "sequentialise_nonuniform",
+] as const;
+
+export type Wish = (typeof flatteningWishes)[number] | "safety_checks" | "unroll";
 
 export interface Statement<Kind extends Operation = Operation> {
   readonly results: readonly Variable[];
@@ -213,7 +225,7 @@ export interface Definition {
 
 export interface Program {
   readonly definitions: readonly Definition[];
-  /** An entry point with an opaque type has no definition. */
+  /** An entry point with an opaque parameter has no definition. */
   readonly entryPoints: readonly { readonly description: EntryPoint; readonly definition: string | undefined }[];
 }
 

@@ -1,4 +1,5 @@
 /** Questions about the shape of sweeps, and common ways to make them, shared by the passes. */
+import type { Aliases } from "./aliases.ts";
 import type { Builder } from "./builder.ts";
 import {
   type Accumulate,
@@ -24,7 +25,9 @@ export const prefixOf = (sweep: Sweep): Statement<Prefix> | undefined =>
 export const isIndependent = (sweep: Sweep): boolean => sweep.reductions.length === 0 && !prefixOf(sweep);
 
 export const isMap = (statement: Statement): statement is Statement<Sweep> =>
-  is(statement, "sweep") && isIndependent(statement.operation) && writesOutside([statement], true).length === 0;
+  is(statement, "sweep") &&
+  isIndependent(statement.operation) &&
+  statement.operation.targets.length + writesOutside([statement]).length === 0;
 
 export const hasParallelism = (statements: readonly Statement[]): boolean =>
   someStatement(statements, ({ operation }) => operation.kind === "sweep" && !operation.sequential);
@@ -81,6 +84,12 @@ export function selectedPlace(b: Builder, array: Atom, selection: Selection, ind
     if (!part) return indices[next++];
     return part.kind === "range" ? b.add(part.start, b.multiply(indices[next++], part.stride)) : part;
   });
+}
+
+/** Whether a statement can be run again later. A read cannot, if the array is overwritten in between. */
+export function isRepeatable(statement: Statement, aliases: Aliases): boolean {
+  const readsConsumed = (inner: Statement) => is(inner, "index") && aliases.isEverConsumed(inner.operation.array);
+  return isLight(statement) && !someStatement([statement], readsConsumed);
 }
 
 /** Consumes `array`, and writes `value` to a selection of it, by a nest of sweeps. An array can be combined into it. */

@@ -2,11 +2,12 @@
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { compileProgram } from "../compile.ts";
-import type { Backend, ProgramMap } from "../program-map.ts";
+import { type Backend, isCpu, type ProgramMap } from "../program-map.ts";
 import { isError, ProgramError, type Diagnostic } from "../syntax/diagnostics.ts";
 import { BuildError } from "./c-compiler.ts";
 import { linkExecutable, withDeviceHeaders } from "./link.ts";
 import { checkFile, type Overlay, type SourceText } from "./sources.ts";
+import { chosenSwitches } from "./switches.ts";
 
 export { BuildError };
 
@@ -17,12 +18,14 @@ export interface BuildOptions {
   readonly overlay?: Overlay;
   /** Ends the C compiler, and rejects with the signal's reason. */
   readonly signal?: AbortSignal;
+  /** Called before the executable is written. Throwing prevents that. */
+  readonly onWarnings?: (warnings: readonly Diagnostic[]) => void;
 }
 
 export interface Build {
   readonly map: ProgramMap;
   readonly hostCode: string;
-  /** The whole text that the device's compiler is given. Empty on the C back end. */
+  /** The whole text that the device's compiler is given. Empty on the CPU back ends. */
   readonly deviceCode: string;
   /** The user's files as they were compiled, the main one first. */
   readonly sources: readonly SourceText[];
@@ -32,21 +35,25 @@ export interface Build {
 }
 
 /** Rejects with `ProgramError` for an error in the program, and with `BuildError` for trouble around it. */
-export async function buildExecutable({ path, backend, output, overlay, signal }: BuildOptions): Promise<Build> {
+export async function buildExecutable(options: BuildOptions): Promise<Build> {
+  const { path, backend, output, overlay, signal, onWarnings } = options;
   const started = performance.now();
   const checked = checkFile(path, overlay);
   const { sources, diagnostics } = checked;
   if (diagnostics.some(isError)) throw new ProgramError(diagnostics.filter(isError));
   const checkedAt = performance.now();
   checkOutput(output, sources);
-  const { map, hostCode, deviceCode: kernels } = compileProgram(checked, backend);
+  const compiled = compileProgram(checked, backend, undefined, chosenSwitches());
+  const { map, hostCode, deviceCode: kernels } = compiled;
+  const warnings = [...diagnostics, ...compiled.warnings];
+  onWarnings?.(warnings);
   const compiledAt = performance.now();
-  const deviceCode = backend === "c" ? "" : withDeviceHeaders(kernels, backend);
+  const deviceCode = isCpu(backend) ? "" : withDeviceHeaders(kernels, backend);
   await linkExecutable({ backend, hostCode, deviceCode, output, signal });
 
   const linkMs = performance.now() - compiledAt;
   const timings = { checkMs: checkedAt - started, compileMs: compiledAt - checkedAt, linkMs };
-  return { map, hostCode, deviceCode, sources, warnings: diagnostics, timings };
+  return { map, hostCode, deviceCode, sources, warnings, timings };
 }
 
 function checkOutput(output: string, sources: readonly SourceText[]): void {

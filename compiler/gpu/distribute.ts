@@ -10,8 +10,8 @@
 import { Aliases } from "../core/aliases.ts";
 import { asArray, type Atom, type Block, is, isArray, type Statement, type Variable } from "../core/ir.ts";
 import type { Rewriter } from "../core/rewrite.ts";
-import { hasParallelism, isLight, writesOutside } from "../core/sweeps.ts";
-import { backwardSlice, contains, freeInBlock, freeVariables, nestedIn, someStatement } from "../core/traverse.ts";
+import { hasParallelism, isLight, isRepeatable, writesOutside } from "../core/sweeps.ts";
+import { backwardSlice, contains, freeInBlock, freeVariables, nestedIn } from "../core/traverse.ts";
 import type { Host, Version } from "./host.ts";
 import { copierAt, enter, invariantIn, isDimension, makeNest, type Nest, widthsOf } from "./nest.ts";
 import { Retargeter } from "./retarget.ts";
@@ -59,16 +59,9 @@ class Plan {
     return !this.nest.body.results.every((result) => this.parts[0].outputs.some((output) => output === result));
   }
 
-  /** A scalar read from an array that is overwritten later cannot be read again. */
-  private isRepeatable(statement: Statement): boolean {
-    const readsConsumed = (inner: Statement) =>
-      is(inner, "index") && this.aliases.isEverConsumed(inner.operation.array);
-    return isLight(statement) && !someStatement([statement], readsConsumed);
-  }
-
   private partsOf(groups: readonly Statement[][]): Part[] {
     const { statements, results } = this.nest.body;
-    const repeatable = statements.filter((statement) => this.isRepeatable(statement));
+    const repeatable = statements.filter((statement) => isRepeatable(statement, this.aliases));
     return groups.map((group, at) => {
       const direct = freeInBlock({ statements: groups.slice(at + 1).flat(), results });
       const needed = new Set([
@@ -112,7 +105,7 @@ class Plan {
         if (writer && isDirect) copier.retarget(writer.operation.targets, arrays, indices);
         const repeated = backwardSlice(
           nest.body.statements.filter(
-            (each) => this.isRepeatable(each) && !each.results.some((result) => stored.has(result)),
+            (each) => isRepeatable(each, this.aliases) && !each.results.some((result) => stored.has(result)),
           ),
           freeInBlock(block),
         );

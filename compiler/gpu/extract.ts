@@ -36,7 +36,7 @@ class Extractor extends HostAllocator implements Extraction {
   private readonly graph: CallGraph;
 
   constructor(b: Builder, { body, signature }: Definition, context: PassContext, graph: CallGraph) {
-    super(b, b.definitions, body);
+    super(b, b.definitions, body, context.switches.coalescing);
     this.host = new Host(b, context, this, signature.name);
     this.graph = graph;
   }
@@ -81,7 +81,8 @@ class Extractor extends HostAllocator implements Extraction {
       copier.statement({ ...statement, results: own, operation: { ...operation, targets: [] } });
       return copier.atoms(own);
     });
-    if (operation.sequential && (hasParallelism([statement]) || !runsInThreads(b, nest))) return this.onHost(statement);
+    if (operation.sequential && (hasParallelism([statement]) || !runsInThreads(this.host, nest)))
+      return this.onHost(statement);
     const onHost = () =>
       this.onHost(statement, irregular).map((value, at) => (at < targets.length ? value : this.asRow(value)));
     const yielded = operation.sequential ? plainThreads(this.host, nest) : versions(this.host, nest, onHost);
@@ -141,7 +142,7 @@ class Extractor extends HostAllocator implements Extraction {
         return !target;
       });
     });
-    if (!runsInThreads(b, nest)) return undefined;
+    if (!runsInThreads(this.host, nest)) return undefined;
     const yielded = [...plainThreads(this.host, nest)];
     const arrays = yielded.splice(0, targets.length);
     let [nextArray, nextRow] = [0, 0];

@@ -73,7 +73,7 @@ export function privatised(host: Host, nest: Nest, otherwise: Version): readonly
   const withArrays = () =>
     chunked(nest.body.results.map(({ element }) => b.scratch({ element, shape: widthsOf(nest) })));
   let bytes: Atom | undefined;
-  b.block(false, () => [(bytes = sharedBytes(b, withArrays())) ?? i64(0)]);
+  b.block(false, () => [(bytes = sharedBytes(host, withArrays())) ?? i64(0)]);
   if (!bytes) return otherwise();
   host.remark("counted in private copies of the bins, when they are few");
   const isWorthIt = b.all(host.atLeast(total, bins), host.any(host.not(host.cooperative), host.fits(bytes)));

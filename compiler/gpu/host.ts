@@ -103,7 +103,7 @@ export class Host {
     schedule: Schedule,
     options: Pick<LaunchOptions, "interleavesRows" | "reason"> = {},
   ): readonly Atom[] {
-    return launch(this.b, nest, { schedule, tunables: this.deciding, ...options }).results;
+    return launch(this, nest, { schedule, tunables: this.deciding, ...options }).results;
   }
 
   /** Enough threads for sweeps of a width, but few enough that each has several elements when blocks are plenty. */

@@ -18,6 +18,7 @@ import { canFail, contains, forEachStatement, freeVariables, nestedIn, someState
 import { type Destination, rowDestination } from "../memory/allocate.ts";
 import { KernelAllocator } from "../memory/kernel-allocator.ts";
 import { withoutDeadCode } from "../passes/dead-code.ts";
+import type { PassContext } from "../passes/pass.ts";
 import { byteSize } from "../syntax/primitive-types.ts";
 import { deepened, enter, freeInNest, indicesOf, invariantIn, isDimension, type Nest, widthsOf } from "./nest.ts";
 import { exchangeBytes, hasHardwareAtomics, sharedAlignment } from "./resources.ts";
@@ -30,7 +31,17 @@ export interface LaunchOptions {
   readonly reason?: string;
 }
 
-export function launch(b: Builder, nest: Nest, options: LaunchOptions): { results: Atom[]; isRegular: boolean } {
+/** Where a launch is emitted. */
+export interface Site {
+  readonly b: Builder;
+  readonly context: PassContext;
+}
+
+export function launch(
+  { b, context }: Site,
+  nest: Nest,
+  options: LaunchOptions,
+): { results: Atom[]; isRegular: boolean } {
   const { schedule, tunables, reason } = options;
   const widths = widthsOf(nest);
   const last = widths.length - 1;
@@ -52,7 +63,12 @@ export function launch(b: Builder, nest: Nest, options: LaunchOptions): { result
   const bounds = [...freeInNest(nest)]
     .flatMap(({ shape }) => shape)
     .concat(widths, [...freeInNest(nest)].filter(isSize));
-  const allocator = new (schedule.kind === "blocks" ? BlockAllocator : KernelAllocator)(b, b.depth, bounds);
+  const allocator = new (schedule.kind === "blocks" ? BlockAllocator : KernelAllocator)(
+    b,
+    b.depth,
+    bounds,
+    context.switches.coalescing,
+  );
   const updated = b.kernel(widths, { schedule, tunables, targets: [...nest.targets, ...arrays] }, (indices) => {
     const destinations = arrays.map((array, at) => destination(array, rows[at], indices));
     enter(allocator, nest, indices).run(nest.body, destinations);
@@ -98,11 +114,11 @@ class BlockAllocator extends KernelAllocator {
 }
 
 /** The body that a launch would have, or nothing if it needs memory that the host cannot size. */
-function rehearse(b: Builder, nest: Nest, schedule: Schedule): readonly Statement[] | undefined {
+function rehearse(site: Site, nest: Nest, schedule: Schedule): readonly Statement[] | undefined {
   if (!nest.body.results.every((row) => row.shape.every(invariantIn(nest)))) return undefined;
   let isRegular = true;
-  const trial = b.block(false, () => {
-    const launched = launch(b, nest, { schedule, tunables: [] });
+  const trial = site.b.block(false, () => {
+    const launched = launch(site, nest, { schedule, tunables: [] });
     isRegular = launched.isRegular;
     return launched.results;
   });
@@ -110,14 +126,15 @@ function rehearse(b: Builder, nest: Nest, schedule: Schedule): readonly Statemen
   return isRegular ? (kernel?.operation.body.statements ?? []) : undefined;
 }
 
-export function runsInThreads(b: Builder, nest: Nest): boolean {
+export function runsInThreads(site: Site, nest: Nest): boolean {
   const makesArrays = someStatement(nest.body.statements, ({ results }) => results.some(isArray));
-  return !makesArrays || rehearse(b, nest, { kind: "threads" }) !== undefined;
+  return !makesArrays || rehearse(site, nest, { kind: "threads" }) !== undefined;
 }
 
 /** The shared memory that a block would need, in bytes, or nothing if blocks cannot run the nest. */
-export function sharedBytes(b: Builder, nest: Nest): Atom | undefined {
-  const body = rehearse(b, nest, { kind: "blocks", threads: i64(1) });
+export function sharedBytes(site: Site, nest: Nest): Atom | undefined {
+  const { b } = site;
+  const body = rehearse(site, nest, { kind: "blocks", threads: i64(1) });
   if (!body) return undefined;
   const sizes: Atom[] = [];
   const operators: Operator[] = [];

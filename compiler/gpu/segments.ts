@@ -65,7 +65,7 @@ export function runSegments(host: Host, segments: Segments): readonly Atom[] {
   const { width } = sweep.operation;
   const count = b.multiply(...widthsOf(nest));
   const isSingle = isConstant(count, 1n);
-  const bytes = sharedBytes(b, nest);
+  const bytes = sharedBytes(host, nest);
   const prefix = prefixOf(sweep.operation);
   if (isSingle && bytes && prefix && host.context.backend === "cuda") {
     const size = i64(mostThreads * elementsPerThread(prefix.operation.operator));
@@ -204,7 +204,7 @@ class Chunking {
     );
     const inBlocks = () => host.launch(nest, host.blocks(host.b.multiply(...widths), this.chunks.count));
     if (this.by !== "threads") return inBlocks();
-    const bytes = sharedBytes(host.b, nest);
+    const bytes = sharedBytes(host, nest);
     const inThreads = () => plainThreads(host, nest);
     return bytes
       ? host.choose(host.b.all(host.fits(bytes), host.atLeast(this.chunks.count, shortSegment)), inBlocks, inThreads)

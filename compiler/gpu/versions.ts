@@ -5,6 +5,7 @@
 import { type Atom, bool, i64, is, isArray, isConstant, type Statement, type Sweep } from "../core/ir.ts";
 import { hasParallelism, writesOutside } from "../core/sweeps.ts";
 import { nestedIn, someStatement } from "../core/traverse.ts";
+import { flattening } from "../flatten/flatten.ts";
 import { accessOf } from "./access.ts";
 import { inTiles } from "./contraction.ts";
 import { distribution, isDeep } from "./distribute.ts";
@@ -19,8 +20,19 @@ import { inThreads } from "./threads.ts";
 export function versions(host: Host, shallow: Nest, onHost: (nest: Nest) => readonly Atom[]): readonly Atom[] {
   const { b } = host;
   const nest = deepened(shallow);
-  const fitsThreads = runsInThreads(b, nest);
-  if (!hasParallelism(nest.body.statements)) return fitsThreads ? inThreads(host, nest) : onHost(nest);
+  const fitsThreads = runsInThreads(host, nest);
+  const isSingle = widthsOf(nest).every((width) => isConstant(width, 1n));
+  const { wishes = [] } = b.origin;
+  const staysInThreads = fitsThreads && wishes.includes("sequentialise_nonuniform");
+  const flatten = isSingle || staysInThreads ? undefined : flattening(b, nest);
+  const flattened =
+    flatten &&
+    (() => {
+      host.remark("flattened to segmented operations, as its iterations differ in size");
+      return host.extraction.emit(flatten);
+    });
+  if (!hasParallelism(nest.body.statements))
+    return fitsThreads ? inThreads(host, nest) : (flattened?.() ?? onHost(nest));
   const isCut = needsFission(nest);
   const segments = fitsThreads && !isCut ? segmentsOf(nest) : undefined;
   if (segments) return inTiles(host, nest, () => runSegments(host, segments));
@@ -30,24 +42,31 @@ export function versions(host: Host, shallow: Nest, onHost: (nest: Nest) => read
     ? distribution(host, nest)
     : undefined;
   if (apart) return apart();
-  const spread = (isCut ? distribution(host, withFission(b, nest)) : undefined) ?? distribution(host, nest);
-  if (spread && isCut && widthsOf(nest).every((width) => isConstant(width, 1n))) return spread();
-  const threads = fitsThreads ? () => inThreads(host, nest) : undefined;
+  const spread =
+    (isCut ? distribution(host, withFission(b, nest)) : undefined) ?? distribution(host, nest) ?? flattened;
+  if (spread && isCut && isSingle) return spread();
   const shape = new NestShape(host, nest);
+  const threads = fitsThreads ? () => inThreads(host, nest) : undefined;
+  if (threads && staysInThreads && shape.isIrregular) return threads();
   const flat = spread ?? threads ?? (() => onHost(nest));
-  const bytes = shape.hasSerialLoop && threads ? undefined : sharedBytes(b, nest);
+  // Even where the source wants only blocks, another version stands by for sizes that blocks cannot hold.
+  const onlyBlocks = wishes.includes("only_intra");
+  const shunsBlocks =
+    wishes.includes("no_intra") || wishes.includes("only_inner") || (shape.hasSerialLoop && threads && !onlyBlocks);
+  const bytes = shunsBlocks ? undefined : sharedBytes(host, nest);
   const blocks: Version = () => {
     if (!bytes) return flat();
-    const suits = spread ? shape.suitsBlocks() : bool(true);
+    const suits = spread && !onlyBlocks ? shape.suitsBlocks() : bool(true);
     return host.choose(
       b.all(host.fits(bytes), suits),
       () => host.launch(nest, host.blocks(shape.count, shape.widest)),
       flat,
     );
   };
+  const shunsThreads = onlyBlocks || wishes.includes("no_outer") || wishes.includes("only_inner");
   if (!threads || (!spread && !bytes)) return blocks();
   host.remark("runs by threads, by blocks or in parts, whichever suits its sizes");
-  return host.choose(shape.suitsThreads(), threads, blocks);
+  return host.choose(shunsThreads ? host.not(host.cooperative) : shape.suitsThreads(), threads, blocks);
 }
 
 /** The sizes and traits of a nest that decide between its versions. */
@@ -59,6 +78,7 @@ class NestShape {
   private readonly span: Atom;
   /** Whether the body has a loop that the threads of a block cannot share. */
   readonly hasSerialLoop: boolean;
+  readonly isIrregular: boolean;
   private readonly sweeps: readonly Statement<Sweep>[];
   private readonly host: Host;
   private readonly nest: Nest;
@@ -85,6 +105,7 @@ class NestShape {
       ),
     );
     this.hasSerialLoop = hasSerialLoop(nest.body.statements);
+    this.isIrregular = this.sweeps.some(({ operation }) => !isInvariant(operation.width));
   }
 
   suitsThreads(): Atom {
@@ -104,7 +125,7 @@ class NestShape {
   /** Against distribution, which finds all the parallelism but stores everything in between. */
   suitsBlocks(): Atom {
     const { host } = this;
-    const isModest = host.below(this.span, host.threshold("block_most", 2048));
+    const isModest = this.isIrregular ? bool(false) : host.below(this.span, host.threshold("block_most", 2048));
     const hasContraction = this.sweeps.some(
       (sweep) =>
         isDeep(sweep) &&
@@ -114,7 +135,9 @@ class NestShape {
           (inner) => is(inner, "sweep") && inner.operation.reductions.length > 0,
         ),
     );
-    return hasContraction ? isModest : host.any(isModest, host.atLeast(this.count, host.perUnit(1)));
+    return hasContraction && !this.isIrregular
+      ? isModest
+      : host.any(isModest, host.atLeast(this.count, host.perUnit(1)));
   }
 }
 

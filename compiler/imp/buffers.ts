@@ -26,7 +26,10 @@ export class Buffers {
   private readonly bindings: Bindings;
   private readonly tables: Tables;
 
-  constructor(w: Writer, bindings: Bindings, tables: Tables) {
+  private readonly releasesEarly: boolean;
+
+  constructor(w: Writer, bindings: Bindings, tables: Tables, releasesEarly: boolean) {
+    this.releasesEarly = releasesEarly;
     this.w = w;
     this.bindings = bindings;
     this.tables = tables;
@@ -82,7 +85,7 @@ export class Buffers {
   /** Releases a buffer before the current statement ends, if no later one needs it. */
   releaseEarly(memory: Memory): void {
     const { expiry, position } = this.frames[this.frames.length - 1];
-    if ((expiry.get(memory) ?? Infinity) > position) return;
+    if (!this.releasesEarly || (expiry.get(memory) ?? Infinity) > position) return;
     expiry.delete(memory);
     this.release(memory);
   }
@@ -122,7 +125,7 @@ export class Buffers {
       frame.position = position;
       generate(statement);
       extend(statement.results);
-      releaseUpTo(position);
+      if (this.releasesEarly) releaseUpTo(position);
     });
     finish();
     releaseUpTo(Infinity);

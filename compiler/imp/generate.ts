@@ -5,6 +5,7 @@ import { MulticoreGenerator } from "../multicore/generator.ts";
 import { calleesOf, CallGraph } from "../passes/inline.ts";
 import { type Backend, type EntryPoint, isCpu } from "../program-map.ts";
 import { Bindings } from "./bindings.ts";
+import type { Switches } from "../switches.ts";
 import type { FunctionCode } from "./code.ts";
 import { HostGenerator } from "./host.ts";
 import { kernelCanFail } from "./kernels/kernel.ts";
@@ -19,7 +20,7 @@ export interface ImpProgram {
   readonly tables: Tables;
 }
 
-export function generateImpCode(program: Program, backend: Backend): ImpProgram {
+export function generateImpCode(program: Program, backend: Backend, switches: Switches): ImpProgram {
   const graph = new CallGraph(program);
   const tables = new Tables();
   const kernels: Statement[] = [];
@@ -34,7 +35,12 @@ export function generateImpCode(program: Program, backend: Backend): ImpProgram 
   const Generator = backend === "multicore" ? MulticoreGenerator : HostGenerator;
   const functions = new Map(
     graph.calleesFirst().map((name) => {
-      const options = { backend, kernelsCanFail, isInKernel: calledInKernels.includes(name) };
+      const options = {
+        backend,
+        reusesMemory: switches.reuse,
+        kernelsCanFail,
+        isInKernel: calledInKernels.includes(name),
+      };
       const definition = graph.definition(name);
       return [name, new Generator(new Bindings(definition), tables, options).function(definition)];
     }),

@@ -29,6 +29,7 @@ import { address, at, call, integer, load, product, reference, word } from "./wr
 
 export interface HostOptions {
   readonly backend: Backend;
+  readonly reusesMemory: boolean;
   /** Whether any kernel of the program can fail. */
   readonly kernelsCanFail: boolean;
   /** Whether the function can be called from within a kernel of a CPU back end. */
@@ -42,7 +43,7 @@ export class HostGenerator extends SequentialGenerator {
 
   constructor(bindings: Bindings, tables: Tables, options: HostOptions) {
     super(bindings, tables);
-    this.buffers = new Buffers(this.w, bindings, tables);
+    this.buffers = new Buffers(this.w, bindings, tables, options.reusesMemory);
     this.options = options;
     this.isInKernel = options.isInKernel;
   }

@@ -1,5 +1,5 @@
 /** What attributes on expressions do. Those that are unknown, or only mean something to the interpreter, do nothing. */
-import { type Atom, i64, isArray } from "../core/ir.ts";
+import { type Atom, flatteningWishes, i64, isArray, type Wish } from "../core/ir.ts";
 import type { Expression } from "../types/tree.ts";
 import { noteLoopAttribute } from "./derivatives.ts";
 import { evaluate, type ExpressionOf } from "./expressions.ts";
@@ -18,8 +18,16 @@ const bare = (expression: Expression): Expression =>
     ? bare(expression.body)
     : expression;
 
-function modeFor({ attribute, body }: ExpressionOf<"attribute">): Partial<Mode> {
+function modeFor({ attribute, body }: ExpressionOf<"attribute">, { wishes }: Mode): Partial<Mode> {
+  const withNamed = (known: readonly Wish[]) => ({
+    wishes: [...wishes, ...known.filter((wish) => attribute.arguments.some(({ name }) => name === wish))],
+  });
   switch (attribute.name) {
+    case "flattening":
+    case "incremental_flattening":
+      return withNamed(flatteningWishes);
+    case "warn":
+      return withNamed(["safety_checks"]);
     case "unsafe":
       return { checks: false };
     case "sequential":
@@ -60,7 +68,7 @@ export function attributed(lowering: Lowering, expression: ExpressionOf<"attribu
       nest(lowering, shape, () => zero(element)),
     );
   }
-  const value = lowering.within(modeFor(expression), () => evaluate(lowering, body, frame));
+  const value = lowering.within(modeFor(expression, lowering.mode), () => evaluate(lowering, body, frame));
   lowering.at(expression, frame);
   if (attribute.name === "opaque") return mapAtoms(value, (atom) => b.opaque(atom));
   const isSize = isAtom(value) && value.element === "i64" && !isArray(value);

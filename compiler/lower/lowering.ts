@@ -1,6 +1,6 @@
 /** The state of the evaluator while it lowers one entry point. */
 import type { SweepOptions } from "../core/builder.ts";
-import type { Atom, Origin, Variable } from "../core/ir.ts";
+import type { Atom, Origin, Variable, Wish } from "../core/ir.ts";
 import type { LoopAttribute } from "../differentiate/library.ts";
 import type { Span } from "../syntax/source.ts";
 import type { ModuleInstance } from "../types/instances.ts";
@@ -22,6 +22,7 @@ export interface Mode {
   readonly unroll: Expression | undefined;
   /** The application not to inline. */
   readonly noinline: Expression | undefined;
+  readonly wishes: readonly Wish[];
 }
 
 export const plainMode: Mode = {
@@ -30,6 +31,7 @@ export const plainMode: Mode = {
   sequentialInside: false,
   unroll: undefined,
   noinline: undefined,
+  wishes: [],
 };
 
 export class Lowering {
@@ -56,7 +58,8 @@ export class Lowering {
 
   /** Charges what is emitted next to a piece of the source. */
   at({ span }: { readonly span: Span }, { definition, caller }: Frame): FunctionBuilder {
-    this.b.origin = { span, definition, caller };
+    const { wishes, unroll } = this.mode;
+    this.b.origin = { span, definition, caller, wishes: unroll?.span === span ? [...wishes, "unroll"] : wishes };
     return this.b;
   }
 
@@ -84,7 +87,8 @@ export class Lowering {
 
   /** Runs the body of a sweep, or an operator. */
   inner<Result>(run: () => Result): Result {
-    return this.within({ sequential: this.mode.sequentialInside }, run);
+    const wishes = this.mode.wishes.filter((wish) => wish === "safety_checks" || wish === "sequentialise_nonuniform");
+    return this.within({ sequential: this.mode.sequentialInside, wishes }, run);
   }
 
   sweep(options: SweepOptions, build: (index: Variable) => readonly Atom[]): Variable[] {

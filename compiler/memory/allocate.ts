@@ -31,7 +31,7 @@ import { hasLayout, type Layout } from "./layout.ts";
 export const allocate = rewritingPass(
   "allocate",
   "memory",
-  (b, { body }) => new HostAllocator(b, definitionsIn(body), body),
+  (b, { body }, { switches }) => new HostAllocator(b, definitionsIn(body), body, switches.coalescing),
 );
 
 /** Where a value goes: `view` gives the part of `target` for an array, and `indices` the place for a scalar. */
@@ -54,8 +54,11 @@ export abstract class Allocator extends Rewriter {
   private readonly places = new Map<Atom, () => Variable>();
   protected readonly initials = new Map<Atom, Atom>();
 
-  constructor(b: Builder, definitions: Definitions) {
+  private readonly coalesces: boolean;
+
+  constructor(b: Builder, definitions: Definitions, coalesces: boolean) {
     super(b);
+    this.coalesces = coalesces;
     this.definitions = definitions;
   }
 
@@ -109,7 +112,7 @@ export abstract class Allocator extends Rewriter {
     build: () => readonly Atom[],
   ): Atom[] {
     const placed = values.flatMap((value, at) => {
-      const maker = isArray(value) ? this.makerOf(value, block) : undefined;
+      const maker = this.coalesces && isArray(value) ? this.makerOf(value, block) : undefined;
       if (!maker || this.places.has(maker)) return [];
       this.places.set(maker, views[at]);
       return [maker];
@@ -182,8 +185,8 @@ export abstract class Allocator extends Rewriter {
 export class HostAllocator extends Allocator {
   private readonly passedOn: Set<Block>;
 
-  constructor(b: Builder, definitions: Definitions, functionBody: Block) {
-    super(b, definitions);
+  constructor(b: Builder, definitions: Definitions, functionBody: Block, coalesces: boolean) {
+    super(b, definitions, coalesces);
     this.passedOn = new Set([functionBody]);
   }
 

@@ -30,8 +30,8 @@ export class KernelAllocator extends Allocator {
   private readonly bounds: readonly Atom[];
 
   /** Copies IR that `b` made. `bounds` are the host's integers, which may bound sizes that vary. */
-  constructor(b: Builder, hostDepth: number, bounds: readonly Atom[]) {
-    super(b, b.definitions);
+  constructor(b: Builder, hostDepth: number, bounds: readonly Atom[], coalesces: boolean) {
+    super(b, b.definitions, coalesces);
     this.hostDepth = hostDepth;
     this.bounds = bounds;
   }

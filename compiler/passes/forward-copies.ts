@@ -16,8 +16,9 @@ import { pathFrom, type Place, Uses } from "./uses.ts";
 export const forwardCopies: Pass = {
   name: "forward-copies",
   stage: "parallel",
-  run: (program) =>
+  run: (program, { switches }) =>
     eachDefinition(program, (definition) => {
+      if (!switches.coalescing) return definition;
       const isEntry = program.entryPoints.some((entry) => entry.definition === definition.signature.name);
       const originals = findCopies(definition, isEntry);
       return originals.size === 0 ? definition : rewritten(definition, (b) => new Forwarder(b, originals));

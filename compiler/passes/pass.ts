@@ -5,6 +5,7 @@ import { sourceExpression } from "../core/origins.ts";
 import { rewriteDefinition, type Rewriter } from "../core/rewrite.ts";
 import type { Stage } from "../core/verify.ts";
 import type { Backend, Remark } from "../program-map.ts";
+import type { Switches } from "../switches.ts";
 import { removeDeadCode } from "./dead-code.ts";
 
 export interface Pass {
@@ -16,6 +17,7 @@ export interface Pass {
 
 export interface PassContext {
   readonly backend: Backend;
+  readonly switches: Switches;
   remark(origin: Origin, applied: boolean, message: string): void;
 }
 

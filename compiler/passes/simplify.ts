@@ -5,6 +5,7 @@
  *
  *   a with [i] = row    =>    sweep j < m into a { write a[i, j] = row[j] }
  */
+import type { Builder } from "../core/builder.ts";
 import {
   asArray,
   type Atom,
@@ -20,11 +21,22 @@ import { Rewriter } from "../core/rewrite.ts";
 import { ownRow, writeArray, writeElements } from "../core/sweeps.ts";
 import { rewritingPass } from "./pass.ts";
 
-export const simplify = rewritingPass("simplify", "parallel", (b) => new Simplifier(b));
+export const simplify = rewritingPass(
+  "simplify",
+  "parallel",
+  (b, _, { switches }) => new Simplifier(b, switches.inPlaceLowering),
+);
 
 export class Simplifier extends Rewriter {
   /** Arrays that are read at one known outer index, and what stands for that row. */
   protected readonly rows = new Map<Variable, Atom>();
+
+  private readonly lowersInPlace: boolean;
+
+  constructor(b: Builder, lowersInPlace = true) {
+    super(b);
+    this.lowersInPlace = lowersInPlace;
+  }
 
   protected override rewrite(statement: Statement): readonly Atom[] {
     const { b } = this;
@@ -34,7 +46,9 @@ export class Simplifier extends Rewriter {
     if (row && op.kind === "slice") return [b.slice(asArray(row), this.selection(op.selection.slice(1)))];
     if (op.kind === "loop") return this.loopWithoutInvariants(op);
     if (op.kind === "update") {
-      return [writeArray(b, this.array(op.array), this.selection(op.selection), this.atom(op.value))];
+      // It is fusion that makes the value in place, and an opaque array does not fuse.
+      const value = this.lowersInPlace || !isArray(op.value) ? this.atom(op.value) : b.opaque(this.atom(op.value));
+      return [writeArray(b, this.array(op.array), this.selection(op.selection), value)];
     }
     if (op.kind === "literal" && op.rows.some(isArray)) {
       const empty = b.scratch({ element: results[0].element, shape: this.atoms(results[0].shape) });
