@@ -28,6 +28,7 @@ import { calledFrom } from "../passes/inline.ts";
 import { type PassContext, rewritten } from "../passes/pass.ts";
 import { scalariseOperators } from "../passes/scalarise-operators.ts";
 import { Simplifier, simplify } from "../passes/simplify.ts";
+import { allOn } from "../switches.ts";
 import { countedLoop } from "./counted-loops.ts";
 import { InTurn } from "./in-turn.ts";
 import type { Library } from "./library.ts";
@@ -36,7 +37,7 @@ import type { Library } from "./library.ts";
 const mostGrowth = 20_000;
 
 /** The result must suit every back end, and what happens to the derivative is for the later passes to remark on. */
-const context: PassContext = { backend: "cuda", remark() {} };
+const context: PassContext = { backend: "cuda", switches: allOn, remark() {} };
 
 export function prepared(
   definition: Definition,
@@ -45,7 +46,7 @@ export function prepared(
 ): Definition {
   const inlined = rewritten(definition, (b) => new Inliner(b, library));
   let program: Program = { definitions: [inlined], entryPoints: [] };
-  for (const pass of [simplify, fuse, scalariseOperators]) program = pass.run(program, context);
+  for (const pass of [simplify, fuse, scalariseOperators, fuse]) program = pass.run(program, context);
   const [optimised] = program.definitions;
   const ruled = rewritten(optimised, (b) => new InTurn(b, activeIn(optimised)));
   return rewritten(ruled, (b) => new Preparer(b, library, ruled, activeIn(ruled)));
