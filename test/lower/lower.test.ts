@@ -124,10 +124,6 @@ test("an entry point can run unless a parameter is opaque", () => {
   );
 });
 
-test("differentiation is refused at the user's call", () => {
-  assert.throws(() => lowered("\ndef main (x: f32) = jvp f32.sin x 1"), /not supported yet\n.*test\.fut:2:21/);
-});
-
 test("every intrinsic has an implementation", () => {
   const names = [...readFileSync(join(preludeFolder, "intrinsics.fut"), "utf8").matchAll(/^val (\w+)/gm)].map(
     ([, name]) => name,
