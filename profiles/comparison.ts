@@ -3,7 +3,7 @@ import type { Comparison, KernelPair, KernelStatistics, Run, RunSummary } from "
 import { quartiles } from "./statistics.ts";
 
 /** Repetitions within one process understate how much two processes differ, so less than this is never a change. */
-const leastChange = 1.05;
+const leastChange = { factor: 1.05, us: 1 };
 
 export function compareRuns(before: Run, after: Run): Comparison {
   const aspects = {
@@ -45,7 +45,8 @@ function summaryOf(run: Run): RunSummary {
 }
 
 const isClearlyFaster = (run: Run, other: Run): boolean =>
-  run.medianUs * leastChange < other.medianUs && quartiles(run.samplesUs).upper < quartiles(other.samplesUs).lower;
+  run.medianUs * leastChange.factor + leastChange.us < other.medianUs &&
+  quartiles(run.samplesUs).upper < quartiles(other.samplesUs).lower;
 
 type Key = (kernel: KernelStatistics) => string | undefined;
 

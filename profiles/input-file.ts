@@ -74,13 +74,13 @@ function checkSize(bytes: number): void {
 async function writeHashed(chunks: Chunks, path: string, signal?: AbortSignal): Promise<HashedFile> {
   const hash = createHash("sha256");
   let bytes = 0;
-  async function* hashed() {
-    for await (const chunk of chunks) {
+  async function* hashed(source: Chunks) {
+    for await (const chunk of source) {
       hash.update(chunk);
       bytes += chunk.length;
       yield chunk;
     }
   }
-  await pipeline(hashed, createWriteStream(path, { highWaterMark: 2 ** 22 }), { signal });
+  await pipeline(chunks, hashed, createWriteStream(path, { highWaterMark: 2 ** 22 }), { signal });
   return { path, bytes, hash: hash.digest("hex") };
 }

@@ -141,3 +141,15 @@ test("an interrupt ends the measured program and leaves nothing behind", async (
   assert.deepEqual(await exit, [130, null]);
   assert.deepEqual([isMeasuring(), readdirSync(scratch), storedIds()], [false, [], before]);
 });
+
+test("an interrupt ends the wait for standard input", async () => {
+  const child = spawn(command, ["profile", "squares.fut", "--backend", "c", "--input", "-"], {
+    cwd: folder,
+    env: environment,
+  });
+  // More than a pipe holds, so this returns only once the command is reading.
+  await new Promise((resolve) => child.stdin.write(" ".repeat(2 ** 22), resolve));
+  const exit = once(child, "exit");
+  child.kill("SIGINT");
+  assert.deepEqual(await exit, [130, null]);
+});

@@ -14,6 +14,7 @@ test("only a change beyond the noise gets a verdict", () => {
   assert.equal(verdict(timed(119, 120, 121)), "slower");
   assert.equal(verdict(timed(103, 103, 103)), "same");
   assert.equal(verdict(timed(50, 130, 200)), "same");
+  assert.equal(compareRuns(timed(0.1, 0.1, 0.1), timed(0.04, 0.04, 0.04)).verdict, "same");
   assert.equal(compareRuns(timed(99, 100, 101), timed(49, 50, 51)).speedup, 2);
 });
 
