@@ -111,9 +111,17 @@ export function firstVersion(definitions: Definitions, array: Atom): Atom {
   }
 }
 
+/** Finding it looks through whole loops and branches, so it is worked out once. Variables never change their meaning. */
+const previousVersions = new WeakMap<Atom, Atom | undefined>();
+
 export function previousVersion(definitions: Definitions, array: Atom): Atom | undefined {
   const statement = definitions.statement(array);
   if (!statement || !isArray(array)) return undefined;
+  if (!previousVersions.has(array)) previousVersions.set(array, findPreviousVersion(definitions, statement, array));
+  return previousVersions.get(array);
+}
+
+function findPreviousVersion(definitions: Definitions, statement: Statement, array: Variable): Atom | undefined {
   const { operation } = statement;
   const at = statement.results.indexOf(array);
   switch (operation.kind) {

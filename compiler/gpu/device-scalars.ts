@@ -10,7 +10,7 @@ import { Aliases } from "../core/aliases.ts";
 import type { Builder } from "../core/builder.ts";
 import { type Atom, type Block, type Definition, is, type Statement } from "../core/ir.ts";
 import { Rewriter } from "../core/rewrite.ts";
-import { backwardSlice, forEachStatement, freeVariables, nestedIn, operandsOf } from "../core/traverse.ts";
+import { forEachStatement, freeVariables, nestedIn, operandsOf } from "../core/traverse.ts";
 import { rewritingPass } from "../passes/pass.ts";
 
 export const keepScalarsOnDevice = rewritingPass(
@@ -45,8 +45,8 @@ function neededOnHost(statement: Statement, into: Set<Atom>): Set<Atom> {
 
 class Deferrer extends Rewriter {
   private readonly aliases: Aliases;
-  /** In order. Their results have no value on the host yet. */
-  private deferred: readonly Statement[] = [];
+  /** The statements whose results have no value on the host yet. */
+  private deferred = new Map<Atom, Statement>();
   private copiesAsItIs = false;
 
   constructor(b: Builder, definition: Definition) {
@@ -57,42 +57,55 @@ class Deferrer extends Rewriter {
   override block(block: Block): readonly Atom[] {
     if (this.copiesAsItIs) return super.block(block);
     const outer = this.deferred;
+    this.deferred = new Map(outer);
     this.statements(block.statements);
-    this.force(backwardSlice(this.deferred, block.results));
+    this.force(this.deferredFor(block.results));
     this.deferred = outer;
     return this.atoms(block.results);
   }
 
   override statement(statement: Statement): void {
     if (this.copiesAsItIs) return super.statement(statement);
-    const { operation } = statement;
-    const isDerived = () => operation.kind === "primitive" && backwardSlice(this.deferred, operation.args).length > 0;
-    if ((operation.kind === "index" || isDerived()) && this.deferred.length < mostDeferred) {
-      this.deferred = [...this.deferred, statement];
+    const { operation, results } = statement;
+    const isDerived = operation.kind === "primitive" && operation.args.some((arg) => this.deferred.has(arg));
+    if ((operation.kind === "index" || isDerived) && this.deferred.size < mostDeferred) {
+      this.deferred.set(results[0], statement);
       return;
     }
-    if (this.deferred.length > 0) {
-      const isStale = (read: Statement) => this.aliases.clobbers(statement, read);
-      const needed = [
-        ...neededOnHost(statement, new Set()),
-        ...this.deferred.filter(isStale).flatMap(({ results }) => results),
-      ];
-      const repeated = backwardSlice(this.deferred, freeVariables(statement));
-      this.force(repeated.length > mostRepeated ? repeated : []);
-      this.force(backwardSlice(this.deferred, needed));
+    const repeated = this.deferred.size > 0 ? this.deferredFor(freeVariables(statement)) : [];
+    if (repeated.length > 0)
+      this.force(repeated.length > mostRepeated ? repeated : this.deferredFor(neededOnHost(statement, new Set())));
+    if (this.deferred.size > 0 && this.aliases.consumedBy(statement).size > 0) {
+      const stale = [...this.deferred.values()].filter((read) => this.aliases.clobbers(statement, read));
+      this.force(this.deferredFor(stale.flatMap((read) => read.results)));
     }
     super.statement(statement);
   }
 
+  /** The deferred statements that some atoms need, each after those that it needs. */
+  private deferredFor(atoms: Iterable<Atom>): Statement[] {
+    const found = new Set<Statement>();
+    const visit = (atom: Atom) => {
+      const statement = this.deferred.get(atom);
+      if (!statement || found.has(statement)) return;
+      operandsOf(statement.operation).forEach(visit);
+      found.add(statement);
+    };
+    for (const atom of atoms) visit(atom);
+    return [...found];
+  }
+
   private force(statements: readonly Statement[]): void {
-    this.deferred = this.deferred.filter((statement) => !statements.includes(statement));
-    for (const statement of statements) super.statement(statement);
+    for (const statement of statements) {
+      this.deferred.delete(statement.results[0]);
+      super.statement(statement);
+    }
   }
 
   protected override rewrite(statement: Statement): readonly Atom[] {
     const { operation } = statement;
     if (this.copiesAsItIs || (operation.kind !== "kernel" && operation.kind !== "sweep")) return this.copy(statement);
-    const repeated = backwardSlice(this.deferred, freeVariables(statement));
+    const repeated = this.deferredFor(freeVariables(statement));
     // A sweep here is a loop on the host, which has to read all that it uses.
     if (operation.kind === "sweep") this.force(repeated);
     const statements = [...(operation.kind === "kernel" ? repeated : []), ...operation.body.statements];

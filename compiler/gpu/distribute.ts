@@ -126,7 +126,7 @@ class Plan {
     };
     for (const { statements, outputs } of this.parts) {
       const arrays = runPart({ statements, results: outputs });
-      outputs.forEach((output, at) => stored.set(output, asArray(arrays[at])));
+      outputs.forEach((output, at) => stored.set(output, b.name(asArray(arrays[at]), output.hint)));
     }
     const asStored = (result: Atom): Atom | undefined => {
       const operation = b.definitions.operation(result);

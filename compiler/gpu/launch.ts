@@ -51,7 +51,7 @@ export function launch(
     const shape = isInterleaved(row)
       ? [...widths.slice(0, last), ...row.shape, widths[last]]
       : [...widths, ...row.shape];
-    return b.name(b.scratch({ element: row.element, shape }, reason), row.kind === "variable" ? row.hint : "");
+    return b.name(b.scratch({ element: row.element, shape }, reason), isArray(row) ? row.hint : "");
   });
   const destination = (array: Variable, row: Atom, indices: Atom[]): Destination => {
     if (!isInterleaved(row)) return rowDestination(b, array, indices);

@@ -14,7 +14,7 @@ import type { Host, Version } from "./host.ts";
 import { runsInThreads, sharedBytes } from "./launch.ts";
 import { deepened, invariantIn, type Nest, widthsOf } from "./nest.ts";
 import { runSegments, segmentsOf } from "./segments.ts";
-import { inThreads } from "./threads.ts";
+import { inThreads, plainThreads } from "./threads.ts";
 
 /** `onHost` is the last resort, for a nest that no kernel can run. */
 export function versions(host: Host, shallow: Nest, onHost: (nest: Nest) => readonly Atom[]): readonly Atom[] {
@@ -46,7 +46,9 @@ export function versions(host: Host, shallow: Nest, onHost: (nest: Nest) => read
     (isCut ? distribution(host, withFission(b, nest)) : undefined) ?? distribution(host, nest) ?? flattened;
   if (spread && isCut && isSingle) return spread();
   const shape = new NestShape(host, nest);
-  const threads = fitsThreads ? () => inThreads(host, nest) : undefined;
+  // Threads that only ever get a few elements each gain nothing from having their rows transposed.
+  const onlySmall = spread !== undefined && shape.sweepsAlongRows && !shape.hasSerialLoop;
+  const threads = fitsThreads ? () => (onlySmall ? plainThreads : inThreads)(host, nest) : undefined;
   if (threads && staysInThreads && shape.isIrregular) return threads();
   const flat = spread ?? threads ?? (() => onHost(nest));
   // Even where the source wants only blocks, another version stands by for sizes that blocks cannot hold.
@@ -79,6 +81,8 @@ class NestShape {
   /** Whether the body has a loop that the threads of a block cannot share. */
   readonly hasSerialLoop: boolean;
   readonly isIrregular: boolean;
+  /** Whether each iteration reads or writes rows of its own, which a block does coalesced and a thread does not. */
+  readonly sweepsAlongRows: boolean;
   private readonly sweeps: readonly Statement<Sweep>[];
   private readonly host: Host;
   private readonly nest: Nest;
@@ -105,6 +109,9 @@ class NestShape {
       ),
     );
     this.hasSerialLoop = hasSerialLoop(nest.body.statements);
+    this.sweepsAlongRows = this.sweeps.some(
+      ({ operation, results }) => results.some(isArray) || accessOf(nest, operation) === "rows",
+    );
     this.isIrregular = this.sweeps.some(({ operation }) => !isInvariant(operation.width));
   }
 
@@ -115,10 +122,7 @@ class NestShape {
     const fillsProcessor = b.all(host.not(host.cooperative), host.atLeast(count, host.perUnit(2)));
     if (this.hasSerialLoop)
       return host.any(isSmall, fillsProcessor, host.atLeast(count, 256), host.below(this.span, 256));
-    const makesArrays = this.sweeps.some(({ results }) => results.some(isArray));
-    if (makesArrays || this.sweeps.some(({ operation }) => accessOf(this.nest, operation) === "rows")) {
-      return host.any(isSmall, fillsProcessor);
-    }
+    if (this.sweepsAlongRows) return host.any(isSmall, fillsProcessor);
     return host.any(isSmall, fillsProcessor, host.atLeast(count, host.threshold("threads_enough", 32768)));
   }
 

@@ -3,6 +3,7 @@ import type { Definitions } from "../core/definitions.ts";
 import { type Atom, type Block, type Definition, scalar, type Variable } from "../core/ir.ts";
 import * as P from "../core/polynomial.ts";
 import { definitionsIn, nestedIn, operandsOf } from "../core/traverse.ts";
+import { nameAllocations } from "./array-names.ts";
 import type { Element, Expression } from "./code.ts";
 import { offsetOf, type View } from "./views.ts";
 import { convert, infix, integer, Names, product } from "./writer.ts";
@@ -19,6 +20,7 @@ export class Bindings {
   constructor({ body }: Definition) {
     this.definitions = definitionsIn(body);
     this.fleeting = fleetingIn(body);
+    nameAllocations(body, this.definitions);
   }
 
   bind(variables: readonly Variable[], values: readonly Expression[]): void {
