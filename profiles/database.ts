@@ -49,6 +49,8 @@ export const storeError = (path: string, reason: string): RunError =>
   new RunError("store", `Cannot use the store ${path}: ${reason}.`);
 
 export function openDatabase(path: string): Database {
+  // better-sqlite3 would crash the process.
+  if (Number(process.versions.napi) < 10) throw storeError(path, "it needs Node.js 22.14 or later");
   let database: Database | undefined;
   try {
     // Runs hold the user's source code, so a new folder is private.
