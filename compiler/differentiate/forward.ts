@@ -16,6 +16,7 @@ import {
   type Loop,
   type Operator,
   perOperator,
+  sameAtoms,
   type Signature,
   type Statement,
   type Sweep,
@@ -24,6 +25,7 @@ import {
   withSizes,
 } from "../core/ir.ts";
 import { Rewriter } from "../core/rewrite.ts";
+import { prefixOf, worksOnArrays } from "../core/sweeps.ts";
 import { someStatement } from "../core/traverse.ts";
 import { activeVariables } from "./activity.ts";
 import { chosen, type Library, spread } from "./library.ts";
@@ -59,6 +61,8 @@ class Forward extends Rewriter {
   readonly tangents = new Map<Atom, Atom>();
   /** For the targets of the enclosing sweeps. */
   private readonly tangentTargets = new Map<Variable, Variable | undefined>();
+  /** Operators on arrays are lifted ahead of their sweeps, which is where their neutral elements belong. */
+  private readonly scans = new Map<Statement, Operator>();
   private readonly library: Library;
   private readonly active: ReadonlySet<Atom>;
 
@@ -137,8 +141,11 @@ class Forward extends Rewriter {
         );
       case "loop":
         return this.pairedLoop(op);
-      case "prefix":
-        return b.prefix(this.lifted(op.operator), this.paired(results, op.values), this.paired(results, op.initial));
+      case "prefix": {
+        const operator = this.scans.get(statement) ?? this.lifted(op.operator);
+        const initial = sameAtoms(op.initial, op.operator.neutral) ? operator.neutral : this.paired(results, op.initial);
+        return b.prefix(operator, this.paired(results, op.values), initial);
+      }
       case "call":
         return this.call(op.callee, op.args.slice(0, op.callee.parameters.length), results);
       default:
@@ -188,6 +195,8 @@ class Forward extends Rewriter {
     spread(allTargets.slice(targets.length), isWritten).forEach((tangent, at) =>
       this.tangentTargets.set(targets[at], tangent),
     );
+    const prefix = prefixOf(statement.operation);
+    if (prefix && worksOnArrays(prefix.operation.operator)) this.scans.set(prefix, this.lifted(prefix.operation.operator));
     const lifted = reductions.map((operator) => this.lifted(operator));
     const results = b.sweep({ width: this.atom(width), targets: allTargets, reductions: lifted, sequential }, (i) => {
       const primals = this.iteration(statement, i).rows;

@@ -9,11 +9,12 @@ import {
   type Block,
   i64,
   is,
-  type Statement,
+  type Operator, type Statement,
   type Sweep,
   type Variable,
 } from "../core/ir.ts";
 import { prefixOf, writesOutside } from "../core/sweeps.ts";
+import { freeIn, freeVariables, nestedInOperator } from "../core/traverse.ts";
 import { operationOf } from "./linear.ts";
 import { isRegular, muted, placesIn, Replay, withEntries } from "./replay.ts";
 
@@ -23,12 +24,17 @@ function unruledTargets(statement: Statement<Sweep>): Variable[] {
   const writes = places.flatMap(({ statement: write, path }) =>
     is(write, "accumulate") ? [{ ...write.operation, path }] : [],
   );
+  const isFixed = (operator: Operator) =>
+    [...operator.neutral, ...freeIn(nestedInOperator(operator))].every(
+      (atom) => atom.kind === "constant" || freeVariables(statement).has(atom),
+    );
   const isUnruled = (target: Variable) => {
     if (places.some(({ statement: read }) => is(read, "opaque") && read.operation.value === target)) return true;
     const own = writes.filter((write) => write.targets.includes(target));
     const kinds = new Set(own.map(({ operator }) => (!operator ? "write" : operationOf(operator))));
     if (kinds.size <= 1 && (own.length === 0 || kinds.has("write") || kinds.has("add"))) return false;
-    return own.length > 1 || !isRegular(own[0].path);
+    const [{ operator, path }] = own;
+    return own.length > 1 || !isRegular(path) || (!!operator && !isFixed(operator));
   };
   const together = (target: Variable) => writes.filter((write) => write.targets.includes(target));
   return targets.filter((target) => together(target).some((write) => write.targets.some(isUnruled)));
