@@ -5,6 +5,7 @@ import { copy, equal } from "../interpreter/arrays.ts";
 import { drawUpTo, randomValue, smallerValues, type Draw } from "../interpreter/candidates.ts";
 import { Interpreter, RunFailure } from "../interpreter/interpreter.ts";
 import { showValue } from "../interpreter/show.ts";
+import type { LiveType } from "../interpreter/types.ts";
 import { fromBigInt, type Value } from "../interpreter/values.ts";
 import { showType } from "../types/show.ts";
 import type { Definition, Type } from "../types/tree.ts";
@@ -75,24 +76,32 @@ export function refute(checked: CheckedProgram, name: string, seed: number): str
     }
   }
 
+  /** A smaller value counts only if it fails in the same way: it may have sizes that the property does not take. */
+  function shrunk(start: Value, type: LiveType, failure: string): Value {
+    const kindOf = (text?: string) => text?.replace(/-?\d+/g, "");
+    let [smallest, tries] = [start, 0];
+    for (let before; !Object.is(before, smallest);) {
+      before = smallest;
+      for (const smaller of shrinker ? ownSmaller(before) : smallerValues(before, type)) {
+        if (++tries > mostShrinkingTries) return smallest;
+        if (kindOf(verdict(smaller)) !== kindOf(failure)) continue;
+        smallest = smaller;
+        break;
+      }
+    }
+    return smallest;
+  }
+
   for (let count = 1; count <= candidateCount; count++) {
     const limit = Math.ceil((size * count) / candidateCount);
     const type = interpreter.parameterType(property, () => drawUpTo(draw, limit));
-    let candidate = generator
+    const candidate = generator
       ? interpreter.call(generator, [size, fromBigInt(draw())]).value
       : randomValue(type, limit, draw);
     const first = verdict(candidate);
     if (first === undefined) continue;
-    let tries = 0;
-    // A smaller value counts only if it fails in the same way: it may have sizes that the property does not take.
-    const kindOf = (failure?: string) => failure?.replace(/-?\d+/g, "");
-    const failsAlike = (smaller: Value) => ++tries > mostShrinkingTries || kindOf(verdict(smaller)) === kindOf(first);
-    for (;;) {
-      const smaller = (shrinker ? ownSmaller(candidate) : smallerValues(candidate, type)).find(failsAlike);
-      if (smaller === undefined || tries > mostShrinkingTries) break;
-      candidate = smaller;
-    }
-    return `it fails for ${showValue(candidate, type, true)} (candidate ${count} with --seed=${seed})${verdict(candidate)}`;
+    const smallest = shrunk(candidate, type, first);
+    return `it fails for ${showValue(smallest, type, true)} (candidate ${count} with --seed=${seed})${verdict(smallest)}`;
   }
   return undefined;
 }

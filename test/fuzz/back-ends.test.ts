@@ -50,6 +50,7 @@ const chosen =
 for (const name of chosen) {
   const { options, skip } = targets[name];
   test(`generated programs agree with the interpreter: ${name}`, { skip }, async (context) => {
+    const failedSeeds = [];
     let count = 0;
     for (const seed of rounds(1 / chosen.length)) {
       // Each seed forces its own choice among a nest's versions.
@@ -63,8 +64,11 @@ for (const name of chosen) {
       count += entriesInProgram;
       if (!fault) continue;
       const { failure, program } = await shrunk(fault, { ...options, passOptions });
-      await context.test(`seed ${seed} ${passOptions.join(" ")}`, () => assert.fail(`${failure}\n\n${program}`));
+      // Shown at once, as a long run goes on.
+      console.error(`${name}, seed ${seed} ${passOptions.join(" ")}\n${failure}\n\n${program}`);
+      failedSeeds.push(seed);
     }
     context.diagnostic(`${count} entry points`);
+    assert.deepEqual(failedSeeds, []);
   });
 }

@@ -175,7 +175,7 @@ function operator(s, type, mustCommute) {
 
 /** Indices that mostly lie within the length. */
 function indices(s, count, length) {
-  const at = s.name("i");
+  const at = s.name("j");
   return code`(map (\\${at} -> ${at} % (${length} + 2) - 1) ${s.any(array(count, i64))})`;
 }
 
@@ -185,7 +185,7 @@ const inside = (s, length) => code`${s.any(i64)} % ${length}`;
 function update(s, name, type) {
   const { length, row } = type;
   const own = (part, scope = s) => (part.sizes.length > 0 ? code`(copy ${scope.any(part)})` : [scope.any(part)]);
-  const [at, count] = [s.name("i"), s.someSize()];
+  const [at, count] = [s.name("j"), s.someSize()];
   const each = s.repeated(length).bind(at, i64);
   const unlessEmpty = (change, test = `${length.text} == 0`) =>
     code`(if ${test} then ${name} else ${name} with ${change})`;
@@ -324,7 +324,7 @@ function forEveryType(s, type) {
     [
       3,
       () => {
-        const [state, at] = [s.name(), s.name("i")];
+        const [state, at] = [s.name(), s.name("j")];
         const count = mayNest && s.below(2) ? s.someSize() : constantSize(s.below(4));
         const body = (row = i64) => s.repeated(count).bind(at, row).bind(state, type).any(type);
         const row = s.someRow(count);
