@@ -35,7 +35,7 @@ export type Sharing = ReadonlyMap<Variable, Expression>;
 /** Every level repeats the code of those inside it, so there is a limit. */
 const mostLevels = 3;
 
-interface Cut {
+export interface Cut {
   readonly width: Expression;
   readonly chunks: Expression;
   /** How many of the chunks run, if not all. */
@@ -137,7 +137,7 @@ export class MulticoreGenerator extends HostGenerator {
     const width = widths.reduce((outer, inner) => w.define("iterations", call("i64", "kz_times", outer, inner)));
     const { amount, isUneven } = workOf(statement, bindings);
     const work = w.define("work", amount);
-    const histograms = new Histograms(this, statement, this.cut(width, { amount: work, isUneven }).chunks, work);
+    const histograms = new Histograms(this, statement, this.cut(width, { amount: work, isUneven }), work);
     const cut = { width, chunks: histograms.chunks };
     const prefix = prefixOf(statement.operation);
     const starts = prefix && this.startsOf(statement, prefix, cut);
@@ -146,7 +146,8 @@ export class MulticoreGenerator extends HostGenerator {
     const version = (levels: number) => () =>
       this.runChunks(kind, cut, { levels, sharing: histograms.sharing }, (g, part) => {
         g.w.comesFrom(statement.origin);
-        g.restrict(nest, widths, () => ({ ...part, initial: starts && read(starts, part.chunk) }));
+        if (nest.length > 1) g.restrict(nest, widths, () => part);
+        else g.portions.set(statement, () => ({ ...part, initial: starts && read(starts, part.chunk) }));
         histograms.within(g, part.chunk, () => g.inTurn(statement));
         g.keep(partials, part.chunk, bindings.values(reduced));
       });
@@ -171,8 +172,7 @@ export class MulticoreGenerator extends HostGenerator {
     const { index, width } = sweep.operation;
     const row = product(...widths.slice(1));
     this.portions.set(sweep, () => {
-      const { start, end, initial } = range();
-      if (inner.length === 0 && widths[0] === bindings.value(width)) return { start, end, initial };
+      const { start, end } = range();
       const within = (position: Expression) => infix(position, "-", product(bindings.value(index), row));
       if (inner.length > 0) {
         this.restrict(inner, widths.slice(1), () => ({
@@ -181,7 +181,7 @@ export class MulticoreGenerator extends HostGenerator {
         }));
       }
       const last = w.define("last", primitive("min", divideUp(end, row), bindings.value(width)));
-      return { start: infix(start, "/", row), end: last, initial };
+      return { start: infix(start, "/", row), end: last };
     });
   }
 
@@ -189,6 +189,7 @@ export class MulticoreGenerator extends HostGenerator {
     return values.map(({ hint, element }) => this.buffers.allocate(hint, element, [chunks], origin, "partial results"));
   }
 
+  /** Stores one chunk's values. */
   private keep(arrays: readonly Memory[], chunk: Expression, values: readonly Expression[]): void {
     arrays.forEach((array, position) => this.w.store(at(array, chunk), values[position]));
   }

@@ -13,7 +13,7 @@ import { bySwapping } from "../imp/kernels/atomics.ts";
 import { offsetOf, rowMajor, type View } from "../imp/views.ts";
 import { address, at, call, divideUp, infix, integer, load, primitive, product, sum, truth } from "../imp/writer.ts";
 import { isFloat } from "../syntax/primitive-types.ts";
-import type { MulticoreGenerator, Sharing } from "./generator.ts";
+import type { Cut, MulticoreGenerator, Sharing } from "./generator.ts";
 import { asReal, knownBefore, times, total } from "./work.ts";
 
 /** So many elements lie between the ends of two copies at least, which keeps them off each other's cache lines. */
@@ -75,7 +75,7 @@ export class Histograms {
   private readonly isCopied: Expression = truth(false);
   private readonly places = new Map<Variable, Place>();
 
-  constructor(g: MulticoreGenerator, sweep: Statement<Sweep>, chunks: Expression, work: Expression) {
+  constructor(g: MulticoreGenerator, sweep: Statement<Sweep>, { width, chunks }: Cut, work: Expression) {
     const { w } = g;
     const writes = writesOutside([sweep], true).map(({ operation }) => operation);
     this.g = g;
@@ -84,7 +84,7 @@ export class Histograms {
     const copied = this.histograms.flatMap(({ targets }) => targets);
     if (copied.length > 0) {
       const bins = total(copied.map((target) => asReal(this.binsOf(target))));
-      const copies = w.define("copies", call("i64", "kz_copy_count", context, chunks, work, bins));
+      const copies = w.define("copies", call("i64", "kz_copy_count", context, width, chunks, work, bins));
       this.isCopied = w.define("is_copied", infix(1, "<", copies));
       this.chunks = w.define("chunks", primitive("select", infix(0, "<", copies), copies, chunks));
       for (const target of copied) this.places.set(target, this.place(target, sweep.origin));

@@ -5,9 +5,10 @@ import type { Bindings } from "../imp/bindings.ts";
 import type { Expression } from "../imp/code.ts";
 import { convert, numberOf, primitive } from "../imp/writer.ts";
 
+/** As the runtime's `CHUNK_WORK`: the least that is worth a thread. A call is taken to be worth one. */
+const chunkWork = 16384;
 // Guessing too high costs a needless dispatch, and too low costs every thread but one.
 const unknownTrips = 1024;
-const callWork = 16384;
 const slowWork = 16;
 const slow = /^(div|mod|quot|rem|pow|sqrt|cbrt|exp|log|a?sin|a?cos|a?tan|erf|l?gamma|hypot)/;
 
@@ -41,16 +42,14 @@ export function knownBefore(statement: Statement): (atom: Atom) => boolean {
   return (atom) => atom.kind === "constant" || free.has(atom);
 }
 
-/** `place` is the statement before which the estimate is made: the sweep, or one around it. */
-export function workOf(sweep: Statement<Sweep>, bindings: Bindings, place: Statement = sweep): Work {
-  const isKnown = knownBefore(place);
+/** `known` gives the number of iterations of a loop or sweep, where that can be told. */
+function estimate(sweep: Statement<Sweep>, known: (count: Atom) => Expression | undefined): Work {
   let isUneven = false;
   const guess = (amount: number) => {
     isUneven = true;
     return real(amount);
   };
-  const trips = (count: Atom | undefined) =>
-    count && isKnown(count) ? asReal(bindings.value(count)) : guess(unknownTrips);
+  const trips = (count: Atom | undefined) => (count && known(count)) ?? guess(unknownTrips);
   const ofBlock = ({ statements }: Block) => total(statements.map(ofStatement));
   const ofStatement = ({ operation }: Statement): Expression => {
     const once = total([real(1), ...nestedIn(operation).map(({ block }) => ofBlock(block))]);
@@ -60,7 +59,7 @@ export function workOf(sweep: Statement<Sweep>, bindings: Bindings, place: State
       case "loop":
         return times(trips(operation.counter?.count), once);
       case "call":
-        return guess(callWork);
+        return guess(chunkWork);
       case "branch":
         isUneven ||= once.kind !== "constant";
         return once;
@@ -74,6 +73,12 @@ export function workOf(sweep: Statement<Sweep>, bindings: Bindings, place: State
   return { amount, isUneven };
 }
 
+/** `place` is the statement before which the estimate is made: the sweep, or one around it. */
+export function workOf(sweep: Statement<Sweep>, bindings: Bindings, place: Statement = sweep): Work {
+  const isKnown = knownBefore(place);
+  return estimate(sweep, (count) => (isKnown(count) ? asReal(bindings.value(count)) : undefined));
+}
+
 /** The most work in one run of any of some sweeps inside `place`. One whose width is unknown may have any amount. */
 export function mostWork(sweeps: readonly Statement<Sweep>[], bindings: Bindings, place: Statement): Expression {
   const isKnown = knownBefore(place);
@@ -83,13 +88,8 @@ export function mostWork(sweeps: readonly Statement<Sweep>[], bindings: Bindings
 
 /** Whether a sweep is sure to be over before another thread could have joined in. */
 export function isSlight(sweep: Statement<Sweep>): boolean {
-  const constantWork = (statements: readonly Statement[]): number =>
-    statements.reduce((sum, { operation }) => {
-      const count =
-        operation.kind === "sweep" ? operation.width : operation.kind === "loop" && operation.counter?.count;
-      const trips = count === false ? 1 : count?.kind === "constant" ? Number(count.value) : Infinity;
-      const once = nestedIn(operation).reduce((inner, { block }) => inner + constantWork(block.statements), 1);
-      return sum + (operation.kind === "call" ? Infinity : trips * once);
-    }, 0);
-  return constantWork([sweep]) < unknownTrips;
+  const { amount, isUneven } = estimate(sweep, (count) =>
+    count.kind === "constant" ? real(Number(count.value)) : undefined,
+  );
+  return !isUneven && Number(numberOf(amount)) < chunkWork;
 }

@@ -16,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "host.h"
 
@@ -28,11 +29,12 @@ enum {
   CHUNKS_PER_THREAD = 4,
   UNEVEN_FACTOR = 8,        /* So many times more chunks, when iterations differ in length. */
   CHUNK_WORK = 16384,       /* Estimated operations that take about as long as handing a chunk to another thread. */
+  ATOMICS_PER_CHUNK = 512,  /* Atomic updates that take as long. */
   BIN_WORK = 8,             /* Of clearing and merging one bin of one copy. */
   MOST_COPIED_BINS = 1 << 26,
   JOBS = 64,                /* One bit each. */
   LOCK_BITS = 10,
-  SPINS = 1 << 9,           /* Before a waiting thread begins to offer its core to others. */
+  SPINS = 1 << 11,          /* Before a waiting thread begins to offer its core to others. */
   WAKEFUL_NS = 1000 * 1000, /* Before an idle thread sleeps. */
 };
 
@@ -123,11 +125,14 @@ int64_t kz_chunk_count(kz_context *context, int64_t width, double work, bool is_
   return chunks < team.size ? chunks : chunks - chunks % team.size;
 }
 
-/* Atomic updates are several times slower than plain ones, so copies win even if they occupy only some threads. */
-int64_t kz_copy_count(kz_context *context, int64_t chunks, double work, double bins) {
+/* Atomic updates are slow, and slower still on a popular bin, so copies win even if they occupy only some threads. */
+int64_t kz_copy_count(kz_context *context, int64_t width, int64_t chunks, double work, double bins) {
   int64_t threads = kz_min(chunks, (slack_of(context) + CHUNKS_PER_THREAD - 1) / CHUNKS_PER_THREAD);
   int64_t copies = at_most(at_most(threads, work / (BIN_WORK * (bins + 1))), MOST_COPIED_BINS / (bins + 1));
-  return 4 * copies >= threads ? copies : 0;
+  copies = kz_max(copies, 1);
+  double shared_work = work + width * team.chunk_work / ATOMICS_PER_CHUNK;
+  bool is_better_shared = shared_work / threads < work / copies && (copies == 1 || 4 * copies < threads);
+  return is_better_shared ? 0 : copies;
 }
 
 bool kz_should_nest(kz_context *context, int64_t width, double inner_work) {
@@ -303,7 +308,8 @@ static void *serve(void *self) {
 int kz_thread_count(const kz_options *options) {
   if (options->threads) return options->threads;
   cpu_set_t allowed;
-  int64_t cores = sched_getaffinity(0, sizeof allowed, &allowed) ? KZ_MOST_THREADS : CPU_COUNT(&allowed), quota, period;
+  int64_t cores = sched_getaffinity(0, sizeof allowed, &allowed) ? KZ_MOST_THREADS : CPU_COUNT(&allowed);
+  int64_t quota, period;
   FILE *file = fopen("/sys/fs/cgroup/cpu.max", "r");
   if (!file) return cores;
   if (fscanf(file, "%" SCNd64 " %" SCNd64, &quota, &period) == 2) cores = kz_min(cores, (quota + period - 1) / period);
@@ -311,7 +317,7 @@ int kz_thread_count(const kz_options *options) {
   return cores;
 }
 
-/* Where address space is limited, a thread settles for less stack. */
+/* Where the system will not promise so much memory, a thread settles for less stack. */
 static void start_thread(worker *w, size_t *stack_bytes) {
   pthread_t thread;
   pthread_attr_t attributes;
@@ -331,7 +337,10 @@ void kz_start_threads(kz_context *context) {
   team.size = context->description.compute_units;
   team.chunk_work = context->options.chunk_work ? context->options.chunk_work : CHUNK_WORK;
   team.workers = zeroed_apart(team.size, sizeof(worker));
-  size_t stack_bytes = KZ_STACK_BYTES;
+  /* Under a limit on address space, most of it is left for arrays. */
+  struct rlimit space;
+  getrlimit(RLIMIT_AS, &space);
+  size_t stack_bytes = kz_min(KZ_STACK_BYTES, kz_max(space.rlim_cur / 8 / team.size, 1 << 20));
   for (int i = 0; i < team.size; i++) {
     team.workers[i] = (worker){*context, .number = i};
     team.workers[i].context.abandon_chunk = abandon_chunk;

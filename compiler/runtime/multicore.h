@@ -9,8 +9,8 @@
 /* `work` estimates the operations of all `width` iterations. `is_uneven` says that some may take far longer. */
 int64_t kz_chunk_count(kz_context *context, int64_t width, double work, bool is_uneven);
 
-/* How many of the chunks to keep, each with a copy of a histogram's bins; or 0 if copies would not pay. */
-int64_t kz_copy_count(kz_context *context, int64_t chunks, double work, double bins);
+/* How many of the chunks to keep, each with a copy of a histogram's bins; or 0 if sharing the bins is better. */
+int64_t kz_copy_count(kz_context *context, int64_t width, int64_t chunks, double work, double bins);
 
 /* Whether so few iterations leave threads over, and a sweep inside them has the work to occupy these. */
 bool kz_should_nest(kz_context *context, int64_t width, double inner_work);
