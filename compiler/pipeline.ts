@@ -1,4 +1,5 @@
 /** The passes over the core IR, in order. */
+import { gatherSums } from "./differentiate/gather-sums.ts";
 import { keepScalarsOnDevice } from "./gpu/device-scalars.ts";
 import { extractKernels } from "./gpu/extract.ts";
 import { allocate } from "./memory/allocate.ts";
@@ -18,6 +19,7 @@ const optimise: readonly Pass[] = [
   fuse,
   scalariseOperators,
   hoistInvariants,
+  gatherSums,
   fuse,
   splitSweeps,
   forwardCopies,

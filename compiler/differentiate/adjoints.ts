@@ -44,6 +44,7 @@ interface Contribution {
 interface Frame {
   /** The builder's depth around the sweep. */
   readonly depth: number;
+  readonly index: Variable;
   readonly free: ReadonlySet<Atom>;
   /** Made exactly once by each iteration, to arrays from outside. */
   readonly contributions: Contribution[];
@@ -134,26 +135,27 @@ export class Adjoints {
     const { b } = this;
     const scalars = this.carried(free).filter((variable) => !isArray(variable));
     const before = scalars.map((variable) => this.take(variable));
-    const frame: Frame = { depth: b.depth, free, contributions: [], targets: new Map() };
-    const [sums, rows]: Contribution[][] = [[], []];
-    this.frames.push(frame);
+    const { depth } = b;
+    const [sums, rows, contributions]: Contribution[][] = [[], [], []];
+    const written = new Map<Atom, Variable>();
     const { space, body, fused } = b.iterations([width], ([index]) => {
+      this.frames.push({ depth, index, free, contributions, targets: written });
       const own = build(index);
       for (const variable of scalars) {
         const adjoint = this.take(variable);
         if (adjoint) sums.push({ variable, selection: [], adjoint });
       }
-      for (const contribution of frame.contributions) {
-        const varying = contribution.selection.filter((part) => this.varies(part, frame));
-        if (varying.length === 0 && !isArray(contribution.adjoint.value)) sums.push(contribution);
-        else if (varying.length === 1 && varying[0] === index) rows.push(contribution);
+      for (const contribution of contributions) {
+        const { selection, adjoint } = contribution;
+        if (!isArray(adjoint.value) && !selection.some((part) => this.varies(part, depth))) sums.push(contribution);
+        else if (this.isMapped(contribution)) rows.push(contribution);
         else this.addAtomically(contribution);
       }
       return [...[...sums, ...rows].map(({ adjoint }) => adjoint.value), ...own];
     });
     this.frames.pop();
 
-    const targets = [...frame.targets.values()];
+    const targets = [...written.values()];
     const reductions = sums.map(({ variable }) => sumOperator(b, variable.element));
     const updated = targets.map((target) => b.variable(target, target.hint));
     const results = body.results.map(({ element, shape }, at) =>
@@ -162,7 +164,7 @@ export class Adjoints {
     b.append([...updated, ...results], { kind: "sweep", ...space[0], targets, reductions, body, sequential, fused });
 
     scalars.forEach((variable, at) => this.add(variable, before[at]));
-    [...frame.targets.keys()].forEach((variable, at) => this.table.set(variable, owned(updated[at])));
+    [...written.keys()].forEach((variable, at) => this.table.set(variable, owned(updated[at])));
     sums.forEach((contribution, at) => this.addSum(contribution, width, results[at]));
     rows.forEach((contribution, at) => this.addRows(contribution, space[0].index, results[sums.length + at]));
     return results.slice(sums.length + rows.length);
@@ -218,7 +220,18 @@ export class Adjoints {
     return isArray(variable) && !!this.frames.at(-1)?.free.has(variable);
   }
 
-  private varies(part: Selection[number], { depth }: Frame): boolean {
+  /** Whether every sweep that shares the array can yield the contribution as rows, which saves all atomics. */
+  private isMapped({ variable, selection }: Contribution): boolean {
+    const sharing = this.frames.filter(({ free }) => free.has(variable));
+    const [{ depth }] = sharing;
+    const varying = selection.filter((part) => this.varies(part, depth));
+    return (
+      varying.length === sharing.length &&
+      sharing.every((frame, level) => frame.depth === depth + level && varying.includes(frame.index))
+    );
+  }
+
+  private varies(part: Selection[number], depth: number): boolean {
     const atoms = part.kind === "range" ? [part.start, part.count, part.stride] : [part];
     return atoms.some((atom) => this.b.depthOf(atom) > depth);
   }

@@ -143,7 +143,9 @@ class Forward extends Rewriter {
         return this.pairedLoop(op);
       case "prefix": {
         const operator = this.scans.get(statement) ?? this.lifted(op.operator);
-        const initial = sameAtoms(op.initial, op.operator.neutral) ? operator.neutral : this.paired(results, op.initial);
+        const initial = sameAtoms(op.initial, op.operator.neutral)
+          ? operator.neutral
+          : this.paired(results, op.initial);
         return b.prefix(operator, this.paired(results, op.values), initial);
       }
       case "call":
@@ -196,7 +198,8 @@ class Forward extends Rewriter {
       this.tangentTargets.set(targets[at], tangent),
     );
     const prefix = prefixOf(statement.operation);
-    if (prefix && worksOnArrays(prefix.operation.operator)) this.scans.set(prefix, this.lifted(prefix.operation.operator));
+    if (prefix && worksOnArrays(prefix.operation.operator))
+      this.scans.set(prefix, this.lifted(prefix.operation.operator));
     const lifted = reductions.map((operator) => this.lifted(operator));
     const results = b.sweep({ width: this.atom(width), targets: allTargets, reductions: lifted, sequential }, (i) => {
       const primals = this.iteration(statement, i).rows;

@@ -9,7 +9,8 @@ import {
   type Block,
   i64,
   is,
-  type Operator, type Statement,
+  type Operator,
+  type Statement,
   type Sweep,
   type Variable,
 } from "../core/ir.ts";

@@ -91,14 +91,17 @@ export class Replay extends Rewriter {
 
   /** Emits a statement, and gives a tape for each slot. Their paths begin with the statement. */
   record(statement: Statement, slots: readonly Slot[]): Variable[] {
-    for (const slot of slots) {
-      for (const { statement } of slot.path) {
-        this.recording.set(statement, [...(this.recording.get(statement) ?? []), slot]);
-      }
-    }
-    this.statement(statement);
-    this.recording.clear();
-    return slots.map((slot) => this.tapeOf(slot) as Variable);
+    const around = new Set(slots.flatMap(({ path }) => path.map((step) => step.statement)));
+    const entries = [...around].map((each): [Statement, Slot[]] => {
+      const own = slots.filter(({ path }) => path.some((step) => step.statement === each));
+      return [each, [...(this.recording.get(each) ?? []), ...own]];
+    });
+    withEntries(this.recording, entries, () => this.statement(statement));
+    return slots.map((slot) => asArray(this.tapeOf(slot)));
+  }
+
+  protected isRecording(statement: Statement): boolean {
+    return this.recording.has(statement);
   }
 
   /** The indices on a tape of the iteration that is being emitted. */
