@@ -11,6 +11,7 @@ import {
   type Operator,
   type Prefix,
   reducedCount,
+  sameAtom,
   type Selection,
   type Statement,
   type Sweep,
@@ -146,3 +147,12 @@ export const reducedOnly = (statement: Statement<Sweep>): boolean =>
   statement.results.length === reducedCount(statement.operation) &&
   !prefixOf(statement.operation) &&
   writesOutside([statement]).length === 0;
+
+/** The indices in shape `to` of the element that has these indices in shape `from`, the two being reshapes of each other. */
+export function reindex(b: Builder, indices: readonly Atom[], from: readonly Atom[], to: readonly Atom[]): Atom[] {
+  let shared = 0;
+  const isShared = (count: number) => sameAtom(from[from.length - count], to[to.length - count]);
+  while (shared + 1 < Math.min(from.length, to.length) && isShared(shared + 1)) shared++;
+  const leading = indices.slice(0, indices.length - shared);
+  return [...unravel(b, ravel(b, leading, from), to.slice(0, to.length - shared)), ...indices.slice(leading.length)];
+}

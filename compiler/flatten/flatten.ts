@@ -10,7 +10,7 @@ import { Aliases, previousVersion } from "../core/aliases.ts";
 import type { Builder } from "../core/builder.ts";
 import { asArray, type Atom, type Block, is, isArray, type Statement } from "../core/ir.ts";
 import { Rewriter } from "../core/rewrite.ts";
-import { isRepeatable, operatorsOf, ownRow, prefixOf, unravel } from "../core/sweeps.ts";
+import { isRepeatable, operatorsOf, ownRow, prefixOf, ravel, unravel } from "../core/sweeps.ts";
 import {
   canFail,
   contains,
@@ -83,7 +83,7 @@ class Flattener {
     nest.space.forEach(({ index }, at) => lifted.scalars.set(index, (iteration) => unravel(b, iteration, widths)[at]));
     this.lift(lifted, nest.body);
     const arrays = b.tabulate(widths, (indices) => {
-      const iteration = indices.reduce((sum, index, at) => b.add(b.multiply(sum, widths[at]), index));
+      const iteration = ravel(b, indices, widths);
       return lifted.valuesAt(iteration, nest.body.results).map((row) => ownRow(b, row));
     });
     return [...lifted.targets.values(), ...arrays];

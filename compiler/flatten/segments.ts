@@ -1,11 +1,12 @@
 /** Rows of different lengths laid end to end, and the operations on them that flattening is built from. */
 import type { Builder } from "../core/builder.ts";
 import { asArray, type Atom, bool, i64, type Operator, range, type Variable } from "../core/ir.ts";
+import { ravel } from "../core/sweeps.ts";
 
 /** An array for each iteration of a nest, all in one flat array. Each is dense. */
 export interface Ragged {
   readonly data: Variable;
-  startOf(iteration: Atom): Atom;
+  readonly startOf: (iteration: Atom) => Atom;
 }
 
 export const viewOf = (b: Builder, { data, startOf }: Ragged, iteration: Atom, shape: readonly Atom[]): Atom =>
@@ -18,11 +19,7 @@ export const positionIn = (
   iteration: Atom,
   shape: readonly Atom[],
   indices: readonly Atom[],
-): Atom =>
-  b.add(
-    array.startOf(iteration),
-    indices.reduce((sum, index, at) => b.add(b.multiply(sum, shape[at]), index), i64(0)),
-  );
+): Atom => b.add(array.startOf(iteration), ravel(b, indices, shape));
 
 export interface Segments {
   readonly total: Atom;
@@ -60,7 +57,7 @@ export function segmentsOfLengths(b: Builder, count: Atom, lengthOf: (segment: A
 /** Some of the iterations of a nest. */
 export interface Subset {
   readonly count: Atom;
-  iterationOf(position: Atom): Atom;
+  readonly iterationOf: (position: Atom) => Atom;
 }
 
 /** The iterations for which a test holds, and the others. */

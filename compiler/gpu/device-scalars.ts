@@ -3,14 +3,15 @@
  *
  *   let t = sums[0] in kernel { x / t }    =>    kernel { x / sums[0] }
  *
- * A read, and the scalar operations on it, are put off until the host uses the result. A kernel that uses it before
+ * A read, and the scalar operations and branches on it, are put off until the host uses the result. A kernel that uses it before
  * then reads and computes it for itself.
  */
 import { Aliases } from "../core/aliases.ts";
 import type { Builder } from "../core/builder.ts";
-import { type Atom, type Block, type Definition, is, type Statement } from "../core/ir.ts";
+import { type Atom, type Block, type Definition, is, isArray, type Statement } from "../core/ir.ts";
 import { Rewriter } from "../core/rewrite.ts";
-import { forEachStatement, freeVariables, nestedIn, operandsOf } from "../core/traverse.ts";
+import { isLight } from "../core/sweeps.ts";
+import { canFail, contains, forEachStatement, freeVariables, nestedIn, operandsOf } from "../core/traverse.ts";
 import { rewritingPass } from "../passes/pass.ts";
 
 export const keepScalarsOnDevice = rewritingPass(
@@ -66,10 +67,11 @@ class Deferrer extends Rewriter {
 
   override statement(statement: Statement): void {
     if (this.copiesAsItIs) return super.statement(statement);
-    const { operation, results } = statement;
-    const isDerived = operation.kind === "primitive" && operation.args.some((arg) => this.deferred.has(arg));
-    if ((operation.kind === "index" || isDerived) && this.deferred.size < mostDeferred) {
-      this.deferred.set(results[0], statement);
+    const { results } = statement;
+    const isScalarWork = isLight(statement) && results.length > 0 && !results.some(isArray) && !canFail([statement]);
+    const needsDevice = () => contains([statement], "index") || this.deferredFor(freeVariables(statement)).length > 0;
+    if (isScalarWork && needsDevice() && this.deferred.size < mostDeferred) {
+      for (const result of results) this.deferred.set(result, statement);
       return;
     }
     const repeated = this.deferred.size > 0 ? this.deferredFor(freeVariables(statement)) : [];
@@ -88,7 +90,7 @@ class Deferrer extends Rewriter {
     const visit = (atom: Atom) => {
       const statement = this.deferred.get(atom);
       if (!statement || found.has(statement)) return;
-      operandsOf(statement.operation).forEach(visit);
+      freeVariables(statement).forEach(visit);
       found.add(statement);
     };
     for (const atom of atoms) visit(atom);
@@ -97,8 +99,8 @@ class Deferrer extends Rewriter {
 
   private force(statements: readonly Statement[]): void {
     for (const statement of statements) {
-      this.deferred.delete(statement.results[0]);
-      super.statement(statement);
+      for (const result of statement.results) this.deferred.delete(result);
+      this.asItIs(() => super.statement(statement));
     }
   }
 
@@ -109,9 +111,15 @@ class Deferrer extends Rewriter {
     // A sweep here is a loop on the host, which has to read all that it uses.
     if (operation.kind === "sweep") this.force(repeated);
     const statements = [...(operation.kind === "kernel" ? repeated : []), ...operation.body.statements];
+    return this.asItIs(() =>
+      this.copy({ ...statement, operation: { ...operation, body: { ...operation.body, statements } } }),
+    );
+  }
+
+  private asItIs<Result>(copy: () => Result): Result {
     this.copiesAsItIs = true;
-    const results = this.copy({ ...statement, operation: { ...operation, body: { ...operation.body, statements } } });
+    const result = copy();
     this.copiesAsItIs = false;
-    return results;
+    return result;
   }
 }

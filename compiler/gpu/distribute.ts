@@ -117,7 +117,7 @@ class Plan {
         return copier.block(whole);
       });
       const { origin } = b;
-      b.origin = heavy.find((statement) => hasParallelism([statement]))?.origin ?? origin;
+      b.origin = (heavy.find((statement) => hasParallelism([statement])) ?? heavy[0])?.origin ?? origin;
       const results = host.extraction.parallelise({ ...part, fused: [origin, ...part.fused] });
       b.origin = origin;
       targets = results.slice(0, targets.length).map(asArray);

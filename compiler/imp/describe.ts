@@ -1,9 +1,10 @@
 /** What the program map says about a kernel. */
 import { is, type Kernel, type Origin, type Statement, type Sweep } from "../core/ir.ts";
-import { sourceExpression } from "../core/origins.ts";
+import { sourceExpression, userFrames } from "../core/origins.ts";
 import { writesOutside } from "../core/sweeps.ts";
 import { contains, dependents, forEachStatement, someStatement } from "../core/traverse.ts";
 import type { KernelDescription, KernelKind, SourceExpression } from "../program-map.ts";
+import type { Span } from "../syntax/source.ts";
 
 export type KernelTraits = Omit<KernelDescription, "name" | "identity">;
 
@@ -35,11 +36,20 @@ function kindOf(statement: Statement<Kernel | Sweep>): KernelKind {
   return reads.length > 0 && !computes ? "copy" : "map";
 }
 
+/** A nest that was taken apart hands all its origins to every part, so only those with work in this one are kept. */
 function sourcesOf(statement: Statement<Kernel | Sweep>): SourceExpression[] {
-  const origins: Origin[] = [];
-  forEachStatement([statement], ({ operation, origin }) => {
-    if (operation.kind === "kernel" || operation.kind === "sweep") origins.push(origin, ...operation.fused);
+  const candidates: Origin[] = [];
+  const worked = new Set<Span>();
+  forEachStatement([statement], (inner) => {
+    const { operation, origin } = inner;
+    if (operation.kind === "kernel" || operation.kind === "sweep") candidates.push(origin, ...operation.fused);
+    if (inner !== statement) for (const { span } of userFrames(origin)) worked.add(span);
   });
+  const isWorkedOn = (origin: Origin) => {
+    const [{ span: whole }] = userFrames(origin);
+    return [...worked].some(({ file, start, end }) => file === whole.file && start >= whole.start && end <= whole.end);
+  };
+  const origins = [statement.origin, ...candidates.filter(isWorkedOn)];
   const place = ({ file, line, column, endLine, endColumn }: SourceExpression) =>
     [file, line, column, endLine, endColumn].join();
   const distinct = new Map<string, SourceExpression>();

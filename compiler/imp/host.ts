@@ -167,9 +167,11 @@ export class HostGenerator extends SequentialGenerator {
         : w.variable(result.hint, result.element),
     );
     const outputs = places.flatMap((place) => ("memory" in place ? [place.memory, place.offset] : [place]));
-    const inputs = args.flatMap((arg): Argument[] =>
-      isArray(arg) ? Object.values(this.passed(arg)) : [this.bindings.value(arg)],
-    );
+    const inputs = args.flatMap((arg): Argument[] => {
+      if (!isArray(arg)) return [this.bindings.value(arg)];
+      const { memory, offset } = this.passed(arg);
+      return [memory, offset];
+    });
     w.do(functionName(callee.name), context, ...outputs.map(reference), ...inputs);
     for (const place of places) if ("memory" in place) buffers.own(place.memory);
     this.receive(results, places);

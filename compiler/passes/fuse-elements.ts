@@ -24,7 +24,7 @@ import {
 } from "../core/ir.ts";
 import * as P from "../core/polynomial.ts";
 import { primitiveFamilies } from "../core/primitives.ts";
-import { isLight, isMap, unravel } from "../core/sweeps.ts";
+import { isLight, isMap, reindex } from "../core/sweeps.ts";
 import { backwardSlice, canFail, definitionsIn } from "../core/traverse.ts";
 import { type PassContext, rewritten } from "./pass.ts";
 import { Simplifier } from "./simplify.ts";
@@ -226,24 +226,10 @@ class Inliner extends Simplifier {
     const reads = plan.together.toSorted((a, b) => a.place.position - b.place.position);
     if (reads[0].place.statement !== statement) return;
     const arrays = reads.map((read) => read.array);
-    const values = this.elements(plan.producer, arrays, this.indicesInProducer(reads[0]), removed.has(plan.producer));
+    const [{ array, view, indices }] = reads;
+    const inProducer = reindex(this.b, this.atoms(indices), this.atoms(view.shape), this.atoms(array.shape));
+    const values = this.elements(plan.producer, arrays, inProducer, removed.has(plan.producer));
     reads.forEach((read, at) => this.bind(read.place.statement.results, [values[at]]));
-  }
-
-  private indicesInProducer({ array, view, indices }: Read): Atom[] {
-    const { b } = this;
-    const own = this.atoms(indices);
-    if (view === array) return own;
-    const shape = this.atoms(view.shape);
-    let shared = 0;
-    const common = Math.min(shape.length, array.shape.length) - 1;
-    const isShared = (at: number) =>
-      sameAtom(shape[shape.length - at], this.atom(array.shape[array.shape.length - at]));
-    while (shared < common && isShared(shared + 1)) shared++;
-    const leading = own.slice(0, own.length - shared);
-    const position = leading.reduce((sum, index, at) => b.add(b.multiply(sum, shape[at]), index));
-    const sizes = this.atoms(array.shape.slice(0, array.shape.length - shared));
-    return [...unravel(b, position, sizes), ...own.slice(leading.length)];
   }
 
   private elements(producer: Statement<Sweep>, arrays: readonly Atom[], indices: Atom[], whole: boolean): Atom[] {

@@ -14,7 +14,6 @@ import {
   type Definition,
   i64,
   is,
-  isArray,
   type Operator,
   perOperator,
   type Statement,

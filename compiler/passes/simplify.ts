@@ -18,7 +18,8 @@ import {
   type Variable,
 } from "../core/ir.ts";
 import { Rewriter } from "../core/rewrite.ts";
-import { ownRow, writeArray, writeElements } from "../core/sweeps.ts";
+import { ownRow, reindex, writeArray, writeElements } from "../core/sweeps.ts";
+import { hasLayout } from "../memory/layout.ts";
 import { rewritingPass } from "./pass.ts";
 
 export const simplify = rewritingPass(
@@ -44,6 +45,7 @@ export class Simplifier extends Rewriter {
     const row = (op.kind === "index" || op.kind === "slice") && this.rows.get(op.array);
     if (row && op.kind === "index") return [b.index(row, this.atoms(op.indices.slice(1)))];
     if (row && op.kind === "slice") return [b.slice(asArray(row), this.selection(op.selection.slice(1)))];
+    if (op.kind === "index") return [this.element(this.array(op.array), this.atoms(op.indices))];
     if (op.kind === "loop") return this.loopWithoutInvariants(op);
     if (op.kind === "update") {
       // It is fusion that makes the value in place, and an opaque array does not fuse.
@@ -64,6 +66,15 @@ export class Simplifier extends Rewriter {
   override iteration(statement: Statement<Sweep>, index: Atom): { operands: Atom[]; rows: Atom[] } {
     const { operands, rows } = super.iteration(statement, index);
     return { operands, rows: rows.map((row) => ownRow(this.b, row)) };
+  }
+
+  /** Reshaping a transposed or strided array would copy it, so its elements are read where they are. */
+  private element(array: Variable, indices: readonly Atom[]): Atom {
+    const { b } = this;
+    const viewed = b.definitions.operation(array);
+    if (viewed?.kind !== "reshape" || hasLayout(b.definitions, viewed.array, "regular", () => undefined))
+      return b.index(array, indices);
+    return b.index(viewed.array, reindex(b, indices, array.shape, viewed.array.shape));
   }
 
   private loopWithoutInvariants(loop: Loop): readonly Atom[] {

@@ -4,6 +4,7 @@ import { hasLoops, operatorsOf, prefixOf } from "../../core/sweeps.ts";
 import { canFail, countStatements, forEachStatement, someStatement } from "../../core/traverse.ts";
 import { contractionOf } from "../../gpu/contraction.ts";
 import { exchangeBytes, tileThreads } from "../../gpu/resources.ts";
+import type { PrimitiveType } from "../../syntax/primitive-types.ts";
 import type { Expression, KernelCode, Safety } from "../code.ts";
 import { describe } from "../describe.ts";
 import type { HostGenerator } from "../host.ts";
@@ -215,8 +216,7 @@ class KernelWriter {
     this.launch.setBlocks(total, false);
     const indices = this.launch.unravel(g.w, blockIndex, widths);
     this.bindSpace(indices);
-    const reserve: Parameters<typeof writeTile>[1]["reserve"] = (element, length) =>
-      this.launch.reserveShared(element, [integer(length)]);
+    const reserve = (element: PrimitiveType, length: number) => this.launch.reserveShared(element, [integer(length)]);
     writeTile(g, { contraction, dimensions: space.slice(-2), tile: indices.slice(-2), perThread, reserve });
     return `tiles of ${side} by ${side}`;
   }

@@ -37,7 +37,8 @@ export interface TileOptions {
   /** Which tile this block has along each of the two dimensions. */
   readonly tile: readonly Expression[];
   readonly perThread: number;
-  reserve(element: PrimitiveType, length: number): Expression;
+  /** Makes room in shared memory, and gives the offset in bytes. */
+  readonly reserve: (element: PrimitiveType, length: number) => Expression;
 }
 
 export function writeTile(
