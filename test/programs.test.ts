@@ -24,3 +24,12 @@ describe("programs", { concurrency: availableParallelism() }, () => {
     }
   }
 });
+
+test(
+  "the race detector sees threads write different values to one place",
+  { skip: targets.oclgrind.skip },
+  async () => {
+    const { failures } = await testProgram(join(import.meta.dirname, "fixtures/race.fut"), targets.oclgrind.options);
+    assert.match(failures.join(), /Write-write data race/);
+  },
+);

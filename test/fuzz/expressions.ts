@@ -191,7 +191,7 @@ function update(s, name, type) {
     code`(if ${test} then ${name} else ${name} with ${change})`;
   return s.weighted([
     [3, () => unlessEmpty(code`[${inside(s, length)}] = ${own(row)}`)],
-    [3, () => code`(loop ${name} for ${at} < ${length} do ${name} with [${at}] = ${own(row, each)})`],
+    [3, () => code`(loop (${name}: *${type}) for ${at} < ${length} do ${name} with [${at}] = ${own(row, each)})`],
     [1, () => code`(${name} with [${s.pick(["::-1", ":"])}] = ${own(type)})`],
     [1, () => code`(${name} with [${length} / 2:] = (take (${length} - ${length} / 2) ${own(type)}))`],
     [
