@@ -104,6 +104,11 @@ export class Replay extends Rewriter {
     return this.recording.has(statement);
   }
 
+  tapeShape(path: Path): Atom[] {
+    const { b } = this;
+    return dimensionsOf(path).map(({ width }) => b.primitive("max", b.convert("i64", this.atom(width)), i64(0)));
+  }
+
   /** The indices on a tape of the iteration that is being emitted. */
   position(path: Path): Atom[] {
     return dimensionsOf(path).map(({ index }) => this.b.convert("i64", this.atom(index)));
@@ -182,11 +187,7 @@ export class Replay extends Rewriter {
 
   /** The type of a slot's tape from a statement on its path inwards, less `skipped` steps. */
   private tapeType({ atom, path }: Slot, statement: Statement, skipped: number) {
-    const { b } = this;
     const rest = path.slice(path.findIndex((each) => each.statement === statement) + skipped);
-    const widths = dimensionsOf(rest).map(({ width }) =>
-      b.primitive("max", b.convert("i64", this.atom(width)), i64(0)),
-    );
-    return { element: atom.element, shape: [...widths, ...this.atoms(atom.shape)] };
+    return { element: atom.element, shape: [...this.tapeShape(rest), ...this.atoms(atom.shape)] };
   }
 }

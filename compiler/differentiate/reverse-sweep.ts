@@ -8,20 +8,23 @@ import {
   type Accumulate,
   asArray,
   type Atom,
+  bool,
   is,
   perOperator,
   type Prefix,
   type Statement,
   type Sweep,
   sweepParts,
+  type Variable,
 } from "../core/ir.ts";
-import { prefixOf, writesOutside } from "../core/sweeps.ts";
-import { freeVariables } from "../core/traverse.ts";
+import * as P from "../core/polynomial.ts";
+import { prefixOf, ravel, writesOutside } from "../core/sweeps.ts";
+import { definitionsIn, freeVariables } from "../core/traverse.ts";
 import { borrowed, owned } from "./adjoints.ts";
 import { histogramRule } from "./histograms.ts";
-import { operationOf, zero } from "./linear.ts";
+import { masked, operationOf, zero } from "./linear.ts";
 import { type Reduction, reductionRule } from "./reductions.ts";
-import { muted, type Path, placesIn, type Slot, withEntries, type Writer } from "./replay.ts";
+import { dimensionsOf, isRegular, muted, type Path, placesIn, type Slot, withEntries, type Writer } from "./replay.ts";
 import type { Back, Recorded, Reverse } from "./reverse.ts";
 import { type Scan, scanRule } from "./scans.ts";
 
@@ -50,7 +53,9 @@ export function reverseSweep(r: Reverse, statement: Statement<Sweep>, record: (s
     if (!results.some(isActive)) return [];
     const { operator } = write.operation;
     const isPlain = !operator || operationOf(operator) === "add";
-    return [{ write, results, rule: isPlain ? undefined : histogramRule(r, write.operation, operator, path, keep) }];
+    return [
+      { write, path, results, rule: isPlain ? undefined : histogramRule(r, write.operation, operator, path, keep) },
+    ];
   });
   const prefix = prefixOf(operation);
   const scan = prefix?.results.some(isActive) ? { prefix, rule: scanRule(r, operation, prefix, keep) } : undefined;
@@ -63,12 +68,12 @@ export function reverseSweep(r: Reverse, statement: Statement<Sweep>, record: (s
     if (![...taken.values()].some(Boolean) && writesOutside([statement]).length === 0) return;
     recorded.again(() => {
       const reversal = new Reversal(r, statement);
-      const seeded = writes.flatMap(({ write, results }, at) => {
+      const seeded = writes.flatMap(({ write, path, results }, at) => {
         if (!results.some((result) => taken.get(result))) return [];
         const seeds = results.map((result) => adjoints.readable(result, taken.get(result)));
         const histogram = histograms[at]?.(seeds);
         histogram?.initial.forEach((adjoint, position) => taken.set(results[position], owned(adjoint)));
-        return [[write, histogram?.element ?? (() => reversal.readBack(write.operation, seeds))] as const];
+        return [[write, histogram?.element ?? reversal.readBack(write.operation, path, seeds)] as const];
       });
       const summed = reductions.flatMap((rule) => rule((result) => taken.get(result)?.value) ?? []);
       const rows = sweepParts(statement).mapped.map((array) => taken.get(array)?.value);
@@ -78,13 +83,24 @@ export function reverseSweep(r: Reverse, statement: Statement<Sweep>, record: (s
       operation.targets.forEach((target, at) => {
         const adjoint = taken.get(updated[at]);
         if (!adjoint || !isActive(target)) return;
-        const overwrites = writes.some(
-          ({ write, results }) => results.includes(updated[at]) && !write.operation.operator,
-        );
-        adjoints.add(target, overwrites ? owned(reversal.cleared(at, adjoints.writable(target, adjoint))) : adjoint);
+        const overwrites = ({ targets, operator }: Accumulate) => !operator && targets.includes(target);
+        if (!writes.some(({ write }) => overwrites(write.operation))) return adjoints.add(target, adjoint);
+        const cleared = (write: Accumulate) => (overwrites(write) ? zero(target.element) : undefined);
+        adjoints.add(target, owned(reversal.rewritten(asArray(adjoints.writable(target, adjoint)), cleared)));
       });
     });
   };
+}
+
+/** A scatter may write the same value to one place twice. Slices and the segments of `flatmap` do not. */
+function mayCollide({ indices }: Accumulate, path: Path): boolean {
+  const definitions = definitionsIn(path[0].block);
+  const outside = freeVariables(path[0].statement);
+  const tellsApart = (index: Variable) => (atom: Atom) => {
+    const line = P.linearIn(definitions.polynomial(atom), index);
+    return !!line && !!P.asInteger(line.slope) && P.variablesOf(line.rest).every((variable) => outside.has(variable));
+  };
+  return isRegular(path) && !dimensionsOf(path).every(({ index }) => indices.some(tellsApart(index)));
 }
 
 /** The sweeps that make up the reverse of one. */
@@ -97,10 +113,18 @@ class Reversal {
     this.statement = statement;
   }
 
-  /** A value that is written or added to a target has the adjoint of its place there. */
-  readBack({ indices, values }: Accumulate, seeds: readonly Atom[]): void {
-    const { b, primal, adjoints } = this.r;
-    values.forEach((value, at) => adjoints.add(value, owned(b.index(seeds[at], primal.atoms(indices)))));
+  /** A value that is written or added to a target has the adjoint of its place there, unless it is overwritten. */
+  readBack(write: Accumulate, path: Path, seeds: readonly Atom[]): Back {
+    const { b, primal, adjoints, active } = this.r;
+    const mayRepeat = !write.operator && write.values.some((value) => active.has(value)) && mayCollide(write, path);
+    const position = () => ravel(b, primal.position(path), primal.tapeShape(path));
+    const room = () => b.scratch({ element: "i64", shape: seeds[0].shape }, "which write of a scatter took effect");
+    const writers = mayRepeat && this.rewritten(room(), (each) => (each === write ? position() : undefined));
+    return () => {
+      const place = primal.atoms(write.indices);
+      const isKept = writers ? b.primitive("eq", b.index(writers, place), position()) : bool(true);
+      write.values.forEach((value, at) => adjoints.add(value, owned(masked(b, isKept, b.index(seeds[at], place)))));
+    };
   }
 
   withoutScan(rules: Rules, reductions: readonly Reduction[], rows: readonly (Atom | undefined)[]): void {
@@ -137,17 +161,16 @@ class Reversal {
     });
   }
 
-  /** Consumes the adjoint of an updated target, and makes it zero wherever the sweep overwrote the target. */
-  cleared(position: number, adjoint: Atom): Atom {
+  /** Consumes an array, and writes to it at the places of those of the sweep's writes for which there is a value. */
+  rewritten(array: Variable, valueFor: (write: Accumulate) => Atom | undefined): Variable {
     const { b, primal } = this.r;
     const { targets, width, sequential } = this.statement.operation;
-    const array = asArray(adjoint);
-    const clear: Writer = (write) => {
-      if (!write.targets.includes(targets[position])) return;
-      b.accumulate([array], primal.atoms(write.indices), [zero(array.element)]);
+    const writer: Writer = (write) => {
+      const value = valueFor(write);
+      if (value) b.accumulate([array], primal.atoms(write.indices), [value]);
     };
+    const writers = targets.map((target) => [target, writer] as const);
     return b.sweep({ width: primal.atom(width), targets: [array], sequential }, (index) => {
-      const writers = targets.map((target) => [target, clear] as const);
       withEntries(primal.writers, writers, () => primal.iteration(this.statement, index));
       return [];
     })[0];

@@ -22,7 +22,7 @@ entry scattered (xs: [6]f64) =
   agree (\ys ->
            let a = map f64.exp ys
            let total = f64.sum (map2 (*) a ys)
-           let a = scatter a [4, -1, 0] [ys[0] * total, ys[1], ys[2] * ys[3]]
+           let a = scatter a [4, -1, 0, 4] [ys[0] * total, ys[1], ys[2] * ys[3], ys[0] * total]
            in weighed (a with [1:3] = map (* total) ys[3:5]))
         xs
 
@@ -65,7 +65,7 @@ entry swapping (xs: []f64) =
 
 -- ==
 -- entry: past_bound
--- input { 100.0 } error: has not ended after its bound of 2
+-- compiled input { 100.0 } error: has not ended after its bound of 2
 entry past_bound (x: f64) = vjp (\x -> #[bound(2)] loop x while x > 1 do x / 2) x 1
 
 -- A copy of the array for each iteration would take 320 GB.
