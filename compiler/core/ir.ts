@@ -175,6 +175,8 @@ export type Operation =
   | { readonly kind: "primitive"; readonly name: PrimitiveName; readonly args: readonly Atom[] }
   /** The atoms in the message are integers. */
   | { readonly kind: "assert"; readonly condition: Atom; readonly message: readonly (string | Atom)[] }
+  /** Prints a value on standard error. Kernels leave it out. */
+  | { readonly kind: "trace"; readonly label: string; readonly value: Atom }
   /** Reads one scalar. */
   | { readonly kind: "index"; readonly array: Variable; readonly indices: readonly Atom[] }
   // These four are views: the result is an alias of the operand.

@@ -52,6 +52,8 @@ function printOperation(op: Operation): string {
       return `reshape ${printAtom(op.array)}`;
     case "opaque":
       return `opaque ${printAtom(op.value)}`;
+    case "trace":
+      return `trace ${JSON.stringify(op.label)} ${printAtom(op.value)}`;
     case "literal":
       return `[${list(op.rows)}]`;
     case "scratch":

@@ -135,6 +135,9 @@ export class Rewriter {
         return [b.reshape(this.array(op.array), this.atoms(op.shape))];
       case "opaque":
         return [b.opaque(this.atom(op.value))];
+      case "trace":
+        b.append([], { ...op, value: this.atom(op.value) });
+        return [];
       case "literal": {
         const row = { element: results[0].element, shape: this.atoms(results[0].shape.slice(1)) };
         return [b.literal(row, this.atoms(op.rows))];

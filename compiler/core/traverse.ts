@@ -24,6 +24,7 @@ export function operandsOf(operation: Operation): readonly Atom[] {
     case "reshape":
       return [operation.array, ...operation.shape];
     case "opaque":
+    case "trace":
       return [operation.value];
     case "literal":
       return operation.rows;

@@ -118,6 +118,13 @@ export type Command =
       readonly count: Expression;
       readonly wanted: Expression;
     }
+  /** On the host. */
+  | {
+      readonly kind: "trace";
+      readonly label: string;
+      readonly value: Expression | Passed<Expression>;
+      readonly shape: readonly Expression[];
+    }
   /** The commands that follow come from here. */
   | { readonly kind: "origin"; readonly origin: Origin };
 

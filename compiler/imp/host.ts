@@ -143,6 +143,10 @@ export class HostGenerator extends SequentialGenerator {
     const [result] = results;
     if (is(statement, "kernel")) return generateKernel(this, statement);
     if (op.kind === "call") return this.call(op, results);
+    if (op.kind === "trace") {
+      const value = isArray(op.value) ? this.passed(op.value) : bindings.value(op.value);
+      return w.add({ kind: "trace", label: op.label, value, shape: bindings.values(op.value.shape) });
+    }
     if (op.kind === "limit") return bindings.bind(results, [w.define(result.hint, this.limit(op.name))]);
     if (op.kind === "tunable") {
       const position = this.tables.tunables.positionOf({ name: op.name, initial: op.initial });

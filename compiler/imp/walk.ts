@@ -26,6 +26,10 @@ function partsOf(command: Command): { reads: readonly Argument[]; nested: readon
       return { reads: command.args, nested: [] };
     case "yield":
       return { reads: command.values.map((value) => ("offset" in value ? value.offset : value)), nested: [] };
+    case "trace": {
+      const { value, shape } = command;
+      return { reads: [...("offset" in value ? [value.memory, value.offset] : [value]), ...shape], nested: [] };
+    }
     case "launch":
       return { reads: [command.blocks, command.threads, command.sharedBytes, ...command.code.parameters], nested: [] };
     case "chunks":

@@ -1,5 +1,6 @@
 /** What attributes on expressions do. Those that are unknown, or only mean something to the interpreter, do nothing. */
 import { type Atom, flatteningWishes, i64, isArray, type Wish } from "../core/ir.ts";
+import { location, userFrames } from "../core/origins.ts";
 import type { Expression } from "../types/tree.ts";
 import { noteLoopAttribute } from "./derivatives.ts";
 import { evaluate, type ExpressionOf } from "./expressions.ts";
@@ -8,7 +9,7 @@ import { layoutOf } from "./layouts.ts";
 import type { Lowering, Mode } from "./lowering.ts";
 import { blank, requiredShapes } from "./sizes.ts";
 import { nest } from "./sweeps.ts";
-import { isAtom, mapAtoms, type Value, zero } from "./values.ts";
+import { atomsOf, isAtom, mapAtoms, type Value, zero } from "./values.ts";
 
 /** The value of a `#[param]` that nobody has set, where its default is computed at run time. */
 const unset = Number.MIN_SAFE_INTEGER;
@@ -70,6 +71,10 @@ export function attributed(lowering: Lowering, expression: ExpressionOf<"attribu
   }
   const value = lowering.within(modeFor(expression, lowering.mode), () => evaluate(lowering, body, frame));
   lowering.at(expression, frame);
+  if (attribute.name === "trace") {
+    const label = attribute.arguments[0]?.name ?? location(userFrames(b.origin)[0]);
+    for (const atom of atomsOf(value)) b.append([], { kind: "trace", label, value: atom });
+  }
   if (attribute.name === "opaque") return mapAtoms(value, (atom) => b.opaque(atom));
   const isSize = isAtom(value) && value.element === "i64" && !isArray(value);
   const isParameter = attribute.name === "param" && attribute.arguments.length === 1 && isSize;

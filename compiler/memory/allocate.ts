@@ -208,6 +208,8 @@ export class HostAllocator extends Allocator {
       case "loop":
         this.passedOn.add(op.body);
         return this.loop({ ...op, initial: this.dense(this.atoms(op.initial)) });
+      case "trace":
+        return this.copy({ ...statement, operation: { ...op, value: this.laidOut(this.atom(op.value), "dense") } });
       case "call":
         return this.copy({ ...statement, operation: { ...op, args: this.dense(this.atoms(op.args)) } });
       default:

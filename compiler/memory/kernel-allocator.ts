@@ -42,6 +42,7 @@ export class KernelAllocator extends Allocator {
 
   protected override rewrite(statement: Statement): readonly Atom[] {
     const { operation: op, results } = statement;
+    if (op.kind === "trace") return [];
     if (op.kind === "loop") return this.doubleBuffered(op);
     if (is(statement, "branch")) return this.joined(statement);
     if (op.kind !== "literal") return super.rewrite(statement);

@@ -101,6 +101,7 @@ class Needs {
         }
         break;
       case "assert":
+      case "trace":
       case "call":
         this.roots.push(statement);
         break;

@@ -78,7 +78,8 @@ export class CallGraph {
   }
 
   runsOnDevice(name: string): boolean {
-    const needsHost = ({ operation, results }: Statement) => operation.kind === "assert" || results.some(isArray);
+    const needsHost = ({ operation, results }: Statement) =>
+      operation.kind === "assert" || operation.kind === "trace" || results.some(isArray);
     return this.calleesFirst([name]).every((each) => {
       const { parameters, body } = this.definition(each);
       const hasSweeps = someStatement(body.statements, (statement) => is(statement, "sweep"));

@@ -45,7 +45,7 @@ export class Simplifier extends Rewriter {
     const row = (op.kind === "index" || op.kind === "slice") && this.rows.get(op.array);
     if (row && op.kind === "index") return [b.index(row, this.atoms(op.indices.slice(1)))];
     if (row && op.kind === "slice") return [b.slice(asArray(row), this.selection(op.selection.slice(1)))];
-    if (op.kind === "index") return [this.element(this.array(op.array), this.atoms(op.indices))];
+    if (op.kind === "index") return [this.readInPlace(this.array(op.array), this.atoms(op.indices))];
     if (op.kind === "loop") return this.loopWithoutInvariants(op);
     if (op.kind === "update") {
       // It is fusion that makes the value in place, and an opaque array does not fuse.
@@ -69,7 +69,7 @@ export class Simplifier extends Rewriter {
   }
 
   /** Reshaping a transposed or strided array would copy it, so its elements are read where they are. */
-  private element(array: Variable, indices: readonly Atom[]): Atom {
+  private readInPlace(array: Variable, indices: readonly Atom[]): Atom {
     const { b } = this;
     const viewed = b.definitions.operation(array);
     if (viewed?.kind !== "reshape" || hasLayout(b.definitions, viewed.array, "regular", () => undefined))

@@ -16,6 +16,19 @@ export const storageType = (type: PrimitiveType): PrimitiveType =>
 
 export const bufferName = (memory: Memory): string => `${memory.name}_buffer`;
 
+/** Any text as a C string. Octal escapes end after three digits, so nothing that follows can extend them. */
+export function quoted(text: string): string {
+  const escape = (byte: number) => {
+    const letter = String.fromCharCode(byte);
+    return letter === "\n"
+      ? "\\n"
+      : /[ -~]/.test(letter) && !/["\\?]/.test(letter)
+        ? letter
+        : `\\${byte.toString(8).padStart(3, "0")}`;
+  };
+  return `"${Array.from(new TextEncoder().encode(text), escape).join("")}"`;
+}
+
 const comparisons: Partial<Record<PrimitiveName, string>> = { eq: "==", ne: "!=", lt: "<", le: "<=" };
 const onBooleans: Partial<Record<PrimitiveName, string>> = { and: "&", or: "|", xor: "!=" };
 const onIntegers: Partial<Record<PrimitiveName, string>> = { and: "&", or: "|", xor: "^" };

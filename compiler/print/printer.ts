@@ -4,7 +4,7 @@ import type { Code, Command, FunctionCode, KernelCode, Memory, Scalar, TaskCode 
 import { walk } from "../imp/walk.ts";
 import type { PrimitiveType } from "../syntax/primitive-types.ts";
 import { lineAt } from "../syntax/source.ts";
-import { bufferName, ExpressionPrinter, storageType } from "./expressions.ts";
+import { bufferName, ExpressionPrinter, quoted, storageType } from "./expressions.ts";
 
 /** The member of the runtime's `kz_argument` that holds a type. */
 export const memberFor = (type: PrimitiveType): string => (type === "bool" ? "boolean" : type === "f16" ? "f32" : type);
@@ -193,6 +193,19 @@ export class Printer extends ExpressionPrinter {
           this.line(`kz_share(context, result${at}, ${bufferName(value.memory)});`);
           this.line(`*result${at}_offset = ${this.print(value.offset)};`);
         });
+      case "trace": {
+        const { label, value, shape } = c;
+        const [element, fields] =
+          "offset" in value
+            ? [
+                value.memory.element,
+                `{.buffer = ${bufferName(value.memory)}}, ${this.print(value.offset)}, (int64_t[]){${this.list(shape)}}`,
+              ]
+            : [value.type, `{.${memberFor(value.type)} = ${this.print(value)}}`];
+        return this.line(
+          `kz_trace(context, ${quoted(label)}, KZ_${element.toUpperCase()}, ${shape.length}, &(kz_value){${fields}});`,
+        );
+      }
       case "fail":
         return this.line(
           `kz_fail(context, ${c.failure}, ${c.args.length > 0 ? `(const i64[]){${this.list(c.args)}}` : "NULL"});`,

@@ -4,20 +4,8 @@ import type { ImpProgram } from "../imp/generate.ts";
 import { type Backend, type EntryPoint, type EntryValue, isCpu } from "../program-map.ts";
 import { byteSize } from "../syntax/primitive-types.ts";
 import { deviceDialects, hostDialect } from "./dialects.ts";
+import { quoted } from "./expressions.ts";
 import { memberFor, Printer } from "./printer.ts";
-
-/** Any text as a C string. Octal escapes end after three digits, so nothing that follows can extend them. */
-function quoted(text: string): string {
-  const escape = (byte: number) => {
-    const letter = String.fromCharCode(byte);
-    return letter === "\n"
-      ? "\\n"
-      : /[ -~]/.test(letter) && !/["\\?]/.test(letter)
-        ? letter
-        : `\\${byte.toString(8).padStart(3, "0")}`;
-  };
-  return `"${Array.from(new TextEncoder().encode(text), escape).join("")}"`;
-}
 
 export function printDeviceCode({ deviceFunctions, tables }: ImpProgram, backend: Backend): string {
   if (isCpu(backend)) return "";

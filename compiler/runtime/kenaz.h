@@ -138,6 +138,9 @@ typedef struct {
   int64_t *shape; /* The caller provides the room, for results too. */
 } kz_value;
 
+/* Prints a value on standard error, for #[trace]. */
+void kz_trace(kz_context *context, const char *label, kz_element element, int rank, const kz_value *value);
+
 typedef struct {
   const char *name;
   int parameter_count, result_count;

@@ -11,6 +11,7 @@
 
 typedef struct {
   kz_context *context;
+  int descriptor;
   kz_element element;
   kz_buffer *buffer;
   int64_t offset, bytes_left; /* Of the array's part that has not been fetched. */
@@ -20,12 +21,12 @@ typedef struct {
   int64_t piece[KZ_PIECE_BYTES / 8];
 } writer;
 
-static void send(const void *data, size_t bytes) {
-  if (!kz_write_all(STDOUT_FILENO, data, bytes)) kz_die("Cannot write the results: %s.", strerror(errno));
+static void send(const writer *w, const void *data, size_t bytes) {
+  if (!kz_write_all(w->descriptor, data, bytes)) kz_die("Cannot write the results: %s.", strerror(errno));
 }
 
 static void flush(writer *w) {
-  send(w->text, w->at - w->text);
+  send(w, w->text, w->at - w->text);
   w->at = w->text;
 }
 
@@ -83,7 +84,7 @@ static void print_binary(writer *w, const int64_t *shape, int rank) {
   while (w->bytes_left > 0) {
     flush(w);
     fetch_piece(w);
-    send(w->next, w->end - w->next);
+    send(w, w->next, w->end - w->next);
   }
 }
 
@@ -103,10 +104,26 @@ static void start_value(writer *w, const kz_parameter *result, const kz_value *v
   }
 }
 
-void kz_print_results(kz_context *context, const kz_entry_point *entry, const kz_value *results) {
+static writer *new_writer(kz_context *context, int descriptor) {
   writer *w = kz_zeroed(1, sizeof *w);
   w->context = context;
+  w->descriptor = descriptor;
   w->at = w->text;
+  return w;
+}
+
+void kz_trace(kz_context *context, const char *label, kz_element element, int rank, const kz_value *value) {
+  writer *w = new_writer(context, STDERR_FILENO);
+  fprintf(stderr, "%s: ", label);
+  fflush(stderr);
+  start_value(w, &(kz_parameter){.element = element, .rank = rank}, value);
+  print_text(w, value->shape, rank);
+  flush(w);
+  free(w);
+}
+
+void kz_print_results(kz_context *context, const kz_entry_point *entry, const kz_value *results) {
+  writer *w = new_writer(context, STDOUT_FILENO);
   for (int i = 0; i < entry->result_count; i++) {
     if (entry->results[i].element == KZ_OPAQUE) {
       fprintf(stderr, "Result %d is not printed: values of type %s have no external representation.\n", i + 1,
