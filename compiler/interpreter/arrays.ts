@@ -1,5 +1,5 @@
 /** Making, copying, comparing and writing to arrays. */
-import { ArrayValue, fail, isRecord, plain, Sum, type Axis, type Value } from "./values.ts";
+import { ArrayValue, Callable, fail, isRecord, plain, Sum, type Axis, type Captured, type Value } from "./values.ts";
 
 /** JavaScript's arrays end a little above this. */
 export const mostLeaves = 2 ** 26;
@@ -47,6 +47,27 @@ export function copy(value: Value): Value {
   if (value instanceof Sum) return new Sum(value.tag, value.payload.map(copy), value.samples);
   return isRecord(value) ? value.map(copy) : value;
 }
+
+/** Protects a constant. A function may hand it out, and the function's caller may then update it. */
+export function frozen(constant: Value): Value {
+  const seen = new Set<Captured>();
+  function freeze(value: Value): void {
+    if (isRecord(value)) value.forEach(freeze);
+    else if (value instanceof Sum) freeze(value.payload);
+    else if (value instanceof ArrayValue && !Object.isFrozen(value.leaves)) freeze(Object.freeze(value.leaves));
+    else if (value instanceof Callable) {
+      for (let held = value.captured; held && !seen.has(held); held = held.parent) {
+        seen.add(held);
+        freeze(held.slots);
+      }
+    }
+  }
+  freeze(constant);
+  return constant;
+}
+
+export const writable = (array: ArrayValue): ArrayValue =>
+  Object.isFrozen(array.leaves) ? (copy(array) as ArrayValue) : array;
 
 /** An array of that length whose rows are like `row`, and whose leaves are yet to be added. */
 export function arrayLike(length: number, row: Value): ArrayValue {

@@ -50,7 +50,7 @@ export function compile(expression: Expression, scope: Scope): Code {
       const [right, callee] = compileAll([expression.right, expression.function], scope);
       return (frame) => {
         const [second, value] = [right(frame), callee(frame)];
-        return new Callable(1, (args) => apply(value, [args[0], second]));
+        return new Callable(1, (args) => apply(value, [args[0], second]), { slots: [value, second] });
       };
     }
     case "record":

@@ -2,6 +2,7 @@
 import type { Apply, Definition, Expression, Lambda, Name, Pattern, TypeName, Variable } from "../types/tree.ts";
 import { none } from "../types/types.ts";
 import type { Resolved } from "../types/instances.ts";
+import { frozen } from "./arrays.ts";
 import { compile } from "./expressions.ts";
 import { intrinsic } from "./intrinsics.ts";
 import { both, compilePattern } from "./patterns.ts";
@@ -44,7 +45,7 @@ export function compileFunction(source: Source, scope: Scope): Instantiate {
   }
   return arity === 0
     ? (home, instantiation) => call(home, instantiation, none)
-    : (home, instantiation) => new Callable(arity, (args) => call(home, instantiation, args));
+    : (home, instantiation) => new Callable(arity, (args) => call(home, instantiation, args), home);
 }
 
 /** One without type or size parameters is computed once, when it is first needed. */
@@ -53,7 +54,7 @@ export const moduleDefinition = (machine: Machine, { definition, instance }: Res
     const instantiate = compileFunction(definition, Scope.outermost(machine, instance, definition.variable.name));
     if (definition.typeParameters.length + definition.sizeParameters.length > 0) return instantiate;
     let value: Value | undefined;
-    return () => (value ??= instantiate(undefined, undefined));
+    return () => (value ??= frozen(instantiate(undefined, undefined)));
   });
 
 export function compileLambda(lambda: Lambda, scope: Scope): Code {

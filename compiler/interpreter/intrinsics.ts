@@ -1,7 +1,7 @@
 /** The meaning of each `val` in prelude/intrinsics.fut. Parallel operations run from first element to last. */
 import { primitiveFamilies, type PrimitiveName } from "../core/primitives.ts";
 import type { PrimitiveType } from "../syntax/primitive-types.ts";
-import { build, copy, fromRows, leavesOf, shapeText, sizesOf, withLeaves, write } from "./arrays.ts";
+import { build, copy, fromRows, leavesOf, shapeText, sizesOf, withLeaves, writable, write } from "./arrays.ts";
 import { forwardMode, reverseMode, withAdjoint } from "./differentiation.ts";
 import { arithmeticShift, conversion, operation, type Operation } from "./scalars.ts";
 import type { Machine } from "./scopes.ts";
@@ -102,12 +102,14 @@ function writeWithin(array: ArrayValue, indices: Value, value: Value, combine?: 
   write(array, offset, axis, combine ? apply(combine, [array.part(offset, axis), value]) : value);
 }
 
-function scatter(array: ArrayValue, indices: ArrayValue, values: ArrayValue, combine?: Value): Value {
+function scatter(target: ArrayValue, indices: ArrayValue, values: ArrayValue, combine?: Value): Value {
+  const array = writable(target);
   for (let at = 0; at < indices.length; at++) writeWithin(array, indices.at(at), values.at(at), combine);
   return array;
 }
 
-function stream(array: ArrayValue, step: Value, inputs: ArrayValue, combine?: Value): Value {
+function stream(target: ArrayValue, step: Value, inputs: ArrayValue, combine?: Value): Value {
+  const array = writable(target);
   const accumulator: Accumulator = { write: (index, value) => writeWithin(array, index, value, combine) };
   for (let at = 0; at < inputs.length; at++) apply(step, [accumulator, inputs.at(at)]);
   return array;
@@ -156,7 +158,8 @@ const flatIndex = (rank: number) =>
   });
 
 const flatUpdate = (rank: number) =>
-  taking(3 + rank, ([array, ...rest]: [ArrayValue, ...Value[]]) => {
+  taking(3 + rank, ([target, ...rest]: [ArrayValue, ...Value[]]) => {
+    const array = writable(target);
     const values = rest.pop() as ArrayValue;
     const [start, ...strides] = rest.map(toNumber);
     const { offset, axis } = strided(array, start, sizesOf(values.axis).slice(0, rank), strides);

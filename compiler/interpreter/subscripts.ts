@@ -1,6 +1,6 @@
 /** Ranges, indexing, updates and size coercions, each with its check. */
 import type { Index, Step, Type } from "../types/tree.ts";
-import { build, copy, shapeText, sizesOf, write } from "./arrays.ts";
+import { build, copy, shapeText, sizesOf, writable, write } from "./arrays.ts";
 import { compile, type ExpressionOf } from "./expressions.ts";
 import { positionIn } from "./patterns.ts";
 import type { Code, Frame, Scope } from "./scopes.ts";
@@ -148,7 +148,7 @@ function update(
     const record = target as readonly Value[];
     return record.with(step, update(record[step], path, at + 1, value, isInArray));
   }
-  const array = target as ArrayValue;
+  const array = writable(target as ArrayValue);
   const { offset, axis } = select(array, step);
   if (!axis) array.leaves[offset] = update(array.leaves[offset], path, at + 1, value, true);
   else if (at + 1 < path.length) update(array.part(offset, axis), path, at + 1, value, true);

@@ -86,13 +86,21 @@ export class Sum {
   }
 }
 
+/** Values that a function keeps alive. */
+export interface Captured {
+  readonly slots: readonly Value[];
+  readonly parent?: Captured | undefined;
+}
+
 export class Callable {
   readonly arity: number;
   readonly run: (args: readonly Value[]) => Value;
+  readonly captured: Captured | undefined;
 
-  constructor(arity: number, run: (args: readonly Value[]) => Value) {
+  constructor(arity: number, run: (args: readonly Value[]) => Value, captured?: Captured) {
     this.arity = arity;
     this.run = run;
+    this.captured = captured;
   }
 }
 
@@ -108,10 +116,10 @@ export function fail(message: string): never {
 }
 
 export function apply(callee: Value, args: readonly Value[]): Value {
-  const { arity, run } = callee as Callable;
+  const { arity, run, captured } = callee as Callable;
   if (args.length === arity) return run(args);
   if (args.length > arity) return apply(run(args.slice(0, arity)), args.slice(arity));
-  return new Callable(arity - args.length, (rest) => run([...args, ...rest]));
+  return new Callable(arity - args.length, (rest) => run([...args, ...rest]), { slots: args, parent: captured });
 }
 
 export const isRecord = (value: Value): value is readonly Value[] => Array.isArray(value);
