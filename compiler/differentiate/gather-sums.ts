@@ -4,7 +4,8 @@
  *
  *   sweep i { s = f i; sweep j { t[j] += s * a[i, j] } }    =>    ss = map f;  sweep j { t[j] += Σ i. ss[i] * a[i, j] }
  *
- * It is for GPUs only: a processor does better to read its arrays in order.
+ * A processor needs no atomics, but should go through memory in order. There a sum is taken out only if another
+ * innermost loop does that better, and it stays an addition in place if that loop is over the elements of the target.
  */
 import { Aliases } from "../core/aliases.ts";
 import type { Builder } from "../core/builder.ts";
@@ -17,6 +18,7 @@ import {
   i64,
   is,
   isArray,
+  type Operator,
   sameAtoms,
   type Statement,
   type Variable,
@@ -33,7 +35,7 @@ export const gatherSums: Pass = {
   stage: "parallel",
   run: (program, context) =>
     eachDefinition(program, (definition) =>
-      !isCpu(context.backend) && someStatement(definition.body.statements, isAddition)
+      someStatement(definition.body.statements, isAddition)
         ? rewritten(definition, (b) => new Gatherer(b, definition, context))
         : definition,
     ),
@@ -47,6 +49,8 @@ interface Plan {
   /** The sweeps whose indices are among those of the write, in that order, and the others. */
   readonly kept: readonly Dimension[];
   readonly summed: readonly Dimension[];
+  /** The one of `kept` to run inside the others, if there is to be no reduction. */
+  readonly innermost: Dimension | undefined;
   /** What computes the value again, from outside arrays and from the slots. */
   readonly statements: readonly Statement[];
   readonly slots: readonly (Slot & { readonly atom: Variable })[];
@@ -90,7 +94,7 @@ class Gatherer extends Replay {
     for (const plan of plans) {
       const at = targets.indexOf(plan.write.operation.targets[0]);
       results[at] = this.gathered(plan, asArray(results[at]), tapes.splice(0, plan.slots.length));
-      this.context.remark(statement.origin, true, "adds up by a reduction for each element, without contention");
+      this.context.remark(statement.origin, true, "adds up in a pass of its own, element by element");
     }
     return results;
   }
@@ -120,42 +124,69 @@ class Gatherer extends Replay {
     const isModest = ({ atom, path: own }: Slot) => own.length + atom.shape.length <= Math.max(2, path.length - 1);
     const canKeep = (slot: Plan["slots"][number]) =>
       isModest(slot) && slot.atom.shape.every(isFixed) && !this.aliases.isEverConsumed(slot.atom);
-    return slots.every(canKeep) ? { write, kept, summed, statements, slots } : undefined;
+    if (!slots.every(canKeep)) return undefined;
+    const plan = { write, kept, summed, statements, slots, innermost: undefined };
+    if (!isCpu(this.context.backend)) return plan;
+
+    const best = bestInnermost(dimensions, plan);
+    if (best === dimensions.at(-1)) return undefined;
+    if (kept.includes(best)) return { ...plan, innermost: best };
+    return { ...plan, summed: [...summed.filter((dimension) => dimension !== best), best] };
   }
 
-  private gathered({ write, kept, summed, statements, slots }: Plan, target: Variable, tapes: readonly Atom[]): Atom {
+  private gathered(plan: Plan, target: Variable, tapes: readonly Atom[]): Atom {
     const { b } = this;
+    const { write, kept, summed, innermost, statements, slots } = plan;
     const { indices, values } = write.operation;
     const plus = () => sumOperator(b, target.element);
-    const sum = ([dimension, ...inner]: readonly Dimension[]): readonly Atom[] => {
-      if (!dimension) {
-        slots.forEach(({ atom, path }, at) => this.bind([atom], [b.index(tapes[at], this.position(path))]));
-        return this.block({ statements, results: values });
-      }
-      return b.sweep({ width: this.atom(dimension.width), reductions: [plus()] }, (index) => {
-        this.bind([dimension.index], [index]);
-        return sum(inner);
-      });
+    const term = () => {
+      slots.forEach(({ atom, path }, at) => this.bind([atom], [b.index(tapes[at], this.position(path))]));
+      return this.block({ statements, results: values });
     };
-    const widths = kept.map(({ width }) => this.atom(width));
-    const [sums] = b.tabulate(widths, (place) => {
-      kept.forEach(({ index }, at) => this.bind([index], [place[at]]));
-      return sum(summed);
-    });
-    if (indices.length === kept.length && sameAtoms(widths, target.shape)) {
-      return b.tabulate(widths, (place) => [b.add(b.index(target, place), b.index(sums, place))])[0];
+    const add = (value: readonly Atom[]) => b.accumulate([target], this.atoms(indices), value, plus());
+    if (innermost) {
+      const order = [...kept.filter((dimension) => dimension !== innermost), ...summed, innermost];
+      return this.writing(target, order, () => add(term()));
+    }
+    const [sums] = this.nest(kept, () => this.nest(summed, term, plus));
+    const read = (array: Atom) => b.index(array, this.atoms(kept.map(({ index }) => index)));
+    if (indices.length === kept.length && sameAtoms(sums.shape, target.shape)) {
+      return this.nest(kept, () => [b.add(read(target), read(sums))])[0];
     }
     // Where nothing was summed, nothing has checked the indices.
-    return b.sweep({ width: widths[0] ?? i64(1), targets: [target] }, (first) =>
-      b.tabulate(widths.slice(1), (rest) => {
-        const place = [first, ...rest].slice(0, kept.length);
-        kept.forEach(({ index }, at) => this.bind([index], [place[at]]));
-        const written = this.atoms(indices);
-        b.when(b.inBounds(written, target.shape), () =>
-          b.accumulate([target], written, [b.index(sums, place)], plus()),
-        );
-        return [];
-      }),
-    )[0];
+    return this.writing(target, kept, () =>
+      b.when(b.inBounds(this.atoms(indices), target.shape), () => add([read(sums)])),
+    );
   }
+
+  /** Maps, or with an operator reduces, over some of the original dimensions. */
+  private nest(dimensions: readonly Dimension[], body: () => readonly Atom[], by?: () => Operator): readonly Atom[] {
+    if (dimensions.length === 0) return body();
+    const [{ index, width }, ...inner] = dimensions;
+    return this.b.sweep({ width: this.atom(width), reductions: by ? [by()] : [] }, (at) => {
+      this.bind([index], [at]);
+      return this.nest(inner, body, by);
+    });
+  }
+
+  private writing(target: Variable, [first, ...inner]: readonly Dimension[], body: () => void): Variable {
+    return this.b.sweep({ width: first ? this.atom(first.width) : i64(1), targets: [target] }, (at) => {
+      if (first) this.bind([first.index], [at]);
+      return this.nest(inner, () => {
+        body();
+        return [];
+      });
+    })[0];
+  }
+}
+
+/** The dimension along which the fewest accesses jump through memory. A tie goes to the inner one. */
+function bestInnermost(dimensions: readonly Dimension[], { write, statements, slots }: Plan): Dimension {
+  const accesses = [
+    write.operation.indices,
+    ...statements.flatMap(({ operation }) => (operation.kind === "index" ? [operation.indices] : [])),
+    ...slots.map(({ atom, path }) => [...dimensionsOf(path).map(({ index }) => index), ...atom.shape]),
+  ];
+  const jumps = ({ index }: Dimension) => accesses.filter((indices) => indices.slice(0, -1).includes(index)).length;
+  return dimensions.reduceRight((best, dimension) => (jumps(dimension) < jumps(best) ? dimension : best));
 }
