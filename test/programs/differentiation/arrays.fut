@@ -80,3 +80,11 @@ entry long_loop (n: i64) =
 -- entry: checked
 -- input { [1.0, 2.0] [0i64, 2i64] } error: out of bounds
 entry checked (xs: []f64) (is: []i64) = vjp (\ys -> f64.sum (map (\i -> ys[i]) is)) xs 1
+
+-- A sum that goes to part of an array, and one that needs a value from an inner reduction.
+-- ==
+-- entry: parts
+-- input { [[1f32, 2f32], [3f32, 4f32]] [1f32, 1f32, 1f32] } output { [48f32, 68f32, 0f32] }
+-- input { empty([0][5]f32) [1f32] } output { [0f32] }
+entry parts [n] [m] (a: [n][m]f32) (w: []f32) =
+  vjp (\w -> f32.sum (map (\row -> f32.sum (tabulate m (\j -> row[j] * w[j])) ** 2) a)) w 1
