@@ -44,6 +44,13 @@ async function shrunk(fault, options, end = performance.now() + shrinkingMs) {
   return fault;
 }
 
+/** Two seeds in three force a choice among each nest's versions. */
+function withVersions(options, seed) {
+  const threshold = [undefined, 0, 2 ** 40][seed % 3];
+  const isForced = options.backend === "opencl" && threshold !== undefined;
+  return isForced ? { ...options, passOptions: [`--default-threshold=${threshold}`] } : options;
+}
+
 const chosen =
   process.env.KENAZ_FUZZ_TARGETS?.split(",") ?? Object.keys(targets).filter((name) => name !== "interpreter");
 
@@ -53,19 +60,13 @@ for (const name of chosen) {
     const failedSeeds = [];
     let count = 0;
     for (const seed of rounds(1 / chosen.length)) {
-      // Each seed forces its own choice among a nest's versions.
-      const threshold = [undefined, 0, 2 ** 40][seed % 3];
-      const passOptions =
-        options.backend === "c" || threshold === undefined ? [] : [`--default-threshold=${threshold}`];
-      const fault = await firstFault(await fc.sample(entries, { seed, numRuns: entriesInProgram }), {
-        ...options,
-        passOptions,
-      });
+      const settings = withVersions(options, seed);
+      const fault = await firstFault(await fc.sample(entries, { seed, numRuns: entriesInProgram }), settings);
       count += entriesInProgram;
       if (!fault) continue;
-      const { failure, program } = await shrunk(fault, { ...options, passOptions });
+      const { failure, program } = await shrunk(fault, settings);
       // Shown at once, as a long run goes on.
-      console.error(`${name}, seed ${seed} ${passOptions.join(" ")}\n${failure}\n\n${program}`);
+      console.error(`${name}, seed ${seed} ${settings.passOptions?.join(" ") ?? ""}\n${failure}\n\n${program}`);
       failedSeeds.push(seed);
     }
     context.diagnostic(`${count} entry points`);

@@ -413,6 +413,22 @@ function forPairs(s, { parts: [a, b] }) {
   ];
 }
 
+/** Each row of one matrix against each of another, as in a matrix product. */
+function contraction(s, { length, row }) {
+  const [inner, element] = [s.pick(s.sizes), row.row];
+  const [left, right, a, b] = [s.name(), s.name(), s.someInteger(), s.someInteger()];
+  const products = s.with({
+    fuel: 2,
+    isObserved: false,
+    variables: s.variables.filter(({ type }) => type.sizes.length === 0),
+  });
+  const combine = products.repeated(length).repeated(row.length).repeated(inner).lambda([a, b], element);
+  const total = code`reduce ${operator(s, element, false).join(" ")} (map2 ${combine} ${left} ${right})`;
+  const [rows, columns] = [s.name(), s.name()];
+  const operands = code`(${s.any(array(length, array(inner, a)))}, ${s.any(array(row.length, array(inner, b)))})`;
+  return code`(let (${rows}, ${columns}) = ${operands} in map (\\${left} -> map (\\${right} -> ${total}) ${columns}) ${rows})`;
+}
+
 function forArrays(s, type) {
   const { length, row } = type;
   const each = s.repeated(length);
@@ -431,7 +447,7 @@ function forArrays(s, type) {
     [2, () => code`(reverse ${s.seen(type)})`],
     [2, () => code`(rotate ${s.below(2) ? s.pick(["1", "(-1)"]) : s.any(i64)} ${s.seen(type)})`],
     [
-      6,
+      10,
       () => {
         const name = s.name();
         return code`(let ${name} = copy ${s.any(type)} in ${update(s.bind(name, type), name, type)})`;
@@ -449,6 +465,7 @@ function forArrays(s, type) {
       },
     ],
     [when(mayGrow, 1), () => code`(${s.any(array(length, array(constantSize(3), row)))}[:, ${s.below(3)}])`],
+    [when(row.row?.sizes.length === 0 && s.repeats.length < 2, 10), () => contraction(s, type)],
     [when(row.text === "i64", 3), () => code`(iota ${length})`],
     [
       when(row.parts, 6),
