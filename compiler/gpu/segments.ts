@@ -19,7 +19,7 @@ import {
 } from "../core/ir.ts";
 import type { Rewriter } from "../core/rewrite.ts";
 import { isIndependent, isLight, prefixOf, writeElements, writesOutside } from "../core/sweeps.ts";
-import { contains, usesAny } from "../core/traverse.ts";
+import { contains, someStatement, usesAny } from "../core/traverse.ts";
 import { accessOf } from "./access.ts";
 import { type Chunks, chunksOf, chunksOfSize } from "./chunks.ts";
 import type { Host } from "./host.ts";
@@ -66,6 +66,15 @@ export function runSegments(host: Host, segments: Segments): readonly Atom[] {
   const count = b.multiply(...widthsOf(nest));
   const isSingle = isConstant(count, 1n);
   const bytes = sharedBytes(host, nest);
+  const isInvariant = invariantIn(nest);
+  const variesInSize = (statement: Statement) =>
+    !isLight(statement) && statement.results.some(({ shape }) => !shape.every(isInvariant));
+  // The bounds on such sizes may rest on that of the index, which is not known once it is an offset in a chunk.
+  if (someStatement([sweep], variesInSize)) {
+    const inThreads = () => plainThreads(host, nest);
+    if (!bytes) return inThreads();
+    return host.choose(host.fits(bytes), () => host.launch(nest, host.blocks(count, width)), inThreads);
+  }
   const prefix = prefixOf(sweep.operation);
   if (isSingle && bytes && prefix && host.context.backend === "cuda") {
     const size = i64(mostThreads * elementsPerThread(prefix.operation.operator));
