@@ -58,6 +58,8 @@ export function segmentsOf(nest: Nest): Segments | undefined {
 const shortSegment = 32;
 const leastBlockChunk = 2048;
 const leastThreadChunk = 32;
+/** Every GPU gives a block this much: OpenCL 1.2 promises twice as much. */
+const leastSharedBytes = 16384n;
 
 export function runSegments(host: Host, segments: Segments): readonly Atom[] {
   const { b } = host;
@@ -76,7 +78,8 @@ export function runSegments(host: Host, segments: Segments): readonly Atom[] {
     return host.choose(host.fits(bytes), () => host.launch(nest, host.blocks(count, width)), inThreads);
   }
   const prefix = prefixOf(sweep.operation);
-  if (isSingle && bytes && prefix && host.context.backend === "cuda") {
+  const alwaysFits = bytes?.kind === "constant" && BigInt(bytes.value) <= leastSharedBytes;
+  if (isSingle && alwaysFits && prefix && host.context.backend === "cuda") {
     const size = i64(mostThreads * elementsPerThread(prefix.operation.operator));
     return new Chunking(host, segments, chunksOfSize(host, width, size), "chained").run();
   }
@@ -121,7 +124,7 @@ export function runSegments(host: Host, segments: Segments): readonly Atom[] {
   const suitsBlocks = isSingle
     ? []
     : [host.atLeast(width, shortSegment), ...(fewerThan ? [host.below(count, fewerThan)] : [])];
-  const fits = bytes.kind === "constant" && BigInt(bytes.value) <= 16384n ? host.cooperative : host.fits(bytes);
+  const fits = alwaysFits ? host.cooperative : host.fits(bytes);
   // Where blocks take every long segment, threads get only short ones, and need no version that cuts them.
   const threadsGetLong = fewerThan !== undefined || fits.kind !== "constant";
   return host.choose(

@@ -12,7 +12,7 @@ import {
   type Sweep,
   type Variable,
 } from "../../core/ir.ts";
-import { hasLoops, prefixOf } from "../../core/sweeps.ts";
+import { hasLoops, prefixOf, writesOutside } from "../../core/sweeps.ts";
 import { canFail, freeInBlock } from "../../core/traverse.ts";
 import { elementsPerThread } from "../../gpu/resources.ts";
 import type { Element, Expression, Scalar } from "../code.ts";
@@ -44,6 +44,8 @@ export class BlockGenerator extends ThreadGenerator {
   chain: Chain | undefined;
   private isInThread = false;
   private isSynchronised = false;
+  /** How many sequential sweeps the whole block is inside. */
+  private turns = 0;
 
   override statement(statement: Statement): void {
     const wasSynchronised = this.isSynchronised;
@@ -51,7 +53,11 @@ export class BlockGenerator extends ThreadGenerator {
     if (this.isInThread) return super.statement(statement);
     const { operation } = statement;
     const isShared = is(statement, "sweep") && !statement.operation.sequential;
-    const overwrites = operation.kind === "update" || (isShared && statement.operation.targets.length > 0);
+    // The iterations of a sequential sweep may read what earlier ones wrote to its targets.
+    const writesInTurn =
+      this.turns > 0 && (isShared || operation.kind === "accumulate") && writesOutside([statement]).length > 0;
+    const overwrites =
+      operation.kind === "update" || (isShared && statement.operation.targets.length > 0) || writesInTurn;
     if (overwrites && !wasSynchronised) this.w.do("kz_barrier");
     if (isShared) this.shareOut(statement);
     else super.statement(statement);
@@ -81,7 +87,9 @@ export class BlockGenerator extends ThreadGenerator {
   protected override sweep(statement: Statement<Sweep>): void {
     if (this.isInThread) return super.sweep(statement);
     this.w.do("kz_barrier");
+    this.turns++;
     this.inTurn(statement);
+    this.turns--;
     this.w.do("kz_barrier");
   }
 

@@ -30,3 +30,20 @@ entry shares (xs: []i32) =
 entry rows (a: [][]i32) = map (scan (+) 0) a
 entry vectors [m] (a: [][m]i32) = scan (map2 (+)) (replicate m 0) a
 entry kept_per_row (a: [][]i32) = map (\row -> let kept = filter (> 0) row in i32.sum (map2 (*) kept (reverse kept))) a
+
+-- ==
+-- entry: wide
+-- random input { [300]i32 } auto output
+
+-- Too much for a block's threads to exchange through shared memory.
+type eight = (i64, i64, i64, i64, i64, i64, i64, i64)
+
+def add8 ((a, b, c, d, e, f, g, h): eight) ((p, q, r, s, t, u, v, w): eight) : eight =
+  (a + p, b + q, c + r, d + s, e + t, f + u, g + v, h + w)
+
+entry wide (xs: []i32) =
+  let spread (x: i64) : eight = (x, x + 1, x * 2, x * 3, x ^ 4, x - 5, x | 6, x & 7)
+  let fold ((a, b, c, d, e, f, g, h): eight) = a ^ b ^ c ^ d ^ e ^ f ^ g ^ h
+  in map (\x -> let x = i64.i32 x in (spread x, spread (x * x), spread (-x))) xs
+     |> scan (\(a, b, c) (d, e, f) -> (add8 a d, add8 b e, add8 c f)) ((0, 0, 0, 0, 0, 0, 0, 0), (0, 0, 0, 0, 0, 0, 0, 0), (0, 0, 0, 0, 0, 0, 0, 0))
+     |> map (\(a, b, c) -> fold a + fold b + fold c)
