@@ -1,9 +1,13 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import * as fc from "fast-check";
 import { evaluatePrimitive, roundTo } from "../../compiler/core/evaluate.ts";
 import { resultType } from "../../compiler/core/primitives.ts";
+import { preludeFolder } from "../../compiler/driver/folders.ts";
 import { Session } from "../../compiler/driver/session.ts";
+import { intrinsic } from "../../compiler/interpreter/intrinsics.ts";
 import { fromPrimitive, operation } from "../../compiler/interpreter/scalars.ts";
 import { showValue } from "../../compiler/interpreter/show.ts";
 import { isFloat, primitiveTypes } from "../../compiler/syntax/primitive-types.ts";
@@ -48,6 +52,11 @@ const results = {
 for (const [name, [expression, expected]] of Object.entries(results)) {
   test(name, () => assert.equal(evaluate(expression), expected));
 }
+
+test("every intrinsic has a meaning", () => {
+  const names = readFileSync(join(preludeFolder, "intrinsics.fut"), "utf8").match(/(?<=^val )\w+/gm);
+  for (const name of names) assert.equal(typeof intrinsic(name), "function", name);
+});
 
 test("a failure names each call in the user's code", () => {
   assert.throws(() => evaluate("map f [0]", "def f (x: i32) = 1 / x"), {
