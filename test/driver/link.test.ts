@@ -44,6 +44,7 @@ test("every back end has devices or a reason", async () => {
   assert.deepEqual([...new Set([...devices, ...missing].map(({ backend }) => backend))].sort(), [
     "c",
     "cuda",
+    "multicore",
     "opencl",
   ]);
   assert.ok(devices.some(({ backend, selector }) => backend === "opencl" && selector === "#0"));
