@@ -49,9 +49,6 @@ export type EventKind = (typeof EventKind)[keyof typeof EventKind];
 export const measurements = ["warmUp", "untraced", "synchronous", "timeline"] as const;
 export type Measurement = (typeof measurements)[number];
 
-/** The `queue` of what the host does. Device queues count from 1. */
-export const hostQueue = 0;
-
 export interface DeviceDescription {
   readonly backend: "c" | "multicore" | "opencl" | "cuda";
   readonly name: string;

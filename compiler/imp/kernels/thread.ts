@@ -27,9 +27,8 @@ export const blockSize = call("i32", "kz_block_size");
 export const blockIndex = call("i64", "kz_block");
 export const blockCount = call("i64", "kz_block_count");
 
-/** The kernel's parameters for failure, which `kernel.h` describes. */
+/** The kernel's first parameter, which `kenaz.h` describes. */
 export const failureRecord: Memory = { kind: "memory", name: "kz_failure", element: "i64", space: "global" };
-export const launchNumber: Scalar = { kind: "scalar", name: "kz_launch", type: "i32" };
 
 /** What the host sets up for a kernel on request. */
 export interface Provider {
