@@ -65,6 +65,8 @@ function readAs({ element, shape }, input) {
     const [value, ...others] = readValues(input, { elements: [{ element }] });
     return value?.element === element && value.shape.length === shape.length && others.length === 0 ? value : undefined;
   } catch (error) {
+    // Only executables can hold a dimension past 2^53, so the two are not compared on one.
+    fc.pre(!/a size is too large/.test(error.message));
     if (error instanceof SyntaxError) return undefined;
     throw error;
   }
