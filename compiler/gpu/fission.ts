@@ -68,8 +68,9 @@ class Splitter extends Rewriter {
       return [...operands, ...rows.map((row) => ownRow(b, row))];
     });
     const { mapped, rows } = sweepParts(statement);
+    // Of two results with the same row, only the first can be the stored array.
     const asStored = (result: Variable): Atom | undefined =>
-      stored[passed.findIndex((each) => each === rows[mapped.indexOf(result)])];
+      stored[passed.findIndex((each) => mapped[rows.indexOf(each)] === result)];
     this.bind(
       statement.results,
       statement.results.map((result, at) => asStored(result) ?? results[at]),

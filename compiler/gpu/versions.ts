@@ -20,6 +20,8 @@ import { inThreads, plainThreads } from "./threads.ts";
 export function versions(host: Host, shallow: Nest, onHost: (nest: Nest) => readonly Atom[]): readonly Atom[] {
   const { b } = host;
   const nest = deepened(shallow);
+  const unshared = hasParallelism(nest.body.statements) ? withTwinsCopied(host, nest, onHost) : undefined;
+  if (unshared) return unshared;
   const fitsThreads = runsInThreads(host, nest);
   const isSingle = widthsOf(nest).every((width) => isConstant(width, 1n));
   const { wishes = [] } = b.origin;
@@ -69,6 +71,31 @@ export function versions(host: Host, shallow: Nest, onHost: (nest: Nest) => read
   if (!threads || (!spread && !bytes)) return blocks();
   host.remark("runs by threads, by blocks or in parts, whichever suits its sizes");
   return host.choose(shunsThreads ? host.not(host.cooperative) : shape.suitsThreads(), threads, blocks);
+}
+
+/** A nest that is taken apart stores each value once, but results may be updated, so no two may share memory. */
+function withTwinsCopied(host: Host, nest: Nest, onHost: (nest: Nest) => readonly Atom[]): readonly Atom[] | undefined {
+  const { b } = host;
+  const { targets, body } = nest;
+  const beforeReshaping = (value: Atom): Atom => {
+    const operation = b.definitions.operation(value);
+    return operation?.kind === "reshape" ? beforeReshaping(operation.array) : value;
+  };
+  const values = body.results.map(beforeReshaping);
+  const firsts = values.map((value) => values.indexOf(value));
+  const kept = [...new Set(firsts)];
+  if (kept.length === values.length) return undefined;
+  const distinct = { ...nest, body: { ...body, results: kept.map((at) => body.results[at]) } };
+  const yielded = versions(host, distinct, (stuck) => {
+    const all = onHost({ ...stuck, body: { ...stuck.body, results: body.results } });
+    return [...all.slice(0, targets.length), ...kept.map((at) => all[targets.length + at])];
+  });
+  const arrays = firsts.map((first, at) => {
+    const array = yielded[targets.length + kept.indexOf(first)];
+    const shape = [...widthsOf(nest), ...body.results[at].shape];
+    return first === at ? array : host.extraction.emit(() => [b.copy(b.reshape(array, shape))])[0];
+  });
+  return [...yielded.slice(0, targets.length), ...arrays];
 }
 
 /** The sizes and traits of a nest that decide between its versions. */

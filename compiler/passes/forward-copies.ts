@@ -48,7 +48,12 @@ function findCopies(definition: Definition, isEntry: boolean): Map<Variable, Var
     for (const copy of isMap(place.statement) ? place.statement.results : []) {
       const original = copiedArray(definitions, copy, []);
       if (!original || originals.has(original) || !sameAtoms(original.shape, copy.shape) || isRow(copy)) continue;
-      if (isHandedOver(original, place) || !(changes(copy) || changes(original))) originals.set(copy, original);
+      // One sweep can make several copies from a single read. Then only those that never change can share the array.
+      const isOnlyCopy = place.statement.results.every(
+        (other) => other === copy || copiedArray(definitions, other, []) !== original,
+      );
+      if ((isOnlyCopy && isHandedOver(original, place)) || !(changes(copy) || changes(original)))
+        originals.set(copy, original);
     }
   }
   return originals;
