@@ -223,6 +223,7 @@ static void read_binary(reader *r, kz_value *value) {
   read_bytes(r, &header, sizeof header - 1);
   if (header.version != KZ_BINARY_VERSION)
     reject(r, "the binary format's version is %d, and not %d", header.version, KZ_BINARY_VERSION);
+  if (strlen(header.type) != sizeof header.type - 1) reject(r, "a binary value's header is damaged");
   int64_t shape[MOST_RANK];
   read_bytes(r, shape, header.rank * sizeof *shape);
   check_type(r, header.rank, shape, header.type + strspn(header.type, " "));

@@ -96,3 +96,9 @@ test("damaged values are refused by both sides, or read alike", async (context) 
   context.diagnostic(JSON.stringify(counts));
   assert.ok(counts.refused > 0 && counts.read > 0);
 });
+
+test("a type's name is not padded with zero bytes", () => {
+  const { status, stderr } = run({ element: "u64", shape: [0] }, `b\x02\x01u64${"\0".repeat(9)}`);
+  assert.equal(status, 1);
+  assert.match(`${stderr}`, /header is damaged/);
+});
