@@ -3,6 +3,10 @@ import { StreamLanguage } from "@codemirror/language";
 import { simpleMode } from "@codemirror/legacy-modes/mode/simple-mode";
 import type { CodeDump } from "../../profiles/run.ts";
 
+const cStatements = "if|else|for|while|do|switch|case|default|break|continue|return|goto|sizeof";
+const cDeclarations = "typedef|struct|union|enum|static|inline|extern|const|volatile|restrict";
+const cKeyword = new RegExp(`(?:${cStatements}|${cDeclarations}|__[a-z_]+|KZ_[A-Z_]+)\\b`);
+
 const comments = [
   { regex: /\/\/.*/, token: "comment" },
   { regex: /\/\*/, token: "comment", next: "comment" },
@@ -23,8 +27,7 @@ const c = simpleMode({
     ...literals,
     { regex: /#\s*\w+/, token: "meta" },
     {
-      regex:
-        /(?:if|else|for|while|do|switch|case|default|break|continue|return|goto|sizeof|typedef|struct|union|enum|static|inline|extern|const|volatile|restrict|__[a-z_]+|KZ_[A-Z_]+)\b/,
+      regex: cKeyword,
       token: "keyword",
     },
     { regex: /(?:void|bool|char|short|int|long|unsigned|half|float|double|\w+_t|[iuf]\d+)\b/, token: "typeName" },
