@@ -4,7 +4,7 @@ self=$0
 case $self in */*) cli=${self%/*}/cli ;; *) cli=./cli ;; esac
 
 # The store's SQLite binding needs Node-API 10, which came in Node.js 22.14. It crashes on any earlier one.
-case ${1:-} in profile | runs | doctor) least=14 ;; *) least=12 ;; esac
+case ${1:-} in c | multicore | opencl | cuda | check | test | run | eval | repl | -*) least=12 ;; *) least=14 ;; esac
 
 # Asking Node.js for its version is slow. A file with the time of the one that built this is that same one.
 node=$built_with

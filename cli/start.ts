@@ -5,6 +5,6 @@ import { cacheFolder } from "../compiler/driver/folders.ts";
 
 // The cache holds the functions that its first user called, so each subcommand has its own.
 const [, self, subcommand = ""] = process.argv;
-const isWork = /^[a-z]+$/.test(subcommand) && !process.argv.includes("--help");
+const isWork = /^[a-z][a-z-]*$/.test(subcommand) && !process.argv.includes("--help");
 if (isWork) enableCompileCache(join(dirname(cacheFolder()), "code", subcommand));
 createRequire(self)("./main.cjs");

@@ -1,0 +1,37 @@
+/** The commands that compile and check programs. */
+import { backends, type Backend } from "../../compiler/program-map.ts";
+import type { CheckOptions } from "../check.ts";
+import type { CompileOptions } from "../compile.ts";
+import { type Declaration, withSource } from "./declaration.ts";
+
+const products: Readonly<Record<Backend, string>> = {
+  c: "an executable for one CPU core",
+  multicore: "an executable for all CPU cores",
+  opencl: "an executable for an OpenCL device",
+  cuda: "an executable for an NVIDIA GPU",
+};
+
+const compileWith = (backend: Backend): Declaration => ({
+  name: backend,
+  description: `compile to ${products[backend]}`,
+  example: `kenaz ${backend} dot.fut && echo '[1.0, 2.0] [3.0, 4.0]' | ./dot`,
+  declare: (command) =>
+    withSource(command)
+      .option("-o <executable>", "where to write it (default: the program's name without .fut)")
+      .action(async (path: string, options: CompileOptions) =>
+        (await import("../compile.ts")).compile(path, backend, options),
+      ),
+});
+
+export const compiling: readonly Declaration[] = [
+  ...backends.map(compileWith),
+  {
+    name: "check",
+    description: "report a program's errors and warnings",
+    example: "kenaz check dot.fut",
+    declare: (command) =>
+      withSource(command).action(async (path: string, options: CheckOptions) =>
+        (await import("../check.ts")).check(path, options),
+      ),
+  },
+];

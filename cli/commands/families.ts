@@ -1,0 +1,17 @@
+/** Every command, under its heading in `kenaz --help`. */
+import { compiling } from "./compiling.ts";
+import type { Declaration } from "./declaration.ts";
+import { interpreting } from "./interpreting.ts";
+import { profiling } from "./profiling.ts";
+import { settingUp } from "./setting-up.ts";
+import { storing } from "./storing.ts";
+import { testing } from "./testing.ts";
+
+export const families: Readonly<Record<string, readonly Declaration[]>> = {
+  Compiling: compiling,
+  Profiling: profiling,
+  "Stored runs": storing,
+  Testing: testing,
+  Interpreting: interpreting,
+  "Setting up": settingUp,
+};

@@ -1,0 +1,40 @@
+/** The commands that record runs. */
+import { Option } from "commander";
+import { backends } from "../../compiler/program-map.ts";
+import { mostRepetitions } from "../../profiles/limits.ts";
+import type { ProfileOptions } from "../profile.ts";
+import { type Declaration, wholeNumber } from "./declaration.ts";
+
+const inputOptions = ["input", "values", "random"];
+const inputOption = (name: string, argument: string, description: string) =>
+  new Option(`--${name} <${argument}>`, description).conflicts(inputOptions.filter((other) => other !== name));
+
+export const profiling: readonly Declaration[] = [
+  {
+    name: "profile",
+    description: "run a program, show its kernels and store the run",
+    example: "kenaz profile dot.fut --random '[1000000]f64 [1000000]f64'",
+    declare: (command) =>
+      command
+        .argument("<program.fut>")
+        .addOption(new Option("--backend <name>", "the back end (default: that of the best device)").choices(backends))
+        .option("--device <name>", "part of a device's name")
+        .option("--entry <name>", "the entry point (default: main, or else the first)")
+        .addOption(inputOption("input", "file", "read arguments from a file, or - for standard input"))
+        .addOption(inputOption("values", "text", "arguments in Futhark's text format"))
+        .addOption(inputOption("random", "shapes", "random arguments, such as '[1000][3]f32 16i64'"))
+        .option(
+          "--runs <count>",
+          "timed repetitions (default: up to 100, within a second)",
+          wholeNumber(1, mostRepetitions),
+        )
+        .option("--json", "print the run as JSON")
+        .addHelpText(
+          "after",
+          "\nWith no input given, a test block's is used, or else random values of the entry point's types.",
+        )
+        .action(async (path: string, options: ProfileOptions) =>
+          (await import("../profile.ts")).profile(path, options),
+        ),
+  },
+];
