@@ -3,12 +3,12 @@ import type { CheckedProgram } from "./check.ts";
 import type { Program } from "./core/ir.ts";
 import { generateImpCode } from "./imp/generate.ts";
 import { lower } from "./lower/lower.ts";
+import { choosePasses, type PassChoice } from "./pass-choice.ts";
 import { type Pass, Remarks } from "./passes/pass.ts";
 import { attributeWarnings } from "./passes/warnings.ts";
-import { pipelines } from "./pipeline.ts";
 import { printDeviceCode, printHostCode } from "./print/program.ts";
 import type { Backend, ProgramMap } from "./program-map.ts";
-import { allOn } from "./switches.ts";
+import { allOn, type Switches } from "./switches.ts";
 import type { Diagnostic } from "./syntax/diagnostics.ts";
 
 export interface Compiled {
@@ -24,20 +24,33 @@ export interface Compiled {
 /** Sees the IR after lowering and after each pass: to verify it, print it or time the pass. */
 export type Observer = (pass: Pick<Pass, "name" | "stage">, program: Program) => void;
 
-export function compileProgram(
+export interface CompileOptions {
+  readonly observe?: Observer;
+  readonly switches?: Switches;
+  readonly passes?: PassChoice;
+}
+
+/** Lowers a program to the core IR, and takes it through exactly these passes. */
+export function runPasses(
   checked: CheckedProgram,
   backend: Backend,
-  observe?: Observer,
-  switches = allOn,
-): Compiled {
-  const remarks = new Remarks();
+  passes: readonly Pass[],
+  { observe, switches = allOn }: CompileOptions,
+  remarks = new Remarks(),
+): Program {
   let program = lower(checked);
   observe?.({ name: "lower", stage: "parallel" }, program);
-  for (const pass of pipelines[backend]) {
+  for (const pass of passes) {
     program = pass.run(program, { backend, switches, remark: (...remark) => remarks.add(pass.name, ...remark) });
     observe?.(pass, program);
   }
-  const code = generateImpCode(program, backend, switches);
+  return program;
+}
+
+export function compileProgram(checked: CheckedProgram, backend: Backend, options: CompileOptions = {}): Compiled {
+  const remarks = new Remarks();
+  const program = runPasses(checked, backend, choosePasses(backend, options.passes), options, remarks);
+  const code = generateImpCode(program, backend, options.switches ?? allOn);
   const { kernels, sites } = code.tables;
   const entryPoints = code.entryPoints.map(({ description }) => description);
   return {

@@ -3,6 +3,7 @@ import { backends, type Backend } from "../../compiler/program-map.ts";
 import type { CheckOptions } from "../check.ts";
 import type { CompileOptions } from "../compile.ts";
 import { type Declaration, withSource } from "./declaration.ts";
+import { respellVerbose, withPassFlags } from "./passes.ts";
 
 const products: Readonly<Record<Backend, string>> = {
   c: "an executable for one CPU core",
@@ -15,8 +16,9 @@ const compileWith = (backend: Backend): Declaration => ({
   name: backend,
   description: `compile to ${products[backend]}`,
   example: `kenaz ${backend} dot.fut && echo '[1.0, 2.0] [3.0, 4.0]' | ./dot`,
+  respell: respellVerbose,
   declare: (command) =>
-    withSource(command)
+    withPassFlags(withSource(command))
       .option("-o <executable>", "where to write it (default: the program's name without .fut)")
       .action(async (path: string, options: CompileOptions) =>
         (await import("../compile.ts")).compile(path, backend, options),

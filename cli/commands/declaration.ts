@@ -7,6 +7,8 @@ export interface Declaration {
   readonly description?: string;
   /** A line of shell for `--help`. */
   readonly example?: string;
+  /** Rewrites a word of the command line that Futhark's parser takes and ours does not. */
+  readonly respell?: (word: string) => string;
   /** Adds the arguments, the options, and an action that imports the command's code. */
   readonly declare: (command: Command) => void;
 }

@@ -1,7 +1,7 @@
 /** From a source file to an executable. */
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
-import { compileProgram } from "../compile.ts";
+import { type CompileOptions, compileProgram } from "../compile.ts";
 import { type Backend, isCpu, type ProgramMap } from "../program-map.ts";
 import { isError, ProgramError, type Diagnostic } from "../syntax/diagnostics.ts";
 import { BuildError } from "./c-compiler.ts";
@@ -11,7 +11,7 @@ import { chosenSwitches } from "./switches.ts";
 
 export { BuildError };
 
-export interface BuildOptions {
+export interface BuildOptions extends CompileOptions {
   readonly path: string;
   readonly backend: Backend;
   readonly output: string;
@@ -43,7 +43,7 @@ export async function buildExecutable(options: BuildOptions): Promise<Build> {
   if (diagnostics.some(isError)) throw new ProgramError(diagnostics.filter(isError));
   const checkedAt = performance.now();
   checkOutput(output, sources);
-  const compiled = compileProgram(checked, backend, undefined, chosenSwitches());
+  const compiled = compileProgram(checked, backend, { ...options, switches: options.switches ?? chosenSwitches() });
   const { map, hostCode, deviceCode: kernels } = compiled;
   const warnings = [...diagnostics, ...compiled.warnings];
   onWarnings?.(warnings);

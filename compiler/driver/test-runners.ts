@@ -5,11 +5,11 @@ import { join } from "node:path";
 import { runInNewContext } from "node:vm";
 import type { CheckedProgram } from "../check.ts";
 import { compileProgram, type Compiled } from "../compile.ts";
-import { verify } from "../core/verify.ts";
 import { Interpreter, RunFailure, toData } from "../interpreter/interpreter.ts";
 import type { Backend } from "../program-map.ts";
 import { readValues } from "../testing/read-values.ts";
 import { encodeValues, type DataValue } from "../testing/values.ts";
+import { verifyPass } from "../verify-pass.ts";
 import { BuildError } from "./c-compiler.ts";
 import { linkExecutable, withDeviceHeaders } from "./link.ts";
 
@@ -32,13 +32,7 @@ export interface RunnerOptions {
 }
 
 export const compileVerified = (checked: CheckedProgram, backend: Backend): Compiled =>
-  compileProgram(checked, backend, (pass, program) => {
-    try {
-      verify(program, pass.stage);
-    } catch (cause) {
-      throw new Error(`the IR is faulty after ${pass.name}: ${(cause as Error).message}`, { cause });
-    }
-  });
+  compileProgram(checked, backend, { observe: verifyPass });
 
 /** Stops synchronous work that takes too long. */
 export function withinTime<Result>(seconds: number | undefined, work: () => Result): Result {

@@ -12,7 +12,9 @@ export const ownCounts = ({ counts }: StructureTest): [string, number][] =>
 /** Describes each count that is wrong. A construct is an operation of the final IR, `kernels` or `kernels/KIND`. */
 export function checkStructure(checked: CheckedProgram, test: StructureTest): string[] {
   let final: Program | undefined;
-  const { map } = compileProgram(checked, test.pipeline.startsWith("gpu") ? "cuda" : "c", (_, ir) => (final = ir));
+  const { map } = compileProgram(checked, test.pipeline.startsWith("gpu") ? "cuda" : "c", {
+    observe: (_, ir) => (final = ir),
+  });
   const found = map.kernels.flatMap(({ kind }) => ["kernels", `kernels/${kind}`]);
   for (const { body } of final!.definitions) {
     forEachStatement(body.statements, ({ operation }) => found.push(operation.kind));

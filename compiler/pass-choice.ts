@@ -1,0 +1,70 @@
+/** A user's changes to the pipeline: passes left out, or put in another order. */
+import type { Stage } from "./core/verify.ts";
+import { BuildError } from "./driver/c-compiler.ts";
+import type { Pass } from "./passes/pass.ts";
+import { pipelines } from "./pipeline.ts";
+import { type Backend, backends } from "./program-map.ts";
+
+export interface PassChoice {
+  /** Takes the place of the optimiser's passes. If it ends before memory or kernels are made, the rest follow. */
+  readonly order?: readonly string[];
+  readonly without?: readonly string[];
+}
+
+export const allPasses: ReadonlyMap<string, Pass> = new Map(
+  backends.flatMap((backend) => pipelines[backend].map((pass) => [pass.name, pass])),
+);
+
+const backendsWith = (pass: Pass) => backends.filter((backend) => pipelines[backend].includes(pass));
+
+/** The stage that a pass must be given. */
+function inputStage(pass: Pass): Stage {
+  const pipeline = pipelines[backendsWith(pass)[0]];
+  const at = pipeline.indexOf(pass);
+  return at === 0 ? "parallel" : pipeline[at - 1].stage;
+}
+
+/** The passes that a back end can do without, in the order in which they first run. */
+export const optionalPasses = (backend: Backend): string[] => [
+  ...new Set(pipelines[backend].filter((pass) => inputStage(pass) === pass.stage).map(({ name }) => name)),
+];
+
+export function passNamed(name: string): Pass {
+  const pass = allPasses.get(name);
+  if (!pass) throw new BuildError(`There is no pass "${name}". The passes are: ${[...allPasses.keys()].join(", ")}.`);
+  return pass;
+}
+
+/** Refuses a pass that would meet the wrong stage or back end. Gives the stage that the last one leaves. */
+export function checkOrder(passes: readonly Pass[], backend: Backend): Stage {
+  let last: Pick<Pass, "name" | "stage"> = { name: "lower", stage: "parallel" };
+  for (const pass of passes) {
+    const needed = inputStage(pass);
+    if (needed !== last.stage) {
+      const remedy =
+        needed === "parallel"
+          ? `before ${passes.find(({ stage }) => stage !== needed)?.name}`
+          : `after ${pipelines[backendsWith(pass)[0]].find(({ stage }) => stage === needed)?.name}`;
+      throw new BuildError(
+        `${pass.name} needs IR in the ${needed} stage, but after ${last.name} it is in the ${last.stage} stage. ` +
+          `It can run only ${remedy}.`,
+      );
+    }
+    if (pass.stage !== "parallel" && !pipelines[backend].includes(pass)) {
+      throw new BuildError(`${pass.name} is for the back ends ${backendsWith(pass).join(" and ")}, not ${backend}.`);
+    }
+    last = pass;
+  }
+  return last.stage;
+}
+
+/** Passes that lead all the way to what the back end generates code from. */
+export function choosePasses(backend: Backend, { order, without = [] }: PassChoice = {}): readonly Pass[] {
+  const dropped = without.map(passNamed);
+  const needed = dropped.find((pass) => inputStage(pass) !== pass.stage && pipelines[backend].includes(pass));
+  if (needed) throw new BuildError(`${needed.name} cannot be left out: the ${backend} back end needs what it makes.`);
+  const first = order?.map(passNamed) ?? [];
+  const isFinished = checkOrder(first, backend) !== "parallel";
+  const rest = isFinished ? [] : pipelines[backend].filter(({ stage }) => !order || stage !== "parallel");
+  return [...first, ...rest].filter((pass) => !dropped.includes(pass));
+}
