@@ -28,6 +28,8 @@ export interface CompileOptions {
   readonly observe?: Observer;
   readonly switches?: Switches;
   readonly passes?: PassChoice;
+  /** Puts each kernel's costs in the map, and makes a traced launch report its sizes. */
+  readonly countsCosts?: boolean;
 }
 
 /** Lowers a program to the core IR, and takes it through exactly these passes. */
@@ -50,7 +52,7 @@ export function runPasses(
 export function compileProgram(checked: CheckedProgram, backend: Backend, options: CompileOptions = {}): Compiled {
   const remarks = new Remarks();
   const program = runPasses(checked, backend, choosePasses(backend, options.passes), options, remarks);
-  const code = generateImpCode(program, backend, options.switches ?? allOn);
+  const code = generateImpCode(program, backend, options.switches ?? allOn, options.countsCosts);
   const { kernels, sites } = code.tables;
   const entryPoints = code.entryPoints.map(({ description }) => description);
   return {

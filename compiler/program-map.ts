@@ -1,4 +1,5 @@
 /** The compiler's second output: what each kernel and allocation of an executable means in the source. Plain JSON. */
+import type { KernelCosts } from "./costs/model.ts";
 import type { PrimitiveType } from "./syntax/primitive-types.ts";
 import type { SourceRange } from "./syntax/source.ts";
 
@@ -58,6 +59,8 @@ export interface KernelDescription {
   readonly sources: readonly SourceExpression[];
   /** The run-time settings that decide whether this kernel is the version that runs. */
   readonly tunables: readonly string[];
+  /** Present if the program was compiled to be profiled. */
+  readonly costs?: KernelCosts;
 }
 
 export interface Site {

@@ -1,6 +1,7 @@
 /** From the core IR, with its memory explicit, to ImpCode. */
 import { is, type Program, type Statement } from "../core/ir.ts";
 import { forEachStatement } from "../core/traverse.ts";
+import { CostNotes } from "../costs/notes.ts";
 import { MulticoreGenerator } from "../multicore/generator.ts";
 import { calleesOf, CallGraph } from "../passes/inline.ts";
 import { type Backend, type EntryPoint, isCpu } from "../program-map.ts";
@@ -20,7 +21,12 @@ export interface ImpProgram {
   readonly tables: Tables;
 }
 
-export function generateImpCode(program: Program, backend: Backend, switches: Switches): ImpProgram {
+export function generateImpCode(
+  program: Program,
+  backend: Backend,
+  switches: Switches,
+  countsCosts = false,
+): ImpProgram {
   const graph = new CallGraph(program);
   const tables = new Tables();
   const kernels: Statement[] = [];
@@ -35,14 +41,16 @@ export function generateImpCode(program: Program, backend: Backend, switches: Sw
   const Generator = backend === "multicore" ? MulticoreGenerator : HostGenerator;
   const functions = new Map(
     graph.calleesFirst().map((name) => {
+      const definition = graph.definition(name);
+      const bindings = new Bindings(definition);
       const options = {
         backend,
         reusesMemory: switches.reuse,
         kernelsCanFail,
         isInKernel: calledInKernels.includes(name),
+        costs: countsCosts ? new CostNotes(definition.body, bindings, tables) : undefined,
       };
-      const definition = graph.definition(name);
-      return [name, new Generator(new Bindings(definition), tables, options).function(definition)];
+      return [name, new Generator(bindings, tables, options).function(definition)];
     }),
   );
   return {

@@ -15,6 +15,7 @@ import {
   type Variable,
 } from "../core/ir.ts";
 import { freeIn, nestedIn } from "../core/traverse.ts";
+import type { CostNotes } from "../costs/notes.ts";
 import { type Backend, isCpu } from "../program-map.ts";
 import { byteSize } from "../syntax/primitive-types.ts";
 import type { Bindings } from "./bindings.ts";
@@ -34,6 +35,7 @@ export interface HostOptions {
   readonly kernelsCanFail: boolean;
   /** Whether the function can be called from within a kernel of a CPU back end. */
   readonly isInKernel: boolean;
+  readonly costs: CostNotes | undefined;
 }
 
 export class HostGenerator extends SequentialGenerator {
@@ -122,6 +124,7 @@ export class HostGenerator extends SequentialGenerator {
   protected override sweep(statement: Statement<Sweep>): void {
     if (!isCpu(this.options.backend) || this.isInKernel) return this.runSweep(statement);
     const kernel = this.tables.kernel(describe(statement, this.strategy(statement)));
+    this.options.costs?.note(this.w, statement, kernel);
     this.isInKernel = true;
     this.w.do("kz_begin_kernel", context, kernel);
     this.buffers.keepingAllocations(() => this.runSweep(statement));

@@ -31,6 +31,7 @@ export function generateKernel(host: HostGenerator, statement: Statement<Kernel>
     strategy = new KernelWriter(host, launch, kernel).write(g);
   });
   const position = tables.kernel(describe(statement, strategy));
+  host.options.costs?.note(host.w, statement, position);
   const code: KernelCode = {
     name: tables.kernels[position].name,
     safety,
