@@ -45,7 +45,7 @@ export interface SourceExpression extends SourceRange {
   readonly callers: readonly (SourceRange & { readonly definition: string })[];
 }
 
-export type KernelKind = "map" | "reduce" | "scan" | "scatter" | "histogram" | "copy" | "sequential";
+export type KernelKind = "map" | "reduce" | "scan" | "scatter" | "histogram" | "copy" | "sequential" | "other";
 
 export interface KernelDescription {
   /** The function's name in the generated code, unique in the program. */

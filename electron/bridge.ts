@@ -4,7 +4,6 @@ import type { Diagnostic } from "../compiler/syntax/diagnostics.ts";
 import type {
   CodeDump,
   Comparison,
-  MemoryChart,
   OfferedInput,
   Progress,
   Run,
@@ -53,7 +52,6 @@ export interface RunFilter {
 
 export interface RunDetails {
   readonly run: Run;
-  readonly memory: MemoryChart;
   /** The text of each source file as it was compiled, by path. */
   readonly texts: Readonly<Record<string, string>>;
   /** The run that this one is best compared with. */

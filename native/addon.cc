@@ -25,6 +25,7 @@ Command ReadCommand(Napi::Object options) {
   command.environment = Texts(options.Get("env"));
   command.output_file = Text(options.Get("stdoutFile"));
   command.output_limit = options.Get("outputLimit").As<Napi::Number>().Int64Value();
+  command.is_attached = options.Get("isAttached").ToBoolean();
   const Napi::Value input = options.Get("stdin");
   if (input.IsString()) {
     command.input_file = Text(input);

@@ -13,6 +13,7 @@ export interface StartOptions {
   /** A path, or empty to capture. */
   readonly stdoutFile: string;
   readonly outputLimit: number;
+  readonly isAttached: boolean;
 }
 
 export interface Ending {

@@ -19,9 +19,12 @@ export const EventKind = {
    * `start` is later by any time that went on compiling kernels.
    */
   endRepetition: 6,
-  /** `reference` is a kernel, and `bytes` its run-time sized shared memory. */
+  /**
+   * `reference` is a kernel, `bytes` its run-time sized shared memory, and `address` how many nanoseconds before
+   * `start` the host queued it, or 0.
+   */
   launch: 7,
-  /** A buffer in memory new from the system or driver. From here to `wait`, `reference` is a site, or -1. */
+  /** A buffer in memory new from the system or driver. `detail` is a position in `spaces`. From here to `wait`, `reference` is a site, or -1. */
   allocate: 8,
   /** A buffer in memory from the pool. */
   reuse: 9,
@@ -35,19 +38,46 @@ export const EventKind = {
   fill: 15,
   /** The host waits for the device because the program needs it to. */
   wait: 16,
-  /** The rest carry a payload, and arrive as fields of a batch and not as rows. */
+  /** From here to `sizes` they carry a payload, and arrive as fields of a batch and not as rows. */
   device: 17,
   kernelResources: 18,
   kernelSource: 19,
   ptx: 20,
   programBinary: 21,
   cubin: 22,
+  /** Gives number `reference` the name in the payload. `detail` is a position in `nameables`. */
+  name: 23,
+  /** The run-time sizes of kernel `reference` in the launches that follow, as 64-bit integers. */
+  sizes: 24,
+  /** A span of a host thread that the program marked, named by the site `reference`. Ranges may nest. */
+  range: 25,
+  /** A CPU thread's share of kernel `reference`. */
+  work: 26,
 } as const;
 export type EventKind = (typeof EventKind)[keyof typeof EventKind];
 
 /** How a repetition is measured. The first two record no events but their own beginning and end. */
 export const measurements = ["warmUp", "untraced", "synchronous", "timeline"] as const;
 export type Measurement = (typeof measurements)[number];
+
+/** Where a buffer is. The first is the back end's own: the host's memory on the CPU back ends. */
+export const spaces = ["device", "pinned", "managed"] as const;
+
+/** Device queues and host threads share the numbers in the `queue` column. */
+export const nameables = ["kernel", "site", "queue", "thread"] as const;
+
+export interface Name {
+  readonly of: (typeof nameables)[number];
+  readonly number: number;
+  readonly name: string;
+}
+
+export interface LaunchSizes {
+  /** How many of the batch's rows came before. */
+  readonly row: number;
+  readonly kernel: number;
+  readonly values: readonly number[];
+}
 
 export interface DeviceDescription {
   readonly backend: "c" | "multicore" | "opencl" | "cuda";
@@ -99,6 +129,8 @@ export interface EventBatch {
   readonly devices: readonly DeviceDescription[];
   readonly resources: readonly KernelResources[];
   readonly dumps: readonly CodeDump[];
+  readonly names: readonly Name[];
+  readonly sizes: readonly LaunchSizes[];
 }
 
 const recordBytes = 64;
@@ -114,7 +146,8 @@ const dumpKinds: Readonly<Record<number, CodeDump["kind"]>> = {
 const readLong = (view: DataView, at: number): number =>
   view.getInt32(at + 4, true) * 2 ** 32 + view.getUint32(at, true);
 
-const readJson = <T>(payload: Uint8Array): T => JSON.parse(new TextDecoder().decode(payload)) as T;
+const utf8 = new TextDecoder();
+const readJson = <T>(payload: Uint8Array): T => JSON.parse(utf8.decode(payload)) as T;
 
 /** Turns a stream of bytes, cut anywhere, into batches. */
 export class EventDecoder {
@@ -137,16 +170,26 @@ export class EventDecoder {
     const devices: DeviceDescription[] = [];
     const resources: KernelResources[] = [];
     const dumps: CodeDump[] = [];
+    const names: Name[] = [];
+    const sizes: LaunchSizes[] = [];
     let at = 0;
     for (;;) {
       const left = data.length - at;
       this.#neededBytes = recordBytes + (left < recordBytes ? 0 : view.getUint32(at + 60, true));
       if (left < this.#neededBytes) break;
       const kind = data[at];
-      if (kind < EventKind.device) rows.push(at);
+      if (kind < EventKind.device || kind === EventKind.range || kind === EventKind.work) rows.push(at);
       else {
         const payload = data.subarray(at + recordBytes, at + this.#neededBytes);
-        if (kind === EventKind.device) devices.push(readJson(payload));
+        const number = view.getInt32(at + 4, true);
+        if (kind === EventKind.sizes) {
+          const values = [];
+          for (let byte = 8; byte <= payload.length; byte += 8)
+            values.push(readLong(view, at + recordBytes + byte - 8));
+          sizes.push({ row: rows.length, kernel: number, values });
+        } else if (kind === EventKind.name)
+          names.push({ of: nameables[data[at + 1]], number, name: utf8.decode(payload) });
+        else if (kind === EventKind.device) devices.push(readJson(payload));
         else if (kind === EventKind.kernelResources) resources.push(readJson(payload));
         else if (kind in dumpKinds) dumps.push({ kind: dumpKinds[kind], bytes: new Uint8Array(payload) });
       }
@@ -154,7 +197,7 @@ export class EventDecoder {
     }
     this.#waitingBytes = data.length - at;
     this.#waiting = this.#waitingBytes > 0 ? [data.subarray(at)] : [];
-    return { ...readColumns(view, rows, this.#origin), devices, resources, dumps };
+    return { ...readColumns(view, rows, this.#origin), devices, resources, dumps, names, sizes };
   }
 }
 

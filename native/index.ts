@@ -23,6 +23,8 @@ export interface LaunchOptions {
   readonly stdin?: { readonly file: string } | Uint8Array;
   /** Sends all standard output to this file, and captures none. */
   readonly stdoutFile?: string;
+  /** Gives the process this one's standard streams and terminal, and captures nothing. */
+  readonly isAttached?: boolean;
   /** How much to keep of the start of standard output, and of the end of standard error. 1 MiB by default. */
   readonly outputLimit?: number;
   /** The repetitions to run, in order, in place of `-r`. The last one's result is printed. */
@@ -87,6 +89,7 @@ export async function launch(options: LaunchOptions): Promise<LaunchResult> {
       stdin: stdin instanceof Uint8Array ? stdin : stdin.file,
       stdoutFile: options.stdoutFile ?? "",
       outputLimit: options.outputLimit ?? 2 ** 20,
+      isAttached: options.isAttached ?? false,
     },
     (events, ending) => {
       receive(events);

@@ -59,8 +59,9 @@ bool OpenPipe(Descriptor& reading, Descriptor& writing) {
 }
 
 // Runs in the child, which shares the parent's memory until it returns or the program starts.
-void BecomeProgram(char** argv, char** envp, const char* folder, const Descriptor* streams, pid_t parent) {
-  if (setpgid(0, 0) || prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent || chdir(folder)) return;
+void BecomeProgram(char** argv, char** envp, const Command& command, const Descriptor* streams, pid_t parent) {
+  if (!command.is_attached && setpgid(0, 0)) return;
+  if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent || chdir(command.folder.c_str())) return;
   for (int target = 0; target < kFirstSpareDescriptor; target++)
     if (dup2(streams[target].number(), target) < 0) return;
 #ifdef SYS_close_range
@@ -74,12 +75,12 @@ void BecomeProgram(char** argv, char** envp, const char* folder, const Descripto
 }
 
 // The child's number, or -1 with `errno` set. The child dies with the calling thread.
-__attribute__((noinline)) pid_t StartChild(char** argv, char** envp, const char* folder, const Descriptor* streams) {
+__attribute__((noinline)) pid_t StartChild(char** argv, char** envp, const Command& command, const Descriptor* streams) {
   const pid_t parent = getpid();
   volatile int child_error = 0;
   const pid_t child = vfork();
   if (child == 0) {
-    BecomeProgram(argv, envp, folder, streams, parent);
+    BecomeProgram(argv, envp, command, streams, parent);
     child_error = errno;
     _exit(127);
   }
@@ -146,12 +147,14 @@ std::optional<std::string> Process::Spawn(const Command& command) {
     streams[kOutput] = Descriptor(open(command.output_file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
     if (!streams[kOutput].is_open()) return Failure("write " + command.output_file);
   }
+  if (command.is_attached)
+    for (int stream = kInput; stream < kEvents; stream++) streams[stream] = Descriptor(fcntl(stream, F_DUPFD_CLOEXEC, 0));
   for (int stream = kOutput; stream < kStreams; stream++)
     if (!streams[stream].is_open() && !OpenPipe(pipes_[stream], streams[stream])) return Failure("create a pipe");
 
   std::vector<char*> argv = Pointers(command.arguments), envp = Pointers(command.environment);
   argv.insert(argv.begin(), const_cast<char*>(command.executable.c_str()));
-  const pid_t child = StartChild(argv.data(), envp.data(), command.folder.c_str(), streams);
+  const pid_t child = StartChild(argv.data(), envp.data(), command, streams);
   if (child < 0) return Failure("run " + command.executable);
   std::lock_guard lock(mutex_);
   group_ = child;

@@ -37,6 +37,7 @@ struct Command {
   std::string_view input_bytes;  // Used only during `Start`.
   std::string output_file;       // Empty to capture the output.
   size_t output_limit;
+  bool is_attached;  // Shares the standard streams and the process group, and so the terminal.
 };
 
 struct Captured {

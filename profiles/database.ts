@@ -16,6 +16,9 @@ const migrations: readonly string[] = [
    ) STRICT;
    CREATE TABLE runs (
      id INTEGER PRIMARY KEY AUTOINCREMENT,
+     status TEXT NOT NULL,
+     origin TEXT NOT NULL,
+     toolchain TEXT NOT NULL,
      started_at TEXT NOT NULL,
      path TEXT NOT NULL,
      entry TEXT NOT NULL,
@@ -30,7 +33,6 @@ const migrations: readonly string[] = [
      details TEXT NOT NULL REFERENCES blobs,
      arguments TEXT NOT NULL REFERENCES blobs,
      map TEXT NOT NULL REFERENCES blobs,
-     memory TEXT NOT NULL REFERENCES blobs,
      events TEXT NOT NULL REFERENCES blobs
    ) STRICT;
    CREATE INDEX runs_by_path ON runs (path);`,

@@ -18,6 +18,8 @@ export class RunError extends Error {
   }
 }
 
+export const cancellation: Failure = { kind: "cancelled", message: "The run was cancelled." };
+
 /** Nothing if the error is a fault in Kenaz. */
 export function failureOf(error: unknown): Failure | undefined {
   if (error instanceof RunError) return error.failure;

@@ -7,12 +7,14 @@ export const defaultTimingMs = 1000;
 export const mostRepetitions = 100_000;
 
 /** Totals count every event, but only the first so many are stored. */
-export const mostStoredEvents = 2 ** 18;
+export const mostStoredEvents = 2 ** 24;
 
 /** A kernel that is launched more often gets its median from an even sample of its launches. */
 export const mostLaunchTimes = 2 ** 16;
 
-export const storedMemoryBuckets = 4096;
+/** For each kernel: the times that a run keeps for charts, and the different run-time sizes that it tells apart. */
+export const keptLaunchTimes = 256;
+export const mostWorkloads = 256;
 
 /** For each result. */
 export const mostPreviewElements = 1000;

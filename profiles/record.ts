@@ -5,17 +5,18 @@ import { withScratchFolder } from "../compiler/driver/c-compiler.ts";
 import { checkFile } from "../compiler/driver/sources.ts";
 import type { EntryPoint } from "../compiler/program-map.ts";
 import { isError, ProgramError } from "../compiler/syntax/diagnostics.ts";
+import type { Measurement } from "../native/events.ts";
 import { cachedBuild } from "./build-cache.ts";
+import { captureProcess, storeRun } from "./capture.ts";
 import { collectCode } from "./code-dumps.ts";
 import { compilerVersion } from "./compiler-version.ts";
 import { chooseTarget } from "./devices.ts";
-import { failureOf, RunError } from "./failure.ts";
+import { cancellation, failureOf, RunError } from "./failure.ts";
 import { hashFile, inputFile } from "./input-file.ts";
 import { describeInput, offeredInputs } from "./inputs.ts";
-import { measure } from "./measure.ts";
+import { defaultRepetitions, defaultTimingMs } from "./limits.ts";
 import { previewResults } from "./result-preview.ts";
 import type { Progress, RunOutcome, RunRequest } from "./run.ts";
-import { quartiles } from "./statistics.ts";
 import type { Recording, Store } from "./store.ts";
 
 export interface RecordOptions {
@@ -24,15 +25,14 @@ export interface RecordOptions {
   readonly onProgress?: (progress: Progress) => void;
 }
 
-/** Compiles on the calling thread, which needs a large stack. A run that fails leaves the store as it was. */
+/** Compiles on the calling thread, which needs a large stack. Only a program that began to run is stored. */
 export async function recordRun(request: RunRequest, options: RecordOptions): Promise<RunOutcome> {
   const { store, signal, onProgress = () => {} } = options;
   try {
     const recording = await withScratchFolder((scratch) => record(request, scratch, signal, onProgress));
-    signal?.throwIfAborted();
-    return { ok: true, run: store.get(store.add(recording))! };
+    return storeRun(store, recording);
   } catch (error) {
-    if (signal?.aborted) return { ok: false, failure: { kind: "cancelled", message: "The run was cancelled." } };
+    if (signal?.aborted) return { ok: false, failure: cancellation };
     const failure = failureOf(error);
     if (!failure) throw error;
     return { ok: false, failure };
@@ -68,40 +68,46 @@ async function record(
 
   onProgress({ stage: "preparing", message: "Starting the program" });
   const outputFile = join(scratch, "output");
-  const { device, dumps, samplesUs, overheads, tally, events } = await measure({
-    ...{ program, entry: entry.name, selector, inputFile: prepared.path, outputFile },
-    ...{ repetitions: request.repetitions, signal, onProgress },
+  const { repetitions, filter } = request;
+  const { recording, exit, hasBegun } = await captureProcess({
+    executable: program.executable,
+    args: ["-b", "-e", entry.name, `--cache-file=${program.deviceCache}`, ...(selector ? ["-d", selector] : [])],
+    stdin: { file: prepared.path },
+    stdoutFile: outputFile,
+    outputLimit: 2 ** 14,
+    repetitions: plan(repetitions ?? defaultRepetitions),
+    untracedBudgetMs: repetitions === undefined ? defaultTimingMs : undefined,
+    ...{ map: program.map, filter, signal, onProgress },
+    facts: {
+      ...{ startedAt, origin: "compiled", path, entry: entry.name, backend },
+      ...{ toolchain: "kenaz", compilerVersion: compilerVersion() },
+      ...{
+        input,
+        inputLabel: offer?.label ?? describeInput(input),
+        inputHash: prepared.hash,
+        inputBytes: prepared.bytes,
+      },
+    },
   });
+  const { failure, overheads } = recording.run;
+  if (failure && !hasBegun) throw new RunError(failure.kind, failure.message, failure.place);
 
   onProgress({ stage: "storing", message: "Storing the run" });
-  const { lower, median, upper } = quartiles(samplesUs);
-  const { kernels, copies, allocations, memory } = tally;
-  const run: Recording["run"] = {
-    startedAt,
-    path,
-    entry: entry.name,
-    backend,
-    device,
-    compilerVersion: compilerVersion(),
-    input,
-    inputLabel: offer?.label ?? describeInput(input),
-    inputHash: prepared.hash,
-    inputBytes: prepared.bytes,
-    results: previewResults(outputFile),
-    resultHash: (await hashFile(outputFile, signal)).hash,
-    samplesUs,
-    medianUs: median,
-    spread: (upper - lower) / 2 / median || 0,
-    overheads: { compileUs, ...overheads },
-    kernels,
-    copies,
-    allocations,
-    peakBytes: memory.peakBytes,
-    remarks: program.map.remarks,
-  };
-  const code = collectCode(backend, program.hostCode, program.deviceCode, dumps);
-  return { run, sources, code, map: program.map, memory, events };
+  const results = !failure && { results: previewResults(outputFile), resultHash: (await hashFile(outputFile)).hash };
+  const run = { ...recording.run, ...results, overheads: { ...overheads, compileUs } };
+  return { ...recording, run, sources, code: collectCode(backend, program.hostCode, program.deviceCode, exit.dumps) };
 }
+
+/**
+ * The warm-up is traced, since it alone finds the pool empty, and is where most programs that fail do so. The other
+ * traced repetitions come last, so that they see the program as warm as the untraced ones do.
+ */
+const plan = (untraced: number): Measurement[] => [
+  "timeline",
+  ...Array<Measurement>(untraced).fill("untraced"),
+  "synchronous",
+  "timeline",
+];
 
 function chooseEntry(entryPoints: readonly EntryPoint[], wanted: string | undefined): EntryPoint {
   if (entryPoints.length === 0) {

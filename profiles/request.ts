@@ -2,13 +2,19 @@
 import { z } from "zod";
 import { backends } from "../compiler/program-map.ts";
 import { mostRepetitions } from "./limits.ts";
-import type { Input, RunRequest } from "./run.ts";
+import type { Input, RunRequest, TraceFilter } from "./run.ts";
 
 export const inputSchema: z.ZodType<Input> = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("values"), text: z.string() }),
   z.object({ kind: z.literal("file"), path: z.string() }),
   z.object({ kind: z.literal("random"), shapes: z.string(), seed: z.int().optional() }),
 ]);
+
+export const traceFilterSchema: z.ZodType<TraceFilter> = z.object({
+  fromUs: z.number().min(0).optional(),
+  toUs: z.number().min(0).optional(),
+  kernel: z.string().optional(),
+});
 
 export const runRequestSchema: z.ZodType<RunRequest> = z.object({
   path: z.string().min(1),
@@ -18,4 +24,5 @@ export const runRequestSchema: z.ZodType<RunRequest> = z.object({
   device: z.string().optional(),
   input: inputSchema.optional(),
   repetitions: z.int().min(1).max(mostRepetitions).optional(),
+  filter: traceFilterSchema.optional(),
 });

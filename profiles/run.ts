@@ -1,6 +1,7 @@
 /** What a run is. Everything here is plain data that survives JSON and structured cloning. */
 import type { Backend, KernelKind, Remark, SourceExpression } from "../compiler/program-map.ts";
 import type { PrimitiveType } from "../compiler/syntax/primitive-types.ts";
+import type { DeviceDescription, KernelResources } from "../native/events.ts";
 
 /** The arguments of an entry point. A test block's input is one of these too. */
 export type Input =
@@ -31,6 +32,16 @@ export interface RunRequest {
   readonly input?: Input;
   /** Untraced repetitions, after one warm-up. */
   readonly repetitions?: number;
+  readonly filter?: TraceFilter;
+}
+
+/** Which events the timeline keeps. Totals count them all. */
+export interface TraceFilter {
+  /** Since the traced repetition began. */
+  readonly fromUs?: number;
+  readonly toUs?: number;
+  /** Only the launches of kernels whose names contain this. */
+  readonly kernel?: string;
 }
 
 export type Stage = "compiling" | "preparing" | "tracing" | "timing" | "storing";
@@ -51,13 +62,28 @@ export interface Failure {
   readonly place?: { readonly file: string; readonly line: number; readonly column: number };
 }
 
-export type RunOutcome = { readonly ok: true; readonly run: Run } | { readonly ok: false; readonly failure: Failure };
+/** A program that began and did not finish leaves a run as well as a failure. */
+export type RunOutcome =
+  { readonly ok: true; readonly run: Run } | { readonly ok: false; readonly failure: Failure; readonly run?: Run };
 
+/** "crashed" is any end but exit status 0, a failed check included. */
+export type RunStatus = "finished" | "crashed" | "cancelled";
+
+/** Compiled from Futhark source by any toolchain, traced as an executable, or read from another tool's file. */
+export type RunOrigin = "compiled" | "traced" | "imported";
+
+export type TracedMeasurement = "synchronous" | "timeline";
+
+/** Text that has no meaning for a run, such as a traced executable's entry point, is empty. */
 export interface RunSummary {
   readonly id: number;
+  readonly status: RunStatus;
+  readonly origin: RunOrigin;
+  /** The name of the compiler that built it. */
+  readonly toolchain: string;
   /** ISO 8601, in UTC. */
   readonly startedAt: string;
-  /** The program's absolute path. */
+  /** The absolute path of the source, the traced executable or the imported file. */
   readonly path: string;
   readonly entry: string;
   readonly backend: Backend;
@@ -67,7 +93,7 @@ export interface RunSummary {
   readonly inputLabel: string;
   readonly inputHash: string;
   readonly resultHash: string;
-  /** The headline: the median of the untraced repetitions. */
+  /** The headline: the median of the untraced repetitions, 0 if none ended, or a traced process's length. */
   readonly medianUs: number;
   /** Half the interquartile range of the repetitions over their median: 0.01 is ±1%. */
   readonly spread: number;
@@ -76,20 +102,43 @@ export interface RunSummary {
 }
 
 export interface Run extends RunSummary {
+  /** Why it did not finish. */
+  readonly failure?: Failure;
+  /** A traced executable and its arguments. */
+  readonly command?: readonly string[];
+  readonly deviceDescription?: DeviceDescription;
   readonly compilerVersion: string;
   readonly input: Input;
   readonly inputBytes: number;
   readonly samplesUs: readonly number[];
   readonly overheads: Overheads;
-  /** From the synchronous run, costliest first. Kernels that were never launched are left out. */
+  /** The measurement that `kernels` and `copies` come from: the synchronous one, if there was one. */
+  readonly timedBy: TracedMeasurement;
+  /** Costliest first. Kernels that were never launched are left out. */
   readonly kernels: readonly KernelStatistics[];
   readonly copies: readonly CopyStatistics[];
+  /** The stored events. `waits` and `allocations` come from the same repetition. */
+  readonly trace: Trace;
+  readonly waits: readonly WaitStatistics[];
   readonly allocations: readonly AllocationStatistics[];
   readonly results: readonly ResultPreview[];
   readonly remarks: readonly Remark[];
   /** The program's files as they were compiled; `Store.text` gives each. */
   readonly sources: readonly { readonly path: string; readonly hash: string }[];
   readonly code: readonly CodeDump[];
+}
+
+export interface Trace {
+  /** The timeline measurement, if there was one. */
+  readonly measurement: TracedMeasurement;
+  readonly durationUs: number;
+  /** Stored or not. */
+  readonly eventCount: number;
+  readonly filter?: TraceFilter;
+  /** If there were too many events to store, when the first that was left out began. */
+  readonly cutUs?: number;
+  /** Those that the producer named. */
+  readonly queues: readonly { readonly queue: number; readonly name: string; readonly isThread: boolean }[];
 }
 
 /** Time that is never charged to a kernel or to the headline. */
@@ -106,6 +155,8 @@ export interface Overheads {
 
 export interface KernelStatistics {
   readonly name: string;
+  /** In the program map's `kernels`. */
+  readonly position: number;
   readonly identity: string;
   readonly kind: KernelKind;
   readonly strategy: string;
@@ -115,18 +166,34 @@ export interface KernelStatistics {
   readonly medianUs: number;
   readonly minUs: number;
   readonly maxUs: number;
+  /** Half the interquartile range of its launches over their median. */
+  readonly spread: number;
+  /** Of all launches or an even sample of them, in order. */
+  readonly timesUs: readonly number[];
   /** Of all kernels' time, from 0 to 1. */
   readonly share: number;
   /** The shape of the longest launch. All 0 on the C back end. */
   readonly blocks: number;
   readonly threads: number;
   readonly sharedBytes: number;
+  /** What the driver says it needs. */
+  readonly resources?: Omit<KernelResources, "kernel">;
+  /** Its launches by their run-time sizes. Past a limit, those with new sizes are left out. */
+  readonly workloads: readonly Workload[];
   /** The main expression first. Files are absolute paths. */
   readonly sources: readonly SourceExpression[];
 }
 
-/** What the compiler says of the place that allocates or copies. */
+export interface Workload {
+  readonly sizes: readonly number[];
+  readonly launches: number;
+  readonly totalUs: number;
+}
+
+/** What the compiler says of the place that allocates, copies or waits. */
 export interface SiteDescription {
+  /** A position in the program map's `sites`, or negative. */
+  readonly site: number;
   /** The source array, or else why the compiler needs the memory. Never empty. */
   readonly name: string;
   readonly source?: SourceExpression;
@@ -139,20 +206,19 @@ export interface CopyStatistics extends SiteDescription {
   readonly totalUs: number;
 }
 
+export interface WaitStatistics extends SiteDescription {
+  readonly count: number;
+  readonly totalUs: number;
+}
+
 export interface AllocationStatistics extends SiteDescription {
   readonly count: number;
   readonly totalBytes: number;
   readonly largestBytes: number;
   /** How much of it was live when the run's memory peaked. */
   readonly bytesAtPeak: number;
-}
-
-/** Live memory during the synchronous run, as a step function. */
-export interface MemoryChart {
-  readonly durationUs: number;
-  readonly peakBytes: number;
-  /** In order of time. Each holds until the next; where steps were merged, their highest is kept. */
-  readonly points: readonly { readonly timeUs: number; readonly bytes: number }[];
+  /** Those that the driver or the system had to serve in the first call. The pool served the rest. */
+  readonly fresh: { readonly count: number; readonly bytes: number; readonly totalUs: number };
 }
 
 export interface ResultPreview {

@@ -5,8 +5,7 @@ import type { Database } from "better-sqlite3";
 import type { ProgramMap } from "../compiler/program-map.ts";
 import { hexDump, type Code } from "./code-dumps.ts";
 import { defaultStorePath, openDatabase, storeError } from "./database.ts";
-import { mergeSteps } from "./memory-chart.ts";
-import type { CodeDump, Input, MemoryChart, Run, RunSummary } from "./run.ts";
+import type { CodeDump, Input, Run, RunSummary } from "./run.ts";
 
 /** A run with the contents of everything that it refers to. */
 export interface Recording {
@@ -14,12 +13,14 @@ export interface Recording {
   readonly sources: readonly { readonly path: string; readonly text: string }[];
   readonly code: readonly Code[];
   readonly map: ProgramMap;
-  readonly memory: MemoryChart;
-  /** The synchronous repetition, as `packEvents` writes it. */
+  /** As `EventPacker` writes them. */
   readonly events: Uint8Array;
 }
 
 const summaryColumns = {
+  status: "status",
+  origin: "origin",
+  toolchain: "toolchain",
   startedAt: "started_at",
   path: "path",
   entry: "entry",
@@ -37,7 +38,7 @@ const summaryFields = Object.entries(summaryColumns);
 const selectSummary = `SELECT run.id, ${summaryFields.map(([field, column]) => `run.${column} AS ${field}`).join()}`;
 
 /** Each of a run's parts is a blob, named by the column of the same name. */
-const parts = ["details", "arguments", "map", "memory", "events"] as const;
+const parts = ["details", "arguments", "map", "events"] as const;
 type Part = (typeof parts)[number];
 type Details = Omit<Run, keyof RunSummary | "input" | "remarks">;
 
@@ -58,16 +59,16 @@ export class Store {
   }
 
   /** Stores the whole run or nothing, and gives its id. */
-  add({ run, sources, code, map, memory, events }: Recording): number {
+  add({ run, sources, code, map, events }: Recording): number {
     const blobs = new Map<string, Uint8Array>();
     const keep = (content: string | Uint8Array): string => {
       const hash = createHash("sha256").update(content).digest("hex");
       if (!this.#row("SELECT 1 FROM blobs WHERE hash = ?", hash)) blobs.set(hash, deflateSync(content, { level: 1 }));
       return hash;
     };
-    const { compilerVersion, inputBytes, samplesUs, overheads, kernels, copies, allocations, results } = run;
-    const details: Details = {
-      ...{ compilerVersion, inputBytes, samplesUs, overheads, kernels, copies, allocations, results },
+    const { input: _input, remarks: _remarks, ...fields } = run;
+    const details = {
+      ...Object.fromEntries(Object.entries(fields).filter(([field]) => !(field in summaryColumns))),
       sources: sources.map(({ path, text }) => ({ path, hash: keep(text) })),
       code: code.map(({ content, ...dump }) => ({ ...dump, bytes: content.length, hash: keep(content) })),
     };
@@ -75,7 +76,6 @@ export class Store {
       details: keep(JSON.stringify(details)),
       arguments: keep(JSON.stringify(run.input)),
       map: keep(JSON.stringify(map)),
-      memory: keep(JSON.stringify(memory)),
       events: keep(events),
     };
     const write = this.#database.transaction(() => {
@@ -100,11 +100,11 @@ export class Store {
     return { ...summary, ...this.#json<Details>(id, "details"), input: this.#json<Input>(id, "arguments"), remarks };
   }
 
-  /** The latest earlier run of the same file and entry point, preferring the same input and then the same device. */
+  /** The latest earlier finished run of the same file and entry point, preferring the same input and then the same device. */
   previous(id: number): RunSummary | undefined {
     return this.#row(
       `${selectSummary} FROM runs AS later JOIN runs AS run USING (path, entry)
-       WHERE later.id = ? AND run.id < later.id
+       WHERE later.id = ? AND run.id < later.id AND run.status = 'finished'
        ORDER BY run.input_hash = later.input_hash DESC,
          run.backend = later.backend AND run.device = later.device DESC, run.id DESC
        LIMIT 1`,
@@ -112,10 +112,13 @@ export class Store {
     );
   }
 
-  /** At most two points for each bucket. */
-  memory(id: number, buckets: number): MemoryChart {
-    const chart = this.#json<MemoryChart>(id, "memory");
-    return { ...chart, points: mergeSteps(chart.points, buckets) };
+  map(id: number): ProgramMap {
+    return this.#json(id, "map");
+  }
+
+  /** As `EventPacker` wrote them. */
+  events(id: number): Uint8Array {
+    return this.#part(id, "events");
   }
 
   code({ hash, language }: Pick<CodeDump, "hash" | "language">): string {
@@ -136,7 +139,6 @@ export class Store {
       sources: sources.map(({ path, hash }) => ({ path, text: this.text(hash) })),
       code: code.map(({ kind, title, language, hash }) => ({ kind, title, language, content: this.#blob(hash) })),
       map: this.#json(id, "map"),
-      memory: this.#json(id, "memory"),
       events: this.#part(id, "events"),
     };
   }

@@ -1,13 +1,16 @@
 /** Sums the events of one traced repetition as they arrive, in memory that does not grow with their number. */
 import type { ProgramMap } from "../compiler/program-map.ts";
-import { EventKind } from "../native/events.ts";
+import { EventKind, type KernelResources } from "../native/events.ts";
 import type { EventTable } from "./event-table.ts";
-import { mostLaunchTimes, storedMemoryBuckets } from "./limits.ts";
-import { mergeSteps } from "./memory-chart.ts";
-import type { AllocationStatistics, CopyStatistics, KernelStatistics, MemoryChart, SiteDescription } from "./run.ts";
+import { keptLaunchTimes, mostLaunchTimes, mostWorkloads } from "./limits.ts";
+import type { AllocationStatistics, CopyStatistics, KernelStatistics, WaitStatistics, Workload } from "./run.ts";
+import { describeSite, inheritedSite } from "./sites.ts";
 import { quartiles } from "./statistics.ts";
 
 type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
+
+const volume = (sizes: ArrayLike<number>, row: number) =>
+  sizes[3 * row] * (sizes[3 * row + 1] || 1) * (sizes[3 * row + 2] || 1);
 
 class Launches {
   count = 0;
@@ -18,162 +21,174 @@ class Launches {
   /** The time of every `stride`th launch. */
   timesUs: number[] = [];
   stride = 1;
+  readonly workloads = new Map<string, Mutable<Workload>>();
+  workload: Mutable<Workload> | undefined;
+
+  setSizes(sizes: readonly number[]): void {
+    const key = sizes.join();
+    if (this.workloads.size < mostWorkloads) entryOf(this.workloads, key, () => ({ sizes, launches: 0, totalUs: 0 }));
+    this.workload = this.workloads.get(key);
+  }
 
   add(events: EventTable, row: number, us: number): void {
     if (this.count++ % this.stride === 0 && this.timesUs.push(us) > mostLaunchTimes) {
       this.timesUs = this.timesUs.filter((_, index) => index % 2 === 0);
       this.stride *= 2;
     }
+    if (this.workload) {
+      this.workload.launches++;
+      this.workload.totalUs += us;
+    }
     this.totalUs += us;
     this.minUs = Math.min(this.minUs, us);
     if (us <= this.maxUs) return;
     this.maxUs = us;
-    const volume = (sizes: ArrayLike<number>) => sizes[3 * row] * (sizes[3 * row + 1] || 1) * (sizes[3 * row + 2] || 1);
-    this.shape = { blocks: volume(events.blocks), threads: volume(events.threads), sharedBytes: events.bytes[row] };
+    const [blocks, threads] = [volume(events.blocks, row), volume(events.threads, row)];
+    this.shape = { blocks, threads, sharedBytes: events.bytes[row] };
+  }
+
+  get times() {
+    const { count, totalUs, minUs, maxUs, timesUs } = this;
+    const { lower, median, upper } = quartiles(timesUs);
+    const kept = Math.min(timesUs.length, keptLaunchTimes);
+    return {
+      ...{ launches: count, totalUs, meanUs: totalUs / count, medianUs: median, minUs, maxUs },
+      spread: (upper - lower) / 2 / median || 0,
+      timesUs: Array.from({ length: kept }, (_, at) => timesUs[Math.floor((at * timesUs.length) / kept)]),
+    };
   }
 }
 
-interface SiteMemory extends Mutable<AllocationStatistics> {
-  liveBytes: number;
+class SiteMemory {
+  count = 0;
+  totalBytes = 0;
+  largestBytes = 0;
+  bytesAtPeak = 0;
+  liveBytes = 0;
+  readonly fresh = { count: 0, bytes: 0, totalUs: 0 };
 }
 
-/** The site of what was live before the repetition began. */
-const inherited = -2;
+const directions = {
+  [EventKind.copyToDevice]: "to-device",
+  [EventKind.copyToHost]: "from-device",
+  [EventKind.copyOnDevice]: "on-device",
+} as const;
+type CopyKind = keyof typeof directions;
 
 export class Tally {
-  readonly #map: ProgramMap;
+  peakBytes = 0;
   readonly #launches = new Map<number, Launches>();
-  readonly #copies = new Map<string, Mutable<CopyStatistics>>();
+  readonly #copies = new Map<number, { kind: CopyKind; site: number; count: number; bytes: number; totalUs: number }>();
+  readonly #waits = new Map<number, { count: number; totalUs: number }>();
   readonly #sites = new Map<number, SiteMemory>();
   readonly #owners = new Map<number, SiteMemory>();
-  #steps: MemoryChart["points"][number][] = [];
-  #startNs = 0;
-  #durationUs = 0;
   #liveBytes = 0;
-  #peakBytes = 0;
   #isAtNewPeak = false;
 
-  constructor(map: ProgramMap) {
-    this.#map = map;
+  /** They hold for the kernel's launches from now on. */
+  setSizes(kernel: number, sizes: readonly number[]): void {
+    entryOf(this.#launches, kernel, () => new Launches()).setSizes(sizes);
   }
 
-  /** The first event must begin the repetition, and the last end it. */
   add(events: EventTable, row: number): void {
+    const kind = events.kind[row];
     const reference = events.reference[row];
     const bytes = events.bytes[row];
     const us = (events.end[row] - events.start[row]) / 1000;
-    switch (events.kind[row]) {
+    switch (kind) {
       case EventKind.beginRepetition:
-        this.#startNs = events.start[row];
-        this.#allocate(inherited, bytes, this.#startNs);
-        break;
-      case EventKind.endRepetition:
-        this.#durationUs = us;
-        this.#notePeak();
-        break;
+        if (bytes > 0) this.#allocate(inheritedSite, bytes);
+        return;
       case EventKind.launch:
-        entryOf(this.#launches, reference, () => new Launches()).add(events, row, us);
-        break;
+        return entryOf(this.#launches, reference, () => new Launches()).add(events, row, us);
       case EventKind.allocate:
-      case EventKind.reuse:
-        this.#owners.set(events.address[row], this.#allocate(reference, bytes, events.start[row]));
-        break;
-      case EventKind.free:
+      case EventKind.reuse: {
+        const memory = this.#allocate(reference, bytes);
+        this.#owners.set(events.address[row], memory);
+        if (kind === EventKind.reuse) return;
+        memory.fresh.count++;
+        memory.fresh.bytes += bytes;
+        memory.fresh.totalUs += us;
+        return;
+      }
+      case EventKind.free: {
+        const memory = this.#owners.get(events.address[row]) ?? this.#sites.get(inheritedSite);
+        if (!memory) return;
         this.#notePeak();
-        (this.#owners.get(events.address[row]) ?? this.#memoryOf(inherited)).liveBytes -= bytes;
         this.#owners.delete(events.address[row]);
-        this.#step(-bytes, events.start[row]);
-        break;
+        memory.liveBytes -= bytes;
+        this.#liveBytes -= bytes;
+        return;
+      }
       case EventKind.copyToDevice:
-        return this.#copy("to-device", reference, bytes, us);
       case EventKind.copyToHost:
-        return this.#copy("from-device", reference, bytes, us);
-      case EventKind.copyOnDevice:
-        return this.#copy("on-device", reference, bytes, us);
+      case EventKind.copyOnDevice: {
+        const first = () => ({ kind, site: reference, count: 0, bytes: 0, totalUs: 0 });
+        const copies = entryOf(this.#copies, 256 * reference + kind, first);
+        copies.count++;
+        copies.bytes += bytes;
+        copies.totalUs += us;
+        return;
+      }
+      case EventKind.wait: {
+        const waits = entryOf(this.#waits, reference, () => ({ count: 0, totalUs: 0 }));
+        waits.count++;
+        waits.totalUs += us;
+      }
     }
   }
 
-  get kernels(): KernelStatistics[] {
-    const allUs = [...this.#launches.values()].reduce((sum, { totalUs }) => sum + totalUs, 0);
-    const kernels = [...this.#launches].map(([kernel, { count, totalUs, minUs, maxUs, timesUs, shape }]) => {
-      const { name, identity, kind, strategy, sources } = this.#map.kernels[kernel];
-      const times = { totalUs, meanUs: totalUs / count, medianUs: quartiles(timesUs).median, minUs, maxUs };
+  kernels(map: ProgramMap, resources: readonly KernelResources[] = []): KernelStatistics[] {
+    const launched = [...this.#launches].filter(([, { count }]) => count > 0);
+    const allUs = launched.reduce((sum, [, { totalUs }]) => sum + totalUs, 0);
+    const needs = new Map(resources.map(({ kernel, ...rest }) => [kernel, rest]));
+    const kernels = launched.map(([position, launches]): KernelStatistics => {
+      const { name, identity, kind, strategy, sources } = map.kernels[position];
       return {
-        name,
-        identity,
-        kind,
-        strategy,
-        launches: count,
-        ...times,
-        share: totalUs / allUs || 0,
-        ...shape,
+        ...{ name, position, identity, kind, strategy, ...launches.times },
+        share: launches.totalUs / allUs || 0,
+        ...launches.shape,
+        ...(needs.has(position) && { resources: needs.get(position) }),
+        workloads: [...launches.workloads.values()].filter((workload) => workload.launches > 0),
         sources,
       };
     });
-    return kernels.sort((a, b) => b.totalUs - a.totalUs);
+    return kernels.sort(costliestFirst);
   }
 
-  get copies(): CopyStatistics[] {
-    return [...this.#copies.values()].sort((a, b) => b.totalUs - a.totalUs);
+  copies(map: ProgramMap): CopyStatistics[] {
+    return [...this.#copies.values()]
+      .map(({ kind, site, ...sums }) => ({ ...describeSite(map, site), direction: directions[kind], ...sums }))
+      .sort(costliestFirst);
   }
 
-  get allocations(): AllocationStatistics[] {
+  waits(map: ProgramMap): WaitStatistics[] {
+    return [...this.#waits]
+      .map(([site, sums]) => ({ ...describeSite(map, site, EventKind.wait), ...sums }))
+      .sort(costliestFirst);
+  }
+
+  /** `cold` is the first call's tally, which alone finds the pool empty. */
+  allocations(map: ProgramMap, cold: Tally = this): AllocationStatistics[] {
+    this.#notePeak();
     return [...this.#sites]
-      .filter(([site, { totalBytes }]) => site !== inherited || totalBytes > 0)
-      .map(([, { liveBytes: _, ...statistics }]) => statistics)
+      .map(([site, { count, totalBytes, largestBytes, bytesAtPeak, fresh }]) => ({
+        ...describeSite(map, site),
+        ...{ count, totalBytes, largestBytes, bytesAtPeak, fresh: cold.#sites.get(site)?.fresh ?? fresh },
+      }))
       .sort((a, b) => b.bytesAtPeak - a.bytesAtPeak || b.totalBytes - a.totalBytes);
   }
 
-  get memory(): MemoryChart {
-    const points = mergeSteps(this.#steps, storedMemoryBuckets);
-    return { durationUs: this.#durationUs, peakBytes: this.#peakBytes, points };
-  }
-
-  #describe(site: number): SiteDescription {
-    if (site < 0) return { name: site === inherited ? "arguments" : "the runtime's own" };
-    const { name, reason, source } = this.#map.sites[site];
-    return {
-      name: name && reason ? `${name} (${reason})` : name || reason || "unnamed array",
-      ...(source && { source }),
-    };
-  }
-
-  #copy(direction: CopyStatistics["direction"], site: number, bytes: number, us: number): void {
-    const first = () => ({ ...this.#describe(site), direction, count: 0, bytes: 0, totalUs: 0 });
-    const copies = entryOf(this.#copies, direction + site, first);
-    copies.count++;
-    copies.bytes += bytes;
-    copies.totalUs += us;
-  }
-
-  #memoryOf(site: number): SiteMemory {
-    const first = () => ({
-      ...this.#describe(site),
-      count: 0,
-      totalBytes: 0,
-      largestBytes: 0,
-      bytesAtPeak: 0,
-      liveBytes: 0,
-    });
-    return entryOf(this.#sites, site, first);
-  }
-
-  #allocate(site: number, bytes: number, timeNs: number): SiteMemory {
-    const memory = this.#memoryOf(site);
+  #allocate(site: number, bytes: number): SiteMemory {
+    const memory = entryOf(this.#sites, site, () => new SiteMemory());
     memory.count++;
     memory.totalBytes += bytes;
     memory.largestBytes = Math.max(memory.largestBytes, bytes);
     memory.liveBytes += bytes;
-    this.#step(bytes, timeNs);
+    this.#liveBytes += bytes;
+    this.#isAtNewPeak ||= this.#liveBytes > this.peakBytes;
+    this.peakBytes = Math.max(this.peakBytes, this.#liveBytes);
     return memory;
-  }
-
-  #step(change: number, timeNs: number): void {
-    this.#liveBytes += change;
-    this.#isAtNewPeak ||= this.#liveBytes > this.#peakBytes;
-    this.#peakBytes = Math.max(this.#peakBytes, this.#liveBytes);
-    const steps = this.#steps.push({ timeUs: (timeNs - this.#startNs) / 1000, bytes: this.#liveBytes });
-    if (steps > 16 * storedMemoryBuckets) this.#steps = [...mergeSteps(this.#steps, storedMemoryBuckets)];
   }
 
   /** Put off until memory next falls, so that a long climb visits the sites only once. */
@@ -183,6 +198,8 @@ export class Tally {
     for (const memory of this.#sites.values()) memory.bytesAtPeak = memory.liveBytes;
   }
 }
+
+const costliestFirst = (a: { totalUs: number }, b: { totalUs: number }) => b.totalUs - a.totalUs;
 
 function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
   let value = map.get(key);

@@ -17,9 +17,10 @@ static const uint64_t stream_magic = 0x5a414e454b; /* "KENAZ" */
 static const int64_t flush_interval = 20 * 1000 * 1000;
 
 static struct {
-  int descriptor, count;
+  int descriptor;
+  size_t used;
   int64_t flushed_at;
-  kz_event waiting[4096];
+  char waiting[1 << 18];
 } stream = {.descriptor = -1};
 
 bool kz_has_event_stream(void) { return stream.descriptor >= 0; }
@@ -29,15 +30,22 @@ static void send(const void *data, size_t bytes) {
 }
 
 void kz_flush_events(void) {
-  size_t bytes = stream.count * sizeof(kz_event);
-  stream.count = 0;
+  size_t bytes = stream.used;
+  stream.used = 0;
   send(stream.waiting, bytes);
   stream.flushed_at = kz_now();
 }
 
+static inline void append_bytes(const void *data, size_t bytes) {
+  if (stream.used + bytes > sizeof stream.waiting) kz_flush_events();
+  if (bytes > sizeof stream.waiting) return send(data, bytes);
+  memcpy(stream.waiting + stream.used, data, bytes);
+  stream.used += bytes;
+}
+
 static void append(kz_event event) {
-  stream.waiting[stream.count++] = event;
-  if (stream.count == KZ_COUNT(stream.waiting) || event.end - stream.flushed_at > flush_interval) kz_flush_events();
+  append_bytes(&event, sizeof event);
+  if (event.end - stream.flushed_at > flush_interval) kz_flush_events();
 }
 
 void kz_open_events(void) {
@@ -55,8 +63,13 @@ void kz_record_payload(kz_event_kind kind, const void *payload, size_t bytes) {
   if (!kz_has_event_stream() || bytes == 0) return;
   int64_t now = kz_now();
   append((kz_event){kind, .start = now, .end = now, .payload_bytes = bytes});
-  kz_flush_events();
-  send(payload, bytes);
+  append_bytes(payload, bytes);
+}
+
+void kz_note_sizes(kz_context *context, int kernel, int count, const int64_t *sizes) {
+  if (context->measurement != KZ_SYNCHRONOUS || !kz_has_event_stream()) return;
+  append((kz_event){KZ_EVENT_SIZES, .reference = kernel, .payload_bytes = count * sizeof *sizes});
+  append_bytes(sizes, count * sizeof *sizes);
 }
 
 /* ---- The log ---- */

@@ -96,6 +96,9 @@ typedef struct {
 void kz_launch(kz_context *context, int kernel, int64_t blocks, int64_t threads, int64_t shared_bytes,
                const kz_argument *arguments);
 
+/* Tells the profiler the run-time sizes of the kernel's next launch. Does nothing unless kernels are being timed. */
+void kz_note_sizes(kz_context *context, int kernel, int count, const int64_t *sizes);
+
 /* On the CPU back ends these bracket each top-level parallel construct. They never nest. */
 void kz_begin_kernel(kz_context *context, int kernel);
 void kz_end_kernel(kz_context *context, int kernel);

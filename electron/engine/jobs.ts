@@ -15,9 +15,6 @@ export interface JobControl {
   readonly onProgress: (progress: Progress) => void;
 }
 
-/** About the widest that the memory chart gets, in pixels. */
-const memoryBuckets = 2000;
-
 /** Shorter runs are mostly machine code that happens to be printable. */
 const printableRun = /[ -~]{10,}/g;
 
@@ -58,7 +55,6 @@ export const jobs = (control: JobControl) => ({
     const run = storedRun(id);
     return {
       run,
-      memory: store().memory(id, memoryBuckets),
       texts: Object.fromEntries(run.sources.map(({ path, hash }) => [path, store().text(hash)])),
       previous: store().previous(id),
     };

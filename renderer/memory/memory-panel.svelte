@@ -1,14 +1,11 @@
 <script lang="ts">
   import { formatBytes, formatDuration } from "../../profiles/format.ts";
-  import type { AllocationStatistics, CopyStatistics, MemoryChart, SiteDescription } from "../../profiles/run.ts";
+  import type { AllocationStatistics, CopyStatistics, SiteDescription } from "../../profiles/run.ts";
   import { formatCount, placeName } from "../labels.ts";
   import type { ShownRun } from "../state/runs.svelte.ts";
   import type { Workbench } from "../state/workbench.svelte.ts";
-  import { chartText, tooltip, valueAxis, type ChartOption } from "../widgets/chart-options.ts";
-  import Chart from "../widgets/chart.svelte";
   import { figureColumn, noteColumn, type Column } from "../widgets/columns.ts";
   import Empty from "../widgets/empty.svelte";
-  import Split from "../widgets/split.svelte";
   import Table from "../widgets/table.svelte";
 
   const { workbench, shown }: { workbench: Workbench; shown: ShownRun } = $props();
@@ -35,59 +32,25 @@
   const isSelected = (row: SiteDescription) => row === workbench.selection?.row;
   const onselect = (row: SiteDescription) =>
     workbench.select({ row, sources: row.source ? [row.source] : [], origin: "panel" });
-
-  function chartOf({ points, durationUs, peakBytes }: MemoryChart): ChartOption {
-    const steps = [...points, { timeUs: durationUs, bytes: points.at(-1)?.bytes ?? 0 }];
-    const time = valueAxis(formatDuration);
-    return {
-      grid: { left: 12, right: 20, top: 26, bottom: 6, outerBoundsMode: "same", outerBoundsContain: "axisLabel" },
-      xAxis: { ...time, max: durationUs, axisLabel: { ...time.axisLabel, showMaxLabel: false } },
-      yAxis: valueAxis((bytes) => formatBytes(Math.round(bytes))),
-      tooltip: tooltip((at) => `${formatBytes(steps[at].bytes)} live at ${formatDuration(steps[at].timeUs)}`),
-      series: {
-        type: "line",
-        step: "end",
-        symbol: "none",
-        emphasis: { disabled: true },
-        data: steps.map(({ timeUs, bytes }) => [timeUs, bytes]),
-        lineStyle: { color: "var(--accent)", width: 1.5 },
-        areaStyle: { color: "var(--accent)", opacity: 0.16 },
-        markLine: {
-          silent: true,
-          symbol: "none",
-          data: [{ yAxis: peakBytes }],
-          lineStyle: { color: "var(--text-faint)" },
-          label: { ...chartText, position: "insideEndTop", formatter: `peak ${formatBytes(peakBytes)}` },
-        },
-      },
-    };
-  }
 </script>
 
-{#if shown.memory.peakBytes === 0}
+{#if shown.run.peakBytes === 0}
   <Empty title="This run allocated no memory">Arrays that the program keeps in memory are charted here.</Empty>
 {:else}
-  <Split name="memory tables" initial={0.52}>
-    {#snippet first()}
-      {const { allocations, copies } = $derived(shown.run)}
-      <Table
-        label="Allocations"
-        columns={allocationColumns}
-        rows={allocations}
-        sortedBy="At peak"
-        {isSelected}
-        {onselect}
-      />
-      {#if copies.length > 0}
-        <div class="copies">
-          <Table label="Copies" columns={copyColumns} rows={copies} sortedBy="Time" {isSelected} {onselect} />
-        </div>
-      {/if}
-    {/snippet}
-    {#snippet second()}
-      <Chart label="Live memory over time" option={chartOf(shown.memory)} />
-    {/snippet}
-  </Split>
+  {const { allocations, copies } = $derived(shown.run)}
+  <Table
+    label="Allocations"
+    columns={allocationColumns}
+    rows={allocations}
+    sortedBy="At peak"
+    {isSelected}
+    {onselect}
+  />
+  {#if copies.length > 0}
+    <div class="copies">
+      <Table label="Copies" columns={copyColumns} rows={copies} sortedBy="Time" {isSelected} {onselect} />
+    </div>
+  {/if}
 {/if}
 
 <style>

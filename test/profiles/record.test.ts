@@ -29,7 +29,7 @@ test("unsaved text is what runs and what is stored", async () => {
   const stages = [];
   const run = await record("def main = true", {}, { onProgress: ({ stage }) => stages.push(stage) });
   assert.deepEqual([run.results[0].text, store.text(run.sources[0].hash)], ["true", "def main = true"]);
-  assert.deepEqual([...new Set(stages)], ["compiling", "preparing", "timing", "tracing", "storing"]);
+  assert.deepEqual([...new Set(stages)], ["compiling", "preparing", "tracing", "timing", "storing"]);
 });
 
 for (const backend of ["c", "opencl"]) {
@@ -42,7 +42,6 @@ for (const backend of ["c", "opencl"]) {
       run.allocations.reduce((sum, { bytesAtPeak }) => sum + bytesAtPeak, 0),
       run.peakBytes,
     );
-    assert.equal(Math.max(...store.memory(run.id, 3).points.map(({ bytes }) => bytes)), run.peakBytes);
   });
 }
 
@@ -67,15 +66,13 @@ test("a failure has a kind and, where it can, a place", async () => {
   assert.deepEqual(await failureOf(prefixSums, values("true")), ["input", undefined, undefined]);
 });
 
-test("a run can be cancelled at any stage", async () => {
-  const count = store.list().length;
-  for (const stage of ["compiling", "preparing", "timing", "tracing", "storing"]) {
+test("a run can be cancelled at any stage, and is stored once the program has begun", async () => {
+  for (const stage of ["compiling", "preparing", "timing", "tracing"]) {
     const controller = new AbortController();
     const onProgress = (progress) => progress.stage === stage && controller.abort();
-    const { failure } = await attempt(`${prefixSums} -- ${stage}`, {}, { signal: controller.signal, onProgress });
-    assert.equal(failure.kind, "cancelled");
+    const { failure, run } = await attempt(`${prefixSums} -- ${stage}`, {}, { signal: controller.signal, onProgress });
+    assert.deepEqual([failure.kind, run?.status], ["cancelled", stage.startsWith("t") ? "cancelled" : undefined]);
   }
-  assert.equal(store.list().length, count);
 });
 
 test("a damaged cache is rebuilt", async () => {

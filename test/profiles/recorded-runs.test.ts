@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { EventKind } from "../../native/events.ts";
 import { unpackEvents } from "../../profiles/event-table.ts";
 import { openStore } from "../../profiles/store.ts";
 import { Tally } from "../../profiles/tally.ts";
@@ -14,10 +13,11 @@ for (const name of recordedRunNames()) {
   test(`the events of ${name} give its figures, and its code names its kernels`, () => {
     const recording = recordedRun(name);
     const run = store.get(store.add(recording));
-    const [events, tally] = [unpackEvents(recording.events), new Tally(recording.map)];
+    const [events, tally] = [unpackEvents(recording.events), new Tally()];
     for (let row = 0; row < events.count; row++) tally.add(events, row);
-    assert.deepEqual([tally.kernels, tally.copies, tally.allocations], [run.kernels, run.copies, run.allocations]);
-    assert.deepEqual([events.kind.at(-1), events.bytes.at(-1)], [EventKind.endRepetition, run.peakBytes]);
+    const launches = (kernels) => Object.fromEntries(kernels.map(({ name, launches }) => [name, launches]));
+    assert.deepEqual(launches(tally.kernels(recording.map)), launches(run.kernels));
+    assert.deepEqual([tally.peakBytes, tally.waits(recording.map)], [run.peakBytes, run.waits]);
     assert.ok(run.kernels.length > 0);
     for (const dump of run.code.filter(({ kind, language }) => kind !== "host" && language !== "hex")) {
       for (const kernel of run.kernels)

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { packEvents, unpackEvents } from "../../profiles/event-table.ts";
-import { mergeSteps } from "../../profiles/memory-chart.ts";
+import { EventPacker, unpackEvents } from "../../profiles/event-table.ts";
 import { Tally } from "../../profiles/tally.ts";
 import { eventTable, sourceAt } from "./samples.ts";
 
@@ -15,9 +14,10 @@ const map = {
 };
 
 function tallyOf(rows) {
-  const [tally, table] = [new Tally(map), eventTable(rows)];
+  const [tally, table] = [new Tally(), eventTable(rows)];
   for (let row = 0; row < table.count; row++) tally.add(table, row);
-  return tally;
+  const { peakBytes } = tally;
+  return { kernels: tally.kernels(map), copies: tally.copies(map), allocations: tally.allocations(map), peakBytes };
 }
 
 const rows = [
@@ -36,7 +36,7 @@ const rows = [
 ];
 
 test("kernels, copies and memory are summed", () => {
-  const { kernels, copies, allocations, memory } = tallyOf(rows);
+  const { kernels, copies, allocations, peakBytes } = tallyOf(rows);
   assert.deepEqual(
     kernels.map(({ name }) => name),
     ["long", "short"],
@@ -44,25 +44,24 @@ test("kernels, copies and memory are summed", () => {
   assert.deepEqual(kernels[1], {
     ...kernel("short"),
     ...{ launches: 3, totalUs: 9, meanUs: 3, medianUs: 2, minUs: 1, maxUs: 6, share: 0.25 },
+    ...{ position: 0, spread: 0.625, timesUs: [1, 6, 2], workloads: [] },
     ...{ blocks: 7, threads: 64, sharedBytes: 16 },
   });
-  assert.deepEqual(copies, [{ name: "partial results", direction: "from-device", count: 2, bytes: 12, totalUs: 3 }]);
-  assert.deepEqual(allocations, [
-    { name: "arguments", count: 1, totalBytes: 100, largestBytes: 100, bytesAtPeak: 100 },
-    { name: "ys", source: sourceAt(2), count: 1, totalBytes: 40, largestBytes: 40, bytesAtPeak: 40 },
-    { name: "partial results", count: 2, totalBytes: 32, largestBytes: 24, bytesAtPeak: 8 },
+  assert.deepEqual(copies, [
+    { site: 1, name: "partial results", direction: "from-device", count: 2, bytes: 12, totalUs: 3 },
   ]);
-  assert.deepEqual([memory.durationUs, memory.peakBytes], [45, 148]);
-  assert.deepEqual(memory.points.map(Object.values), [
-    [0, 100],
-    [1, 140],
-    [11, 148],
-    [38, 108],
-    [39, 132],
-  ]);
+  assert.deepEqual(
+    allocations.map((it) => [it.name, it.count, it.totalBytes, it.largestBytes, it.bytesAtPeak, it.fresh.count]),
+    [
+      ["arguments", 1, 100, 100, 100, 0],
+      ["ys", 1, 40, 40, 40, 1],
+      ["partial results", 2, 32, 24, 8, 0],
+    ],
+  );
+  assert.equal(peakBytes, 148);
 });
 
-test("a long run keeps exact totals, its one spike and a bounded chart", () => {
+test("a long run keeps exact totals and its one spike", () => {
   const count = 150_000;
   const long = Array.from({ length: count }, (_, at) => {
     const [start, bytes] = [1e6 * at, at === 12_345 ? 999 : 10];
@@ -72,24 +71,17 @@ test("a long run keeps exact totals, its one spike and a bounded chart", () => {
       { kind: "free", start: start + at, bytes },
     ];
   });
-  const { kernels, memory } = tallyOf([{ kind: "beginRepetition" }, ...long.flat(), { kind: "endRepetition" }]);
+  const { kernels, peakBytes } = tallyOf([{ kind: "beginRepetition" }, ...long.flat(), { kind: "endRepetition" }]);
   assert.equal(kernels[0].launches, count);
   assert.ok(Math.abs(kernels[0].totalUs - (count * (count - 1)) / 2000) < 0.01);
   assert.ok(Math.abs(kernels[0].medianUs - count / 2000) < 0.1);
-  const points = mergeSteps(memory.points, 100);
-  assert.ok(points.length <= 200);
-  assert.deepEqual(
-    points.filter(({ bytes }) => bytes === 999),
-    [{ timeUs: 12_345_000, bytes: 999 }],
-  );
-  assert.equal(points.at(-1).bytes, 0);
+  assert.equal(peakBytes, 999);
 });
 
-test("events survive packing", () => {
-  const table = eventTable(rows);
-  const packed = packEvents([
-    { table, from: 1, to: 4 },
-    { table, from: 9, to: 11 },
-  ]);
-  assert.deepEqual(unpackEvents(packed), eventTable([...rows.slice(1, 4), ...rows.slice(9, 11)]));
+test("events survive packing, and damaged ones are refused", () => {
+  const table = eventTable([...rows, { kind: "free", start: 2 ** 50, reference: -1, address: 2 ** 47 + 64 }, ...rows]);
+  const packer = new EventPacker();
+  for (let row = 0; row < table.count; row++) packer.add(table, row);
+  assert.deepEqual(unpackEvents(packer.packed), table);
+  for (const length of [0, 4, 70, -1]) assert.throws(() => unpackEvents(packer.packed.subarray(0, length)), /damaged/);
 });

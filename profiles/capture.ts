@@ -1,0 +1,46 @@
+/** Runs any process that writes events, and makes a run of them however it ends. */
+import { launch, type LaunchOptions, type LaunchResult, type Measurement } from "../native/index.ts";
+import { Collector, type CollectorOptions, type RunFacts } from "./collector.ts";
+import { explainExit } from "./exit.ts";
+import { cancellation } from "./failure.ts";
+import type { Progress, RunOutcome } from "./run.ts";
+import type { Recording, Store } from "./store.ts";
+
+export interface CaptureOptions extends Omit<LaunchOptions, "onEvents">, Omit<CollectorOptions, "onMeasurement"> {
+  readonly facts: RunFacts;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+export interface Capture {
+  /** It has no sources or code: the caller adds those that it has. */
+  readonly recording: Recording;
+  readonly exit: LaunchResult;
+  /** Whether the process came as far as a repetition. */
+  readonly hasBegun: boolean;
+}
+
+const progressOf: Record<Measurement, Progress> = {
+  warmUp: { stage: "timing", message: "Warming up" },
+  untraced: { stage: "timing", message: "Timing" },
+  synchronous: { stage: "tracing", message: "Timing each kernel" },
+  timeline: { stage: "tracing", message: "Recording the timeline" },
+};
+
+export async function captureProcess(options: CaptureOptions): Promise<Capture> {
+  const { facts, onProgress, signal } = options;
+  const collector = new Collector({ ...options, onMeasurement: (it) => onProgress?.(progressOf[it]) });
+  const exit = await launch({ ...options, onEvents: (batch) => collector.add(batch) });
+  const { hasBegun } = collector;
+  const ending: Partial<RunFacts> = signal?.aborted
+    ? { status: "cancelled", failure: cancellation }
+    : exit.status === 0
+      ? {}
+      : { status: "crashed", failure: explainExit(exit, hasBegun).failure };
+  return { recording: collector.recording({ ...facts, ...ending }), exit, hasBegun };
+}
+
+/** A run that did not finish is stored too, and comes back beside its failure. */
+export function storeRun(store: Store, recording: Recording): RunOutcome {
+  const run = store.get(store.add(recording))!;
+  return run.failure ? { ok: false, failure: run.failure, run } : { ok: true, run };
+}
