@@ -3,20 +3,26 @@ import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { cpus } from "node:os";
 import { dirname, join } from "node:path";
-import { buildExecutable, type Build } from "../compiler/driver/build.ts";
+import { buildExecutable } from "../compiler/driver/build.ts";
+import { generatedBy, type Generated } from "../compiler/driver/generated.ts";
 import { chosenSwitches } from "../compiler/driver/switches.ts";
 import { cacheFolder } from "../compiler/driver/folders.ts";
 import type { SourceText } from "../compiler/driver/sources.ts";
 import type { Backend } from "../compiler/program-map.ts";
 import { compilerVersion } from "./compiler-version.ts";
 
-export interface Program extends Pick<Build, "map" | "hostCode" | "deviceCode"> {
+export interface Files {
   readonly executable: string;
   /** Where the executable may keep what the driver compiled. */
   readonly deviceCache: string;
 }
 
-type Manifest = Omit<Program, "executable" | "deviceCache"> & { readonly executableHash: string };
+export type Program = Generated & Files;
+
+interface Manifest<Facts = object> {
+  readonly facts: Facts;
+  readonly executableHash: string;
+}
 
 const mostPrograms = 64;
 
@@ -29,46 +35,43 @@ const filesIn = (folder: string) => ({
 const manifestIn = (folder: string) => join(folder, "manifest.json");
 
 /** `sources` holds every file of the program, the main one first. The result may lie in `scratch`. */
-export async function cachedBuild(
+export function cachedBuild(
   sources: readonly SourceText[],
   backend: Backend,
   scratch: string,
   signal?: AbortSignal,
 ): Promise<Program> {
+  return cached([compilerVersion(), backend, chosenSwitches(), sources], scratch, async (output) => {
+    const overlay = Object.fromEntries(sources.map(({ path, text }) => [path, text]));
+    return generatedBy(await buildExecutable({ path: sources[0].path, backend, output, overlay, signal }));
+  });
+}
+
+/** `build` writes an executable and gives what is to be kept with it, as JSON. The result may lie in `scratch`. */
+export async function cached<Facts extends object>(
+  key: unknown,
+  scratch: string,
+  build: (output: string) => Promise<Facts>,
+): Promise<Facts & Files> {
   // Code for the host is tuned to its processor, and a home folder may be shared between machines.
-  const key = [
-    compilerVersion(),
-    backend,
-    chosenSwitches(),
-    sources,
-    process.env.CC,
-    process.env.CFLAGS,
-    cpus()[0]?.model,
-  ];
-  const entry = join(dirname(cacheFolder()), "programs", hashOf(JSON.stringify(key)).slice(0, 32));
-  const found = load(entry);
+  const wholeKey = [key, process.env.CC, process.env.CFLAGS, cpus()[0]?.model];
+  const entry = join(dirname(cacheFolder()), "programs", hashOf(JSON.stringify(wholeKey)).slice(0, 32));
+  const found = load<Facts>(entry);
   if (found) return found;
 
   const { executable: output } = filesIn(scratch);
-  const overlay = Object.fromEntries(sources.map(({ path, text }) => [path, text]));
-  const { map, hostCode, deviceCode } = await buildExecutable({
-    path: sources[0].path,
-    backend,
-    output,
-    overlay,
-    signal,
-  });
-  const manifest = { map, hostCode, deviceCode, executableHash: hashOf(fs.readFileSync(output)) };
-  return { map, hostCode, deviceCode, ...filesIn(keep(entry, output, manifest) ? entry : scratch) };
+  const facts = await build(output);
+  const manifest = { facts, executableHash: hashOf(fs.readFileSync(output)) };
+  return { ...facts, ...filesIn(keep(entry, output, manifest) ? entry : scratch) };
 }
 
 /** Nothing if the entry is absent or damaged. */
-function load(entry: string): Program | undefined {
+function load<Facts>(entry: string): (Facts & Files) | undefined {
   try {
-    const { executableHash, ...program } = JSON.parse(fs.readFileSync(manifestIn(entry), "utf8")) as Manifest;
+    const { executableHash, facts } = JSON.parse(fs.readFileSync(manifestIn(entry), "utf8")) as Manifest<Facts>;
     if (hashOf(fs.readFileSync(filesIn(entry).executable)) !== executableHash) return undefined;
     fs.utimesSync(entry, new Date(), new Date());
-    return { ...program, ...filesIn(entry) };
+    return { ...facts, ...filesIn(entry) };
   } catch {
     return undefined;
   }

@@ -1,8 +1,8 @@
 /** The bounds on what a run takes and keeps. `docs/runs.md` states them. */
 
-/** Unless the request gives a number, timing stops at this many repetitions or this much time. */
+/** Unless the request gives a number, a process stops timing at this many repetitions or this much time. */
 export const defaultRepetitions = 100;
-export const defaultTimingMs = 1000;
+export const defaultTimingMs = 200;
 
 export const mostRepetitions = 100_000;
 

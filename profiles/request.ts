@@ -22,6 +22,7 @@ export const runRequestSchema: z.ZodType<RunRequest> = z.object({
   entry: z.string().optional(),
   backend: z.enum(backends).optional(),
   device: z.string().optional(),
+  toolchain: z.string().optional(),
   input: inputSchema.optional(),
   repetitions: z.int().min(1).max(mostRepetitions).optional(),
   filter: traceFilterSchema.optional(),

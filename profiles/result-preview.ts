@@ -3,10 +3,15 @@ import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { byteSize, type PrimitiveType, type PrimitiveValue } from "../compiler/syntax/primitive-types.ts";
 import * as binary from "../compiler/testing/binary-values.ts";
 import { RunError } from "./failure.ts";
+import { hashFile } from "./input-file.ts";
 import { mostPreviewElements } from "./limits.ts";
-import type { ResultPreview } from "./run.ts";
+import type { ResultPreview, Run } from "./run.ts";
 
 type Read = (offset: number, bytes: number) => Buffer;
+
+export async function describeOutput(path: string): Promise<Pick<Run, "results" | "resultHash">> {
+  return { results: previewResults(path), resultHash: (await hashFile(path)).hash };
+}
 
 export function previewResults(path: string): ResultPreview[] {
   const file = openSync(path, "r");

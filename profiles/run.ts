@@ -30,7 +30,9 @@ export interface RunRequest {
   readonly device?: string;
   /** By default the first that is offered for the entry point. */
   readonly input?: Input;
-  /** Untraced repetitions, after one warm-up. */
+  /** By default this Kenaz. */
+  readonly toolchain?: string;
+  /** Untraced repetitions in all. By default they go on until the time is known well or time is up. */
   readonly repetitions?: number;
   readonly filter?: TraceFilter;
 }
@@ -111,6 +113,8 @@ export interface Run extends RunSummary {
   readonly input: Input;
   readonly inputBytes: number;
   readonly samplesUs: readonly number[];
+  /** The median of each process that took part of the samples. Absent if that is not known. */
+  readonly processesUs?: readonly number[];
   readonly overheads: Overheads;
   /** The measurement that `kernels` and `copies` come from: the synchronous one, if there was one. */
   readonly timedBy: TracedMeasurement;
@@ -143,8 +147,10 @@ export interface Trace {
 
 /** Time that is never charged to a kernel or to the headline. */
 export interface Overheads {
-  /** Source text to executable. */
+  /** Source text to executable, or to finding it in the cache. */
   readonly compileUs: number;
+  /** Source text to executable, when that was last really done. */
+  readonly buildUs?: number;
   /** Loading the driver and creating its context. */
   readonly startUpUs: number;
   /** The driver's compilation of device code, or loading it from the cache. */

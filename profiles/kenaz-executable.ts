@@ -1,0 +1,72 @@
+/** Measures an executable that a Kenaz built, by the events that it writes. */
+import { join } from "node:path";
+import type { Measurement } from "../native/events.ts";
+import type { Program } from "./build-cache.ts";
+import { captureProcess } from "./capture.ts";
+import { collectCode } from "./code-dumps.ts";
+import type { RunFacts } from "./collector.ts";
+import type { Target } from "./devices.ts";
+import { RunError } from "./failure.ts";
+import { describeOutput } from "./result-preview.ts";
+import type { Run } from "./run.ts";
+import type { Subject } from "./subject.ts";
+import type { Executable, Sitting } from "./trial.ts";
+
+/** Where and by what an executable was built. */
+export interface Provenance {
+  readonly subject: Subject;
+  readonly target: Target;
+  /** A folder of its own. */
+  readonly scratch: string;
+  readonly compiler: Pick<Run, "toolchain" | "compilerVersion">;
+  /** To build it or find it in the cache. */
+  readonly compileUs: number;
+}
+
+export const factsOf = ({ subject, target, compiler }: Provenance, { input }: Sitting): RunFacts => ({
+  ...{ origin: "compiled", path: subject.path, entry: subject.entry.name, backend: target.backend },
+  ...compiler,
+  ...input.facts,
+});
+
+export function kenazExecutable(program: Program, provenance: Provenance): Executable {
+  const { subject, target, scratch, compileUs } = provenance;
+  const device = target.selector ? ["-d", target.selector] : [];
+  const args = ["-e", subject.entry.name, `--cache-file=${program.deviceCache}`, ...device];
+  const untraced = ({ repetitions }: Sitting) => Array<Measurement>(repetitions).fill("untraced");
+  const launchOf = (sitting: Sitting) => ({
+    ...{ executable: program.executable, map: program.map, facts: factsOf(provenance, sitting) },
+    ...{ stdin: { file: sitting.input.file }, outputLimit: 2 ** 14 },
+    ...{ untracedBudgetMs: sitting.budgetMs, signal: sitting.signal },
+  });
+
+  return {
+    async profile(sitting, { filter }) {
+      const stdoutFile = join(scratch, "output");
+      // The warm-up is traced, since it alone finds the pool empty, and is where most programs that fail do so. The
+      // other traced repetitions come last, so that they see the program as warm as the untraced ones do.
+      const repetitions: Measurement[] = ["timeline", ...untraced(sitting), "synchronous", "timeline"];
+      const { recording, exit, hasBegun } = await captureProcess({
+        ...launchOf(sitting),
+        ...{ args: ["-b", ...args], stdoutFile, repetitions, filter, onProgress: sitting.onProgress },
+      });
+      const { failure, overheads } = recording.run;
+      if (failure && !hasBegun) throw new RunError(failure.kind, failure.message, failure.place);
+      const run = {
+        ...recording.run,
+        ...(!failure && (await describeOutput(stdoutFile))),
+        overheads: { ...overheads, compileUs, buildUs: subject.checkUs + program.buildUs },
+      };
+      const code = collectCode(target.backend, program.hostCode, program.deviceCode, exit.dumps);
+      return { ...recording, run, sources: subject.sources, code };
+    },
+
+    async time(sitting) {
+      const repetitions: Measurement[] = ["warmUp", ...untraced(sitting)];
+      const { recording } = await captureProcess({ ...launchOf(sitting), args: ["-n", ...args], repetitions });
+      const { failure, samplesUs } = recording.run;
+      if (failure) throw new RunError(failure.kind, failure.message, failure.place);
+      return samplesUs;
+    },
+  };
+}

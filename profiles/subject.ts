@@ -1,0 +1,68 @@
+/** What a run measures, whichever compiler builds it: a checked program's entry point, and an input. */
+import { resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { checkFile, type SourceText } from "../compiler/driver/sources.ts";
+import type { EntryPoint } from "../compiler/program-map.ts";
+import { isError, ProgramError } from "../compiler/syntax/diagnostics.ts";
+import { RunError } from "./failure.ts";
+import { inputFile } from "./input-file.ts";
+import { describeInput, offeredInputs } from "./inputs.ts";
+import type { Input, OfferedInput, Run, RunRequest } from "./run.ts";
+
+export interface Subject {
+  readonly path: string;
+  /** The main file first. */
+  readonly sources: readonly SourceText[];
+  readonly entry: EntryPoint;
+  readonly offers: readonly OfferedInput[];
+  readonly checkUs: number;
+}
+
+export function checkSubject(request: Pick<RunRequest, "path" | "unsaved" | "entry">): Subject {
+  const path = resolve(request.path);
+  const started = performance.now();
+  const { diagnostics, entryPoints, sources } = checkFile(path, request.unsaved);
+  if (diagnostics.some(isError)) throw new ProgramError(diagnostics.filter(isError));
+  const checkUs = 1000 * (performance.now() - started);
+  const entry = chooseEntry(entryPoints, request.entry);
+  return { path, sources, entry, offers: offeredInputs(path, sources[0].text, entry), checkUs };
+}
+
+export interface PreparedInput {
+  /** For the executable's standard input. */
+  readonly file: string;
+  readonly facts: Pick<Run, "input" | "inputLabel" | "inputHash" | "inputBytes">;
+}
+
+/** Takes the first offer unless an input is given. */
+export async function prepareInput(
+  { offers }: Subject,
+  given: Input = offers[0].input,
+  scratchPath: string,
+  signal?: AbortSignal,
+): Promise<PreparedInput> {
+  const input = given.kind === "file" ? { ...given, path: resolve(given.path) } : given;
+  const inputLabel = offers.find((offer) => isDeepStrictEqual(offer.input, input))?.label ?? describeInput(input);
+  const { path, hash, bytes } = await inputFile(input, scratchPath, signal);
+  return { file: path, facts: { input, inputLabel, inputHash: hash, inputBytes: bytes } };
+}
+
+function chooseEntry(entryPoints: readonly EntryPoint[], wanted: string | undefined): EntryPoint {
+  if (entryPoints.length === 0) {
+    throw new RunError("program", "The program has no entry point. Define `main`, or write `entry` in place of `def`.");
+  }
+  const named = entryPoints.find(({ name }) => name === (wanted ?? "main"));
+  if (!named && wanted !== undefined) {
+    const names = entryPoints.map(({ name }) => name).join(", ");
+    throw new RunError("input", `The program has no entry point named "${wanted}". It has: ${names}.`);
+  }
+  const entry = named ?? entryPoints[0];
+  const opaque = [...entry.parameters, ...entry.results].find(({ element }) => !element);
+  if (!opaque) return entry;
+  const reason = `The type ${opaque.type} has no form in Futhark's data format, so "${entry.name}" cannot be run by itself.`;
+  throw new RunError(
+    "input",
+    `${reason} Add an entry point that takes and returns only numbers and arrays of them.`,
+    entry.source,
+  );
+}

@@ -1,0 +1,113 @@
+/**
+ * Measures one executable on one input, a process at a time. Separate processes differ more than the repetitions of
+ * one do, so it takes several to say how well a time is known. Taking them singly lets a matrix interleave its trials.
+ */
+import { marginOf } from "./compare/significance.ts";
+import { cancellation, RunError } from "./failure.ts";
+import { defaultRepetitions, defaultTimingMs } from "./limits.ts";
+import type { Failure, Progress, RunRequest } from "./run.ts";
+import { quartiles } from "./statistics.ts";
+import type { Recording } from "./store.ts";
+import type { PreparedInput } from "./subject.ts";
+
+export interface Control {
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+/** One process, which warms up and then times `repetitions` calls, or as many as fit in `budgetMs`. */
+export interface Sitting extends Control {
+  readonly input: PreparedInput;
+  readonly repetitions: number;
+  readonly budgetMs?: number;
+}
+
+/** What a toolchain makes of a program. Both reject with a `RunError` if there is nothing to keep. */
+export interface Executable {
+  /** Also traces a call, and gives the whole run as it would be with no other process. */
+  profile(sitting: Sitting, request: Pick<RunRequest, "filter">): Promise<Recording>;
+  /** Gives the time of each call. */
+  time(sitting: Sitting): Promise<readonly number[]>;
+}
+
+const processes = { least: 3, most: 10, sharingRepetitions: 5 };
+
+/** Timing ends once the confidence interval is within this share of the time, or once the processes took this long. */
+const enough = { margin: 0.02, ms: 2000 };
+
+/** A program that has taken this long is not kept waiting even for the least number of processes. */
+const patienceMs = 20_000;
+
+export class Trial {
+  readonly #executable: Executable;
+  readonly #input: PreparedInput;
+  readonly #request: Pick<RunRequest, "repetitions" | "filter">;
+  readonly #samplesUs: (readonly number[])[] = [];
+  #first: Recording | undefined;
+  #failure: Failure | undefined;
+  #spentMs = 0;
+
+  constructor(executable: Executable, input: PreparedInput, request: Pick<RunRequest, "repetitions" | "filter">) {
+    this.#executable = executable;
+    this.#input = input;
+    this.#request = request;
+  }
+
+  /** Whether another process would be of use. */
+  get wantsMore(): boolean {
+    const count = this.#samplesUs.length;
+    if (!this.canGoOn || this.#request.repetitions !== undefined) return this.canGoOn;
+    if (count < processes.least) return this.#spentMs < patienceMs;
+    return this.#spentMs < enough.ms && marginOf(this.#timing()) > enough.margin;
+  }
+
+  get canGoOn(): boolean {
+    const { repetitions } = this.#request;
+    const most = repetitions === undefined ? processes.most : Math.min(repetitions, processes.sharingRepetitions);
+    return !this.#failure && this.#samplesUs.length < most;
+  }
+
+  /** Only the first step rejects for a fault of the program's. A later one's failure becomes the run's. */
+  async step(control: Control): Promise<void> {
+    const count = this.#samplesUs.length;
+    const sitting = { ...control, input: this.#input, ...this.#shareOf(count) };
+    const started = performance.now();
+    if (this.#first) {
+      control.onProgress?.({ stage: "timing", message: `Timing process ${count + 1}` });
+      try {
+        this.#samplesUs.push(await this.#executable.time(sitting));
+      } catch (error) {
+        if (control.signal?.aborted) this.#failure = cancellation;
+        else if (error instanceof RunError) this.#failure = error.failure;
+        else throw error;
+      }
+    } else {
+      this.#first = await this.#executable.profile(sitting, this.#request);
+      this.#failure = this.#first.run.failure;
+      this.#samplesUs.push(this.#first.run.samplesUs);
+    }
+    this.#spentMs += performance.now() - started;
+  }
+
+  /** There must have been a step. */
+  get recording(): Recording {
+    const first = this.#first!;
+    if (first.run.failure) return first;
+    const failure = this.#failure;
+    const ending = failure && ({ failure, status: failure.kind === "cancelled" ? "cancelled" : "crashed" } as const);
+    return { ...first, run: { ...first.run, ...this.#timing(), ...ending } };
+  }
+
+  #shareOf(process: number): Pick<Sitting, "repetitions" | "budgetMs"> {
+    const { repetitions } = this.#request;
+    if (repetitions === undefined) return { repetitions: defaultRepetitions, budgetMs: defaultTimingMs };
+    return { repetitions: Math.ceil((repetitions - process) / processes.sharingRepetitions) };
+  }
+
+  #timing() {
+    const samplesUs = this.#samplesUs.flat();
+    const { lower, median, upper } = quartiles(samplesUs);
+    const processesUs = this.#samplesUs.map((samples) => quartiles(samples).median);
+    return { samplesUs, processesUs, medianUs: median, spread: (upper - lower) / 2 / median || 0 };
+  }
+}
