@@ -1,6 +1,6 @@
 /** From origins to what the program map and error messages say about them. */
 import type { SourceExpression } from "../program-map.ts";
-import { rangeOf } from "../syntax/source.ts";
+import { rangeOf, type SourceRange } from "../syntax/source.ts";
 import type { Origin } from "./ir.ts";
 
 /** The expression and the calls that led to it, innermost first. */
@@ -22,8 +22,9 @@ export function sourceExpression(origin: Origin): SourceExpression {
   return { ...first, callers };
 }
 
-export function location({ span }: Origin): string {
-  const { file, line, column, endLine, endColumn } = rangeOf(span);
+export const location = ({ span }: Origin): string => rangeText(rangeOf(span));
+
+export function rangeText({ file, line, column, endLine, endColumn }: SourceRange): string {
   return `${file}:${line}:${column}-${endLine === line ? "" : `${endLine}:`}${endColumn}`;
 }
 

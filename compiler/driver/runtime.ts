@@ -9,6 +9,8 @@ import { cacheFolder, prebuiltFolder, runtimeFolder } from "./folders.ts";
 const everywhere = [
   "main",
   "options",
+  "tuning",
+  "report",
   "context",
   "events",
   "memory",

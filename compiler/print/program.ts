@@ -1,7 +1,8 @@
 /** The text of a whole program: its device code, and its host code with the tables that `kenaz.h` asks for. */
+import { rangeText } from "../core/origins.ts";
 import type { FunctionCode, KernelCode } from "../imp/code.ts";
 import type { ImpProgram } from "../imp/generate.ts";
-import { type Backend, type EntryPoint, type EntryValue, isCpu } from "../program-map.ts";
+import { type Backend, type EntryPoint, type EntryValue, isCpu, type KernelDescription } from "../program-map.ts";
 import { byteSize } from "../syntax/primitive-types.ts";
 import { deviceDialects, hostDialect } from "./dialects.ts";
 import { quoted } from "./expressions.ts";
@@ -49,7 +50,7 @@ export function printHostCode({ functions, entryPoints, tables }: ImpProgram, ba
     kernels: table(
       "kz_kernel",
       "kz_kernels",
-      tables.kernels.map(({ name }, at) => kernelRow(name, tables.kernelCode.at(at))),
+      tables.kernels.map((kernel, at) => kernelRow(kernel, tables.kernelCode.at(at))),
     ),
     tunables: table(
       "kz_tunable",
@@ -79,11 +80,11 @@ export function printHostCode({ functions, entryPoints, tables }: ImpProgram, ba
 const parameterRow = ({ name, type, element, shape, consumed }: EntryValue) =>
   `{${quoted(name)}, ${quoted(type)}, KZ_${(element ?? "opaque").toUpperCase()}, ${shape.length}, ${consumed}}`;
 
-function kernelRow(name: string, code: KernelCode | undefined): string {
+function kernelRow({ name, sources }: KernelDescription, code: KernelCode | undefined): string {
   const letters =
     code?.parameters.map((each) => (each.kind === "memory" ? "b" : each.type === "f16" ? 4 : byteSize[each.type])) ??
     [];
-  return `{"${name}", "${letters.join("")}", KZ_${(code?.safety ?? "ignores_failure").toUpperCase()}, ${code?.usesShared ?? false}}`;
+  return `{"${name}", "${letters.join("")}", KZ_${(code?.safety ?? "ignores_failure").toUpperCase()}, ${code?.usesShared ?? false}, ${quoted(rangeText(sources[0]))}}`;
 }
 
 /** Calls a function with the runtime's values: first the values themselves, then every dimension of each. */

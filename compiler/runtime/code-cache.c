@@ -50,7 +50,8 @@ bool kz_has_cache(const kz_options *options) {
 }
 
 /* Lists the records up to the first that is damaged or still being written, and cuts `file->size` to them. */
-static kz_module *parse(kz_bytes *file, uint64_t key) {
+static kz_module *parse(kz_context *context, kz_bytes *file, uint64_t key) {
+  kz_own(context, file->data, free);
   kz_module *modules = NULL;
   size_t intact = 0;
   while (file->size - intact >= sizeof(record_header)) {
@@ -62,7 +63,7 @@ static kz_module *parse(kz_bytes *file, uint64_t key) {
       end += padded(parts[i].size < file->size ? parts[i].size : file->size);
     }
     if (end > file->size || header->checksum != checksum(key, header, end - intact)) break;
-    kz_module *module = kz_zeroed(1, sizeof *module);
+    kz_module *module = kz_owned(context, 1, sizeof *module);
     *module = (kz_module){.code = {parts[BINARY], parts[PTX]}, .kernels = (int *)parts[KERNELS].data,
                           .kernel_count = parts[KERNELS].size / sizeof(int), .is_cached = true, .next = modules};
     modules = module;
@@ -75,7 +76,7 @@ static kz_module *parse(kz_bytes *file, uint64_t key) {
 kz_module *kz_read_cache(kz_context *context) {
   if (!kz_has_cache(&context->options) || access(context->options.cache_file, R_OK)) return NULL;
   kz_bytes file = kz_read_file(context->options.cache_file);
-  return parse(&file, cache_key(context));
+  return parse(context, &file, cache_key(context));
 }
 
 static bool write_record(int descriptor, uint64_t key, const kz_module *module, kz_code code) {
@@ -108,7 +109,7 @@ static bool append(kz_context *context, int descriptor, kz_module *modules) {
   uint64_t key = cache_key(context);
   kz_bytes file = kz_read_file(context->options.cache_file);
   bool *is_held = kz_zeroed(kz_own_kernels(context) + 1, sizeof(bool));
-  for (kz_module *held = parse(&file, key); held; held = held->next) mark_kernels(is_held, held);
+  for (kz_module *held = parse(context, &file, key); held; held = held->next) mark_kernels(is_held, held);
   bool is_written = !ftruncate(descriptor, file.size);
   for (kz_module *module = modules; module && is_written; module = module->next)
     if (mark_kernels(is_held, module))
@@ -121,6 +122,6 @@ void kz_add_to_cache(kz_context *context, kz_module *modules) {
   const char *path = context->options.cache_file;
   int descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
   if (descriptor < 0 || !append(context, descriptor, modules))
-    fprintf(stderr, "Warning: Cannot write the cache file %s: %s.\n", path, strerror(errno));
+    fprintf(context->log, "Warning: Cannot write the cache file %s: %s.\n", path, strerror(errno));
   if (descriptor >= 0) close(descriptor);
 }

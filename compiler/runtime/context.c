@@ -13,6 +13,48 @@ const char *kz_site_name(const kz_context *context, int site) {
   return site >= 0 && site < context->program->site_count ? context->program->site_names[site] : "";
 }
 
+/* ---- Lifetime ---- */
+
+typedef struct kz_possession {
+  void *thing;
+  kz_releaser *release;
+  struct kz_possession *earlier;
+} possession;
+
+void *kz_own(kz_context *context, void *thing, kz_releaser *release) {
+  possession *latest = kz_zeroed(1, sizeof *latest);
+  *latest = (possession){thing, release, context->possessions};
+  context->possessions = latest;
+  return thing;
+}
+
+void *kz_owned(kz_context *context, size_t count, size_t size) { return kz_own(context, kz_zeroed(count, size), free); }
+
+kz_context kz_new_context(const kz_program *program, kz_options options) {
+  return (kz_context){.program = program, .options = options, .measurement = KZ_UNTRACED, .log = stderr};
+}
+
+void kz_open_context(kz_context *context) {
+  context->kernel_totals = kz_owned(context, context->program->kernel_count, sizeof *context->kernel_totals);
+  kz_backend_open(context);
+  kz_own(context, context, KZ_RELEASER(kz_free_memory));
+}
+
+/* A driver that has failed may refuse any of them, and the others are still worth releasing. */
+static void release_quietly(possession *owned) {
+  kz_handler handler;
+  KZ_TRY(&handler) owned->release(owned->thing);
+  if (kz_end_try(&handler)) free(handler.message);
+}
+
+void kz_close_context(kz_context *context) {
+  for (possession *latest; (latest = context->possessions); free(latest)) {
+    context->possessions = latest->earlier;
+    release_quietly(latest);
+  }
+  free(context->report.events);
+}
+
 /* ---- Failure ---- */
 
 void kz_report_failure(kz_context *context, int failure, const int64_t *arguments) {
@@ -20,17 +62,18 @@ void kz_report_failure(kz_context *context, int failure, const int64_t *argument
   const char *format = context->program->failures[failure].format;
   const char *backtrace = context->program->failures[failure].backtrace;
   const int64_t *end = arguments + context->program->most_failure_arguments;
-  fputs("Error: ", stderr);
+  kz_bytes message;
+  FILE *file = kz_open_text(&message);
   for (const char *hole; arguments && arguments < end && (hole = strstr(format, "{}")); format = hole + 2)
-    fprintf(stderr, "%.*s%" PRId64, (int)(hole - format), format, *arguments++);
-  fprintf(stderr, "%s\n", format);
-  if (*backtrace)
-    fprintf(stderr, "\nBacktrace:\n%s%s", backtrace, backtrace[strlen(backtrace) - 1] == '\n' ? "" : "\n");
-  exit(1);
+    fprintf(file, "%.*s%" PRId64, (int)(hole - format), format, *arguments++);
+  fputs(format, file);
+  int length = strlen(backtrace);
+  if (length > 0) fprintf(file, "\n\nBacktrace:\n%.*s", length - (backtrace[length - 1] == '\n'), backtrace);
+  fclose(file);
+  kz_throw(KZ_PROGRAM_ERROR, message.data);
 }
 
 void kz_fail(kz_context *context, int failure, const int64_t *arguments) {
-  if (context->abandon_chunk) context->abandon_chunk(context, failure, arguments);
   kz_backend_finish(context);
   kz_report_failure(context, failure, arguments);
 }
@@ -42,21 +85,13 @@ static const char *const backend_names[] = {
 };
 static const char *const kind_names[] = {[KZ_GPU] = "gpu", [KZ_CPU] = "cpu", [KZ_OTHER_DEVICE] = "other"};
 
-static void print_json_field(FILE *file, const char *name, const char *text) {
-  fprintf(file, ",\"%s\":\"", name);
-  for (const unsigned char *at = (const unsigned char *)text; *at; at++)
-    fprintf(file, *at < ' ' || *at == '"' || *at == '\\' ? "\\u%04x" : "%c", *at);
-  fputc('"', file);
-}
-
 static void print_json(FILE *file, const kz_device_description *device) {
-  bool is_host = kz_the_backend & (KZ_BACKEND_C | KZ_BACKEND_MULTICORE);
   fprintf(file, "{\"backend\":\"%s\"", backend_names[kz_the_backend]);
-  print_json_field(file, "name", device->name);
-  print_json_field(file, "kind", kind_names[device->kind]);
-  print_json_field(file, "platform", device->platform);
-  print_json_field(file, "driver", device->driver);
-  fprintf(file, is_host ? ",\"selector\":\"\"" : ",\"selector\":\"#%d\"", device->number);
+  kz_print_json_field(file, "name", device->name);
+  kz_print_json_field(file, "kind", kind_names[device->kind]);
+  kz_print_json_field(file, "platform", device->platform);
+  kz_print_json_field(file, "driver", device->driver);
+  fprintf(file, kz_is_on_host() ? ",\"selector\":\"\"" : ",\"selector\":\"#%d\"", device->number);
   fprintf(file, ",\"computeUnits\":%d,\"memoryBytes\":%" PRId64 "}\n", device->compute_units, device->memory_bytes);
 }
 
@@ -92,17 +127,22 @@ void kz_choose_device(kz_context *context) {
     if (!chosen || (!options->device && chosen->kind != KZ_GPU && device->kind == KZ_GPU)) chosen = device;
   }
   if (!chosen) {
-    fprintf(stderr, "Error: No %s matches \"%s\". The devices are:\n", considered ? "device" : "platform",
+    kz_bytes message;
+    FILE *file = kz_open_text(&message);
+    fprintf(file, "No %s matches \"%s\". The devices are:\n", considered ? "device" : "platform",
             considered ? options->device : options->platform);
-    for (int i = 0; i < count; i++) print_text(stderr, &devices[i]);
-    exit(1);
+    for (int i = 0; i < count; i++) print_text(file, &devices[i]);
+    fclose(file);
+    free(devices);
+    message.data[message.size - 1] = 0;
+    kz_throw(KZ_OTHER_ERROR, message.data);
   }
   context->description = *chosen;
   free(devices);
 
   if (options->logging) {
-    fputs("Using device ", stderr);
-    print_text(stderr, &context->description);
+    fputs("Using device ", context->log);
+    print_text(context->log, &context->description);
   }
   if (kz_has_event_stream()) {
     char json[8192];

@@ -6,6 +6,7 @@
 #include "kenaz.h"
 #include "memory.h"
 #include "options.h"
+#include "report.h"
 #include "system.h"
 
 typedef enum { KZ_GPU, KZ_CPU, KZ_OTHER_DEVICE } kz_device_kind;
@@ -30,9 +31,33 @@ struct kz_context {
   kz_kernel_total *kernel_totals;
   int64_t compile_time; /* Nanoseconds of this repetition that went on compiling kernels. */
   struct kz_backend_state *backend;
-  /* Set in the contexts that the multicore back end runs chunks in. It takes over a failure, and does not return. */
-  void (*abandon_chunk)(kz_context *context, int failure, const int64_t *arguments);
+  kz_report report;
+  FILE *log;
+  struct kz_possession *possessions;
+  /* The multicore back end runs chunks in contexts of their own, which are chained from the program's. */
+  struct kz_team *team;
+  kz_context *next_worker;
+  bool is_worker;
 };
+
+kz_context kz_new_context(const kz_program *program, kz_options options);
+
+/* Opens the device. The context must stay where it is, and be closed even if this throws. */
+void kz_open_context(kz_context *context);
+
+/* Releases all that the context owns, latest first. Throws nothing. */
+void kz_close_context(kz_context *context);
+
+typedef void kz_releaser(void *thing);
+
+/* For a driver's function that takes a handle and returns a status. */
+#define KZ_RELEASER(function) ((kz_releaser *)(void (*)(void))(function))
+
+/* Has the context release a thing when it is closed. Returns the thing. */
+void *kz_own(kz_context *context, void *thing, kz_releaser *release);
+
+/* Zeroed memory that lives as long as the context. */
+void *kz_owned(kz_context *context, size_t count, size_t size);
 
 static inline bool kz_is_tracing(const kz_context *context) { return context->measurement != KZ_UNTRACED; }
 
@@ -43,18 +68,24 @@ const char *kz_site_name(const kz_context *context, int site);
 void kz_choose_device(kz_context *context);
 void kz_print_devices(kz_context *context);
 
-/* Prints one of the program's failures, and exits. */
+/* Throws one of the program's failures. */
 _Noreturn void kz_report_failure(kz_context *context, int failure, const int64_t *arguments);
 
 /* ---- The back end ---- */
 
 extern const kz_backend kz_the_backend;
 
+static inline bool kz_is_on_host(void) { return kz_the_backend & (KZ_BACKEND_C | KZ_BACKEND_MULTICORE); }
+
 /* Returns how many there are, which is at least one. */
 int kz_backend_devices(const kz_options *options, kz_device_description **devices);
 
-/* Opens a device, prepares the kernels and sets `limits`. Exits if the options ask for a dump. */
+/* Opens a device, prepares the kernels and sets `limits`. An executable exits if asked for a dump. */
 void kz_backend_open(kz_context *context);
+
+/* A library's functions may be called on any thread, and lend it to the driver between these two. */
+void kz_backend_enter(kz_context *context);
+void kz_backend_leave(void);
 
 /* After the run, gives the compiled kernels to the event stream and the cache file, where they want them. */
 void kz_backend_keep_code(kz_context *context);

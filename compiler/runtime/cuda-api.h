@@ -20,6 +20,7 @@ typedef struct _nvrtcProgram *nvrtcProgram;
   X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                                                                            \
   X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3) X(CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                                            \
   X(CU_CTX_SCHED_SPIN, 1) X(CU_STREAM_NON_BLOCKING, 1) X(CU_MEMHOSTALLOC_DEVICEMAP, 2)                                 \
+  X(CU_MEM_ATTACH_GLOBAL, 1)                                                                                           \
   X(CU_JIT_ERROR_LOG_BUFFER, 5) X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)
 
 /* By the names that the library exports. Its enumerations are `unsigned` here. */
@@ -34,16 +35,22 @@ typedef struct _nvrtcProgram *nvrtcProgram;
   X(unsigned, cuDeviceTotalMem_v2, (size_t *, CUdevice))                                                               \
   X(unsigned, cuDevicePrimaryCtxSetFlags_v2, (CUdevice, unsigned))                                                     \
   X(unsigned, cuDevicePrimaryCtxRetain, (CUcontext *, CUdevice))                                                       \
+  X(unsigned, cuDevicePrimaryCtxRelease_v2, (CUdevice))                                                                \
+  X(unsigned, cuCtxGetCurrent, (CUcontext *))                                                                          \
   X(unsigned, cuCtxSetCurrent, (CUcontext))                                                                            \
   X(unsigned, cuStreamCreate, (CUstream *, unsigned))                                                                  \
+  X(unsigned, cuStreamDestroy_v2, (CUstream))                                                                          \
   X(unsigned, cuStreamQuery, (CUstream))                                                                               \
   X(unsigned, cuStreamSynchronize, (CUstream))                                                                         \
   X(unsigned, cuModuleLoadDataEx, (CUmodule *, const void *, unsigned, unsigned *, void **))                           \
+  X(unsigned, cuModuleUnload, (CUmodule))                                                                              \
   X(unsigned, cuModuleGetFunction, (CUfunction *, CUmodule, const char *))                                             \
   X(unsigned, cuFuncGetAttribute, (int *, unsigned, CUfunction))                                                       \
   X(unsigned, cuLaunchKernel,                                                                                          \
     (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, void **, void **))    \
   X(unsigned, cuMemAlloc_v2, (CUdeviceptr *, size_t))                                                                  \
+  X(unsigned, cuMemAllocManaged, (CUdeviceptr *, size_t, unsigned))                                                    \
+  X(unsigned, cuMemFreeHost, (void *))                                                                                 \
   X(unsigned, cuMemFree_v2, (CUdeviceptr))                                                                             \
   X(unsigned, cuMemHostAlloc, (void **, size_t, unsigned))                                                             \
   X(unsigned, cuMemHostGetDevicePointer_v2, (CUdeviceptr *, void *, unsigned))                                         \
@@ -52,6 +59,7 @@ typedef struct _nvrtcProgram *nvrtcProgram;
   X(unsigned, cuMemcpyDtoDAsync_v2, (CUdeviceptr, CUdeviceptr, size_t, CUstream))                                      \
   X(unsigned, cuMemsetD32Async, (CUdeviceptr, unsigned, size_t, CUstream))                                             \
   X(unsigned, cuEventCreate, (CUevent *, unsigned))                                                                    \
+  X(unsigned, cuEventDestroy_v2, (CUevent))                                                                            \
   X(unsigned, cuEventRecord, (CUevent, CUstream))                                                                      \
   X(unsigned, cuEventSynchronize, (CUevent))                                                                           \
   X(unsigned, cuEventElapsedTime, (float *, CUevent, CUevent))

@@ -37,7 +37,8 @@ static void *open_in(const char *toolkit, int major) {
 
 void kz_load_cuda_compiler(int driver_version) {
   static const char owner[] = "NVRTC";
-  if (nvrtcVersion) return;
+  static _Atomic bool is_loaded;
+  if (is_loaded) return;
   const char *toolkits[] = {getenv("CUDA_HOME"), getenv("CUDA_ROOT"), getenv("CUDA_PATH"), "", "/usr/local/cuda",
                             "/usr/local/cuda-*", "/opt/cuda", getenv("CONDA_PREFIX")};
   void *library = NULL;
@@ -49,6 +50,7 @@ void kz_load_cuda_compiler(int driver_version) {
     kz_die("NVRTC (libnvrtc.so) was not found. Install a CUDA toolkit from version 11.2 to %d.x, or set CUDA_HOME to "
            "the folder of one.", driver_version / 1000);
   KZ_NVRTC_FUNCTIONS(KZ_LOAD_FUNCTION)
+  is_loaded = true;
 }
 
 /* ---- Compiling ---- */
@@ -99,12 +101,16 @@ kz_code kz_compile_cuda(kz_bytes source, const kz_options *options, int architec
   nvrtcProgram program;
   check(nvrtcCreateProgram(&program, source.data, "kernels.cu", 0, NULL, NULL));
   unsigned status = nvrtcCompileProgram(program, count, flags);
-  if (status)
-    kz_die("NVRTC rejected the kernels (%s):\n%s", nvrtcGetErrorString(status),
-           product(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).data);
+  free(own_architecture);
+  if (status) {
+    char *log = product(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).data;
+    char *message = kz_format("NVRTC rejected the kernels (%s):\n%s", nvrtcGetErrorString(status), log);
+    free(log);
+    nvrtcDestroyProgram(&program);
+    kz_throw(KZ_OTHER_ERROR, message);
+  }
   kz_code code = {product(program, nvrtcGetCUBINSize, nvrtcGetCUBIN), product(program, nvrtcGetPTXSize, nvrtcGetPTX)};
   code.ptx.size = strlen(code.ptx.data);
   check(nvrtcDestroyProgram(&program));
-  free(own_architecture);
   return code;
 }

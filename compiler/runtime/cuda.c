@@ -41,7 +41,8 @@ struct kz_device {
 
 static void check(unsigned status, const char *action) {
   if (!status) return;
-  if (status == CUDA_ERROR_OUT_OF_MEMORY) kz_die("Out of memory: the GPU has too little to %s.", action);
+  if (status == CUDA_ERROR_OUT_OF_MEMORY)
+    kz_throw(KZ_OUT_OF_MEMORY, kz_format("Out of memory: the GPU has too little to %s.", action));
   const char *reason = NULL;
   cuGetErrorString(status, &reason);
   kz_die("The CUDA driver failed to %s: %s (error %u).", action, reason ? reason : "unknown error", status);
@@ -64,8 +65,10 @@ static int ask_device(CUdevice id, unsigned what) {
 int kz_backend_devices(const kz_options *options, kz_device_description **devices) {
   static const char owner[] = "The NVIDIA driver";
   /* A context is made sooner with fewer work queues, and one stream needs only one. The user's settings stand. */
-  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", false);
-  setenv("CUDA_MODULE_LOADING", "LAZY", false);
+  if (options->owns_process) {
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", false);
+    setenv("CUDA_MODULE_LOADING", "LAZY", false);
+  }
   void *library = dlopen("libcuda.so.1", RTLD_NOW);
   if (!library) kz_die("No NVIDIA driver is installed: libcuda.so.1 was not found.");
   KZ_CUDA_FUNCTIONS(KZ_LOAD_FUNCTION)
@@ -93,7 +96,8 @@ int kz_backend_devices(const kz_options *options, kz_device_description **device
 
 static void *create_context(void *opening) {
   kz_device *device = opening;
-  cuDevicePrimaryCtxSetFlags_v2(device->id, CU_CTX_SCHED_SPIN); /* Only a preference, so its result is ignored. */
+  /* Only a preference, so its result is ignored. */
+  if (device->context->options.owns_process) cuDevicePrimaryCtxSetFlags_v2(device->id, CU_CTX_SCHED_SPIN);
   device->opening_status = cuDevicePrimaryCtxRetain(&device->cuda, device->id);
   return NULL;
 }
@@ -105,22 +109,48 @@ static void await_opener(int status, void *opening) {
   device->is_opening = false;
 }
 
+static void release_context(void *closing) {
+  kz_device *device = closing;
+  await_opener(0, device);
+  if (!device->opening_status) cuDevicePrimaryCtxRelease_v2(device->id);
+}
+
 /* Creating a context is slow, so NVRTC is loaded and compiles the first kernels meanwhile. */
 kz_device *kz_device_open(kz_context *context) {
-  kz_device *device = kz_zeroed(1, sizeof *device);
+  kz_device *device = kz_owned(context, 1, sizeof *device);
   device->context = context;
-  device->kernels = kz_zeroed(context->program->kernel_count, sizeof *device->kernels);
+  device->kernels = kz_owned(context, context->program->kernel_count, sizeof *device->kernels);
   check(cuDeviceGet(&device->id, context->description.number), "find the device");
   device->is_opening = !pthread_create(&device->opener, NULL, create_context, device);
   if (!device->is_opening) create_context(device);
-  on_exit(await_opener, device);
-  return device;
+  if (context->options.owns_process) on_exit(await_opener, device);
+  return kz_own(context, device, release_context);
 }
+
+/* What the host program had made current on this thread. */
+static _Thread_local struct {
+  bool is_displaced;
+  CUcontext context;
+} host_choice;
+
+void kz_backend_enter(kz_context *context) {
+  kz_device *device = context->backend ? context->backend->device : NULL;
+  if (!device || device->is_opening || device->opening_status || host_choice.is_displaced) return;
+  cuCtxGetCurrent(&host_choice.context);
+  host_choice.is_displaced = host_choice.context != device->cuda && !cuCtxSetCurrent(device->cuda);
+}
+
+void kz_backend_leave(void) {
+  if (host_choice.is_displaced) cuCtxSetCurrent(host_choice.context);
+  host_choice.is_displaced = false;
+}
+
+void *kz_device_queue(kz_device *device) { return device->stream; }
 
 static void finish_opening(kz_device *device) {
   await_opener(0, device);
   check(device->opening_status, "open the device");
-  check(cuCtxSetCurrent(device->cuda), "open the device");
+  kz_backend_enter(device->context);
 }
 
 static unsigned load_module(kz_device *device, kz_module *module) {
@@ -131,8 +161,8 @@ static unsigned load_module(kz_device *device, kz_module *module) {
   const char *image = module->code.binary.size ? module->code.binary.data : module->code.ptx.data;
   CUmodule handle;
   unsigned status = cuModuleLoadDataEx(&handle, image, KZ_COUNT(keys), keys, values);
-  if (!status) module->handle = handle;
-  if (status && *log) fprintf(stderr, "%s\n", log);
+  if (!status) module->handle = kz_own(device->context, handle, KZ_RELEASER(cuModuleUnload));
+  if (status && *log) fprintf(device->context->log, "%s\n", log);
   return status;
 }
 
@@ -140,6 +170,8 @@ void kz_device_compile(kz_device *device, kz_module *module, kz_bytes source) {
   int architecture = 10 * ask_device(device->id, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                      ask_device(device->id, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
   module->code = kz_compile_cuda(source, &device->context->options, architecture, driver_version());
+  kz_own(device->context, module->code.binary.data, free);
+  kz_own(device->context, module->code.ptx.data, free);
   check(load_module(device, module), "load the kernels");
 }
 
@@ -179,15 +211,17 @@ bool kz_device_find_kernel(kz_device *device, kz_module *module, int kernel) {
 void *kz_device_prepare(kz_device *device) {
   finish_opening(device);
   check(cuStreamCreate(&device->stream, CU_STREAM_NON_BLOCKING), "create a stream");
+  kz_own(device->context, device->stream, KZ_RELEASER(cuStreamDestroy_v2));
   kz_set_block_limits(device->context, KZ_MOST_BLOCK_THREADS, KZ_MOST_SHARED_BYTES);
   const kz_program *program = device->context->program;
   int64_t most_parameters = 0;
   for (int i = 0; i < program->kernel_count; i++)
     most_parameters = kz_max(most_parameters, strlen(program->kernels[i].parameters));
-  device->parameters = kz_zeroed(most_parameters + 2, sizeof(void *));
+  device->parameters = kz_owned(device->context, most_parameters + 2, sizeof(void *));
 
   void *pinned;
   check(cuMemHostAlloc(&pinned, KZ_STAGING_BYTES + sizeof(mailbox), CU_MEMHOSTALLOC_DEVICEMAP), "pin host memory");
+  kz_own(device->context, pinned, KZ_RELEASER(cuMemFreeHost));
   check(cuMemHostGetDevicePointer_v2(&device->mailbox_address, pinned, 0), "map host memory");
   device->mailbox_address += KZ_STAGING_BYTES;
   device->mailbox = memset((char *)pinned + KZ_STAGING_BYTES, 0, sizeof(mailbox));
@@ -200,7 +234,8 @@ static CUdeviceptr address(const kz_buffer *buffer, int64_t offset) { return (ui
 
 bool kz_backend_allocate(kz_context *context, kz_block *block) {
   CUdeviceptr memory = 0;
-  unsigned status = cuMemAlloc_v2(&memory, block->capacity);
+  unsigned status = context->options.unified_memory ? cuMemAllocManaged(&memory, block->capacity, CU_MEM_ATTACH_GLOBAL)
+                                                    : cuMemAlloc_v2(&memory, block->capacity);
   if (status != CUDA_ERROR_OUT_OF_MEMORY) check(status, "allocate a buffer");
   block->buffer.data = (void *)(uintptr_t)memory;
   return !status;
@@ -217,7 +252,10 @@ static void launch_alone(kz_device *device, CUfunction kernel, void **parameters
 }
 
 static void mark(kz_device *device, CUevent *event) {
-  if (!*event) check(cuEventCreate(event, 0), "create an event");
+  if (!*event) {
+    check(cuEventCreate(event, 0), "create an event");
+    kz_own(device->context, *event, KZ_RELEASER(cuEventDestroy_v2));
+  }
   check(cuEventRecord(*event, device->stream), "record an event");
 }
 
@@ -277,7 +315,7 @@ void kz_device_launch(kz_device *device, const kz_launch_request *launch, int ti
   start_timer(device, timer);
   unsigned status = cuLaunchKernel(device->kernels[launch->kernel], launch->blocks, 1, 1, launch->threads, 1, 1,
                                    launch->shared_bytes, device->stream, device->parameters, NULL);
-  if (status) check(status, kz_format("launch %s", kernel->name));
+  if (status) check(status, kz_own(device->context, kz_format("launch %s", kernel->name), free));
   stop_timer(device, timer);
 }
 

@@ -13,9 +13,11 @@
 /* The driver of the build puts the kernels' source here. */
 extern const char kz_device_code_text[];
 
-kz_bytes kz_kernel_source(const kz_options *options) {
-  kz_bytes source = {(char *)kz_device_code_text, strlen(kz_device_code_text)};
-  if (options->load_source) source = kz_read_text(options->load_source);
+kz_bytes kz_kernel_source(kz_context *context) {
+  const kz_options *options = &context->options;
+  const char *text = options->source_text ? options->source_text : kz_device_code_text;
+  if (options->load_source) text = kz_own(context, kz_read_text(options->load_source).data, free);
+  kz_bytes source = {(char *)text, strlen(text)};
   if (options->dump_source) {
     kz_write_file(options->dump_source, source);
     if (!options->dump_binary) exit(0);
@@ -46,7 +48,7 @@ static void find_sections(kz_context *context) {
 /* Leaves out the sections of the kernels that are not the module's, and keeps the numbers of the lines. */
 static kz_bytes text_of(struct kz_backend_state *gpu, const kz_module *module) {
   kz_bytes text;
-  FILE *file = open_memstream(&text.data, &text.size);
+  FILE *file = kz_open_text(&text);
   const char *rest = gpu->source.data;
   for (const kz_slot *slot = gpu->first_section; slot; slot = slot->next_section) {
     if (slot->module == module) continue;
@@ -61,8 +63,8 @@ static kz_bytes text_of(struct kz_backend_state *gpu, const kz_module *module) {
 /* ---- Compiling ---- */
 
 static kz_module *new_module(kz_context *context) {
-  kz_module *module = kz_zeroed(1, sizeof *module);
-  module->kernels = kz_zeroed(kz_own_kernels(context) + 1, sizeof(int));
+  kz_module *module = kz_owned(context, 1, sizeof *module);
+  module->kernels = kz_owned(context, kz_own_kernels(context) + 1, sizeof(int));
   return module;
 }
 
@@ -73,8 +75,8 @@ static void include(kz_context *context, kz_module *module, int kernel) {
 
 static void compile(kz_context *context, kz_module *module) {
   kz_bytes text = text_of(context->backend, module);
+  kz_own(context, text.data, free);
   kz_device_compile(context->backend->device, module, text);
-  free(text.data);
 }
 
 static bool may_run(kz_context *context, int kernel) {
@@ -107,7 +109,7 @@ static void compile_for(kz_context *context, int wanted) {
 static void load_cached(kz_context *context, kz_module *module) {
   struct kz_backend_state *gpu = context->backend;
   if (kz_device_load(gpu->device, module)) {
-    if (context->options.logging) fprintf(stderr, "Took kernels from %s.\n", context->options.cache_file);
+    if (context->options.logging) fprintf(context->log, "Took kernels from %s.\n", context->options.cache_file);
     return;
   }
   for (int i = 0; i < module->kernel_count; i++)
@@ -116,8 +118,8 @@ static void load_cached(kz_context *context, kz_module *module) {
 
 static bool find_kernel(kz_context *context, int kernel) {
   kz_slot *slot = &context->backend->slots[kernel];
-  if (slot->module && !slot->module->handle) load_cached(context, slot->module);
-  if (!slot->module) compile_for(context, kernel);
+  if (slot->module && slot->module->is_cached && !slot->module->handle) load_cached(context, slot->module);
+  if (!slot->module || !slot->module->handle) compile_for(context, kernel);
   return slot->is_ready = kz_device_find_kernel(context->backend->device, slot->module, kernel);
 }
 
@@ -142,30 +144,34 @@ static kz_module *load_binary(kz_context *context, const char *path) {
   bool is_cuda = kz_the_backend == KZ_BACKEND_CUDA;
   kz_module *module = whole_program(context);
   module->code = is_cuda ? (kz_code){.ptx = kz_read_text(path)} : (kz_code){.binary = kz_read_file(path)};
+  kz_own(context, is_cuda ? module->code.ptx.data : module->code.binary.data, free);
   if (!kz_device_load(context->backend->device, module))
     kz_die("%s is not %s that %s can load.", path, is_cuda ? "PTX" : "an OpenCL binary", context->description.name);
   return module;
 }
 
-static _Noreturn void dump_binary(kz_context *context, kz_module *module) {
-  if (!module) {
-    module = whole_program(context);
-    for (int kernel = 0; kernel < context->program->kernel_count; kernel++)
-      if (!may_run(context, kernel)) context->backend->slots[kernel].module = NULL;
-    compile(context, module);
-  }
+kz_module *kz_compile_all(kz_context *context) {
+  kz_module *module = whole_program(context);
+  for (int kernel = 0; kernel < context->program->kernel_count; kernel++)
+    if (!may_run(context, kernel)) context->backend->slots[kernel].module = NULL;
+  compile(context, module);
+  return module;
+}
+
+static void dump_binary(kz_context *context, kz_module *module) {
   kz_code code = kz_device_code(context->backend->device, module);
   kz_write_file(context->options.dump_binary, kz_the_backend == KZ_BACKEND_CUDA ? code.ptx : code.binary);
-  exit(0);
+  if (context->options.owns_process) exit(0);
 }
 
 void kz_prepare_kernels(kz_context *context) {
   struct kz_backend_state *gpu = context->backend;
   const kz_options *options = &context->options;
-  gpu->slots = kz_zeroed(kz_own_kernels(context) + 1, sizeof *gpu->slots);
-  if (!options->load_source) find_sections(context); /* An edited kernel may use text in another's section. */
+  gpu->slots = kz_owned(context, kz_own_kernels(context) + 1, sizeof *gpu->slots);
+  /* An edited kernel may use text in another's section. */
+  if (!options->load_source && !options->source_text) find_sections(context);
   kz_module *loaded = options->load_binary ? load_binary(context, options->load_binary) : NULL;
-  if (options->dump_binary) dump_binary(context, loaded);
+  if (options->dump_binary) dump_binary(context, loaded ? loaded : kz_compile_all(context));
   if (context->program->kernel_count == 0) return;
   if (!loaded) kz_record_payload(KZ_EVENT_KERNEL_SOURCE, gpu->source.data, gpu->source.size);
   for (kz_module *module = kz_read_cache(context); module; module = module->next)
@@ -192,7 +198,7 @@ static kz_module *used_modules(kz_context *context) {
   kz_module *modules, **link = &modules;
   for (int kernel = 0; kernel <= kz_own_kernels(context); kernel++) {
     kz_module *module = context->backend->slots[kernel].module;
-    if (!context->backend->slots[kernel].is_ready || module->is_listed) continue;
+    if (!context->backend->slots[kernel].is_ready || !module || module->is_listed) continue;
     bool is_compiled = !module->is_cached && !context->options.load_binary;
     if (is_compiled && context->description.kind == KZ_CPU) drop_idle_kernels(context, module);
     module->is_listed = true;

@@ -1,6 +1,6 @@
 /*
  * The thin layer over a driver, which `cuda.c` and `opencl.c` each implement along with `kz_backend_devices`,
- * `kz_backend_allocate` and `kz_backend_free`. Work runs in the order queued. A driver's error ends the process.
+ * `kz_backend_allocate` and `kz_backend_free`. Work runs in the order queued. A driver's error is thrown.
  */
 #ifndef KENAZ_DEVICE_H
 #define KENAZ_DEVICE_H
@@ -64,6 +64,9 @@ struct kz_backend_state {
 /* Opens the device in `context->description`. It may finish doing so while kernels compile. */
 kz_device *kz_device_open(kz_context *context);
 
+/* The driver's queue or stream. */
+void *kz_device_queue(kz_device *device);
+
 /* Each gives the module a handle. Kernels that were found under an earlier one stay usable. */
 void kz_device_compile(kz_device *device, kz_module *module, kz_bytes source);
 bool kz_device_load(kz_device *device, kz_module *module);
@@ -92,11 +95,14 @@ typedef struct {
 
 kz_resources kz_device_resources(kz_device *device, int kernel);
 
-/* In `device-code.c`. Gets the kernels' source as the options say, and exits if they ask for it to be dumped. */
-kz_bytes kz_kernel_source(const kz_options *options);
+/* In `device-code.c`. Gets the kernels' source as the options say. An executable exits if it dumps that. */
+kz_bytes kz_kernel_source(kz_context *context);
 
-/* In `device-code.c`. Reads the files of code that the options name, and exits if they ask for a dump. */
+/* In `device-code.c`. Reads the files of code that the options name, and makes their dump. */
 void kz_prepare_kernels(kz_context *context);
+
+/* In `device-code.c`. Compiles every kernel that may run on the device, as one module. */
+kz_module *kz_compile_all(kz_context *context);
 
 /* In `device-code.c`. Called before a kernel's first launch, to compile or load it. */
 void kz_require_kernel(kz_context *context, int kernel);

@@ -90,27 +90,29 @@ static const char *const descriptions[] = {
 };
 
 static void log_event(kz_context *context, kz_event event) {
+  FILE *log = context->log;
   double microseconds = (event.end - event.start) / 1e3;
   if (event.kind == KZ_EVENT_LAUNCH) {
-    fprintf(stderr, "Ran kernel %s", context->program->kernels[event.reference].name);
-    if (event.blocks[0]) fprintf(stderr, " as %u blocks of %u threads", event.blocks[0], event.threads[0]);
-    fprintf(stderr, " in %.1f us.\n", microseconds);
+    fprintf(log, "Ran kernel %s", context->program->kernels[event.reference].name);
+    if (event.blocks[0]) fprintf(log, " as %u blocks of %u threads", event.blocks[0], event.threads[0]);
+    fprintf(log, " in %.1f us.\n", microseconds);
   } else if (event.kind == KZ_EVENT_DEVICE_COMPILE && event.reference >= 0) {
     const char *name = context->program->kernels[event.reference].name;
-    if (microseconds >= 1000) fprintf(stderr, "Prepared kernel %s in %.1f ms.\n", name, microseconds / 1e3);
+    if (microseconds >= 1000) fprintf(log, "Prepared kernel %s in %.1f ms.\n", name, microseconds / 1e3);
   } else if (event.kind == KZ_EVENT_END_REPETITION) {
-    fprintf(stderr, "Finished a run in %.1f us, with at most %" PRId64 " bytes live.\n", microseconds, event.bytes);
+    fprintf(log, "Finished a run in %.1f us, with at most %" PRId64 " bytes live.\n", microseconds, event.bytes);
   } else if (event.kind >= KZ_COUNT(descriptions) || !descriptions[event.kind]) {
     return;
   } else if (event.kind < KZ_EVENT_ALLOCATE) {
-    fprintf(stderr, "%s in %.1f ms.\n", descriptions[event.kind], microseconds / 1e3);
+    fprintf(log, "%s in %.1f ms.\n", descriptions[event.kind], microseconds / 1e3);
   } else {
     const char *site = kz_site_name(context, event.reference);
-    fprintf(stderr, "%s: %" PRId64 " bytes%s%s.\n", descriptions[event.kind], event.bytes, *site ? " for " : "", site);
+    fprintf(log, "%s: %" PRId64 " bytes%s%s.\n", descriptions[event.kind], event.bytes, *site ? " for " : "", site);
   }
 }
 
 void kz_record(kz_context *context, kz_event event) {
+  if (context->options.profiling && kz_is_tracing(context)) kz_add_to_report(context, event);
   if (kz_has_event_stream()) append(event);
   if (event.kind == KZ_EVENT_LAUNCH) {
     context->kernel_totals[event.reference].runs++;

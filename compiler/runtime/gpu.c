@@ -9,11 +9,13 @@ typedef struct kz_backend_state state;
 
 static int64_t failure_bytes(kz_context *context) { return 8 * (2 + context->program->most_failure_arguments); }
 
+static void free_failure(void *context) { kz_backend_free(context, &((kz_context *)context)->backend->failure); }
+
 void kz_backend_open(kz_context *context) {
-  kz_bytes source = kz_kernel_source(&context->options);
+  kz_bytes source = kz_kernel_source(context);
   int64_t start = kz_now();
   kz_choose_device(context);
-  state *gpu = context->backend = kz_zeroed(1, sizeof *gpu);
+  state *gpu = context->backend = kz_owned(context, 1, sizeof *gpu);
   gpu->source = source;
   gpu->device = kz_device_open(context);
   kz_record_span(context, KZ_EVENT_START_UP, start, 0, 0);
@@ -26,6 +28,7 @@ void kz_backend_open(kz_context *context) {
   gpu->staging = kz_device_prepare(gpu->device);
   gpu->failure.capacity = failure_bytes(context);
   if (!kz_backend_allocate(context, &gpu->failure)) kz_die("Out of memory on %s.", context->description.name);
+  kz_own(context, context, free_failure);
   kz_device_zero(gpu->device, &gpu->failure.buffer, gpu->failure.capacity, KZ_NO_TIMER);
   gpu->is_busy = true;
   kz_record_span(context, KZ_EVENT_DEVICE_COMPILE, start, -1, 0);
@@ -77,9 +80,11 @@ void kz_backend_measure(kz_context *context, kz_measurement measurement) {
 
 /* ---- Waiting ---- */
 
+/* Clears the record, so that the next entry point can run. */
 static _Noreturn void report_kernel_failure(kz_context *context) {
   state *gpu = context->backend;
   kz_device_read(gpu->device, gpu->staging, &gpu->failure.buffer, 0, failure_bytes(context), KZ_NO_TIMER);
+  kz_device_zero(gpu->device, &gpu->failure.buffer, gpu->failure.capacity, KZ_NO_TIMER);
   kz_device_wait(gpu->device);
   const int64_t *failure = (int64_t *)gpu->staging;
   kz_report_failure(context, failure[1], failure + 2);
@@ -107,9 +112,9 @@ static void settle(kz_context *context, void *to, kz_buffer *from, int64_t offse
     if (bytes > 0) memcpy(to, gpu->staging, bytes);
     if (is_tracing) kz_record_span(context, KZ_EVENT_WAIT, start, site, 0);
   }
-  if (*failed) report_kernel_failure(context);
   gpu->is_busy = gpu->may_have_failed = false;
   gpu->staged = 0;
+  if (*failed) report_kernel_failure(context);
 }
 
 void kz_backend_finish(kz_context *context) {

@@ -11,9 +11,10 @@ struct kz_backend_state {
 };
 
 int kz_backend_devices(const kz_options *options, kz_device_description **devices) {
+  int threads = kz_thread_count(options);
   kz_device_description *host = *devices = kz_zeroed(1, sizeof *host);
   *host = (kz_device_description){"CPU", .kind = KZ_CPU, .memory_bytes = kz_host_memory_bytes()};
-  host->compute_units = kz_thread_count(options);
+  host->compute_units = threads;
   FILE *file = fopen("/proc/cpuinfo", "r");
   if (!file) return 1;
   char line[512];
@@ -33,8 +34,8 @@ static void deepen_stack(void) {
 void kz_backend_open(kz_context *context) {
   int64_t start = kz_now();
   kz_choose_device(context);
-  deepen_stack();
-  context->backend = kz_zeroed(1, sizeof *context->backend);
+  if (context->options.owns_process) deepen_stack();
+  context->backend = kz_owned(context, 1, sizeof *context->backend);
   context->limits[KZ_COMPUTE_UNITS] = context->description.compute_units;
   context->limits[KZ_BLOCK_THREADS] = 1;
   kz_start_threads(context);
@@ -47,11 +48,16 @@ bool kz_backend_allocate(kz_context *context, kz_block *block) {
 
 void kz_backend_free(kz_context *context, kz_block *block) { free(block->host_memory); }
 
-void kz_backend_measure(kz_context *context, kz_measurement measurement) { context->measurement = measurement; }
+void kz_backend_measure(kz_context *context, kz_measurement measurement) {
+  context->measurement = measurement;
+  if (!context->is_worker) context->backend->kernel_started = 0; /* A failure may have cut a kernel short. */
+}
 
 /* Nothing is ever queued, and nothing is compiled at run time. */
 void kz_backend_finish(kz_context *context) {}
 void kz_backend_keep_code(kz_context *context) {}
+void kz_backend_enter(kz_context *context) {}
+void kz_backend_leave(void) {}
 
 void kz_begin_kernel(kz_context *context, int kernel) {
   if (kz_is_tracing(context)) context->backend->kernel_started = kz_now();

@@ -90,6 +90,7 @@ typedef struct {
   const char *parameters; /* A letter each: 'b' for a buffer, or a scalar's size as '1', '2', '4' or '8'. */
   kz_safety safety;
   bool uses_shared; /* Takes run-time sized shared memory: on OpenCL, as a last parameter. */
+  const char *source; /* Where its main expression is, for reports. */
 } kz_kernel;
 
 /* Queues a one-dimensional launch, or nothing if `blocks` is 0. `threads` is at most KZ_BLOCK_THREADS. */

@@ -125,8 +125,9 @@ static void run_repetitions(job *j, FILE *times) {
     int64_t time = repeat(j, done++, measurement, i == last);
     if (measurement == KZ_UNTRACED) untraced_time += time;
     if (measurement == KZ_UNTRACED && times) fprintf(times, "%" PRId64 "\n", (time + 500) / 1000);
-    if (measurement == KZ_WARM_UP)
-      memset(context->kernel_totals, 0, context->program->kernel_count * sizeof *context->kernel_totals);
+    if (measurement != KZ_WARM_UP) continue;
+    memset(context->kernel_totals, 0, context->program->kernel_count * sizeof *context->kernel_totals);
+    context->report.count = 0;
   }
 }
 
@@ -160,7 +161,7 @@ static void run(job *j) {
 
   int64_t start = kz_now();
   context->traces_memory = options->debugging || kz_has_event_stream();
-  kz_read_arguments(context, entry, j->inputs);
+  kz_read_arguments(context, STDIN_FILENO, entry, j->inputs);
   context->traces_memory = false;
   kz_backend_finish(context);
   kz_record_span(context, KZ_EVENT_INPUT, start, 0, context->pool.live_bytes);
@@ -172,28 +173,33 @@ static void run(job *j) {
   if (times && fclose(times)) kz_die("Cannot write %s: %s.", options->times_file, strerror(errno));
 
   start = kz_now();
-  if (!options->no_output) kz_print_results(context, entry, j->results);
+  if (!options->no_output)
+    kz_write_values(context, STDOUT_FILENO, options->binary_output, entry->result_count, entry->results, j->results);
   kz_record_span(context, KZ_EVENT_OUTPUT, start, 0, 0);
   kz_backend_keep_code(context);
-  if (options->profiling) kz_print_kernel_totals(context);
+  if (options->debugging || (options->profiling && isatty(STDERR_FILENO))) kz_print_kernel_totals(context);
+  else if (options->profiling) fprintf(stderr, "%s\n", (char *)kz_own(context, kz_take_report(context), free));
 }
 
+/* Linking `server.c` makes the executable a server. */
+__attribute__((weak)) void kz_serve(kz_context *context);
+
 int main(int argc, char **argv) {
-  static kz_context context = {.program = &kz_the_program, .measurement = KZ_UNTRACED};
+  static kz_context context;
   static job job = {&context};
   setvbuf(stderr, NULL, _IOLBF, 0);
   uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0)); /* A driver may set the process's locale. */
-  context.options = kz_parse_options(argc, argv, context.program, kz_the_backend);
-  context.kernel_totals = kz_zeroed(context.program->kernel_count, sizeof *context.kernel_totals);
+  context = kz_new_context(&kz_the_program, kz_parse_options(argc, argv, &kz_the_program, kz_the_backend, kz_serve));
   if (context.options.list_devices) {
     kz_print_devices(&context);
     return 0;
   }
-  if (!context.options.dump_source && !context.options.dump_binary)
+  if (!kz_serve && !context.options.dump_source && !context.options.dump_binary)
     job.entry = find_entry_point(context.program, context.options.entry_point);
   kz_open_events();
   keep_events_on_crash();
-  kz_backend_open(&context);
-  run(&job);
+  kz_open_context(&context);
+  if (kz_serve) kz_serve(&context);
+  else run(&job);
   return 0;
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "context.h"
 
@@ -27,14 +28,19 @@ static __attribute__((noinline)) void trace(kz_context *context, kz_event_kind k
 
 static void empty_pool(kz_context *context) {
   kz_backend_finish(context); /* Queued work may still use these blocks. */
-  for (int size_class = 0; size_class < KZ_SIZE_CLASSES; size_class++) {
-    for (kz_block *block; (block = context->pool.unused[size_class]); free(block)) {
-      int64_t start = kz_now();
-      context->pool.unused[size_class] = block->next;
-      context->pool.held_bytes -= block->capacity;
-      kz_backend_free(context, block);
-      if (context->traces_memory) trace(context, KZ_EVENT_RELEASE, block, start);
+  kz_pool *pool = &context->pool;
+  memset(pool->unused, 0, sizeof pool->unused);
+  for (kz_block **link = &pool->latest, *block; (block = *link);) {
+    if (block->buffer.references > 0) {
+      link = &block->earlier;
+      continue;
     }
+    int64_t start = kz_now();
+    *link = block->earlier;
+    pool->held_bytes -= block->capacity;
+    if (block->size_class != KZ_FOREIGN) kz_backend_free(context, block);
+    if (context->traces_memory) trace(context, KZ_EVENT_RELEASE, block, start);
+    free(block);
   }
 }
 
@@ -42,10 +48,11 @@ static _Noreturn void refuse(kz_context *context, int64_t bytes, int site) {
   kz_backend_finish(context); /* An absurd size may be the result of a kernel's failure. */
   const char *name = kz_site_name(context, site);
   bool overflowed = bytes < 0 || bytes == INT64_MAX;
-  kz_die("Out of memory: cannot allocate %s%" PRId64 " bytes%s%s. "
-         "%" PRId64 " bytes are in use, and %s has %" PRId64 ".",
-         overflowed ? "more than " : "", overflowed ? INT64_MAX : bytes, *name ? " for " : "", name,
-         context->pool.live_bytes, context->description.name, context->description.memory_bytes);
+  kz_throw(KZ_OUT_OF_MEMORY,
+           kz_format("Out of memory: cannot allocate %s%" PRId64 " bytes%s%s. "
+                     "%" PRId64 " bytes are in use, and %s has %" PRId64 ".",
+                     overflowed ? "more than " : "", overflowed ? INT64_MAX : bytes, *name ? " for " : "", name,
+                     context->pool.live_bytes, context->description.name, context->description.memory_bytes));
 }
 
 /* Systems promise more memory than they have, and kill the process later, so the device's size is a limit too. */
@@ -53,19 +60,23 @@ static bool obtain(kz_context *context, kz_block *block, int64_t limit) {
   return context->pool.held_bytes + block->capacity <= limit && kz_backend_allocate(context, block);
 }
 
+static kz_block *enlist(kz_pool *pool, kz_block block) {
+  block.earlier = pool->latest;
+  pool->latest = memcpy(kz_zeroed(1, sizeof block), &block, sizeof block);
+  pool->held_bytes += block.capacity;
+  return pool->latest;
+}
+
 static kz_block *new_block(kz_context *context, int64_t bytes, int site) {
   int64_t limit = context->description.memory_bytes;
-  kz_block *block = kz_zeroed(1, sizeof *block);
-  block->size_class = class_of(bytes);
-  block->capacity = capacity_of(block->size_class);
-  if (!obtain(context, block, limit / 4 * 3)) {
+  kz_block block = {.size_class = class_of(bytes), .capacity = capacity_of(class_of(bytes))};
+  if (!obtain(context, &block, limit / 4 * 3)) {
     /* Memory is short, so none is spent on rounding up. */
     empty_pool(context);
-    block->capacity = (kz_max(bytes, 1) + UNIT - 1) / UNIT * UNIT;
-    if (!obtain(context, block, limit)) refuse(context, bytes, site);
+    block.capacity = (kz_max(bytes, 1) + UNIT - 1) / UNIT * UNIT;
+    if (!obtain(context, &block, limit)) refuse(context, bytes, site);
   }
-  context->pool.held_bytes += block->capacity;
-  return block;
+  return enlist(&context->pool, block);
 }
 
 /* Large arrays settle for a block of up to twice their size, so that one that keeps shrinking needs few blocks. */
@@ -105,4 +116,34 @@ void kz_replace(kz_context *context, kz_buffer **slot, int64_t bytes, int site) 
   pool->peak_bytes = kz_max(pool->peak_bytes, pool->live_bytes);
   *slot = &block->buffer;
   if (context->traces_memory) trace(context, asked_at ? KZ_EVENT_ALLOCATE : KZ_EVENT_REUSE, block, asked_at);
+}
+
+kz_buffer *kz_adopt(kz_context *context, void *data, int64_t bytes) {
+  kz_pool *pool = &context->pool;
+  kz_block *block = pool->unused[KZ_FOREIGN];
+  if (block) pool->unused[KZ_FOREIGN] = block->next;
+  else block = enlist(pool, (kz_block){.size_class = KZ_FOREIGN, .site = KZ_NO_SITE});
+  block->buffer = (kz_buffer){1, bytes, data};
+  pool->live_bytes += bytes;
+  return &block->buffer;
+}
+
+void kz_reclaim(kz_context *context) {
+  for (; context; context = context->next_worker) {
+    for (kz_block *block = context->pool.latest; block; block = block->earlier) {
+      if (block->buffer.references == block->kept) continue;
+      block->buffer.references = block->kept + 1;
+      kz_release(context, &(kz_buffer *){&block->buffer});
+    }
+  }
+}
+
+void kz_empty_pools(kz_context *context) {
+  for (; context; context = context->next_worker) empty_pool(context);
+}
+
+void kz_free_memory(kz_context *context) {
+  for (kz_block *block = context->pool.latest; block; block = block->earlier) block->kept = 0;
+  kz_reclaim(context);
+  kz_empty_pools(context);
 }

@@ -24,6 +24,8 @@ typedef struct _cl_event *cl_event;
   X(CL_DEVICE_NAME, 0x102b) X(CL_DRIVER_VERSION, 0x102d) X(CL_DEVICE_PLATFORM, 0x1031)                                 \
   X(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, 128) X(CL_QUEUE_PROFILING_ENABLE, 2)                                          \
   X(CL_MEM_READ_WRITE, 1) X(CL_MEM_USE_HOST_PTR, 8) X(CL_MEM_ALLOC_HOST_PTR, 16) X(CL_MAP_READ, 1) X(CL_MAP_WRITE, 2)  \
+  X(CL_QUEUE_CONTEXT, 0x1090) X(CL_QUEUE_DEVICE, 0x1091) X(CL_QUEUE_PROPERTIES, 0x1093)                                \
+  X(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 1)                                                                         \
   X(CL_PROGRAM_BINARY_SIZES, 0x1165) X(CL_PROGRAM_BINARIES, 0x1166) X(CL_PROGRAM_BUILD_LOG, 0x1183)                    \
   X(CL_KERNEL_WORK_GROUP_SIZE, 0x11b0) X(CL_KERNEL_LOCAL_MEM_SIZE, 0x11b2) X(CL_KERNEL_PRIVATE_MEM_SIZE, 0x11b4)       \
   X(CL_PROFILING_COMMAND_QUEUED, 0x1280) X(CL_PROFILING_COMMAND_START, 0x1282) X(CL_PROFILING_COMMAND_END, 0x1283)
@@ -60,6 +62,12 @@ typedef struct _cl_event *cl_event;
   X(int32_t, clEnqueueFillBuffer, (cl_command_queue, cl_mem, const void *, size_t, size_t, size_t, KZ_CL_EVENTS))      \
   X(int32_t, clEnqueueNDRangeKernel,                                                                                   \
     (cl_command_queue, cl_kernel, uint32_t, const size_t *, const size_t *, const size_t *, KZ_CL_EVENTS))             \
+  X(int32_t, clEnqueueUnmapMemObject, (cl_command_queue, cl_mem, void *, KZ_CL_EVENTS))                                \
+  X(int32_t, clGetCommandQueueInfo, (cl_command_queue, KZ_CL_INFO))                                                    \
+  X(int32_t, clReleaseKernel, (cl_kernel))                                                                             \
+  X(int32_t, clReleaseProgram, (cl_program))                                                                           \
+  X(int32_t, clReleaseCommandQueue, (cl_command_queue))                                                                \
+  X(int32_t, clReleaseContext, (cl_context))                                                                           \
   X(int32_t, clFinish, (cl_command_queue))                                                                             \
   X(int32_t, clWaitForEvents, (uint32_t, const cl_event *))                                                            \
   X(int32_t, clGetEventProfilingInfo, (cl_event, KZ_CL_INFO))                                                          \

@@ -21,6 +21,7 @@ struct kz_device {
   cl_context opencl;
   cl_command_queue queue, plain_queue, timing_queue; /* `queue` is one of the others. Timing slows each command. */
   int queued;
+  cl_mem staging;
   cl_kernel *kernels;
   kz_resources *resources;
   bool is_first_launch; /* Of the kernel that was just found, on a CPU. */
@@ -29,7 +30,7 @@ struct kz_device {
 
 static void check(int32_t status, const char *action) {
   if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY)
-    kz_die("Out of memory: the OpenCL driver has too little to %s.", action);
+    kz_throw(KZ_OUT_OF_MEMORY, kz_format("Out of memory: the OpenCL driver has too little to %s.", action));
   if (status) kz_die("The OpenCL driver failed to %s (error %d).", action, status);
 }
 
@@ -58,9 +59,29 @@ static void load_driver(void) {
   KZ_OPENCL_FUNCTIONS(KZ_LOAD_FUNCTION)
 }
 
+#define ASK_QUEUE(queue, what, answer) \
+  check(clGetCommandQueueInfo(queue, what, sizeof answer, &answer, NULL), "describe a queue")
+
+static kz_device_description *device_of(cl_command_queue queue) {
+  uint64_t properties;
+  cl_device_id id;
+  cl_platform_id platform;
+  ASK_QUEUE(queue, CL_QUEUE_PROPERTIES, properties);
+  if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) kz_die("The command queue must run its work in order.");
+  ASK_QUEUE(queue, CL_QUEUE_DEVICE, id);
+  ASK_DEVICE(id, CL_DEVICE_PLATFORM, platform);
+  kz_device_description *device = kz_zeroed(1, sizeof *device);
+  describe(device, platform, id);
+  return device;
+}
+
 int kz_backend_devices(const kz_options *options, kz_device_description **devices) {
   enum { MOST = 64 };
   load_driver();
+  if (options->command_queue) {
+    *devices = device_of(options->command_queue);
+    return 1;
+  }
   cl_platform_id platforms[MOST];
   uint32_t platform_count = 0;
   int count = 0;
@@ -84,24 +105,37 @@ static cl_command_queue new_queue(kz_device *device, uint64_t properties) {
   int32_t status;
   cl_command_queue queue = clCreateCommandQueue(device->opencl, device->id, properties, &status);
   check(status, "create a queue");
-  return queue;
+  return kz_own(device->context, queue, KZ_RELEASER(clReleaseCommandQueue));
 }
 
-kz_device *kz_device_open(kz_context *context) {
-  kz_device *device = kz_zeroed(1, sizeof *device);
-  device->context = context;
-  device->id = context->description.handle;
+static cl_context new_context(kz_device *device) {
   cl_platform_id platform;
   ASK_DEVICE(device->id, CL_DEVICE_PLATFORM, platform);
   int32_t status;
   intptr_t properties[] = {CL_CONTEXT_PLATFORM, (intptr_t)platform, 0};
-  device->opencl = clCreateContext(properties, 1, &device->id, NULL, NULL, &status);
+  cl_context opencl = clCreateContext(properties, 1, &device->id, NULL, NULL, &status);
   check(status, "open the device");
-  device->queue = device->plain_queue = new_queue(device, 0);
-  device->kernels = kz_zeroed(context->program->kernel_count, sizeof *device->kernels);
-  device->resources = kz_zeroed(context->program->kernel_count, sizeof *device->resources);
+  return kz_own(device->context, opencl, KZ_RELEASER(clReleaseContext));
+}
+
+kz_device *kz_device_open(kz_context *context) {
+  kz_device *device = kz_owned(context, 1, sizeof *device);
+  cl_command_queue given = context->options.command_queue;
+  device->context = context;
+  device->id = context->description.handle;
+  if (given) ASK_QUEUE(given, CL_QUEUE_CONTEXT, device->opencl);
+  else device->opencl = new_context(device);
+  device->queue = device->plain_queue = given ? given : new_queue(device, 0);
+  device->kernels = kz_owned(context, context->program->kernel_count, sizeof *device->kernels);
+  device->resources = kz_owned(context, context->program->kernel_count, sizeof *device->resources);
   return device;
 }
+
+/* OpenCL keeps no state for each thread. */
+void kz_backend_enter(kz_context *context) {}
+void kz_backend_leave(void) {}
+
+void *kz_device_queue(kz_device *device) { return device->plain_queue; }
 
 static int32_t build(kz_device *device, cl_program program) {
   const kz_options *options = &device->context->options;
@@ -114,9 +148,10 @@ static int32_t build(kz_device *device, cl_program program) {
     flags = kz_format("%s %s", shorter, options->compiler_options[i]);
     free(shorter);
   }
+  kz_own(device->context, flags, free);
+  kz_own(device->context, program, KZ_RELEASER(clReleaseProgram));
   int32_t status = clBuildProgram(program, 1, &device->id, flags, NULL, NULL);
   if (status == CL_INVALID_BUILD_OPTIONS) kz_die("The OpenCL compiler does not accept the options \"%s\".", flags);
-  free(flags);
   return status;
 }
 
@@ -124,11 +159,11 @@ void kz_device_compile(kz_device *device, kz_module *module, kz_bytes source) {
   int32_t status;
   cl_program program = clCreateProgramWithSource(device->opencl, 1, (const char **)&source.data, &source.size, &status);
   check(status, "take the kernels' source");
-  module->handle = program;
-  if (!(status = build(device, program))) return;
+  module->handle = (status = build(device, program)) ? NULL : program;
+  if (module->handle) return;
   size_t size = 0;
   clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-  char *log = kz_zeroed(size + 1, 1);
+  char *log = kz_owned(device->context, size + 1, 1);
   clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
   kz_die("The OpenCL compiler rejected the kernels (error %d):\n%s", status, log);
 }
@@ -148,7 +183,7 @@ kz_code kz_device_code(kz_device *device, kz_module *module) {
   if (!binary->data) {
     const char *action = "give the program's binary";
     check(clGetProgramInfo(module->handle, CL_PROGRAM_BINARY_SIZES, sizeof binary->size, &binary->size, NULL), action);
-    binary->data = kz_zeroed(binary->size + 1, 1);
+    binary->data = kz_owned(device->context, binary->size + 1, 1);
     check(clGetProgramInfo(module->handle, CL_PROGRAM_BINARIES, sizeof binary->data, &binary->data, NULL), action);
   }
   return module->code;
@@ -166,6 +201,7 @@ bool kz_device_find_kernel(kz_device *device, kz_module *module, int kernel) {
   device->kernels[kernel] = clCreateKernel(module->handle, device->context->program->kernels[kernel].name, &status);
   if (status == CL_INVALID_KERNEL_NAME) return false;
   check(status, "create a kernel");
+  kz_own(device->context, device->kernels[kernel], KZ_RELEASER(clReleaseKernel));
   device->is_first_launch = device->context->description.kind == KZ_CPU;
   /* Asked now, as the answer includes run-time sized local memory once that is set. */
   device->resources[kernel].static_shared_bytes = ask_kernel(device, kernel, CL_KERNEL_LOCAL_MEM_SIZE);
@@ -173,13 +209,21 @@ bool kz_device_find_kernel(kz_device *device, kz_module *module, int kernel) {
   return true;
 }
 
+static void unmap_staging(void *closing) {
+  kz_device *device = closing;
+  clEnqueueUnmapMemObject(device->plain_queue, device->staging, device->context->backend->staging, 0, NULL, NULL);
+  clFinish(device->plain_queue);
+}
+
 static void *pinned_memory(kz_device *device, size_t bytes) {
   int32_t status;
   cl_mem buffer = clCreateBuffer(device->opencl, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &status);
   check(status, "allocate host memory");
+  device->staging = kz_own(device->context, buffer, KZ_RELEASER(clReleaseMemObject));
   void *memory =
     clEnqueueMapBuffer(device->queue, buffer, true, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &status);
   check(status, "map host memory");
+  kz_own(device->context, device, unmap_staging);
   return memory;
 }
 
@@ -289,7 +333,7 @@ void kz_device_launch(kz_device *device, const kz_launch_request *launch, int ti
   if (launch->threads > most)
     kz_die("This device runs %s with at most %d threads in a block. Pass --default-group-size=%d.", description->name,
            most, most);
-  check(status, kz_format("launch %s", description->name));
+  check(status, kz_own(device->context, kz_format("launch %s", description->name), free));
 }
 
 void kz_device_write(kz_device *device, kz_buffer *to, int64_t offset, const void *from, int64_t bytes, int timer) {

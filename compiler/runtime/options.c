@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "system.h"
+#include "tuning.h"
 
 enum { OPENCL = KZ_BACKEND_OPENCL, CUDA = KZ_BACKEND_CUDA, MULTICORE = KZ_BACKEND_MULTICORE };
 enum { GPU = OPENCL | CUDA, ALL = GPU | MULTICORE | KZ_BACKEND_C };
@@ -17,6 +18,9 @@ enum {
   FIRST_LONG = 256, PARAM = FIRST_LONG, PRINT_PARAMS, LIST_DEVICES, CACHE_FILE, COMPILER_OPTION,
   DUMP_SOURCE, LOAD_SOURCE, DUMP_BINARY, LOAD_BINARY, TUNING, SETTING, THREADS, CHUNK_WORK
 };
+
+/* The options that a server lacks. */
+static const char for_one_run[] = "ebnrt";
 
 static const struct {
   int key, backends;
@@ -29,7 +33,9 @@ static const struct {
   {'t', ALL, "write-runtime-to", "FILE", "Write each run's time there, in microseconds."},
   {'L', ALL, "log", NULL, "Report the device and the time of each phase."},
   {'D', ALL, "debugging", NULL, "Wait for and log each operation, then sum up the kernels."},
-  {'P', ALL, "profile", NULL, "Wait for each operation, then sum up the kernels."},
+  {'P', ALL, "profile", NULL, "Time each kernel and copy, for a report."},
+  {'L', ALL, "logging", NULL, NULL},
+  {'P', ALL, "profiling", NULL, NULL},
   {THREADS, MULTICORE, "num-threads", "COUNT", "Use this many threads, and not one for each core."},
   {CHUNK_WORK, MULTICORE, "chunk-work", "COUNT", "Give a thread at least about this many operations at a time."},
   {PARAM, ALL, "param", "NAME=VALUE", "Set a tuning parameter."},
@@ -41,7 +47,8 @@ static const struct {
   {SETTING, GPU, "default-num-groups", "BLOCKS", NULL},
   {SETTING, GPU, "default-num-thread-blocks", "BLOCKS", NULL},
   {SETTING, GPU, "default-tile-size", "SIZE", NULL},
-  {SETTING, GPU, "unified-memory", "CHOICE", NULL},
+  {SETTING, CUDA, "unified-memory", "0|1", "With 1, keep arrays in memory that the host can reach too."},
+  {SETTING, OPENCL, "unified-memory", "0|1", NULL},
   {PRINT_PARAMS, ALL, "print-params", NULL, "List the tuning parameters."},
   {LIST_DEVICES, ALL, "list-devices", NULL, "List the devices; with =json, as one JSON object a line."},
   {'d', GPU, "device", "NAME", "Use the first device whose name contains this, or device #k."},
@@ -60,11 +67,18 @@ static const struct {
   {'h', ALL, "help", NULL, "Print this help."},
 };
 
-static _Noreturn void print_help(const char *command, const kz_program *program, kz_backend backend) {
-  printf("Usage: %s [OPTION]... < INPUT\n\n", command);
-  puts("Reads an entry point's arguments from standard input, runs it, and prints its results.\n\nOptions:");
+static bool is_offered(int position, kz_backend backend, bool is_server) {
+  int key = table[position].key;
+  return table[position].backends & backend && !(is_server && key < FIRST_LONG && strchr(for_one_run, key));
+}
+
+static _Noreturn void print_help(const char *command, const kz_program *program, kz_backend backend, bool is_server) {
+  printf("Usage: %s [OPTION]... < %s\n\n", command, is_server ? "COMMANDS" : "INPUT");
+  puts(is_server ? "Carries out commands of Futhark's server protocol, one on each line of standard input."
+                 : "Reads an entry point's arguments from standard input, runs it, and prints its results.");
+  puts("\nOptions:");
   for (int i = 0; i < KZ_COUNT(table); i++) {
-    if (!(table[i].backends & backend) || !table[i].help) continue;
+    if (!is_offered(i, backend, is_server) || !table[i].help) continue;
     if (table[i].key < FIRST_LONG) printf("  -%c, ", table[i].key);
     else printf("      ");
     int width = printf("--%s %s", table[i].name, table[i].argument ? table[i].argument : "");
@@ -83,7 +97,7 @@ static _Noreturn void print_help(const char *command, const kz_program *program,
 
 static _Noreturn void print_tunables(const kz_program *program) {
   for (int i = 0; i < program->tunable_count; i++)
-    printf("%s (%s)\n", program->tunables[i].name, program->tunables[i].is_threshold ? "threshold" : "user");
+    printf("%s (%s)\n", program->tunables[i].name, kz_tunable_class(&program->tunables[i]));
   exit(0);
 }
 
@@ -98,41 +112,6 @@ static int64_t parse_count(const char *text, int least, const char *what) {
 
 /* ---- Tuning ---- */
 
-enum { UNSET = -1 };
-
-typedef struct {
-  kz_options *options;
-  const kz_program *program;
-  kz_backend backend;
-  int64_t default_threshold;
-} tuning;
-
-static const char unused_settings[] = " default_num_groups default_num_thread_blocks default_grid_size "
-                                      "default_tile_size default_reg_tile_size unified_memory ";
-
-/* `names` has a space on each side of each name. */
-static bool is_among(const char *name, const char *names) {
-  char *spaced = kz_format(" %s ", name);
-  bool is_found = strstr(names, spaced);
-  free(spaced);
-  return is_found;
-}
-
-/* Returns false if the name means nothing, to the program or to Futhark. */
-static bool set_parameter(tuning *t, const char *name, int64_t value) {
-  for (int i = 0; i < t->program->tunable_count; i++) {
-    if (strcmp(t->program->tunables[i].name, name)) continue;
-    t->options->tuned[i] = value;
-    return true;
-  }
-  bool is_block_size = is_among(name, " default_thread_block_size default_group_size ");
-  if (!strcmp(name, "default_threshold")) t->default_threshold = value;
-  else if (is_block_size && t->backend == KZ_BACKEND_OPENCL) t->options->block_threads = kz_max(value, 0);
-  else if (!is_block_size && !is_among(name, unused_settings)) return false;
-  else if (value > 0) fprintf(stderr, "Warning: %s has no effect, as Kenaz makes that choice itself.\n", name);
-  return true;
-}
-
 /* Cuts NAME=VALUE down to the name, and gives the value. */
 static int64_t split_assignment(char *assignment, const char *place) {
   char *equals = strrchr(assignment, '='), *end = equals;
@@ -142,59 +121,49 @@ static int64_t split_assignment(char *assignment, const char *place) {
   return parse_count(equals + 1, 0, assignment);
 }
 
-static void set_from_option(tuning *t, const char *assignment) {
+static void set_from_option(kz_options *options, const kz_program *program, const char *assignment) {
   char *name = kz_format("%s", assignment);
   int64_t value = split_assignment(name, "--param");
-  if (!set_parameter(t, name, value)) kz_die("There is no tuning parameter \"%s\". --print-params lists them.", name);
+  if (!kz_set_parameter(options, program, name, value))
+    kz_die("There is no tuning parameter \"%s\". --print-params lists them.", name);
   free(name);
 }
 
 /* An option such as --default-threshold is the parameter of that name. */
-static void set_from_setting(tuning *t, const char *option, const char *value) {
+static void set_from_setting(kz_options *options, const kz_program *program, const char *option, const char *value) {
   char *name = kz_format("%s", option);
   for (char *dash; (dash = strchr(name, '-'));) *dash = '_';
-  set_parameter(t, name, parse_count(value, 0, option));
+  kz_set_parameter(options, program, name, parse_count(value, 0, option));
   free(name);
 }
 
 /* In a file, 0 stands for the default. The file may be for another compiler, or an earlier form of the program. */
-static void set_from_file(tuning *t, const char *path) {
+static void set_from_file(kz_options *options, const kz_program *program, const char *path) {
   char *text = kz_read_text(path).data;
   for (char *line = strtok(text, "\r\n"); line; line = strtok(NULL, "\r\n")) {
     if (!*(line += strspn(line, " \t"))) continue;
     int64_t value = split_assignment(line, "Each line of a tuning file");
-    if (!set_parameter(t, line, value ? value : UNSET))
+    if (!kz_set_parameter(options, program, line, value ? value : KZ_UNSET))
       fprintf(stderr, "Warning: Skipping %s in %s, as the program has no such parameter.\n", line, path);
   }
   free(text);
 }
 
-static void fill_in_defaults(tuning *t) {
-  for (int i = 0; i < t->program->tunable_count; i++) {
-    const kz_tunable *tunable = &t->program->tunables[i];
-    int64_t *value = &t->options->tuned[i];
-    if (*value == UNSET && tunable->is_threshold) *value = t->default_threshold;
-    if (*value == UNSET) *value = tunable->value;
-  }
-}
-
 /* ---- The command line ---- */
 
-kz_options kz_parse_options(int argc, char **argv, const kz_program *program, kz_backend backend) {
+kz_options kz_parse_options(int argc, char **argv, const kz_program *program, kz_backend backend, bool is_server) {
   struct option long_forms[KZ_COUNT(table) + 1] = {{0}}, *long_form = long_forms;
   char letters[2 * KZ_COUNT(table) + 1] = "", *letter = letters;
   for (int i = 0; i < KZ_COUNT(table); i++) {
-    if (!(table[i].backends & backend)) continue;
+    if (!is_offered(i, backend, is_server)) continue;
     int takes = table[i].argument ? required_argument : table[i].key == LIST_DEVICES ? optional_argument : no_argument;
     *long_form++ = (struct option){table[i].name, takes, NULL, table[i].key};
     if (table[i].key < FIRST_LONG) letter += sprintf(letter, "%c%s", table[i].key, table[i].argument ? ":" : "");
   }
 
-  kz_options options = {.entry_point = "main"};
+  kz_options options = kz_default_options(program);
+  options.owns_process = true;
   options.compiler_options = kz_zeroed(argc, sizeof(char *));
-  options.tuned = kz_zeroed(program->tunable_count, sizeof(int64_t));
-  for (int i = 0; i < program->tunable_count; i++) options.tuned[i] = UNSET;
-  tuning tuning = {&options, program, backend, UNSET};
 
   for (int key, position; (key = getopt_long(argc, argv, letters, long_forms, &position)) != -1;) {
     switch (key) {
@@ -208,11 +177,11 @@ kz_options kz_parse_options(int argc, char **argv, const kz_program *program, kz
     case 'P': options.profiling = true; break;
     case 'd': options.device = optarg; break;
     case 'p': options.platform = optarg; break;
-    case THREADS: options.threads = parse_count(optarg, 0, "The number of threads"); break;
+    case THREADS: options.threads = *optarg == '-' ? 0 : parse_count(optarg, 0, "The number of threads"); break;
     case CHUNK_WORK: options.chunk_work = parse_count(optarg, 1, "A chunk's work"); break;
-    case PARAM: set_from_option(&tuning, optarg); break;
-    case TUNING: set_from_file(&tuning, optarg); break;
-    case SETTING: set_from_setting(&tuning, long_forms[position].name, optarg); break;
+    case PARAM: set_from_option(&options, program, optarg); break;
+    case TUNING: set_from_file(&options, program, optarg); break;
+    case SETTING: set_from_setting(&options, program, long_forms[position].name, optarg); break;
     case CACHE_FILE: options.cache_file = optarg; break;
     case COMPILER_OPTION: options.compiler_options[options.compiler_option_count++] = optarg; break;
     case DUMP_SOURCE: options.dump_source = optarg; break;
@@ -224,12 +193,10 @@ kz_options kz_parse_options(int argc, char **argv, const kz_program *program, kz
       options.list_devices = optarg ? KZ_LIST_JSON : KZ_LIST_TEXT;
       break;
     case PRINT_PARAMS: print_tunables(program);
-    case 'h': print_help(argv[0], program, backend);
+    case 'h': print_help(argv[0], program, backend, is_server);
     default: fprintf(stderr, "%s --help lists the options.\n", argv[0]); exit(1);
     }
   }
   if (optind < argc) kz_die("Unexpected argument \"%s\". Values are read from standard input.", argv[optind]);
-  if (options.threads > KZ_MOST_THREADS) kz_die("The number of threads can be at most %d.", KZ_MOST_THREADS);
-  fill_in_defaults(&tuning);
   return options;
 }

@@ -17,10 +17,11 @@ typedef struct {
   bool ended, saw_binary; /* Lines mean nothing after binary data. */
   int64_t line;
   kz_context *context;
+  int descriptor;
   const kz_entry_point *entry;
   int position; /* Of the parameter being read. */
   const kz_parameter *parameter;
-  char word[KZ_LONGEST_NUMERAL + 1];
+  char word[KZ_LONGEST_NUMERAL + 1], phrase[MOST_RANK * 22 + 1];
   char *elements; /* Those of a text array, whose size is known only at its end. */
   size_t element_bytes, element_room;
   unsigned char window[1 << 16];
@@ -30,26 +31,33 @@ typedef struct {
 static _Noreturn KZ_PRINTS(2) void reject(reader *r, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  fputs("Error: Bad input", stderr);
+  kz_bytes message;
+  FILE *file = kz_open_text(&message);
+  fputs("Bad input", file);
   if (r->position < r->entry->parameter_count) {
     const char *name = r->parameter->name;
-    fprintf(stderr, " for argument %d of %s (%s%s%s)", r->position + 1, r->entry->name, name, *name ? ": " : "",
+    fprintf(file, " for argument %d of %s (%s%s%s)", r->position + 1, r->entry->name, name, *name ? ": " : "",
             r->parameter->type);
   }
-  if (!r->saw_binary) fprintf(stderr, " on line %" PRId64, r->line);
-  fputs(": ", stderr);
-  vfprintf(stderr, format, arguments);
-  fputs(".\n", stderr);
-  exit(1);
+  if (!r->saw_binary) fprintf(file, " on line %" PRId64, r->line);
+  fputs(": ", file);
+  vfprintf(file, format, arguments);
+  fputc('.', file);
+  va_end(arguments);
+  fclose(file);
+  kz_throw(KZ_OTHER_ERROR, message.data);
 }
+
+/* Formats part of a message. */
+#define PHRASE(r, ...) (snprintf((r)->phrase, sizeof(r)->phrase, __VA_ARGS__), (r)->phrase)
 
 /* ---- Bytes ---- */
 
 static size_t read_some(reader *r, void *to, size_t bytes) {
   while (!r->ended) {
-    ssize_t count = read(STDIN_FILENO, to, bytes);
+    ssize_t count = read(r->descriptor, to, bytes);
     if (count > 0) return count;
-    if (count < 0 && errno != EINTR) kz_die("Cannot read standard input: %s.", strerror(errno));
+    if (count < 0 && errno != EINTR) kz_die("Cannot read the input: %s.", strerror(errno));
     r->ended = count == 0;
   }
   return 0;
@@ -128,7 +136,7 @@ static kz_argument read_text_scalar(reader *r, kz_element element) {
   const char *type = kz_elements[element].name;
   skip_space(r);
   int length = read_word(r);
-  if (length == 0) reject_next(r, kz_format("a value of type %s", type));
+  if (length == 0) reject_next(r, PHRASE(r, "a value of type %s", type));
   kz_argument scalar = {.u64 = 0};
   kz_parse_outcome outcome = kz_parse_scalar(r->word, length, element, &scalar);
   if (outcome == KZ_DOES_NOT_FIT) reject(r, "%.40s does not fit in %s", r->word, type);
@@ -167,9 +175,10 @@ static void read_rows(reader *r, int64_t *shape, int rank) {
 
 static void check_type(reader *r, int rank, const int64_t *shape, const char *element) {
   if (rank == r->parameter->rank && !strcmp(element, kz_elements[r->parameter->element].name)) return;
-  char *type = "";
-  for (int i = 0; i < rank; i++) type = kz_format("%s[%" PRId64 "]", type, shape[i]);
-  reject(r, "the value has type %s%.40s", type, element);
+  char *end = r->phrase;
+  *end = 0;
+  for (int i = 0; i < rank; i++) end += sprintf(end, "[%" PRId64 "]", shape[i]);
+  reject(r, "the value has type %s%.40s", r->phrase, element);
 }
 
 /* What follows the word in `empty([2][0]i32)`. */
@@ -251,16 +260,10 @@ static void read_value(reader *r, kz_value *value) {
   if (parameter->rank == 0 && parameter->element == KZ_F16) value->as.f32 = kz_half_from_bits(value->as.u16);
 }
 
-void kz_read_arguments(kz_context *context, const kz_entry_point *entry, kz_value *arguments) {
+static void read_all(reader *r, kz_value *arguments) {
+  const kz_entry_point *entry = r->entry;
   int count = entry->parameter_count;
-  if (count == 0) return;
-  reader *r = kz_zeroed(1, sizeof *r);
-  r->at = r->end = r->window;
-  r->line = 1;
-  r->context = context;
-  r->entry = entry;
-
-  bool is_typed = isatty(STDIN_FILENO);
+  bool is_typed = isatty(r->descriptor);
   for (; r->position < count; r->position++) {
     r->parameter = &entry->parameters[r->position];
     if (is_typed && r->end - r->at <= 1)
@@ -268,7 +271,20 @@ void kz_read_arguments(kz_context *context, const kz_entry_point *entry, kz_valu
     read_value(r, &arguments[r->position]);
   }
   if (!is_typed && skip_space(r) != END)
-    reject_next(r, kz_format("no more than the %d argument%s of %s", count, count == 1 ? "" : "s", entry->name));
+    reject_next(r, PHRASE(r, "no more than the %d argument%s of %s", count, count == 1 ? "" : "s", entry->name));
+}
+
+void kz_read_arguments(kz_context *context, int descriptor, const kz_entry_point *entry, kz_value *arguments) {
+  if (entry->parameter_count == 0) return;
+  reader *r = kz_zeroed(1, sizeof *r);
+  r->at = r->end = r->window;
+  r->line = 1;
+  r->context = context;
+  r->descriptor = descriptor;
+  r->entry = entry;
+  kz_handler handler;
+  KZ_TRY(&handler) read_all(r, arguments);
   free(r->elements);
   free(r);
+  if (kz_end_try(&handler)) kz_throw(handler.status, handler.message);
 }

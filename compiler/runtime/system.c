@@ -12,15 +12,38 @@
 #include <time.h>
 #include <unistd.h>
 
+static _Thread_local kz_handler *innermost_handler;
+
+void kz_begin_try(kz_handler *handler) {
+  handler->outer = innermost_handler;
+  handler->status = KZ_SUCCESS;
+  handler->message = NULL;
+  innermost_handler = handler;
+}
+
+kz_status kz_end_try(kz_handler *handler) {
+  innermost_handler = handler->outer;
+  return handler->status;
+}
+
+void kz_throw(kz_status status, char *message) {
+  if (innermost_handler && message) {
+    innermost_handler->status = status;
+    innermost_handler->message = message;
+    longjmp(innermost_handler->target, 1);
+  }
+  flockfile(stderr); /* Never unlocked, so that of several threads only one reports and exits. */
+  fprintf(stderr, "Error: %s\n", message ? message : "Out of memory on the host.");
+  exit(1);
+}
+
 void kz_die(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  flockfile(stderr); /* Never unlocked, so that of several threads only one reports and exits. */
-  fputs("Error: ", stderr);
-  vfprintf(stderr, format, arguments);
-  fputc('\n', stderr);
+  char *message;
+  int length = vasprintf(&message, format, arguments);
   va_end(arguments);
-  exit(1);
+  kz_throw(KZ_OTHER_ERROR, length < 0 ? NULL : message);
 }
 
 int64_t kz_now(void) {
@@ -30,7 +53,7 @@ int64_t kz_now(void) {
 }
 
 static void *present(void *memory) {
-  if (!memory) kz_die("Out of memory on the host.");
+  if (!memory) kz_throw(KZ_OUT_OF_MEMORY, strdup("Out of memory on the host."));
   return memory;
 }
 
@@ -47,6 +70,16 @@ char *kz_format(const char *format, ...) {
   return present(length < 0 ? NULL : text);
 }
 
+FILE *kz_open_text(kz_bytes *text) { return present(open_memstream(&text->data, &text->size)); }
+
+void kz_print_json_field(FILE *file, const char *name, const char *text) {
+  fprintf(file, ",\"%s\":\"", name);
+  for (const unsigned char *at = (const unsigned char *)text; *at; at++)
+    if (*at < ' ' || *at == '"' || *at == '\\') fprintf(file, "\\u%04x", *at);
+    else fputc(*at, file);
+  fputc('"', file);
+}
+
 kz_bytes kz_read_file(const char *path) {
   FILE *file = fopen(path, "rb");
   kz_bytes contents = {0};
@@ -55,14 +88,19 @@ kz_bytes kz_read_file(const char *path) {
     contents.size += fread(contents.data + contents.size, 1, room - contents.size, file);
     contents.data[contents.size] = 0;
   }
-  if (!file || ferror(file)) kz_die("Cannot read %s: %s.", path, strerror(errno));
-  fclose(file);
-  return contents;
+  int error = !file || ferror(file) ? errno : 0;
+  if (file) fclose(file);
+  if (!error) return contents;
+  free(contents.data);
+  kz_die("Cannot read %s: %s.", path, strerror(error));
 }
 
 kz_bytes kz_read_text(const char *path) {
   kz_bytes text = kz_read_file(path);
-  if (strlen(text.data) != text.size) kz_die("%s is not UTF-8 text.", path);
+  if (strlen(text.data) != text.size) {
+    free(text.data);
+    kz_die("%s is not UTF-8 text.", path);
+  }
   if (!strncmp(text.data, "\xef\xbb\xbf", 3)) memmove(text.data, text.data + 3, (text.size -= 3) + 1);
   return text;
 }

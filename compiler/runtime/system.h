@@ -1,10 +1,12 @@
-/* What the runtime needs of the operating system. Each function ends the process with a message if it fails. */
+/* What the runtime needs of the operating system. Each function throws if it fails. */
 #ifndef KENAZ_SYSTEM_H
 #define KENAZ_SYSTEM_H
 
+#include <setjmp.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #define KZ_COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 #define KZ_PRINTS(position) __attribute__((format(printf, position, position + 1)))
@@ -12,8 +14,33 @@
 static inline int64_t kz_min(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t kz_max(int64_t a, int64_t b) { return a < b ? b : a; }
 
-/* Prints "Error: " and the message, and exits with status 1. */
+/* ---- Errors ---- */
+
+/* The numbers are those of the C API. */
+typedef enum { KZ_SUCCESS, KZ_OTHER_ERROR, KZ_PROGRAM_ERROR, KZ_OUT_OF_MEMORY } kz_status;
+
+typedef struct kz_handler {
+  jmp_buf target;
+  struct kz_handler *outer;
+  volatile kz_status status;
+  char *volatile message; /* For the handler's owner to free. */
+} kz_handler;
+
+/* Runs the statement that follows until that ends or throws. Either way, `kz_end_try` must come next. */
+#define KZ_TRY(handler) \
+  kz_begin_try(handler); \
+  if (!setjmp((handler)->target))
+
+void kz_begin_try(kz_handler *handler);
+kz_status kz_end_try(kz_handler *handler);
+
+/* Gives the message to this thread's innermost handler. Without one, prints "Error: " and it, and exits with 1. */
+_Noreturn void kz_throw(kz_status status, char *message);
+
+/* Throws KZ_OTHER_ERROR. */
 _Noreturn void kz_die(const char *format, ...) KZ_PRINTS(1);
+
+/* ---- Time, memory and files ---- */
 
 /* Nanoseconds on the monotonic clock. */
 int64_t kz_now(void);
@@ -27,6 +54,12 @@ typedef struct {
   char *data;
   size_t size;
 } kz_bytes;
+
+/* Closing the file puts what was written in `text`. */
+FILE *kz_open_text(kz_bytes *text);
+
+/* A comma, and then a field whose value is a string. */
+void kz_print_json_field(FILE *file, const char *name, const char *text);
 
 kz_bytes kz_read_file(const char *path);
 kz_bytes kz_read_text(const char *path); /* Without a byte-order mark. */

@@ -1,4 +1,4 @@
-/* Futhark's text and binary data formats, on standard input and output. */
+/* Futhark's text and binary data formats, in files. */
 #ifndef KENAZ_VALUES_H
 #define KENAZ_VALUES_H
 
@@ -27,9 +27,10 @@ static inline int64_t kz_value_bytes(kz_element element, int rank, const int64_t
   return bytes;
 }
 
-/* Fills `arguments`, whose shapes have room. Exits with a message if the input does not fit the entry point. */
-void kz_read_arguments(kz_context *context, const kz_entry_point *entry, kz_value *arguments);
+/* Fills `arguments`, whose shapes have room. Throws if the input does not fit the entry point. */
+void kz_read_arguments(kz_context *context, int descriptor, const kz_entry_point *entry, kz_value *arguments);
 
-void kz_print_results(kz_context *context, const kz_entry_point *entry, const kz_value *results);
+void kz_write_values(kz_context *context, int descriptor, bool is_binary, int count, const kz_parameter *types,
+                     const kz_value *values);
 
 #endif

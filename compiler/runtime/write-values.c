@@ -104,35 +104,35 @@ static void start_value(writer *w, const kz_parameter *result, const kz_value *v
   }
 }
 
-static writer *new_writer(kz_context *context, int descriptor) {
-  writer *w = kz_zeroed(1, sizeof *w);
+static void write_all(writer *w, bool is_binary, int count, const kz_parameter *types, const kz_value *values) {
+  for (int i = 0; i < count; i++) {
+    if (types[i].element == KZ_OPAQUE) {
+      fprintf(stderr, "Result %d is not printed: values of type %s have no external representation.\n", i + 1,
+              types[i].type);
+      continue;
+    }
+    start_value(w, &types[i], &values[i]);
+    (is_binary ? print_binary : print_text)(w, values[i].shape, types[i].rank);
+  }
+  flush(w);
+}
+
+void kz_write_values(kz_context *context, int descriptor, bool is_binary, int count, const kz_parameter *types,
+                     const kz_value *values) {
+  writer *w = kz_resized(NULL, sizeof *w);
   w->context = context;
   w->descriptor = descriptor;
   w->at = w->text;
-  return w;
+  w->bytes_left = 0;
+  kz_handler handler;
+  KZ_TRY(&handler) write_all(w, is_binary, count, types, values);
+  free(w);
+  if (kz_end_try(&handler)) kz_throw(handler.status, handler.message);
 }
 
 void kz_trace(kz_context *context, const char *label, kz_element element, int rank, const kz_value *value) {
-  writer *w = new_writer(context, STDERR_FILENO);
-  fprintf(stderr, "%s: ", label);
-  fflush(stderr);
-  start_value(w, &(kz_parameter){.element = element, .rank = rank}, value);
-  print_text(w, value->shape, rank);
-  flush(w);
-  free(w);
-}
-
-void kz_print_results(kz_context *context, const kz_entry_point *entry, const kz_value *results) {
-  writer *w = new_writer(context, STDOUT_FILENO);
-  for (int i = 0; i < entry->result_count; i++) {
-    if (entry->results[i].element == KZ_OPAQUE) {
-      fprintf(stderr, "Result %d is not printed: values of type %s have no external representation.\n", i + 1,
-              entry->results[i].type);
-      continue;
-    }
-    start_value(w, &entry->results[i], &results[i]);
-    (context->options.binary_output ? print_binary : print_text)(w, results[i].shape, entry->results[i].rank);
-  }
-  flush(w);
-  free(w);
+  FILE *file = fileno(context->log) < 0 ? stderr : context->log;
+  fprintf(file, "%s: ", label);
+  fflush(file);
+  kz_write_values(context, fileno(file), false, 1, &(kz_parameter){.element = element, .rank = rank}, value);
 }

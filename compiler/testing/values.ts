@@ -77,3 +77,6 @@ export function valueText(value: DataValue): string {
       : `[${Array.from({ length: shape[axis] }, () => rows(axis + 1)).join(", ")}]`;
   return rows(0);
 }
+
+/** The type without its sizes, as servers and manifests name it. */
+export const typeName = ({ element, shape }: ValueType): string => "[]".repeat(shape.length) + element;

@@ -84,7 +84,8 @@ test("the threads are the usable cores, unless the option says otherwise", () =>
     JSON.parse(multicore.run("rows", "", "--list-devices=json", ...options).stdout).computeUnits;
   assert.ok(threads() >= 1 && threads() <= availableParallelism() + 1);
   assert.equal(threads("--num-threads", "5"), 5);
-  for (const count of ["-1", "two", "100000"])
+  assert.equal(threads("--num-threads=-1"), threads());
+  for (const count of ["two", "100000"])
     assert.match(multicore.run("rows", "1 1", `--num-threads=${count}`).stderr, /^Error: The number of threads/);
 });
 

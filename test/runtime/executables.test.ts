@@ -196,8 +196,9 @@ describe("c", async () => {
     assert.match(tuned("main.step=-3").stderr, /^Error: main.step must be a whole number/);
   });
 
-  test("-P prints only the table", () => {
-    assert.match(run(["-P"], "[1]").stderr, /^\nKernel .*\nadd +1 .*\n$/);
+  test("-P reports the kernels after the warm-up, as JSON", () => {
+    const { memory, events } = JSON.parse(run(["-P", "-r", "2"], "[1]").stderr);
+    assert.deepEqual([memory, events.map(({ name }) => name)], [{ "default space": 4 }, ["add", "add"]]);
   });
 
   test("mistakes on the command line are named", () => {
