@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "nvml.h"
 #include "process.h"
 
 namespace {
@@ -81,8 +82,43 @@ Napi::Value Start(const Napi::CallbackInfo& info) {
   return Napi::Function::New(env, [process](const Napi::CallbackInfo&) { process->Kill(); }, "kill");
 }
 
+class Sampling : public Napi::AsyncWorker {
+ public:
+  explicit Sampling(Napi::Env env) : AsyncWorker(env), answer(env) {}
+  const Napi::Promise::Deferred answer;
+
+ private:
+  void Execute() override { samples_ = SampleGpus(); }
+
+  void OnOK() override {
+    auto array = Napi::Array::New(Env());
+    for (const GpuSample& sample : samples_) {
+      auto object = Napi::Object::New(Env());
+      object.Set("name", sample.name);
+      object.Set("clockMHz", sample.clock);
+      object.Set("topClockMHz", sample.top_clock);
+      object.Set("memoryClockMHz", sample.memory_clock);
+      object.Set("celsius", sample.celsius);
+      object.Set("processes", sample.processes);
+      object.Set("throttleReasons", static_cast<double>(sample.throttle_reasons));
+      array.Set(array.Length(), object);
+    }
+    answer.Resolve(array);
+  }
+
+  std::vector<GpuSample> samples_;
+};
+
+Napi::Value StartSampling(const Napi::CallbackInfo& info) {
+  auto* const sampling = new Sampling(info.Env());  // It deletes itself.
+  const Napi::Promise promise = sampling->answer.Promise();
+  sampling->Queue();
+  return promise;
+}
+
 Napi::Object Initialise(Napi::Env env, Napi::Object exports) {
   exports.Set("start", Napi::Function::New(env, Start, "start"));
+  exports.Set("sampleGpus", Napi::Function::New(env, StartSampling, "sampleGpus"));
   return exports;
 }
 

@@ -27,7 +27,22 @@ export interface Ending {
   readonly stderrBytes: number;
 }
 
+/** A figure that NVML does not give is 0. */
+export interface GpuSample {
+  readonly name: string;
+  readonly clockMHz: number;
+  readonly topClockMHz: number;
+  readonly memoryClockMHz: number;
+  readonly celsius: number;
+  /** Those that compute on it. */
+  readonly processes: number;
+  /** NVML's bits. */
+  readonly throttleReasons: number;
+}
+
 interface Addon {
+  /** One for each of NVIDIA's GPUs, and none where its driver is absent. */
+  sampleGpus(): Promise<GpuSample[]>;
   /**
    * Starts a process in a group of its own, with the events' pipe as descriptor 3. The ending comes last.
    * Returns a function that kills the group. Throws if the process cannot start.

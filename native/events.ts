@@ -91,6 +91,8 @@ export interface DeviceDescription {
   readonly selector: string;
   readonly computeUnits: number;
   readonly memoryBytes: number;
+  /** What one multiprocessor of an NVIDIA GPU holds at once. The driver takes `reservedSharedBytes` for each block. */
+  readonly unit?: Readonly<Record<"threads" | "blocks" | "registers" | "sharedBytes" | "reservedSharedBytes", number>>;
 }
 
 /** What the driver says a kernel needs. */

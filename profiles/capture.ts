@@ -1,5 +1,7 @@
 /** Runs any process that writes events, and makes a run of them however it ends. */
+import { isCpu } from "../compiler/program-map.ts";
 import { launch, type LaunchOptions, type LaunchResult, type Measurement } from "../native/index.ts";
+import { watchingGpus } from "./analysis/conditions.ts";
 import { Collector, type CollectorOptions, type RunFacts } from "./collector.ts";
 import { explainExit } from "./exit.ts";
 import { cancellation } from "./failure.ts";
@@ -29,14 +31,16 @@ const progressOf: Record<Measurement, Progress> = {
 export async function captureProcess(options: CaptureOptions): Promise<Capture> {
   const { facts, onProgress, signal } = options;
   const collector = new Collector({ ...options, onMeasurement: (it) => onProgress?.(progressOf[it]) });
-  const exit = await launch({ ...options, onEvents: (batch) => collector.add(batch) });
+  const run = () => launch({ ...options, onEvents: (batch) => collector.add(batch) });
+  const [exit, conditionsOn] = facts.backend && isCpu(facts.backend) ? [await run()] : await watchingGpus(run);
+  const conditions = exit.device && conditionsOn?.(exit.device.name);
   const { hasBegun } = collector;
   const ending: Partial<RunFacts> = signal?.aborted
     ? { status: "cancelled", failure: cancellation }
     : exit.status === 0
       ? {}
       : { status: "crashed", failure: explainExit(exit, hasBegun).failure };
-  return { recording: collector.recording({ ...facts, ...ending }), exit, hasBegun };
+  return { recording: collector.recording({ ...(conditions && { conditions }), ...facts, ...ending }), exit, hasBegun };
 }
 
 /** A run that did not finish is stored too, and comes back beside its failure. */

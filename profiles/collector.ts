@@ -8,6 +8,7 @@ import {
   type KernelResources,
   type Measurement,
 } from "../native/events.ts";
+import { explainKernels } from "./analysis/kernels.ts";
 import type { EventTable } from "./event-table.ts";
 import type { Run, Trace, TracedMeasurement, TraceFilter } from "./run.ts";
 import { quartiles } from "./statistics.ts";
@@ -93,7 +94,7 @@ export class Collector {
       ...{ results: [], resultHash: "", samplesUs, medianUs: median, spread: (upper - lower) / 2 / median || 0 },
       overheads: this.#overheads,
       timedBy: synchronous ? "synchronous" : "timeline",
-      kernels: timed.tally.kernels(map, this.#resources),
+      kernels: explainKernels(timed.tally.kernels(map, this.#resources), map, this.#device),
       copies: timed.tally.copies(map),
       waits: shown.tally.waits(map),
       allocations: shown.tally.allocations(map, this.#cold),

@@ -11,3 +11,25 @@ export const formatDuration = (us: number): string =>
 
 export const formatBytes = (bytes: number): string =>
   bytes < 1000 ? `${bytes} B` : scaled(bytes, ["B", "kB", "MB", "GB", "TB", "PB", "EB"]);
+
+const prefixes = ["", "k", "M", "G", "T", "P", "E"];
+
+/** `2.50 GFLOP` */
+export const formatAmount = (amount: number, unit: string): string =>
+  scaled(
+    amount,
+    prefixes.map((prefix) => prefix + unit),
+  );
+
+export const formatRate = (perSecond: number, unit: string): string => formatAmount(perSecond, `${unit}/s`);
+
+export const formatCount = (count: number): string => Math.round(count).toLocaleString("en");
+
+export const formatShare = (share: number): string => (share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`);
+
+export const plural = (count: number, one: string, many = `${one}s`): string =>
+  `${formatCount(count)} ${count === 1 ? one : many}`;
+
+/** Marks a figure that is an estimate. */
+export const roughly = (figure: string, isEstimate: boolean | undefined): string =>
+  isEstimate ? `≈${figure}` : figure;

@@ -1,6 +1,9 @@
 /** How names, places and figures are written in the window. */
 import type { Backend } from "../compiler/program-map.ts";
+import { formatCount } from "../profiles/format.ts";
 import type { Comparison } from "../profiles/run.ts";
+
+export { formatCount, formatShare, plural } from "../profiles/format.ts";
 
 export const backendNames: Readonly<Record<Backend, string>> = {
   c: "C",
@@ -19,13 +22,6 @@ export function relativeTo(program: string, message: string): string {
   const folder = program.slice(0, -fileName(program).length);
   return folder.length > 1 ? message.replaceAll(folder, "") : message;
 }
-
-export const formatCount = (count: number): string => count.toLocaleString("en");
-
-export const formatShare = (share: number): string => (share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`);
-
-export const plural = (count: number, one: string, many = `${one}s`): string =>
-  `${formatCount(count)} ${count === 1 ? one : many}`;
 
 /** How many times greater one figure is than the other, given their ratio either way round. */
 export function formatFactor(ratio: number): string {

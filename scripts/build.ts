@@ -44,7 +44,13 @@ const runtime: Step = {
 };
 
 /** What bundled code reads. `scripts/bundle.ts` makes it look in `dist/cli/`. */
-const dataFiles = ["compiler/runtime", "compiler/prelude", "compiler/prebuilt", addonFile];
+const dataFiles = [
+  "compiler/runtime",
+  "compiler/prelude",
+  "compiler/prebuilt",
+  "profiles/analysis/ceilings.fut",
+  addonFile,
+];
 
 const data: Step = {
   name: "the data files",

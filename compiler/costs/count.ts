@@ -17,13 +17,14 @@ import {
 } from "../core/ir.ts";
 import { sourceExpression } from "../core/origins.ts";
 import * as P from "../core/polynomial.ts";
+import { hasParallelism } from "../core/sweeps.ts";
 import { freeVariables, nestedIn } from "../core/traverse.ts";
 import type { Memory } from "../imp/code.ts";
 import { offsetOf, permuted, reshaped, sliced, type View } from "../imp/views.ts";
 import type { SourceExpression } from "../program-map.ts";
 import { byteSize } from "../syntax/primitive-types.ts";
 import { apply, productOf } from "./formula.ts";
-import type { Access, GlobalArray, KernelCosts, Operations, Part } from "./model.ts";
+import type { Access, GlobalArray, KernelCosts, Operations, Part, Serial } from "./model.ts";
 import { countPrimitive, noOperations } from "./operations.ts";
 import { fromData, loopBit, type Scalars } from "./scalars.ts";
 import { Scope } from "./scope.ts";
@@ -53,7 +54,7 @@ class Counter {
     parts: [] as Part[],
     arrays: [] as GlobalArray[],
     accesses: [] as Access[],
-    serial: [] as Counts["serial"][number][],
+    serial: [] as Serial[],
   };
   private readonly scalars: Scalars;
   /** Of the arrays that outlive the kernel. Its own arrays have none. */
@@ -171,7 +172,12 @@ class Counter {
     const scope = outer.inLoop(this.scalars.of(width), isLane ? "lane" : "loop");
     this.scalars.defineIndex(index, outer.depth);
     if (sequential)
-      this.counts.serial.push({ place: this.place(statement.origin), iterations: scope.times, starts: outer.times });
+      this.counts.serial.push({
+        place: this.place(statement.origin),
+        iterations: scope.times,
+        starts: outer.times,
+        holdsParallelism: hasParallelism(body.statements),
+      });
     if (sequential || (outer.depth > 0 && !isLane)) for (const target of targets) this.exclusive.add(target);
     this.block(body, scope);
     this.operators(statement, scope);

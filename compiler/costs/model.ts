@@ -16,8 +16,7 @@ export interface KernelCosts {
   readonly parts: readonly Part[];
   readonly arrays: readonly GlobalArray[];
   readonly accesses: readonly Access[];
-  /** The parallel operations that must run as loops, with their iterations in all and how often they start. */
-  readonly serial: readonly { readonly place: number; readonly iterations: Formula; readonly starts: Formula }[];
+  readonly serial: readonly Serial[];
   /** The comparisons with tunable thresholds on the way to this version. */
   readonly thresholds: readonly { readonly name: string; readonly value: Formula; readonly size: Formula }[];
   /** Why the compiler needs the array that the kernel fills, if the source does not ask for it. */
@@ -71,4 +70,13 @@ export interface Lane {
   readonly width: Formula;
   /** Whether the position may change along it. */
   readonly moves: boolean;
+}
+
+/** A parallel operation that must run as a loop. */
+export interface Serial {
+  readonly place: number;
+  /** In all, and how often the loop starts. */
+  readonly iterations: Formula;
+  readonly starts: Formula;
+  readonly holdsParallelism: boolean;
 }

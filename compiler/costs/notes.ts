@@ -2,9 +2,10 @@
 import { firstVersion } from "../core/aliases.ts";
 import type { Atom, Block, Kernel, Statement, Sweep, Variable } from "../core/ir.ts";
 import type { Bindings } from "../imp/bindings.ts";
+import { context } from "../imp/buffers.ts";
 import type { Expression } from "../imp/code.ts";
 import type { Tables } from "../imp/tables.ts";
-import { address, at, call, convert, type Writer } from "../imp/writer.ts";
+import { address, at, convert, type Writer } from "../imp/writer.ts";
 import { countKernel } from "./count.ts";
 import type { Formula } from "./formula.ts";
 import { Scalars } from "./scalars.ts";
@@ -38,10 +39,8 @@ export class CostNotes {
     const { names, values } = sizes;
     const inserted = statement.operation.targets.map((target) => this.reasonFor(target)).find(Boolean);
     tables.kernels[kernel] = { ...tables.kernels[kernel], costs: { sizes: names, ...counts, thresholds, inserted } };
-    w.if(call("bool", "kz_wants_sizes"), () => {
-      const given = w.privateArray("sizes", "i64", values.length, values.length > 0 ? values : undefined);
-      w.do("kz_note_sizes", kernel, values.length, address(at(given, 0)));
-    });
+    const given = w.privateArray("sizes", "i64", values.length, values.length > 0 ? values : undefined);
+    w.do("kz_note_sizes", context, kernel, values.length, address(at(given, 0)));
   }
 
   private reasonFor(target: Variable): string | undefined {

@@ -19,7 +19,7 @@ export async function launchApp(folder: string, args: readonly string[] = [], en
   const electron = await _electron.launch({
     executablePath: electronExecutable(),
     args: [...electronFlags, root, `--user-data-dir=${join(folder, "user-data")}`, ...args],
-    env: { ...process.env, KENAZ_STORE: storeIn(folder), ...env },
+    env: { ...process.env, KENAZ_STORE: storeIn(folder), KENAZ_CEILINGS: "skip", ...env },
     colorScheme: null,
   });
   return {

@@ -6,6 +6,9 @@ import { after } from "node:test";
 import { EventKind } from "../../native/events.ts";
 import * as table from "../../profiles/event-table.ts";
 
+// Measuring a device takes seconds, and only its own tests need it.
+process.env.KENAZ_CEILINGS ??= "skip";
+
 /** Removed when the test file ends. Its name is as awkward as users' are. */
 export function temporaryFolder() {
   const folder = mkdtempSync(join(tmpdir(), "kenaz tëst's-"));

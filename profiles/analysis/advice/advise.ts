@@ -1,0 +1,44 @@
+/** Applies every rule to a run, and ranks what they find. */
+import type { Run } from "../../run.ts";
+import { chainOf } from "../attribution.ts";
+import type { Advice } from "../shapes.ts";
+import { total } from "../sums.ts";
+import { Budget } from "./budget.ts";
+import { hostRules } from "./host-rules.ts";
+import { kernelRules, subjectOf } from "./kernel-rules.ts";
+
+/** Smaller savings are not worth a reader's attention. */
+const leastShare = 0.05;
+
+export function adviceOn(run: Run): Advice[] {
+  const budget = new Budget(run);
+  const onKernels = run.kernels.flatMap((kernel, position) => {
+    const subject = subjectOf(kernel, run);
+    return kernelRules.flatMap((rule) => {
+      const found = rule(subject);
+      if (!found) return [];
+      return [{ source: kernel.sources.at(0), ...found, savingUs: budget.scale * found.savingUs, kernels: [position] }];
+    });
+  });
+  const all = [...onKernels, ...hostRules.flatMap((rule) => rule(run, budget))]
+    .map((found) => ({ ...found, source: found.source && chainOf(found.source)[0] }))
+    .sort((a, b) => b.savingUs - a.savingUs);
+  const alike = Map.groupBy(all, ({ rule, source, kernels }) =>
+    [rule, source?.file, source?.line ?? kernels[0]].join(),
+  );
+  return [...alike.values()]
+    .map((group) => {
+      const savingUs = Math.min(
+        budget.wholeUs,
+        total(group, (each) => each.savingUs),
+      );
+      return {
+        ...group[0],
+        savingUs,
+        share: savingUs / budget.wholeUs,
+        kernels: group.flatMap(({ kernels }) => kernels),
+      };
+    })
+    .filter(({ share }) => share >= leastShare)
+    .sort((a, b) => b.savingUs - a.savingUs);
+}

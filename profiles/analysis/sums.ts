@@ -1,0 +1,12 @@
+/** Small folds that the analyses share. */
+
+export const total = <Item>(items: Iterable<Item>, figure: (item: Item) => number): number =>
+  Iterator.from(items).reduce((sum, item) => sum + figure(item), 0);
+
+/** The first of the items with the greatest figure, if that is above 0. */
+export function greatest<Item>(items: Iterable<Item>, figure: (item: Item) => number): Item | undefined {
+  let best: Item | undefined;
+  let most = 0;
+  for (const item of items) if (figure(item) > most) [best, most] = [item, figure(item)];
+  return best;
+}
