@@ -1,6 +1,7 @@
 /** All that the window can ask of the main process, and all that it is told. Both sides derive from these types. */
 import type { Backend, EntryPoint } from "../compiler/program-map.ts";
 import type { Diagnostic } from "../compiler/syntax/diagnostics.ts";
+import type { RunFilter } from "../profiles/history/search.ts";
 import type {
   CodeDump,
   Comparison,
@@ -45,10 +46,7 @@ export interface DeviceChoice {
   readonly name: string;
 }
 
-export interface RunFilter {
-  readonly path?: string;
-  readonly limit: number;
-}
+export type { RunFilter };
 
 export interface RunDetails {
   readonly run: Run;

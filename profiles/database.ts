@@ -1,42 +1,13 @@
-/** The store's SQLite file: where it is, its schema, and opening it safely. */
+/** The store's SQLite file: where it is, and opening it safely. */
 import { mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import Sqlite, { type Database } from "better-sqlite3";
 import { RunError } from "./failure.ts";
+import { migrations } from "./schema.ts";
 
 /** "KNAZ", in the file's header. */
 const applicationId = 0x4b4e415a;
-
-/** A store of version n has had the first n applied. Once released, an entry never changes. */
-const migrations: readonly string[] = [
-  `CREATE TABLE blobs (
-     hash TEXT PRIMARY KEY,
-     content BLOB NOT NULL
-   ) STRICT;
-   CREATE TABLE runs (
-     id INTEGER PRIMARY KEY AUTOINCREMENT,
-     status TEXT NOT NULL,
-     origin TEXT NOT NULL,
-     toolchain TEXT NOT NULL,
-     started_at TEXT NOT NULL,
-     path TEXT NOT NULL,
-     entry TEXT NOT NULL,
-     backend TEXT NOT NULL,
-     device TEXT NOT NULL,
-     input_label TEXT NOT NULL,
-     input_hash TEXT NOT NULL,
-     result_hash TEXT NOT NULL,
-     median_us REAL NOT NULL,
-     spread REAL NOT NULL,
-     peak_bytes INTEGER NOT NULL,
-     details TEXT NOT NULL REFERENCES blobs,
-     arguments TEXT NOT NULL REFERENCES blobs,
-     map TEXT NOT NULL REFERENCES blobs,
-     events TEXT NOT NULL REFERENCES blobs
-   ) STRICT;
-   CREATE INDEX runs_by_path ON runs (path);`,
-];
 
 const patienceMs = 30_000;
 

@@ -76,13 +76,24 @@ export type RunOrigin = "compiled" | "traced" | "imported";
 
 export type TracedMeasurement = "synchronous" | "timeline";
 
+/** What the user has said of a run. */
+export interface Labels {
+  readonly name?: string;
+  readonly tags?: readonly string[];
+  /** A pinned run is the baseline of the others of its entry point. */
+  readonly isPinned?: boolean;
+}
+
 /** Text that has no meaning for a run, such as a traced executable's entry point, is empty. */
-export interface RunSummary {
+export interface RunSummary extends Labels {
   readonly id: number;
   readonly status: RunStatus;
   readonly origin: RunOrigin;
   /** The name of the compiler that built it. */
   readonly toolchain: string;
+  readonly compilerVersion: string;
+  /** The hash of the program's git commit, followed by `+` if the sources were not as committed. */
+  readonly commit?: string;
   /** ISO 8601, in UTC. */
   readonly startedAt: string;
   /** The absolute path of the source, the traced executable or the imported file. */
@@ -109,7 +120,8 @@ export interface Run extends RunSummary {
   /** A traced executable and its arguments. */
   readonly command?: readonly string[];
   readonly deviceDescription?: DeviceDescription;
-  readonly compilerVersion: string;
+  /** The parameters that a tuning file set. */
+  readonly tuning?: Readonly<Record<string, number>>;
   readonly input: Input;
   readonly inputBytes: number;
   readonly samplesUs: readonly number[];

@@ -1,13 +1,17 @@
-/** Stored runs. `docs/runs.md` describes the schema. */
-import { createHash } from "node:crypto";
+/** Stored runs. `docs/store.md` describes the schema. */
 import { deflateSync, inflateSync } from "node:zlib";
-import type { Database } from "better-sqlite3";
+import type { Database, Statement } from "better-sqlite3";
 import type { ProgramMap } from "../compiler/program-map.ts";
 import { hexDump, type Code } from "./code-dumps.ts";
 import { defaultStorePath, openDatabase, storeError } from "./database.ts";
-import type { CodeDump, Input, Run, RunSummary } from "./run.ts";
+import { RunError } from "./failure.ts";
+import { relabel } from "./history/labels.ts";
+import { conditionsOf, type RunFilter } from "./history/search.ts";
+import { hashOf, partsOf, recordingOf, runOf, valueOf, type Part } from "./parts.ts";
+import type { CodeDump, Run, RunSummary } from "./run.ts";
+import { labelsOf, selectSummary, summaryColumns, summaryOfRow, type SummaryRow } from "./summaries.ts";
 
-/** A run with the contents of everything that it refers to. */
+/** A run with the contents of everything that it refers to. A further field may be bytes, or anything that JSON holds. */
 export interface Recording {
   readonly run: Omit<Run, "id" | "sources" | "code">;
   readonly sources: readonly { readonly path: string; readonly text: string }[];
@@ -17,33 +21,16 @@ export interface Recording {
   readonly events: Uint8Array;
 }
 
-const summaryColumns = {
-  status: "status",
-  origin: "origin",
-  toolchain: "toolchain",
-  startedAt: "started_at",
-  path: "path",
-  entry: "entry",
-  backend: "backend",
-  device: "device",
-  inputLabel: "input_label",
-  inputHash: "input_hash",
-  resultHash: "result_hash",
-  medianUs: "median_us",
-  spread: "spread",
-  peakBytes: "peak_bytes",
-} as const satisfies Record<Exclude<keyof RunSummary, "id">, string>;
+interface PackedPart extends Part {
+  readonly hash: string;
+  /** Compressed before the store is locked, unless the store had it then. */
+  readonly compressed: Buffer | undefined;
+}
 
-const summaryFields = Object.entries(summaryColumns);
-const selectSummary = `SELECT run.id, ${summaryFields.map(([field, column]) => `run.${column} AS ${field}`).join()}`;
+const runColumns = [...Object.values(summaryColumns), "source_hash", "tuning"];
+const runValues = runColumns.map(() => "?").join();
 
-/** Each of a run's parts is a blob, named by the column of the same name. */
-const parts = ["details", "arguments", "map", "events"] as const;
-type Part = (typeof parts)[number];
-type Details = Omit<Run, keyof RunSummary | "input" | "remarks">;
-
-const insertRun = `INSERT INTO runs (${[...Object.values(summaryColumns), ...parts].join()})
-  VALUES (${[...Object.keys(summaryColumns), ...parts].map((field) => `@${field}`).join()})`;
+const compress = (content: Uint8Array) => deflateSync(content, { level: 1 });
 
 /** Throws a `RunError` if the file is not a store that this release can use, and leaves it as it is. */
 export const openStore = (path = defaultStorePath()): Store => new Store(path);
@@ -52,6 +39,7 @@ export const openStore = (path = defaultStorePath()): Store => new Store(path);
 export class Store {
   readonly path: string;
   readonly #database: Database;
+  readonly #statements = new Map<string, Statement>();
 
   constructor(path: string) {
     this.path = path;
@@ -59,119 +47,166 @@ export class Store {
   }
 
   /** Stores the whole run or nothing, and gives its id. */
-  add({ run, sources, code, map, events }: Recording): number {
-    const blobs = new Map<string, Uint8Array>();
-    const keep = (content: string | Uint8Array): string => {
-      const hash = createHash("sha256").update(content).digest("hex");
-      if (!this.#row("SELECT 1 FROM blobs WHERE hash = ?", hash)) blobs.set(hash, deflateSync(content, { level: 1 }));
-      return hash;
-    };
-    const { input: _input, remarks: _remarks, ...fields } = run;
-    const details = {
-      ...Object.fromEntries(Object.entries(fields).filter(([field]) => !(field in summaryColumns))),
-      sources: sources.map(({ path, text }) => ({ path, hash: keep(text) })),
-      code: code.map(({ content, ...dump }) => ({ ...dump, bytes: content.length, hash: keep(content) })),
-    };
-    const hashes: Record<Part, string> = {
-      details: keep(JSON.stringify(details)),
-      arguments: keep(JSON.stringify(run.input)),
-      map: keep(JSON.stringify(map)),
-      events: keep(events),
-    };
-    const write = this.#database.transaction(() => {
-      const insertBlob = this.#database.prepare("INSERT OR IGNORE INTO blobs (hash, content) VALUES (?, ?)");
-      for (const [hash, content] of blobs) insertBlob.run(hash, content);
-      return Number(this.#database.prepare(insertRun).run({ ...run, ...hashes }).lastInsertRowid);
+  add(recording: Recording): number {
+    const parts = this.#pack(recording);
+    return this.atomically(() => {
+      const insert = `INSERT INTO runs (${runColumns.join()}) VALUES (${runValues}) RETURNING id`;
+      const [{ id }] = this.query<{ id: number }>(insert, ...valuesOf(recording));
+      this.#writeParts(id, recording, parts);
+      relabel(this, id, labelsOf(recording.run));
+      return id;
     });
-    return this.#guard(() => write.immediate());
+  }
+
+  /** Adds to a stored run, or replaces some of it. */
+  amend(id: number, change: Partial<Omit<Recording, "run">> & { readonly run?: Partial<Recording["run"]> }): void {
+    this.atomically(() => {
+      const stored = this.recording(id);
+      if (!stored) throw storeError(this.path, `it has no run ${id}`);
+      const recording = { ...stored, ...change, run: { ...stored.run, ...change.run } };
+      this.execute(`UPDATE runs SET (${runColumns.join()}) = (${runValues}) WHERE id = ?`, ...valuesOf(recording), id);
+      for (const table of ["parts", "kernels"]) this.execute(`DELETE FROM ${table} WHERE run = ?`, id);
+      this.#writeParts(id, recording, this.#pack(recording));
+    });
   }
 
   /** Newest first. */
-  list({ path, limit = -1 }: { readonly path?: string; readonly limit?: number } = {}): RunSummary[] {
-    const filter = path === undefined ? "" : "WHERE path = @path";
-    const query = `${selectSummary} FROM runs AS run ${filter} ORDER BY id DESC LIMIT @limit`;
-    return this.#guard(() => this.#database.prepare<object, RunSummary>(query).all({ path, limit }));
+  list(filter: RunFilter = {}): RunSummary[] {
+    const { condition, values } = conditionsOf(filter);
+    const query = `${selectSummary} FROM runs AS run WHERE ${condition} ORDER BY id DESC LIMIT ?`;
+    return this.query<SummaryRow>(query, ...values, filter.limit ?? -1).map(summaryOfRow);
   }
 
+  /** Nothing if the run was deleted. */
   get(id: number): Run | undefined {
-    const summary = this.#row<RunSummary>(`${selectSummary} FROM runs AS run WHERE id = ?`, id);
-    if (!summary) return undefined;
-    const { remarks } = this.#json<ProgramMap>(id, "map");
-    return { ...summary, ...this.#json<Details>(id, "details"), input: this.#json<Input>(id, "arguments"), remarks };
+    return this.#consistently(() => {
+      const summary = this.list({ id }).at(0);
+      return summary && { id, ...runOf((name) => this.#part(id, name)), ...labelsOf(summary) };
+    });
   }
 
-  /** The latest earlier finished run of the same file and entry point, preferring the same input and then the same device. */
+  /**
+   * The run to compare with: a finished one of the same file and entry point. The same input counts most, then being
+   * pinned, the same device, the same compiler, and being the latest before this one.
+   */
   previous(id: number): RunSummary | undefined {
-    return this.#row(
-      `${selectSummary} FROM runs AS later JOIN runs AS run USING (path, entry)
-       WHERE later.id = ? AND run.id < later.id AND run.status = 'finished'
-       ORDER BY run.input_hash = later.input_hash DESC,
-         run.backend = later.backend AND run.device = later.device DESC, run.id DESC
-       LIMIT 1`,
-      id,
-    );
+    const query = `WITH best AS (
+        SELECT run.id FROM runs AS later JOIN runs AS run USING (path, entry)
+        WHERE later.id = ? AND (run.id < later.id OR run.is_pinned AND run.id > later.id)
+          AND run.status = 'finished' AND run.deleted_at IS NULL
+        ORDER BY run.input_hash = later.input_hash DESC, run.is_pinned DESC,
+          run.backend = later.backend AND run.device = later.device DESC, run.toolchain = later.toolchain DESC, run.id DESC
+        LIMIT 1)
+      ${selectSummary} FROM best JOIN runs AS run USING (id)`;
+    return this.query<SummaryRow>(query, id).map(summaryOfRow).at(0);
+  }
+
+  /** One field of a recording, without reading the rest. */
+  part<Name extends Exclude<keyof Recording, "run" | "sources" | "code">>(id: number, name: Name): Recording[Name] {
+    return this.#part(id, name) as Recording[Name];
   }
 
   map(id: number): ProgramMap {
-    return this.#json(id, "map");
+    return this.part(id, "map");
   }
 
-  /** As `EventPacker` wrote them. */
   events(id: number): Uint8Array {
-    return this.#part(id, "events");
+    return this.part(id, "events");
   }
 
   code({ hash, language }: Pick<CodeDump, "hash" | "language">): string {
-    return language === "hex" ? hexDump(this.#blob(hash)) : this.text(hash);
+    return language === "hex" ? hexDump(this.bytes(hash)) : this.text(hash);
   }
 
   text(hash: string): string {
-    return this.#blob(hash).toString();
+    return this.bytes(hash).toString();
   }
 
-  /** What `add` was given. */
+  bytes(hash: string): Buffer {
+    const row = this.query<{ content: Buffer }>("SELECT content FROM blobs WHERE hash = ?", hash).at(0);
+    if (!row) throw storeError(this.path, `it has no blob ${hash}`);
+    return this.#guard(() => inflateSync(row.content));
+  }
+
+  /** What `add` was given, with the labels that the run has now. */
   recording(id: number): Recording | undefined {
-    const stored = this.get(id);
-    if (!stored) return undefined;
-    const { id: _, sources, code, ...run } = stored;
-    return {
-      run,
-      sources: sources.map(({ path, hash }) => ({ path, text: this.text(hash) })),
-      code: code.map(({ kind, title, language, hash }) => ({ kind, title, language, content: this.#blob(hash) })),
-      map: this.#json(id, "map"),
-      events: this.#part(id, "events"),
-    };
+    return this.#consistently(() => {
+      const summary = this.list({ id }).at(0);
+      const names = this.query<{ name: string }>("SELECT name FROM parts WHERE run = ?", id).map(({ name }) => name);
+      return summary && recordingOf(names, (name) => this.#part(id, name), labelsOf(summary));
+    });
+  }
+
+  /** Users' text goes in `values`, and never in `sql`. */
+  query<Row>(sql: string, ...values: readonly unknown[]): Row[] {
+    return this.#guard(() => this.#statement(sql).all(...values) as Row[]);
+  }
+
+  /** Gives the number of rows changed. */
+  execute(sql: string, ...values: readonly unknown[]): number {
+    return this.#guard(() => this.#statement(sql).run(...values).changes);
+  }
+
+  /** Does all of the work's writes or none, while other writers wait. Calls may nest. */
+  atomically<T>(work: () => T): T {
+    return this.#guard(() => this.#database.transaction(work).immediate());
   }
 
   close(): void {
     this.#database.close();
   }
 
-  #json<T>(id: number, part: Part): T {
-    return JSON.parse(this.#part(id, part).toString()) as T;
+  #consistently<T>(read: () => T): T {
+    return this.#guard(this.#database.transaction(read));
   }
 
-  #part(id: number, part: Part): Buffer {
-    const row = this.#row<{ hash: string }>(`SELECT ${part} AS hash FROM runs WHERE id = ?`, id);
-    if (!row) throw storeError(this.path, `it has no run ${id}`);
-    return this.#blob(row.hash);
+  #has(hash: string): boolean {
+    return this.query("SELECT 1 FROM blobs WHERE hash = ?", hash).length > 0;
   }
 
-  #blob(hash: string): Buffer {
-    const row = this.#row<{ content: Buffer }>("SELECT content FROM blobs WHERE hash = ?", hash);
-    if (!row) throw storeError(this.path, `it has no blob ${hash}`);
-    return this.#guard(() => inflateSync(row.content));
+  #pack(recording: Recording): PackedPart[] {
+    return partsOf(recording).map((part) => {
+      const hash = hashOf(part.content);
+      return { ...part, hash, compressed: this.#has(hash) ? undefined : compress(part.content) };
+    });
   }
 
-  #row<Row>(query: string, parameter: string | number): Row | undefined {
-    return this.#guard(() => this.#database.prepare<[string | number], Row>(query).get(parameter));
+  #writeParts(id: number, { run }: Recording, parts: readonly PackedPart[]): void {
+    for (const { name, isJson, hash, content, compressed } of parts) {
+      if (!this.#has(hash)) this.execute("INSERT INTO blobs VALUES (?, ?)", hash, compressed ?? compress(content));
+      this.execute("INSERT INTO parts VALUES (?, ?, ?, ?)", id, name, Number(isJson), hash);
+    }
+    for (const [rank, kernel] of run.kernels.entries()) {
+      const { name, identity, kind, launches, totalUs, medianUs, blocks, threads, sources } = kernel;
+      const { file, line } = sources.at(0) ?? {};
+      const values = [id, rank + 1, name, identity, kind, launches, totalUs, medianUs, blocks, threads, file, line];
+      this.execute(`INSERT INTO kernels VALUES (${values.map(() => "?").join()})`, ...values);
+    }
+  }
+
+  #part(id: number, name: string): unknown {
+    const query = "SELECT is_json AS isJson, hash FROM parts WHERE run = ? AND name = ?";
+    const row = this.query<{ isJson: number; hash: string }>(query, id, name).at(0);
+    return row && valueOf({ isJson: row.isJson === 1, content: this.bytes(row.hash) });
+  }
+
+  #statement(sql: string): Statement {
+    const statement = this.#statements.get(sql) ?? this.#database.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
   }
 
   #guard<T>(access: () => T): T {
     try {
       return access();
     } catch (error) {
-      throw storeError(this.path, (error as Error).message);
+      throw error instanceof RunError ? error : storeError(this.path, (error as Error).message);
     }
   }
+}
+
+/** In the order of `runColumns`. */
+function valuesOf({ run, sources }: Recording): unknown[] {
+  const summary = Object.keys(summaryColumns).map((field) => run[field as keyof typeof summaryColumns]);
+  return [...summary, hashOf(JSON.stringify(sources.map(({ text }) => text))), JSON.stringify(run.tuning)];
 }
