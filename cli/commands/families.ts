@@ -1,5 +1,6 @@
 /** Every command, under its heading in `kenaz --help`. */
 import { compiling } from "./compiling.ts";
+import { data } from "./data.ts";
 import type { Declaration } from "./declaration.ts";
 import { interpreting } from "./interpreting.ts";
 import { profiling } from "./profiling.ts";
@@ -13,5 +14,6 @@ export const families: Readonly<Record<string, readonly Declaration[]>> = {
   "Stored runs": storing,
   Testing: testing,
   Interpreting: interpreting,
+  Data: data,
   "Setting up": settingUp,
 };

@@ -13,7 +13,8 @@ export const headerBytes = (rank: number): number => 7 + 8 * rank;
 
 export const mostDimensions = 255;
 
-export const elementCount = (shape: readonly number[]): number => shape.reduce((count, size) => count * size, 1);
+export const elementCount = (shape: readonly number[]): number =>
+  shape.includes(0) ? 0 : shape.reduce((count, size) => count * size, 1);
 
 export const dataBytes = ({ element, shape }: ValueType): number => elementCount(shape) * byteSize[element];
 
@@ -61,7 +62,7 @@ export function decodeElement(type: PrimitiveType, bytes: Buffer): PrimitiveValu
   }
 }
 
-function decodeHalf(bits: number): number {
+export function decodeHalf(bits: number): number {
   const sign = bits >> 15 ? -1 : 1;
   const exponent = (bits >> 10) & 31;
   const fraction = bits & 1023;

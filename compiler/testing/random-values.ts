@@ -1,7 +1,8 @@
 /** Seeded random arguments, described as in a test block's `random input`: `[1000][3]f32 16i64`. */
 import { createCipheriv, createHash } from "node:crypto";
 import { byteSize, isFloat, isSigned, primitiveTypes, type PrimitiveType } from "../syntax/primitive-types.ts";
-import { elementCount, encodeHalf, encodeHeader, mostDimensions, type ValueType } from "./binary-values.ts";
+import { encodeHalf, mostDimensions, type ValueType } from "./binary-values.ts";
+import { binaryPieces, pieceElements, type StreamedValue } from "./values.ts";
 
 /** Integers take any value of their type, and floats lie in [0, 1), unless there are bounds: `[100]i32:1..6`. */
 export interface RandomValue extends ValueType {
@@ -53,25 +54,23 @@ function fits(type: PrimitiveType, text: string): boolean {
   return (isSigned(type) ? BigInt.asIntN(bits, value) : BigInt.asUintN(bits, value)) === value;
 }
 
-const chunkElements = 2 ** 16;
-const zeros = new Uint8Array(8 * chunkElements);
+const zeros = new Uint8Array(8 * pieceElements);
 
 /** Input for an executable, in pieces. Each value depends only on the seed, its position and its own description. */
 export function* randomValues(shapes: readonly Shape[], seed: number): Generator<Uint8Array> {
   for (const [position, shape] of shapes.entries()) {
-    if (typeof shape === "string") {
-      yield Buffer.from(` ${shape}\n`);
-      continue;
-    }
-    // A cipher's key stream is the fastest seeded generator that Node.js has.
-    const key = createHash("sha256").update(`${seed} ${position}`).digest();
-    const stream = createCipheriv("aes-256-ctr", key, zeros.subarray(0, 16));
-    const draw = (bytes: number) => new Uint8Array(stream.update(zeros.subarray(0, bytes))).buffer;
-    yield encodeHeader(shape);
-    for (let left = elementCount(shape.shape); left > 0; left -= chunkElements) {
-      yield new Uint8Array(randomElements(shape, Math.min(left, chunkElements), draw));
-    }
+    if (typeof shape === "string") yield Buffer.from(` ${shape}\n`);
+    else yield* binaryPieces(randomValue(shape, seed, position));
   }
+}
+
+export function randomValue(value: RandomValue, seed: number | bigint, position: number): StreamedValue {
+  // A cipher's key stream is the fastest seeded generator that Node.js has.
+  const key = createHash("sha256").update(`${seed} ${position}`).digest();
+  const stream = createCipheriv("aes-256-ctr", key, zeros.subarray(0, 16));
+  const draw = (bytes: number) => new Uint8Array(stream.update(zeros.subarray(0, bytes))).buffer;
+  const { element, shape } = value;
+  return { element, shape, read: (count) => new Uint8Array(randomElements(value, count / byteSize[element], draw)) };
 }
 
 type Draw = (bytes: number) => ArrayBuffer;

@@ -1,9 +1,9 @@
 /** Reads values in Futhark's text and binary formats, which may be mixed. */
-import { roundExactly, roundFloat, type FloatType } from "../core/floats.ts";
-import { byteSize, isFloat, isSigned, primitiveTypes } from "../syntax/primitive-types.ts";
-import type { PrimitiveType, PrimitiveValue } from "../syntax/primitive-types.ts";
-import { dataBytes, decodeHeader, headerBytes, mostDimensions } from "./binary-values.ts";
-import { dataValue, type DataValue } from "./values.ts";
+import { byteSize, primitiveTypes, type PrimitiveType, type PrimitiveValue } from "../syntax/primitive-types.ts";
+import { dataBytes, decodeHeader, headerBytes, mostDimensions, type ValueType } from "./binary-values.ts";
+import { parseScalar, QuickNumerals, typeOf } from "./numerals.ts";
+import { MemorySpool, type Spool } from "./spool.ts";
+import { type DataValue, ElementBuffer, pieceElements, type StreamedValue } from "./values.ts";
 
 export interface ReadOptions {
   /** For each value, the type of its numbers if the first has no suffix. Otherwise they are `i32` or `f64`. */
@@ -14,109 +14,177 @@ export interface ReadOptions {
 
 /** Throws a `SyntaxError` that says what is wrong. */
 export function readValues(input: Uint8Array, { elements = [], wraps = false }: ReadOptions = {}): DataValue[] {
-  const reader = new ValueReader(Buffer.from(input.buffer, input.byteOffset, input.length), wraps);
+  const reader = new ValueReader(input, { wraps });
   const values: DataValue[] = [];
-  while (reader.peek() !== "") values.push(reader.value(elements.at(values.length)?.element));
+  for (let value; (value = reader.next(elements.at(values.length)?.element));) {
+    values.push({ element: value.element, shape: value.shape, bytes: value.read(dataBytes(value)) });
+  }
   return values;
 }
 
+/** Fills the start of `into`, and gives the count of bytes, which is 0 only at the end. */
+type Source = (into: Uint8Array) => number;
+
 const spaces = ["\xef\xbb\xbf", "\xc2\xa0"];
 const longestWord = 2000;
-const isInWord = Array.from({ length: 256 }, (_, code) => /[\w.+-]/.test(String.fromCharCode(code)));
-const [newline, carriageReturn, minus] = Buffer.from("\n\r-");
+const windowBytes = 2 * 8 * pieceElements;
+const isInWord = Uint8Array.from({ length: 256 }, (_, code) => Number(/[\w.+-]/.test(String.fromCharCode(code))));
+const [newline, carriageReturn, minus, comma, quote, opening, closing] = Buffer.from('\n\r-,"[]');
+const ended = -1;
 
-class ValueReader {
+/** Its methods, and those of its values, throw a `SyntaxError` that says what is wrong. */
+export class ValueReader {
+  /** All the input, or a window on it. */
   readonly #bytes: Buffer;
   readonly #wraps: boolean;
+  readonly #spool: Spool;
+  #source: Source | undefined;
   #at = 0;
-  #element: PrimitiveType | undefined;
-  #elements: PrimitiveValue[] = [];
+  #end: number;
+  #line = 1;
+  /** The bytes of the latest binary value that nobody has asked for. */
+  #unread = 0;
+  #numerals: QuickNumerals | undefined;
+  #elements: ElementBuffer | undefined;
 
-  constructor(bytes: Buffer, wraps: boolean) {
+  constructor(input: Uint8Array | Source, { wraps = false, spool = new MemorySpool() as Spool } = {}) {
+    const isWhole = input instanceof Uint8Array;
+    this.#bytes = isWhole ? Buffer.from(input.buffer, input.byteOffset, input.length) : Buffer.alloc(windowBytes);
+    this.#source = isWhole ? undefined : input;
+    this.#end = isWhole ? input.length : 0;
     this.#wraps = wraps;
-    this.#bytes = bytes;
+    this.#spool = spool;
   }
 
-  /** Skips spaces and comments, and gives the character after them: none at the end. */
-  peek(): string {
-    const bytes = this.#bytes;
-    while (this.#at < bytes.length) {
-      const code = bytes[this.#at];
-      const space = code > 127 && spaces.find((text) => this.#startsWith(text));
-      if (code === 32 || (code >= 9 && code <= 13)) this.#at++;
-      else if (space) this.#at += space.length;
-      else if (!this.#atComment()) return String.fromCharCode(code);
-      else while (this.#at < bytes.length && ![newline, carriageReturn].includes(bytes[this.#at])) this.#at++;
+  /** The value before it can no longer be read. `likely` is the type of numbers that have no suffix. */
+  next(likely?: PrimitiveType): StreamedValue | undefined {
+    while (this.#unread > 0) this.#binaryBytes(Math.min(this.#unread, windowBytes));
+    if (this.#peek() === ended) return undefined;
+    if (this.#startsWith("b") && this.#has(2) && this.#bytes[this.#at + 1] < 9) return this.#binary();
+    this.#spool.clear();
+    const type = this.#take(quote) ? this.#string() : this.#startsWith("empty") ? this.#empty() : this.#text(likely);
+    return { ...type, read: (count) => this.#spool.read(count) };
+  }
+
+  /** Whether so many more bytes are there. They are then in the window. */
+  #has(count: number): boolean {
+    if (this.#end - this.#at >= count) return true;
+    if (!this.#source) return false;
+    this.#bytes.copyWithin(0, this.#at, this.#end);
+    this.#end -= this.#at;
+    this.#at = 0;
+    while (this.#source && this.#end < count) {
+      const read = this.#source(this.#bytes.subarray(this.#end));
+      if (read === 0) this.#source = undefined;
+      this.#end += read;
     }
-    return "";
+    return this.#end >= count;
   }
 
-  value(likely: PrimitiveType | undefined): DataValue {
-    if (this.peek() === "b" && this.#bytes[this.#at + 1] < 9) return this.#binary();
-    if (this.#take('"')) return this.#string();
-    if (this.#startsWith("empty")) return this.#empty();
-    this.#element = undefined;
-    this.#elements = [];
-    const shape = this.#rows(likely, 0);
-    const element = this.#element ?? likely ?? this.#fail("an empty array needs its type, as in empty([0]i32)");
-    return dataValue({ element, shape }, this.#elements);
+  /** Skips spaces and comments, and gives the byte after them. */
+  #peek(): number {
+    while (this.#has(1)) {
+      const code = this.#bytes[this.#at];
+      if (code === 32 || (code >= 9 && code <= 13)) {
+        if (code === newline) this.#line++;
+        this.#at++;
+      } else if (code === minus && this.#has(2) && this.#bytes[this.#at + 1] === minus) {
+        while (this.#has(1) && ![newline, carriageReturn].includes(this.#bytes[this.#at])) this.#at++;
+      } else {
+        const space = code > 127 && spaces.find(this.#startsWith);
+        if (!space) return code;
+        this.#at += space.length;
+      }
+    }
+    return ended;
   }
 
-  #binary(): DataValue {
-    const type = decodeHeader(this.#bytes.subarray(this.#at)) ?? this.#fail("a binary value's header is damaged");
+  #binary(): StreamedValue {
+    this.#has(headerBytes(mostDimensions));
+    const header = this.#bytes.subarray(this.#at, this.#end);
+    const type = decodeHeader(header) ?? this.#fail("a binary value's header is damaged");
     if (!type.shape.every(Number.isSafeInteger)) this.#fail("a size is too large");
-    const start = this.#at + headerBytes(type.shape.length);
-    const end = start + (type.shape.includes(0) ? 0 : dataBytes(type));
-    if (end > this.#bytes.length) this.#fail("the input ends in the middle of a binary value");
-    const bytes = this.#bytes.subarray(start, end);
-    if (type.element === "bool" && bytes.some((byte) => byte > 1)) this.#fail("a bool is neither 0 nor 1");
-    this.#at = end;
-    return { ...type, bytes };
+    this.#at += headerBytes(type.shape.length);
+    this.#unread = dataBytes(type);
+    const read = (count: number) => {
+      const bytes = this.#binaryBytes(count);
+      if (type.element === "bool" && !areBooleans(bytes)) this.#fail("a bool is neither 0 nor 1");
+      return bytes;
+    };
+    return { ...type, read };
   }
 
-  #string(): DataValue {
-    const end = this.#bytes.indexOf('"', this.#at);
-    if (end < 0) this.#fail("a string is never closed");
-    const bytes = this.#bytes.subarray(this.#at, end);
-    if (bytes.includes("\\")) this.#fail("a string among values cannot hold escapes; write an array of u8");
-    this.#at = end + 1;
-    return { element: "u8", shape: [bytes.length], bytes };
+  #binaryBytes(count: number): Uint8Array {
+    if (!this.#has(count)) this.#fail("the input ends in the middle of a binary value");
+    this.#unread -= count;
+    return this.#bytes.subarray(this.#at, (this.#at += count));
   }
 
-  #empty(): DataValue {
+  #string(): ValueType {
+    for (let length = 0; this.#has(1);) {
+      const rest = this.#bytes.subarray(this.#at, this.#end);
+      const end = rest.indexOf(quote);
+      const part = end < 0 ? rest : rest.subarray(0, end);
+      if (part.includes("\\")) this.#fail("a string among values cannot hold escapes; write an array of u8");
+      this.#spool.write(part);
+      this.#at += part.length;
+      length += part.length;
+      if (end >= 0 && this.#take(quote)) return { element: "u8", shape: [length] };
+    }
+    this.#fail("a string is never closed");
+  }
+
+  #empty(): ValueType {
     this.#at += "empty".length;
     this.#expect("(");
     const shape: number[] = [];
-    for (; this.#take("["); this.#expect("]")) shape.push(Number(this.#scalar(this.#word("a size"), "i64")));
-    const name = this.#word("a type");
+    for (; this.#take(opening); this.#expect("]")) {
+      if (shape.length === mostDimensions) this.#fail(`a value has at most ${mostDimensions} dimensions`);
+      shape.push(Number(this.#scalar(this.#wordFrom(this.#skipWord("a size")), "i64")));
+    }
+    const name = this.#wordFrom(this.#skipWord("a type"));
     const element = primitiveTypes.find((type) => type === name) ?? this.#fail(`"${name}" is not a primitive type`);
     this.#expect(")");
-    if (shape.length > mostDimensions) this.#fail(`a value has at most ${mostDimensions} dimensions`);
     if (shape.some((size) => size < 0)) this.#fail("a size is negative");
     if (!shape.every(Number.isSafeInteger)) this.#fail("a size is too large");
     if (!shape.includes(0)) this.#fail("an empty array needs a size that is 0");
-    return { element, shape, bytes: new Uint8Array() };
+    return { element, shape };
   }
 
-  /** Gives the shape. */
-  #rows(likely: PrimitiveType | undefined, depth: number): number[] {
-    if (!this.#take("[")) {
-      const word = this.#word("a value");
-      this.#elements.push(this.#scalar(word, (this.#element ??= typeOf(word, likely))));
-      return [];
-    }
+  #text(likely: PrimitiveType | undefined): ValueType {
+    const shape: number[] = [];
+    this.#rows(shape, 0, likely);
+    const element = this.#numerals?.type ?? likely ?? this.#fail("an empty array needs its type, as in empty([0]i32)");
+    this.#elements?.flush();
+    this.#numerals = this.#elements = undefined;
+    return { element, shape };
+  }
+
+  /** The first row at each depth puts its length in `shape`, and the others must agree. Gives the rank. */
+  #rows(shape: number[], depth: number, likely: PrimitiveType | undefined): number {
+    if (!this.#take(opening)) return (this.#element(likely), 0);
     if (depth === mostDimensions) this.#fail(`a value has at most ${mostDimensions} dimensions`);
-    let count = 0;
-    let first: number[] = [];
-    for (; !this.#take("]"); count++) {
-      const row = this.#rows(likely, depth + 1);
-      if (count === 0) first = row;
-      if (row.length !== first.length || row.some((size, axis) => size !== first[axis])) {
-        this.#fail("the array is irregular: this row's shape is not that of the first");
-      }
-      if (!this.#take(",") && this.peek() !== "]") this.#unexpected('"," or "]"');
+    const irregular = "the array is irregular: this row's shape is not that of the first";
+    let [count, rank] = [0, 0];
+    for (; !this.#take(closing); count++) {
+      const rowRank = this.#rows(shape, depth + 1, likely);
+      if (count > 0 && rowRank !== rank) this.#fail(irregular);
+      rank = rowRank;
+      if (!this.#take(comma) && this.#peek() !== closing) this.#unexpected('"," or "]"');
     }
-    return [count, ...first];
+    if ((shape[depth] ??= count) !== count) this.#fail(irregular);
+    return rank + 1;
+  }
+
+  #element(likely: PrimitiveType | undefined): void {
+    const start = this.#skipWord("a value");
+    const numerals = (this.#numerals ??= new QuickNumerals(typeOf(this.#wordFrom(start), likely)));
+    this.#elements ??= new ElementBuffer(numerals.type, 2 ** 15 / byteSize[numerals.type], (bytes) =>
+      this.#spool.write(bytes),
+    );
+    this.#elements.add(
+      numerals.parse(this.#bytes, start, this.#at) ?? this.#scalar(this.#wordFrom(start), numerals.type),
+    );
   }
 
   #scalar(word: string, type: PrimitiveType): PrimitiveValue {
@@ -124,109 +192,50 @@ class ValueReader {
     return typeof value === "string" ? this.#fail(`${word.slice(0, 40)} ${value}`) : value;
   }
 
-  #word(expected: string): string {
-    this.peek();
-    const start = this.#at;
-    while (isInWord[this.#bytes[this.#at]] && !this.#atComment()) this.#at++;
-    if (this.#at - start > longestWord) this.#fail(`a number is longer than ${longestWord} characters`);
-    return this.#at > start ? this.#bytes.toString("latin1", start, this.#at) : this.#unexpected(expected);
+  /** Gives where it starts. */
+  #skipWord(expected: string): number {
+    this.#peek();
+    this.#has(longestWord + 2);
+    const [bytes, start, end] = [this.#bytes, this.#at, this.#end];
+    let at = start;
+    while (at < end && isInWord[bytes[at]] && !(bytes[at] === minus && at + 1 < end && bytes[at + 1] === minus)) at++;
+    if (at - start > longestWord) this.#fail(`a number is longer than ${longestWord} characters`);
+    if (at === start) this.#unexpected(expected);
+    this.#at = at;
+    return start;
   }
 
-  #atComment = () => this.#bytes[this.#at] === minus && this.#bytes[this.#at + 1] === minus;
-  #startsWith = (text: string) => this.#bytes.toString("latin1", this.#at, this.#at + text.length) === text;
+  #wordFrom = (start: number) => this.#bytes.toString("latin1", start, this.#at);
 
-  #take(character: string): boolean {
-    const isNext = this.peek() === character;
+  #startsWith = (text: string) =>
+    this.#has(text.length) && this.#bytes.toString("latin1", this.#at, this.#at + text.length) === text;
+
+  #take(code: number): boolean {
+    const isNext = this.#peek() === code;
     if (isNext) this.#at++;
     return isNext;
   }
 
   #expect(character: string): void {
-    if (!this.#take(character)) this.#unexpected(`"${character}"`);
+    if (!this.#take(character.charCodeAt(0))) this.#unexpected(`"${character}"`);
   }
 
   #unexpected(expected: string): never {
-    const next = this.peek();
+    if (this.#peek() === ended) this.#fail(`expected ${expected}, but the input ended`);
     if (["\xff\xfe", "\xfe\xff", "\0"].some(this.#startsWith)) this.#fail("this is not UTF-8 text; save it as that");
     if (this.#startsWith("\x1f\x8b")) this.#fail("this is compressed with gzip; unpack it first");
-    const [character] = this.#bytes.toString("utf8", this.#at, this.#at + 4);
-    this.#fail(`expected ${expected}, but ${next ? `found ${JSON.stringify(character)}` : "the input ended"}`);
+    this.#has(4);
+    const [character] = this.#bytes.toString("utf8", this.#at, Math.min(this.#at + 4, this.#end));
+    this.#fail(`expected ${expected}, but found ${JSON.stringify(character)}`);
   }
 
   #fail(message: string): never {
-    const line = this.#bytes.subarray(0, this.#at).reduce((count, code) => count + Number(code === newline), 1);
-    throw new SyntaxError(line > 1 ? `${message} (line ${line} of the values)` : message);
+    throw new SyntaxError(this.#line > 1 ? `${message} (line ${this.#line} of the values)` : message);
   }
 }
 
-const digitsOf = (digit: string) => `(?:${digit}(?:${digit}|_)*)`;
-const [decimal, hex, binary] = [String.raw`\d`, String.raw`[\da-fA-F]`, "[01]"].map(digitsOf);
-const suffixPattern = `(?<suffix>[iu](?:8|16|32|64)|f(?:16|32|64))?`;
-const numeralPatterns = [
-  [10, `(?<whole>${decimal})?(?<point>\\.(?<fraction>${decimal})?)?(?:[eE](?<power>[-+]?${decimal}))?`],
-  [16, `0[xX](?<whole>${hex})?(?<point>\\.(?<fraction>${hex})?)?(?:[pP](?<power>[-+]?${decimal}))?`],
-  [2, `0[bB](?<whole>${binary})`],
-].map(([base, body]) => [Number(base), new RegExp(`^(?<sign>[-+])?${body}${suffixPattern}$`)] as const);
-
-function scanNumeral(word: string) {
-  for (const [base, pattern] of numeralPatterns) {
-    const found: Partial<Record<string, string>> | undefined = pattern.exec(word)?.groups;
-    if (!found || !(found.whole ?? found.fraction)) continue;
-    const [whole, fraction, power] = [found.whole, found.fraction, found.power].map((part = "") =>
-      part.replaceAll("_", ""),
-    );
-    const isWhole = !found.point && !power;
-    const suffix = found.suffix as PrimitiveType | undefined;
-    return { base, isNegative: found.sign === "-", whole, fraction, power: Number(power), isWhole, suffix };
-  }
-  return undefined;
-}
-
-type Numeral = NonNullable<ReturnType<typeof scanNumeral>>;
-
-const specialFloat = /^(-?)(f16|f32|f64)\.(inf|nan)$/;
-
-function typeOf(word: string, likely: PrimitiveType | undefined): PrimitiveType {
-  const numeral = scanNumeral(word);
-  if (numeral) return numeral.suffix ?? likely ?? (numeral.isWhole ? "i32" : "f64");
-  return (specialFloat.exec(word)?.[2] as FloatType | undefined) ?? "bool";
-}
-
-/** A string says what is wrong with the word. */
-function parseScalar(word: string, type: PrimitiveType, wraps: boolean): PrimitiveValue | string {
-  const otherType = `does not have type ${type}`;
-  const numeral = scanNumeral(word);
-  if (!numeral) {
-    if (word === "true" || word === "false") return type === "bool" ? word === "true" : otherType;
-    const [, sign, name, special] = specialFloat.exec(word) ?? [];
-    if (!name) return "is not a value";
-    return name !== type ? otherType : special === "nan" ? NaN : sign ? -Infinity : Infinity;
-  }
-  if (type === "bool" || (numeral.suffix ?? type) !== type || !(isFloat(type) || numeral.isWhole)) return otherType;
-  const mustFit = !wraps || !numeral.suffix;
-  if (isFloat(type)) {
-    const size = floatSize(numeral, type as FloatType);
-    return size === Infinity && mustFit ? `does not fit in ${type}` : numeral.isNegative ? -size : size;
-  }
-  const value = numeral.isNegative ? -significandOf(numeral) : significandOf(numeral);
-  const wrapped = isSigned(type) ? BigInt.asIntN(8 * byteSize[type], value) : BigInt.asUintN(8 * byteSize[type], value);
-  return wrapped === value || !mustFit ? wrapped : `does not fit in ${type}`;
-}
-
-const significandOf = ({ base, whole, fraction }: Numeral): bigint =>
-  BigInt((base === 16 ? "0x" : base === 2 ? "0b" : "") + whole + fraction);
-
-function floatSize(numeral: Numeral, type: FloatType): number {
-  const { base, whole, fraction } = numeral;
-  const power = Math.max(-99999, Math.min(numeral.power, 99999));
-  if (base !== 10) return roundExactly(type, significandOf(numeral), power - 4 * fraction.length);
-  const double = Number(`${whole}.${fraction}e${power}`);
-  const rounded = roundFloat(type, double * (1 - Number.EPSILON));
-  if (type === "f64") return double;
-  if (rounded === roundFloat(type, double * (1 + Number.EPSILON))) return rounded;
-  // Rounding twice goes wrong next to a tie. There the digits decide, with a last bit that marks a remainder.
-  const exponent = power - fraction.length;
-  const top = (significandOf(numeral) * 10n ** BigInt(Math.max(exponent, 0))) << 200n;
-  const bottom = 10n ** BigInt(Math.max(-exponent, 0));
-  return roundExactly(type, (top / bottom) | BigInt(top % bottom > 0n), -200);
+function areBooleans(bytes: Uint8Array): boolean {
+  let all = 0;
+  for (let at = 0; at < bytes.length; at++) all |= bytes[at];
+  return all <= 1;
 }

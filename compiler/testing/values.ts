@@ -1,11 +1,34 @@
 /** The values of Futhark's data formats, which entry points take and give: scalars and regular arrays of them. */
-import { floatFromBits, floatToBits, roundFloat, type FloatType } from "../core/floats.ts";
-import { byteSize, isFloat, type PrimitiveType, type PrimitiveValue } from "../syntax/primitive-types.ts";
-import { dataBytes, elementCount, encodeHeader, typeText, type ValueType } from "./binary-values.ts";
+import { floatToBits, roundFloat, type FloatType } from "../core/floats.ts";
+import { byteSize, isFloat, isInteger, type PrimitiveType, type PrimitiveValue } from "../syntax/primitive-types.ts";
+import { dataBytes, decodeHalf, elementCount, encodeHeader, typeText, type ValueType } from "./binary-values.ts";
 
 export interface DataValue extends ValueType {
   /** The elements as the binary format has them. */
   readonly bytes: Uint8Array;
+}
+
+/** A value that need not fit in memory. */
+export interface StreamedValue extends ValueType {
+  /** The next bytes of its elements, for at most `pieceElements` of them. They are valid until the next read. */
+  read(count: number): Uint8Array;
+}
+
+export const pieceElements = 2 ** 16;
+
+export function streamed({ element, shape, bytes }: DataValue): StreamedValue {
+  let at = 0;
+  return { element, shape, read: (count) => bytes.subarray(at, (at += count)) };
+}
+
+export function* piecesOf(value: StreamedValue): Generator<Uint8Array> {
+  const most = pieceElements * byteSize[value.element];
+  for (let left = dataBytes(value); left > 0; left -= most) yield value.read(Math.min(left, most));
+}
+
+export function* binaryPieces(value: StreamedValue): Generator<Uint8Array> {
+  yield encodeHeader(value);
+  yield* piecesOf(value);
 }
 
 const storage = {
@@ -23,38 +46,88 @@ const storage = {
   bool: Uint8Array,
 };
 
+/** The elements, with booleans as 0 and 1. It may share the memory of `bytes`. */
+export function elementsOf(element: PrimitiveType, bytes: Uint8Array) {
+  const { buffer, byteOffset, length } = bytes.byteOffset % byteSize[element] === 0 ? bytes : new Uint8Array(bytes);
+  const stored = new storage[element](buffer as ArrayBuffer, byteOffset, length / byteSize[element]);
+  return element === "f16" ? new Float32Array(stored as Uint16Array).map(decodeHalf) : stored;
+}
+
+export const primitiveOf = (element: PrimitiveType, stored: number | bigint): PrimitiveValue =>
+  element === "bool" ? stored !== 0 : isFloat(element) ? stored : BigInt(stored);
+
 /** A function from a position in row-major order to the element there. */
 export function elementReader({ element, bytes }: DataValue): (position: number) => PrimitiveValue {
-  const stored = new storage[element](new Uint8Array(bytes).buffer);
-  if (element === "bool") return (position) => stored[position] !== 0;
-  if (element === "f16") return (position) => floatFromBits("f16", BigInt(stored[position]));
-  return isFloat(element) ? (position) => stored[position] : (position) => BigInt(stored[position]);
+  const stored = elementsOf(element, bytes);
+  return (position) => primitiveOf(element, stored[position]);
+}
+
+/** Encodes elements, and passes them on whenever it is full. */
+export class ElementBuffer {
+  readonly #stored: InstanceType<(typeof storage)[PrimitiveType]>;
+  readonly #isBig: boolean;
+  readonly #isHalf: boolean;
+  readonly #passOn: (bytes: Uint8Array) => void;
+  #count = 0;
+
+  constructor(element: PrimitiveType, room: number, passOn: (bytes: Uint8Array) => void) {
+    this.#stored = new storage[element](room);
+    this.#isBig = byteSize[element] === 8 && element !== "f64";
+    this.#isHalf = element === "f16";
+    this.#passOn = passOn;
+  }
+
+  add(value: PrimitiveValue): void {
+    if (this.#count === this.#stored.length) this.flush();
+    const bits = this.#isHalf ? floatToBits("f16", Number(value)) : value;
+    this.#stored[this.#count++] = this.#isBig ? BigInt(bits) : Number(bits);
+  }
+
+  flush(): void {
+    this.#passOn(new Uint8Array(this.#stored.buffer, 0, this.#count * this.#stored.BYTES_PER_ELEMENT));
+    this.#count = 0;
+  }
 }
 
 export function dataValue({ element, shape }: ValueType, elements: readonly PrimitiveValue[]): DataValue {
-  const bytes = new Uint8Array(dataBytes({ element, shape }));
-  const stored = new storage[element](bytes.buffer);
-  const isBig = byteSize[element] === 8 && element !== "f64";
-  for (let at = 0; at < elements.length; at++) {
-    const bits = element === "f16" ? floatToBits("f16", Number(elements[at])) : elements[at];
-    stored[at] = isBig ? BigInt(bits) : Number(bits);
-  }
-  return { element, shape, bytes };
+  const value: ValueType & { bytes: Uint8Array } = { element, shape, bytes: new Uint8Array() };
+  const buffer = new ElementBuffer(element, elements.length, (bytes) => (value.bytes = bytes));
+  for (const each of elements) buffer.add(each);
+  buffer.flush();
+  return value;
 }
 
 export const encodeValues = (values: readonly DataValue[]): Uint8Array =>
   Buffer.concat(values.flatMap((value) => [encodeHeader(value), value.bytes]));
 
-/** The fewest digits that read back as the same value of the type. */
-function floatText(type: FloatType, x: number): string {
-  let shortest = x;
-  for (let digits = 1; type !== "f64" && digits <= 9; digits++) {
-    shortest = Number(x.toPrecision(digits));
-    if (roundFloat(type, shortest) === x) break;
+/** Those that a double holds exactly. */
+export const powersOfTen = Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+
+/** The number with the fewest decimal digits that rounds to `size`, which is positive. */
+function shortest(type: FloatType, size: number): number {
+  const leading = Math.floor(Math.log10(size));
+  let best = size;
+  for (let digits = type === "f16" ? 5 : 9; digits > 0; digits--) {
+    const decimals = digits - 1 - leading;
+    const power = powersOfTen.at(Math.abs(decimals));
+    let near: number;
+    if (!power) near = Number(size.toPrecision(digits));
+    else near = decimals < 0 ? Math.round(size / power) * power : Math.round(size * power) / power;
+    if (roundFloat(type, near) !== size) break;
+    best = near;
   }
-  const size = Math.abs(shortest);
-  const text = size === 0 || (size >= 1e-4 && size < 1e16) ? String(size) : size.toExponential();
-  return (x < 0 || Object.is(x, -0) ? "-" : "") + text.replace(/^\d+(?=e|$)/, "$&.0").replace("+", "");
+  return best;
+}
+
+function floatText(type: FloatType, x: number): string {
+  if (x === 0) return Object.is(x, -0) ? "-0.0" : "0.0";
+  const size = type === "f64" ? Math.abs(x) : shortest(type, Math.abs(x));
+  const near = x < 0 ? -size : size;
+  if (size >= 1e-4 && size < 1e16) return Number.isInteger(size) ? `${near}.0` : `${near}`;
+  return near
+    .toExponential()
+    .replace(/^-?\d+(?=e)/, "$&.0")
+    .replace("+", "");
 }
 
 /** As a literal, with the type's suffix unless it is to be `bare`. */
@@ -66,17 +139,36 @@ export function scalarText(type: PrimitiveType, value: PrimitiveValue, bare = fa
 }
 
 /** In the text format, as executables print it. */
-export function valueText(value: DataValue): string {
+export const valueText = (value: DataValue): string => [...textPieces(streamed(value))].join("");
+
+export function* textPieces(value: StreamedValue): Generator<string> {
   const { element, shape } = value;
-  if (elementCount(shape) === 0) return `empty(${typeText(value)})`;
-  const elementAt = elementReader(value);
-  let position = 0;
-  const rows = (axis: number): string =>
-    axis === shape.length
-      ? scalarText(element, elementAt(position++))
-      : `[${Array.from({ length: shape[axis] }, () => rows(axis + 1)).join(", ")}]`;
-  return rows(0);
+  const total = elementCount(shape);
+  if (total === 0) return yield `empty(${typeText(value)})`;
+  const rowLength = shape.at(-1) ?? 1;
+  const spans = shape.map((_, axis) => elementCount(shape.slice(axis)));
+  const breaks = spans.map((_, axis) => `${"]".repeat(spans.length - axis)}, ${"[".repeat(spans.length - axis)}`);
+  const suffix = isInteger(element) ? element : "";
+  let done = 0;
+  yield "[".repeat(shape.length);
+  for (const piece of piecesOf(value)) {
+    const stored = elementsOf(element, piece);
+    const words = suffix ? stored : wordsOf(element, stored);
+    const parts: string[] = [];
+    for (let at = 0; at < words.length;) {
+      const row = words.slice(at, at + rowLength - (done % rowLength));
+      at += row.length;
+      done += row.length;
+      const after = done === total ? "" : (breaks[spans.findIndex((span) => done % span === 0)] ?? ", ");
+      parts.push(row.join(`${suffix}, `), suffix, after);
+    }
+    yield parts.join("");
+  }
+  yield "]".repeat(shape.length);
 }
 
-/** The type without its sizes, as servers and manifests name it. */
-export const typeName = ({ element, shape }: ValueType): string => "[]".repeat(shape.length) + element;
+function wordsOf(element: PrimitiveType, stored: ArrayLike<number | bigint>): string[] {
+  const words = new Array<string>(stored.length);
+  for (let at = 0; at < stored.length; at++) words[at] = scalarText(element, primitiveOf(element, stored[at]));
+  return words;
+}
