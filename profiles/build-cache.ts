@@ -43,7 +43,9 @@ export function cachedBuild(
 ): Promise<Program> {
   return cached([compilerVersion(), backend, chosenSwitches(), sources], scratch, async (output) => {
     const overlay = Object.fromEntries(sources.map(({ path, text }) => [path, text]));
-    return generatedBy(await buildExecutable({ path: sources[0].path, backend, output, overlay, signal }));
+    return generatedBy(
+      await buildExecutable({ path: sources[0].path, backend, output, overlay, signal, countsCosts: true }),
+    );
   });
 }
 

@@ -1,6 +1,7 @@
 /** Compiles a program, measures it and stores the run. */
 import { join } from "node:path";
 import { withScratchFolder } from "../compiler/driver/c-compiler.ts";
+import { withCeilings } from "./analysis/ceilings.ts";
 import { storeRun } from "./capture.ts";
 import { chooseTarget } from "./devices.ts";
 import { cancellation, failureOf } from "./failure.ts";
@@ -39,6 +40,7 @@ async function record(request: RunRequest, scratch: string, options: RecordOptio
   const trial = new Trial(executable, input, request);
   while (trial.wantsMore) await trial.step({ signal, onProgress });
 
+  const recording = await withCeilings(trial.recording, options);
   onProgress?.({ stage: "storing", message: "Storing the run" });
-  return trial.recording;
+  return recording;
 }

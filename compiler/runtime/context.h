@@ -16,6 +16,9 @@ typedef struct {
   kz_device_kind kind;
   int number, platform_number; /* Each counts from 0 across the whole machine. */
   int compute_units;
+  struct {
+    int threads, blocks, registers, shared_bytes, reserved_shared_bytes;
+  } unit; /* What one compute unit holds at once. All 0 if the driver does not say. */
   int64_t memory_bytes;
   void *handle;
 } kz_device_description;

@@ -90,6 +90,11 @@ int kz_backend_devices(const kz_options *options, kz_device_description **device
     sprintf(device->driver, "%d.%d", version / 1000, version % 1000 / 10);
     device->memory_bytes = bytes;
     device->compute_units = ask_device(id, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    device->unit.threads = ask_device(id, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
+    device->unit.blocks = ask_device(id, CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR);
+    device->unit.registers = ask_device(id, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR);
+    device->unit.shared_bytes = ask_device(id, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
+    device->unit.reserved_shared_bytes = ask_device(id, CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK);
   }
   return count;
 }

@@ -9,6 +9,7 @@ export function analyse(run: Run): Analysis {
   const attribution = new Attribution(run.kernels);
   return {
     rates: run.kernels.map((kernel) => ratesOf(kernel, run.ceilings)),
+    kernelLines: attribution.kernelLines,
     groups: attribution.groups,
     lines: attribution.lines,
     flame: attribution.flame(run.entry),

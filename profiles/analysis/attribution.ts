@@ -5,7 +5,7 @@ import type { Analysis, Frame, Group, LineCost } from "./shapes.ts";
 import { greatest, total } from "./sums.ts";
 
 /** A kernel's time in one expression, reached by one chain of calls. */
-export interface Portion {
+interface Portion {
   readonly kernel: number;
   readonly us: number;
   /** The expression and the calls that led to it, innermost first. Empty if the kernel has no source. */
@@ -22,7 +22,7 @@ export function chainOf(source: SourceExpression): SourceExpression[] {
   return own.length > 0 ? own : frames;
 }
 
-export function portionsOf(kernels: readonly KernelStatistics[]): Portion[] {
+function portionsOf(kernels: readonly KernelStatistics[]): Portion[] {
   return kernels.flatMap(({ work, sources, totalUs }, kernel) => {
     const lines = work?.lines.length ? work.lines : sources.slice(0, 1).map((source) => ({ source, share: 1 }));
     if (lines.length === 0) return [{ kernel, us: totalUs, chain: [] }];
@@ -56,11 +56,28 @@ export class Attribution {
     return this.#byKernel(portions).some(({ kernel, us }) => us > 0 && us < 0.9999 * this.#kernels[kernel].totalUs);
   }
 
-  get lines(): LineCost[] {
+  /** Each fused expression is listed, also one that has no work of its own. */
+  get #withFused(): Portion[] {
     const fused = this.#kernels.flatMap(({ sources }, kernel) =>
       sources.map((source) => ({ kernel, us: 0, chain: chainOf(source).slice(0, 1) })),
     );
-    const visits = [...this.#portions, ...fused].flatMap((portion) =>
+    return [...this.#portions, ...fused];
+  }
+
+  get kernelLines(): Analysis["kernelLines"] {
+    const placed = Map.groupBy(
+      this.#withFused.filter(({ chain }) => chain.length > 0),
+      ({ kernel }) => kernel,
+    );
+    return this.#kernels.map(({ totalUs }, kernel) => {
+      const byLine = Map.groupBy(placed.get(kernel) ?? [], ({ chain }) => lineOf(chain[0]));
+      const lines = [...byLine.values()].map((own) => ({ source: own[0].chain[0], share: timeOf(own) / totalUs || 0 }));
+      return costliestFirst(lines, ({ share }) => share);
+    });
+  }
+
+  get lines(): LineCost[] {
+    const visits = this.#withFused.flatMap((portion) =>
       [...Map.groupBy(portion.chain, lineOf)].map(([line, [source]], depth) => ({ ...portion, line, source, depth })),
     );
     const lines = [...Map.groupBy(visits, ({ line }) => line).values()].map((all) => {

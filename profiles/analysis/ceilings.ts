@@ -7,19 +7,22 @@ import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
 import { cacheFolder } from "../../compiler/driver/folders.ts";
 import { type DeviceDescription, EventKind, launch, type Measurement } from "../../native/index.ts";
 import { Collector } from "../collector.ts";
-import type { Progress } from "../run.ts";
+import type { Recording } from "../store.ts";
+import type { Control } from "../trial.ts";
 import type { Ceilings, Work } from "./shapes.ts";
 
 const program = join(import.meta.dirname, "ceilings.fut");
 const repetitions = 5;
 
-interface Control {
-  readonly signal?: AbortSignal;
-  readonly onProgress?: (progress: Progress) => void;
+/** Only a finished run whose kernels have counts of work has a use for them. */
+export async function withCeilings(recording: Recording, control: Control): Promise<Recording> {
+  const { run } = recording;
+  if (!run.deviceDescription || run.failure || !run.kernels.some(({ work }) => work)) return recording;
+  return { ...recording, run: { ...run, ceilings: await ceilingsOf(run.deviceDescription, control) } };
 }
 
 /** Nothing if they cannot be measured, which takes nothing else from a run. */
-export async function ceilingsOf(device: DeviceDescription, control: Control): Promise<Ceilings | undefined> {
+async function ceilingsOf(device: DeviceDescription, control: Control): Promise<Ceilings | undefined> {
   const wish = process.env.KENAZ_CEILINGS;
   const { backend, name, platform, driver, computeUnits } = device;
   const text = readFileSync(program, "utf8");

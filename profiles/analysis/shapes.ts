@@ -82,6 +82,8 @@ export interface Conditions {
 export interface Analysis {
   /** For each of the run's kernels, in their order. */
   readonly rates: readonly Rates[];
+  /** For each kernel, the lines of the expressions in it and their estimated shares of its time, greatest first. */
+  readonly kernelLines: readonly Work["lines"][];
   readonly groups: Readonly<Record<"function" | "kind", readonly Group[]>>;
   /** Costliest first. */
   readonly lines: readonly LineCost[];
