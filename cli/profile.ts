@@ -1,14 +1,13 @@
 /** `kenaz profile`. */
 import { constants } from "node:os";
 import type { Backend } from "../compiler/program-map.ts";
-import { compareRuns } from "../profiles/comparison.ts";
 import { recordRun } from "../profiles/record.ts";
 import type { Input, Progress } from "../profiles/run.ts";
 import { openStore } from "../profiles/store.ts";
-import { printJson, reportFailure } from "./report.ts";
-import { describeRun } from "./run-text.ts";
+import { reportFailure } from "./report.ts";
+import { showRun, type ShowOptions } from "./show-run.ts";
 
-export interface ProfileOptions {
+export interface ProfileOptions extends ShowOptions {
   readonly backend?: Backend;
   readonly device?: string;
   readonly entry?: string;
@@ -16,7 +15,6 @@ export interface ProfileOptions {
   readonly values?: string;
   readonly random?: string;
   readonly runs?: number;
-  readonly json?: true;
 }
 
 function inputOf({ input, values, random }: ProfileOptions): Input | undefined {
@@ -51,12 +49,7 @@ export async function profile(path: string, options: ProfileOptions): Promise<vo
     if (!outcome.ok) {
       reportFailure(outcome.failure);
       if (cancellation.signal.aborted) process.exitCode = cancellation.signal.reason as number;
-    } else if (options.json) printJson(outcome.run);
-    else {
-      const previous = store.previous(outcome.run.id);
-      const before = previous && store.get(previous.id);
-      console.log(describeRun(outcome.run, before && compareRuns(before, outcome.run)));
-    }
+    } else showRun(store, outcome.run, options);
   } finally {
     store.close();
   }

@@ -1,6 +1,7 @@
 /** All that the window can ask of the main process, and all that it is told. Both sides derive from these types. */
 import type { Backend, EntryPoint } from "../compiler/program-map.ts";
 import type { Diagnostic } from "../compiler/syntax/diagnostics.ts";
+import type { Analysis } from "../profiles/analysis/shapes.ts";
 import type { RunFilter } from "../profiles/history/search.ts";
 import type {
   CodeDump,
@@ -50,6 +51,7 @@ export type { RunFilter };
 
 export interface RunDetails {
   readonly run: Run;
+  readonly analysis: Analysis;
   /** The text of each source file as it was compiled, by path. */
   readonly texts: Readonly<Record<string, string>>;
   /** The run that this one is best compared with. */
@@ -89,7 +91,7 @@ export interface Requests {
   compare(before: number, after: number): Comparison;
 }
 
-export type Panel = "kernels" | "memory" | "compare" | "output" | "problems";
+export type Panel = "kernels" | "advice" | "memory" | "compare" | "output" | "problems";
 
 export type Command =
   | "new-file"

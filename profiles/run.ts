@@ -2,6 +2,7 @@
 import type { Backend, KernelKind, Remark, SourceExpression } from "../compiler/program-map.ts";
 import type { PrimitiveType } from "../compiler/syntax/primitive-types.ts";
 import type { DeviceDescription, KernelResources } from "../native/events.ts";
+import type { Ceilings, Conditions, KernelFindings } from "./analysis/shapes.ts";
 
 /** The arguments of an entry point. A test block's input is one of these too. */
 export type Input =
@@ -120,6 +121,8 @@ export interface Run extends RunSummary {
   /** A traced executable and its arguments. */
   readonly command?: readonly string[];
   readonly deviceDescription?: DeviceDescription;
+  readonly ceilings?: Ceilings;
+  readonly conditions?: Conditions;
   /** The parameters that a tuning file set. */
   readonly tuning?: Readonly<Record<string, number>>;
   readonly input: Input;
@@ -171,7 +174,7 @@ export interface Overheads {
   readonly inputUs: number;
 }
 
-export interface KernelStatistics {
+export interface KernelStatistics extends KernelFindings {
   readonly name: string;
   /** In the program map's `kernels`. */
   readonly position: number;

@@ -3,7 +3,9 @@ import { Option } from "commander";
 import { backends } from "../../compiler/program-map.ts";
 import { mostRepetitions } from "../../profiles/limits.ts";
 import type { ProfileOptions } from "../profile.ts";
+import type { ShowOptions } from "../show-run.ts";
 import { type Declaration, wholeNumber } from "./declaration.ts";
+import { showOption } from "./views.ts";
 
 const inputOptions = ["input", "values", "random"];
 const inputOption = (name: string, argument: string, description: string) =>
@@ -28,6 +30,7 @@ export const profiling: readonly Declaration[] = [
           "timed repetitions (default: up to 100, within a second)",
           wholeNumber(1, mostRepetitions),
         )
+        .addOption(showOption())
         .option("--json", "print the run as JSON")
         .addHelpText(
           "after",
@@ -36,5 +39,16 @@ export const profiling: readonly Declaration[] = [
         .action(async (path: string, options: ProfileOptions) =>
           (await import("../profile.ts")).profile(path, options),
         ),
+  },
+  {
+    name: "report",
+    description: "show a stored run's kernels, the costs of its lines, and advice",
+    example: "kenaz report latest --show lines,advice",
+    declare: (command) =>
+      command
+        .argument("[run]", "its number, name or tag", "latest")
+        .addOption(showOption())
+        .option("--json", "print the run as JSON")
+        .action(async (run: string, options: ShowOptions) => (await import("../show-run.ts")).report(run, options)),
   },
 ];

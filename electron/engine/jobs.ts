@@ -1,6 +1,7 @@
 /** The work that is too slow or too risky for the main process. It runs on the engine's threads. */
 import { listDevices } from "../../compiler/driver/devices.ts";
 import { checkFile } from "../../compiler/driver/sources.ts";
+import { analyse } from "../../profiles/analysis/analyse.ts";
 import { compareRuns } from "../../profiles/comparison.ts";
 import { rankDevices } from "../../profiles/devices.ts";
 import { RunError } from "../../profiles/failure.ts";
@@ -55,6 +56,7 @@ export const jobs = (control: JobControl) => ({
     const run = storedRun(id);
     return {
       run,
+      analysis: analyse(run),
       texts: Object.fromEntries(run.sources.map(({ path, hash }) => [path, store().text(hash)])),
       previous: store().previous(id),
     };

@@ -23,6 +23,8 @@ export function explainKernels(
     const occupancy = device && occupancyOf(kernel, device);
     return {
       ...kernel,
+      // A driver for processors gives every kernel the same figures.
+      ...(device?.kind === "cpu" && { resources: undefined }),
       ...(others.size > 0 && { otherVersions: [...others] }),
       ...(occupancy && { occupancy }),
       ...fromFormulas(kernel, map.kernels[kernel.position], device?.kind === "cpu"),

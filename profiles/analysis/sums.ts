@@ -1,7 +1,10 @@
 /** Small folds that the analyses share. */
 
-export const total = <Item>(items: Iterable<Item>, figure: (item: Item) => number): number =>
-  Iterator.from(items).reduce((sum, item) => sum + figure(item), 0);
+export function total<Item>(items: Iterable<Item>, figure: (item: Item) => number): number {
+  let sum = 0;
+  for (const item of items) sum += figure(item);
+  return sum;
+}
 
 /** The first of the items with the greatest figure, if that is above 0. */
 export function greatest<Item>(items: Iterable<Item>, figure: (item: Item) => number): Item | undefined {

@@ -3,10 +3,10 @@
   import { Decoration } from "@codemirror/view";
   import { untrack } from "svelte";
   import type { SourceRange } from "../../compiler/syntax/source.ts";
+  import { kernelsAt, showCosts } from "../kernels/cost-gutter.ts";
   import type { Document } from "../state/documents.svelte.ts";
   import type { Workbench } from "../state/workbench.svelte.ts";
   import { litLayer } from "./code-view.ts";
-  import { kernelsAt, showCosts } from "./kernel-gutter.ts";
   import { asEditorText, locator } from "./places.ts";
   import { showDiagnostics } from "./source-view.ts";
 
@@ -26,7 +26,7 @@
     return (range: SourceRange) => (range.file === document.path ? locate?.(range) : undefined);
   }
 
-  $effect(() => showCosts(view, shown && { kernels: shown.run.kernels, colourOf: shown.colourOf }, locatorOfRun()));
+  $effect(() => showCosts(view, shown, locatorOfRun()));
 
   $effect(() => {
     const extents = workbench.selection?.sources.map(locatorOfRun()).filter((extent) => extent !== undefined) ?? [];

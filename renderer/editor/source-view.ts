@@ -13,16 +13,16 @@ import {
   type EditorView,
 } from "@codemirror/view";
 import type { Diagnostic } from "../../compiler/syntax/diagnostics.ts";
+import { costGutter } from "../kernels/cost-gutter.ts";
 import { codeExtensions } from "./code-view.ts";
 import { futhark } from "./futhark-language.ts";
-import { kernelGutter } from "./kernel-gutter.ts";
 import { extentOf } from "./places.ts";
 
 export const sourceExtensions = (title: string): Extension => [
   keymap.of([...closeBracketsKeymap, ...historyKeymap, ...lintKeymap, indentWithTab]),
   codeExtensions(`Source of ${title}`),
   futhark,
-  kernelGutter,
+  costGutter,
   lineNumbers(),
   highlightActiveLine(),
   highlightActiveLineGutter(),

@@ -1,83 +1,121 @@
+<!-- Where a run's time went: a table of its kernels or of groups of them, and a chart beside it. -->
 <script lang="ts">
-  import { formatBytes, formatDuration } from "../../profiles/format.ts";
-  import type { KernelStatistics as Kernel } from "../../profiles/run.ts";
-  import { formatCount, formatShare, placeName, plural } from "../labels.ts";
+  import { describeConditions, fieldSets, type FieldSet } from "../../profiles/kernel-text.ts";
+  import { Preference } from "../state/preference.svelte.ts";
   import type { ShownRun } from "../state/runs.svelte.ts";
   import type { Workbench } from "../state/workbench.svelte.ts";
-  import { figureColumn, noteColumn, type Column } from "../widgets/columns.ts";
   import Empty from "../widgets/empty.svelte";
+  import Segments from "../widgets/segments.svelte";
   import Split from "../widgets/split.svelte";
-  import Table from "../widgets/table.svelte";
-  import TimeBars from "../widgets/time-bars.svelte";
+  import Cautions from "./cautions.svelte";
+  import FlameGraph from "./flame-graph.svelte";
+  import GroupTable from "./group-table.svelte";
+  import KernelDetails from "./kernel-details.svelte";
+  import KernelTable from "./kernel-table.svelte";
+  import LaunchTimes from "./launch-times.svelte";
+  import RankedBars from "./ranked-bars.svelte";
+  import Roofline from "./roofline.svelte";
+  import { groupings, KernelView, type Grouping } from "./kernel-view.ts";
 
   const { workbench, shown }: { workbench: Workbench; shown: ShownRun } = $props();
 
-  const timeColumns: Column<Kernel>[] = [
-    { title: "Kernel", text: ({ name }) => name },
-    noteColumn("Source", ({ sources: [main] }) => (main ? placeName(main) : "")),
-    figureColumn("Launches", ({ launches }) => launches, formatCount),
-    figureColumn("Total", ({ totalUs }) => totalUs, formatDuration, "By the device's clock, waiting after each launch"),
-    figureColumn("Share", ({ share }) => share, formatShare, "Of all kernels' time"),
-    figureColumn("Mean", ({ meanUs }) => meanUs, formatDuration),
-    figureColumn("Max", ({ maxUs }) => maxUs, formatDuration),
-  ];
-  const shapeColumn: Column<Kernel> = {
-    title: "Grid",
-    hint: "Blocks × threads in a block, of the longest launch",
-    figure: ({ blocks, threads }) => blocks * threads,
-    text: ({ blocks, threads }) => `${formatCount(blocks)} × ${threads}`,
-    tone: () => "dim",
-  };
+  const charts = { Ranked: RankedBars, Details: KernelDetails, Launches: LaunchTimes, Roofline, Flame: FlameGraph };
+  const grouping = new Preference<Grouping>("kernel grouping", "Kernel");
+  const fieldSet = new Preference<FieldSet>("kernel columns", "Time");
+  const chart = new Preference<keyof typeof charts>("kernel chart", "Ranked");
+  const namesOf = <Name extends string>(table: Record<Name, unknown>) => Object.keys(table) as Name[];
 
-  const kernels = $derived(shown.run.kernels);
-  const columns = $derived(kernels.some(({ threads }) => threads > 0) ? [...timeColumns, shapeColumn] : timeColumns);
-  const isSelected = (kernel: Kernel) => kernel === workbench.selection?.kernel;
-  const onselect = (kernel: Kernel) => workbench.selectKernel(kernel);
-
-  const describe = ({ name, kind, strategy, launches, minUs, medianUs, maxUs, sharedBytes, sources }: Kernel) =>
-    [
-      `${name}: ${kind}, ${strategy}`,
-      `${plural(launches, "launch", "launches")}, median ${formatDuration(medianUs)}`,
-      launches > 1 && `from ${formatDuration(minUs)} to ${formatDuration(maxUs)}`,
-      sharedBytes > 0 && `${formatBytes(sharedBytes)} of shared memory`,
-      [...new Set(sources.map(placeName))].join(", "),
-    ]
-      .filter(Boolean)
-      .join("\n");
+  const view = $derived(new KernelView(workbench, shown, grouping.value));
+  const Chart = $derived(charts[chart.value]);
+  const { conditions } = $derived(shown.run);
 </script>
 
-{#if kernels.length === 0}
+{#if shown.run.kernels.length === 0}
   <Empty title="This run launched no kernels">
     Kernels come from parallel operations on arrays, such as <code>map</code>, <code>reduce</code> and
     <code>scan</code>. The result is under Output.
   </Empty>
 {:else}
-  <Split name="kernel table" initial={0.64}>
+  <Split name="kernel table" initial={0.62}>
     {#snippet first()}
-      <Table
-        label="Kernels"
-        {columns}
-        rows={kernels}
-        sortedBy="Total"
-        colour={shown.colourOf}
-        hint={describe}
-        {isSelected}
-        {onselect}
-      />
+      <div class="half">
+        <header>
+          <span>Group by</span>
+          <Segments
+            label="Group by"
+            items={groupings}
+            selected={grouping.value}
+            onselect={(it) => (grouping.value = it)}
+          />
+          {#if !view.groups}
+            <span>Columns</span>
+            <Segments
+              label="Columns"
+              items={namesOf(fieldSets)}
+              selected={fieldSet.value}
+              onselect={(it) => (fieldSet.value = it)}
+            />
+          {/if}
+          {#if conditions}<span class="clock" title={describeConditions(conditions)}>
+              {conditions.clockMHz} MHz
+            </span>{/if}
+        </header>
+        <Cautions cautions={shown.analysis.cautions} />
+        <div class="body">
+          {#if view.groups}
+            <GroupTable {view} groups={view.groups} />
+          {:else}
+            <KernelTable {view} fieldSet={fieldSet.value} />
+          {/if}
+        </div>
+      </div>
     {/snippet}
     {#snippet second()}
-      <TimeBars
-        label="Time per kernel"
-        items={kernels}
-        rowOf={(kernel) => ({
-          name: kernel.name,
-          colour: shown.colourOf(kernel),
-          timesUs: [kernel.totalUs],
-          isSelected: isSelected(kernel),
-          hint: describe(kernel),
-        })}
-        {onselect}
-      />
+      <div class="half">
+        <header>
+          <Segments
+            label="Chart"
+            items={namesOf(charts)}
+            selected={chart.value}
+            onselect={(it) => (chart.value = it)}
+          />
+        </header>
+        <div class="body"><Chart {view} /></div>
+      </div>
     {/snippet}
   </Split>
 {/if}
+
+<style>
+  .half {
+    display: flex;
+    flex-direction: column;
+    height: 100%;
+  }
+  header {
+    display: flex;
+    flex: none;
+    align-items: center;
+    gap: 7px;
+    height: 31px;
+    padding: 0 12px;
+    overflow: auto hidden;
+    border-bottom: 1px solid var(--line-soft);
+    color: var(--text-dim);
+    font-size: 11px;
+    white-space: nowrap;
+    scrollbar-width: none;
+  }
+  span:not(:first-child) {
+    margin-left: 10px;
+  }
+  span.clock {
+    margin-left: auto;
+  }
+  .body {
+    position: relative;
+    flex: 1;
+    min-height: 0;
+    overflow: auto;
+  }
+</style>

@@ -2,6 +2,7 @@
 <script lang="ts">
   import { isError } from "../../compiler/syntax/diagnostics.ts";
   import type { Panel } from "../../electron/bridge.ts";
+  import AdvicePanel from "../advice/advice-panel.svelte";
   import ComparePanel from "../compare/compare-panel.svelte";
   import KernelsPanel from "../kernels/kernels-panel.svelte";
   import MemoryPanel from "../memory/memory-panel.svelte";
@@ -16,11 +17,12 @@
 
   const runPanels = {
     kernels: { view: KernelsPanel, promise: "which kernels it became, and where their time went" },
+    advice: { view: AdvicePanel, promise: "what would make it faster, and by how much" },
     memory: { view: MemoryPanel, promise: "its memory over time, and which arrays fill it" },
     compare: { view: ComparePanel, promise: "a first time, to compare later runs with" },
     output: { view: OutputPanel, promise: "its results" },
   };
-  const panels: Panel[] = ["kernels", "memory", "compare", "output", "problems"];
+  const panels: Panel[] = ["kernels", "advice", "memory", "compare", "output", "problems"];
 
   const { panel, program } = $derived(workbench);
   const { shown, failure, progress } = $derived(workbench.runs);
@@ -35,6 +37,8 @@
         {name[0].toUpperCase() + name.slice(1)}
         {#if name === "problems" && (diagnostics.length > 0 || program?.checkFailure)}
           <b class={{ error: diagnostics.some(isError) }}>{diagnostics.length || "!"}</b>
+        {:else if name === "advice" && shown?.analysis.advice.length}
+          <b>{shown.analysis.advice.length}</b>
         {/if}
       {/snippet}
     </Tabs>

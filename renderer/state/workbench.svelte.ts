@@ -159,6 +159,7 @@ export class Workbench {
       case "cancel":
         return this.runs.cancel();
       case "show-kernels":
+      case "show-advice":
       case "show-memory":
       case "show-compare":
       case "show-output":

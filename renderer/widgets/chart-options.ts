@@ -1,11 +1,22 @@
 /** The look of the charts. They are SVG, so their colours can be the page's variables and follow its theme. */
-import type { BarSeriesOption, LineSeriesOption } from "echarts/charts";
-import type { GridComponentOption, MarkLineComponentOption, TooltipComponentOption } from "echarts/components";
+import type { BarSeriesOption, LineSeriesOption, ScatterSeriesOption } from "echarts/charts";
+import type {
+  GridComponentOption,
+  MarkLineComponentOption,
+  TitleComponentOption,
+  TooltipComponentOption,
+} from "echarts/components";
 import type { ComposeOption } from "echarts/core";
 import { formatDuration } from "../../profiles/format.ts";
 
 export type ChartOption = ComposeOption<
-  BarSeriesOption | LineSeriesOption | GridComponentOption | MarkLineComponentOption | TooltipComponentOption
+  | BarSeriesOption
+  | LineSeriesOption
+  | ScatterSeriesOption
+  | TitleComponentOption
+  | GridComponentOption
+  | MarkLineComponentOption
+  | TooltipComponentOption
 >;
 
 export const chartText = { color: "var(--text-dim)", fontFamily: "Inter", fontSize: 11 };
@@ -33,6 +44,16 @@ export const tooltip = (textAt: (position: number) => string): TooltipComponentO
   className: "chart-tooltip",
   formatter: (points) =>
     Object.assign(document.createElement("div"), { textContent: textAt([points].flat()[0].dataIndex) }),
+});
+
+/** For the one point or bar under the pointer. */
+export const pointTooltip = (textAt: (series: number, position: number) => string): TooltipComponentOption => ({
+  ...tooltip(String),
+  trigger: "item",
+  formatter(points) {
+    const [{ seriesIndex = 0, dataIndex }] = [points].flat();
+    return Object.assign(document.createElement("div"), { textContent: textAt(seriesIndex, dataIndex) });
+  },
 });
 
 export interface BarRow {

@@ -7,8 +7,10 @@
     option: ChartOption;
     /** Hears which row of a bar chart was clicked. The whole row counts, since a short bar is hard to hit. */
     onselect?: (row: number) => void;
+    /** Hears which point of a scatter chart was clicked. */
+    onpoint?: (position: number) => void;
   }
-  const { label, option, onselect }: Props = $props();
+  const { label, option, onpoint, onselect }: Props = $props();
 
   let chart: EChartsType | undefined = $state.raw();
   let width = $state(0);
@@ -19,6 +21,7 @@
     if (!element.isConnected) return;
     const created = init(element, undefined, { renderer: "svg" });
     created.getZr().on("click", ({ offsetY }) => onselect?.(created.convertFromPixel({ yAxisIndex: 0 }, offsetY)));
+    created.on("click", "series.scatter", ({ dataIndex }) => onpoint?.(dataIndex));
     chart = created;
   }
 

@@ -128,10 +128,10 @@ const coalescing: KernelRule = (subject) => {
 };
 
 const spills: KernelRule = (subject) => {
-  const { kernel, run, spareUs } = subject;
+  const { kernel, spareUs } = subject;
   const { privateBytes = 0, registers } = kernel.resources ?? {};
   // Trigonometric functions keep a few words on the stack, for arguments that hardly ever occur.
-  if (privateBytes <= 48 || isProcessor(run) || spareUs === 0) return undefined;
+  if (privateBytes <= 48 || spareUs === 0) return undefined;
   return {
     rule: "spills",
     title: "Values spill from registers to memory",
