@@ -53,6 +53,8 @@ export const EventKind = {
   range: 25,
   /** A CPU thread's share of kernel `reference`. */
   work: 26,
+  /** What a tracer has to say, as JSON in the payload. */
+  note: 27,
 } as const;
 export type EventKind = (typeof EventKind)[keyof typeof EventKind];
 
@@ -99,11 +101,20 @@ export interface DeviceDescription {
 export interface KernelResources {
   /** A position in the program map's `kernels`. */
   readonly kernel: number;
+  /** Its name in compiled code, which only tracers give. */
+  readonly symbol?: string;
   /** For each thread. 0 if the driver does not say. */
   readonly registers: number;
   readonly staticSharedBytes: number;
   /** Stack and spills, for each thread. */
   readonly privateBytes: number;
+}
+
+/** Either a sentence for the user, or the hardware counters of one launch. */
+export interface TracerNote {
+  readonly problem?: string;
+  readonly symbol?: string;
+  readonly metrics?: Readonly<Record<string, number>>;
 }
 
 export interface CodeDump {
@@ -133,6 +144,7 @@ export interface EventBatch {
   readonly dumps: readonly CodeDump[];
   readonly names: readonly Name[];
   readonly sizes: readonly LaunchSizes[];
+  readonly notes: readonly TracerNote[];
 }
 
 const recordBytes = 64;
@@ -174,6 +186,7 @@ export class EventDecoder {
     const dumps: CodeDump[] = [];
     const names: Name[] = [];
     const sizes: LaunchSizes[] = [];
+    const notes: TracerNote[] = [];
     let at = 0;
     for (;;) {
       const left = data.length - at;
@@ -193,13 +206,14 @@ export class EventDecoder {
           names.push({ of: nameables[data[at + 1]], number, name: utf8.decode(payload) });
         else if (kind === EventKind.device) devices.push(readJson(payload));
         else if (kind === EventKind.kernelResources) resources.push(readJson(payload));
+        else if (kind === EventKind.note) notes.push(readJson(payload));
         else if (kind in dumpKinds) dumps.push({ kind: dumpKinds[kind], bytes: new Uint8Array(payload) });
       }
       at += this.#neededBytes;
     }
     this.#waitingBytes = data.length - at;
     this.#waiting = this.#waitingBytes > 0 ? [data.subarray(at)] : [];
-    return { ...readColumns(view, rows, this.#origin), devices, resources, dumps, names, sizes };
+    return { ...readColumns(view, rows, this.#origin), devices, resources, dumps, names, sizes, notes };
   }
 }
 

@@ -20,3 +20,7 @@ export const mostWorkloads = 256;
 export const mostPreviewElements = 1000;
 
 export const mostHexDumpBytes = 2 ** 20;
+
+/** Of a traced program: the end of what it printed, and its compiled code. */
+export const mostKeptOutputBytes = 2 ** 16;
+export const mostTracedCodeBytes = 2 ** 25;
