@@ -14,4 +14,8 @@ node=$built_with
 # The compiler recurses as deep as programs nest. V8 must be told of less stack than the thread really has.
 ulimit -S -s 65536 2>/dev/null && stack=60000 || stack=$(($(ulimit -s) * 7 / 8))
 
+# Given extra certificates, Node.js reads all that it knows before it starts. Kenaz needs none; `start.ts` puts this back.
+export KENAZ_CERTIFICATES="${NODE_EXTRA_CA_CERTS:-}"
+unset NODE_EXTRA_CA_CERTS
+
 exec "$node" --stack-size=$stack "$cli/start.cjs" "$@"

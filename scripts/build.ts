@@ -66,10 +66,11 @@ const data: Step = {
 const cli: Step = {
   name: "the CLI",
   inputs: ["cli", "compiler", "native", "profiles"],
-  outputs: ["dist/kenaz", "dist/cli/main.cjs", "dist/cli/start.cjs"],
+  outputs: ["dist/kenaz", "dist/cli/code", "dist/cli/start.cjs"],
   async run() {
     const { nodeBundle } = await import("./bundle.ts");
-    await Promise.all(["main", "start"].map((name) => nodeBundle(`cli/${name}.ts`, `dist/cli/${name}.cjs`)));
+    await nodeBundle("cli/main.ts", "dist/cli/code/main.cjs", { splits: true });
+    await nodeBundle("cli/start.ts", "dist/cli/start.cjs");
     const builtWith = `built_with='${process.execPath.replaceAll("'", "'\\''")}'\n`;
     const [findNode, launcher] = ["scripts/find-node.sh", "cli/launcher.sh"].map((path) =>
       readFileSync(at(path), "utf8"),

@@ -1,7 +1,7 @@
-/** Bundles code for Node.js or Electron's main process into one file under `dist/`. */
-import { readFile } from "node:fs/promises";
-import { dirname, join, relative, resolve } from "node:path";
-import { build, type Plugin } from "esbuild";
+/** Bundles code for Node.js or Electron's main process under `dist/`. */
+import { rmSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { build, type Plugin } from "rolldown";
 import { compilerVersion } from "../profiles/compiler-version.ts";
 import { root, SetUpError } from "./set-up/tools.ts";
 
@@ -9,47 +9,51 @@ import { root, SetUpError } from "./set-up/tools.ts";
 const dataFolder = join(root, "dist", "cli");
 
 /** Makes each module believe that it is in `dataFolder`, so that it finds its files both bundled and not. */
-const relocateModules = (outfile: string): Plugin => ({
+const relocateModules = (outputFolder: string): Plugin => ({
   name: "relocate-modules",
-  setup(bundler) {
-    const folderOf = (path: string) => {
+  transform: {
+    filter: { id: [/\.ts$/, /better-sqlite3\/lib\/binding\.js$/], code: /dirname/ },
+    handler(code, path) {
       const folder = join(dataFolder, relative(root, dirname(path)).replace("node_modules", "packages"));
-      return `require("node:path").join(__dirname, ${JSON.stringify(relative(dirname(outfile), folder))})`;
-    };
-    bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
-      contents: (await readFile(path, "utf8")).replaceAll("import.meta.dirname", folderOf(path)),
-      loader: "ts",
-    }));
-    bundler.onLoad({ filter: /better-sqlite3\/lib\/binding\.js$/ }, async ({ path }) => ({
-      contents: (await readFile(path, "utf8")).replaceAll("__dirname", folderOf(path)),
-    }));
+      const found = `require("node:path").join(__dirname, ${JSON.stringify(relative(outputFolder, folder))})`;
+      return code.replaceAll(path.endsWith(".ts") ? "import.meta.dirname" : "__dirname", found);
+    },
   },
 });
 
 /** A bundle lacks the sources that the version is a hash of. */
 const fixVersion: Plugin = {
   name: "fix-version",
-  setup(bundler) {
-    bundler.onLoad({ filter: /profiles\/compiler-version\.ts$/ }, () => ({
-      contents: `export const compilerVersion = () => ${JSON.stringify(compilerVersion())};`,
-    }));
+  load: {
+    filter: { id: /profiles\/compiler-version\.ts$/ },
+    handler: () => `export const compilerVersion = () => ${JSON.stringify(compilerVersion())};`,
   },
 };
 
-export async function nodeBundle(entry: string, outfile: string): Promise<void> {
+/** With `splits`, what is imported dynamically goes in files of its own, and the bundle takes over its whole folder. */
+export async function nodeBundle(entry: string, outfile: string, { splits = false } = {}): Promise<void> {
+  const dir = dirname(resolve(root, outfile));
+  if (splits) rmSync(dir, { recursive: true, force: true });
   await build({
-    absWorkingDir: root,
-    entryPoints: [entry],
-    outfile,
-    bundle: true,
+    cwd: root,
+    input: entry,
     platform: "node",
-    format: "cjs",
-    target: "node22.12",
     external: ["electron"],
-    logLevel: "warning",
-    logOverride: { "empty-import-meta": "error" },
-    plugins: [fixVersion, relocateModules(resolve(root, outfile))],
+    transform: { target: "node22.12" },
+    plugins: [fixVersion, relocateModules(dir)],
+    onLog: (level, log, handle) => handle(log.code === "UNRESOLVED_IMPORT" ? "error" : level, log),
+    output: {
+      dir,
+      format: "cjs",
+      strict: true,
+      entryFileNames: basename(outfile),
+      chunkFileNames: "[name].cjs",
+      codeSplitting: splits,
+      // Node.js reads ASCII faster than other text, and comments hold most of what is not.
+      comments: false,
+      dynamicImportInCjs: false,
+    },
   }).catch((cause: unknown) => {
-    throw new SetUpError(`${entry} could not be bundled.`, { cause });
+    throw new SetUpError(`${entry} could not be bundled.\n${(cause as Error).message}`, { cause });
   });
 }
