@@ -79,7 +79,8 @@ Napi::Value Start(const Napi::CallbackInfo& info) {
     Napi::Error::New(env, *failure).ThrowAsJavaScriptException();
     return {};
   }
-  return Napi::Function::New(env, [process](const Napi::CallbackInfo&) { process->Kill(); }, "kill");
+  const auto kill = [process](const Napi::CallbackInfo& call) { process->Kill(call[0].ToNumber()); };
+  return Napi::Function::New(env, kill, "kill");
 }
 
 class Sampling : public Napi::AsyncWorker {

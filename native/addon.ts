@@ -45,9 +45,9 @@ interface Addon {
   sampleGpus(): Promise<GpuSample[]>;
   /**
    * Starts a process in a group of its own, with the events' pipe as descriptor 3. The ending comes last.
-   * Returns a function that kills the group. Throws if the process cannot start.
+   * Returns a function that signals the group. Throws if the process cannot start.
    */
-  start(options: StartOptions, onNews: (events: Uint8Array, ending?: Ending) => void): () => void;
+  start(options: StartOptions, onNews: (events: Uint8Array, ending?: Ending) => void): (signal: number) => void;
 }
 
 export const loadAddon = (): Addon =>

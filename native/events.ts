@@ -62,6 +62,9 @@ export type EventKind = (typeof EventKind)[keyof typeof EventKind];
 export const measurements = ["warmUp", "untraced", "synchronous", "timeline"] as const;
 export type Measurement = (typeof measurements)[number];
 
+/** The `detail` of what had not ended when the process did. If it has no length, it may not even have begun. */
+export const unfinished = 255;
+
 /** Where a buffer is. The first is the back end's own: the host's memory on the CPU back ends. */
 export const spaces = ["device", "pinned", "managed"] as const;
 

@@ -33,7 +33,7 @@ export interface LaunchOptions {
   readonly untracedBudgetMs?: number;
   /** If this throws, the process is ended and `launch` rejects. */
   readonly onEvents?: (batch: EventBatch) => void;
-  /** Kills the whole process group. `launch` then resolves, with `cancelled` set. */
+  /** Ends the whole process group, after a moment for its last events. `launch` then resolves, with `cancelled` set. */
   readonly signal?: AbortSignal;
 }
 
@@ -57,6 +57,9 @@ export interface LaunchResult {
   readonly dumps: readonly CodeDump[];
 }
 
+const { SIGKILL, SIGTERM } = constants.signals;
+const graceMs = 250;
+
 /** Resolves however the process ends. Rejects if it cannot start, or writes something other than events. */
 export async function launch(options: LaunchOptions): Promise<LaunchResult> {
   const { stdin = new Uint8Array(), signal } = options;
@@ -76,7 +79,7 @@ export async function launch(options: LaunchOptions): Promise<LaunchResult> {
       options.onEvents?.(batch);
     } catch (error) {
       failure = { error };
-      kill();
+      kill(SIGKILL);
     }
   }
 
@@ -96,16 +99,22 @@ export async function launch(options: LaunchOptions): Promise<LaunchResult> {
       if (ending) resolve(ending);
     },
   );
-  if (signal?.aborted) kill();
-  signal?.addEventListener("abort", kill);
+  let wasCancelled = false;
+  function cancel(): void {
+    wasCancelled = true;
+    kill(SIGTERM);
+    setTimeout(kill, graceMs, SIGKILL).unref();
+  }
+  if (signal?.aborted) cancel();
+  signal?.addEventListener("abort", cancel);
   const ending = await promise;
-  signal?.removeEventListener("abort", kill);
+  signal?.removeEventListener("abort", cancel);
   if (failure) throw failure.error;
 
   return {
     status: ending.signal ? null : ending.status,
     signal: ending.signal ? signalName(ending.signal) : null,
-    cancelled: signal?.aborted === true && ending.signal === constants.signals.SIGKILL,
+    cancelled: wasCancelled && ending.signal !== 0,
     stdout: { bytes: ending.stdout, totalBytes: ending.stdoutBytes },
     stderr: { bytes: ending.stderr, totalBytes: ending.stderrBytes },
     device: found.devices[0],

@@ -215,13 +215,13 @@ News Process::TakeNews() {
   return std::exchange(news_, {});
 }
 
-void Process::Kill() {
+void Process::Kill(int signal) {
   std::lock_guard lock(mutex_);
   is_killed_ = true;
   has_room_.notify_one();
   if (group_ == 0) return;
-  kill(-group_, SIGKILL);
-  kill(group_, SIGKILL);  // The leader may have joined another group.
+  kill(-group_, signal);
+  if (getpgid(group_) != group_) kill(group_, signal);
 }
 
 void Process::Abandon() {

@@ -1,6 +1,7 @@
 // A child process, and the thread that drains its pipes. Knows nothing of JavaScript.
 #pragma once
 
+#include <signal.h>
 #include <sys/types.h>
 
 #include <condition_variable>
@@ -65,8 +66,8 @@ class Process {
 
   News TakeNews();
 
-  // Kills the whole group. Does nothing once the process has ended.
-  void Kill();
+  // Signals the whole group. Does nothing once the process has ended.
+  void Kill(int signal = SIGKILL);
 
   // Kills the group, and waits for the draining thread.
   void Abandon();

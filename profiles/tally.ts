@@ -1,6 +1,6 @@
 /** Sums the events of one traced repetition as they arrive, in memory that does not grow with their number. */
 import type { ProgramMap } from "../compiler/program-map.ts";
-import { EventKind, type KernelResources } from "../native/events.ts";
+import { EventKind, unfinished, type KernelResources } from "../native/events.ts";
 import type { EventTable } from "./event-table.ts";
 import { keptLaunchTimes, mostLaunchTimes, mostWorkloads } from "./limits.ts";
 import type { AllocationStatistics, CopyStatistics, KernelStatistics, WaitStatistics, Workload } from "./run.ts";
@@ -95,6 +95,7 @@ export class Tally {
     const reference = events.reference[row];
     const bytes = events.bytes[row];
     const us = (events.end[row] - events.start[row]) / 1000;
+    if (us === 0 && events.detail[row] === unfinished) return;
     switch (kind) {
       case EventKind.beginRepetition:
         if (bytes > 0) this.#allocate(inheritedSite, bytes);

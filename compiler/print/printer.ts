@@ -101,7 +101,7 @@ export class Printer extends ExpressionPrinter {
   }
 
   kernel({ name, safety, parameters, written, usesShared, body }: KernelCode): void {
-    const { spaces, restrict, sharedParameter } = this.dialect;
+    const { spaces, restrict, sharedParameter, stopwatch } = this.dialect;
     // Nothing that a kernel writes overlaps what it only reads.
     const parameter = (each: Scalar | Memory) =>
       each.kind === "scalar"
@@ -113,9 +113,13 @@ export class Printer extends ExpressionPrinter {
       ...(safety === "ignores_failure" ? [] : [`${spaces.global}i64 *kz_failure`, "const i32 kz_launch"]),
       ...parameters.map(parameter),
       ...(usesShared && sharedParameter ? [sharedParameter] : []),
+      ...(stopwatch ? [stopwatch[0]] : []),
     ];
     this.shown = "";
-    this.braces(`${this.heading(`${this.dialect.kernel} ${name}`, all)} `, () => this.code(body));
+    this.braces(`${this.heading(`${this.dialect.kernel} ${name}`, all)} `, () => {
+      if (stopwatch) this.line(stopwatch[1]);
+      this.code(body);
+    });
   }
 
   private code(code: Code): void {

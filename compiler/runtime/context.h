@@ -100,6 +100,9 @@ void kz_backend_free(kz_context *context, kz_block *block);
 /* Waits for all queued work, and reports a kernel's failure. */
 void kz_backend_finish(kz_context *context);
 
+/* Records what was still running or queued when the process had to end. Safe in a signal handler. */
+void kz_backend_record_unfinished(kz_context *context);
+
 /* Sets `measurement` while the device is idle, and records whatever was timed before. */
 void kz_backend_measure(kz_context *context, kz_measurement measurement);
 

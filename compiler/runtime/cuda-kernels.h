@@ -1,11 +1,66 @@
-/* The runtime's own CUDA kernels. `cuda.c` does without them if they are missing. */
+/* The runtime's own CUDA kernels. `cuda.c` does without them if they are missing, and shares their constants. */
+
+/*
+ * For a timeline, kernels note their own times, as a pair of events would cost more than a launch. The stamps have a
+ * column for each of a few launches: its start, and then the ends that different multiprocessors saw. A column's
+ * number, unlike a running count, repeats from one turn of a loop to the next.
+ */
+enum { KZ_STAMP_COLUMNS = 64, KZ_STAMP_ROWS = 33, KZ_COLLECTED_STAMPS = 4096 };
+
+#ifdef __cplusplus
+
+#ifdef __CUDACC__
+__device__ inline u64 kz_clock() {
+  u64 nanoseconds;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
+  return nanoseconds;
+}
+
+__device__ inline u32 kz_multiprocessor() {
+  u32 number;
+  asm volatile("mov.u32 %0, %%smid;" : "=r"(number));
+  return number;
+}
+#endif
+
+/* `column` is null except in a timeline. */
+struct kz_stopwatch {
+  u64 *const column;
+  __device__ kz_stopwatch(u64 *column) : column(column) {
+    if (column && (blockIdx.x | threadIdx.x) == 0) *column = kz_clock();
+  }
+  __device__ ~kz_stopwatch() {
+    if (column) column[KZ_STAMP_COLUMNS * (1 + kz_multiprocessor() % (KZ_STAMP_ROWS - 1))] = kz_clock();
+  }
+};
 // begin kernel pair
+
+/* Appends the starts and ends of `count` columns to a ring in host memory. The ring's place follows the stamps. */
+extern "C" __global__ void kz_collect(u64 *stamps, u32 count, volatile u64 *ring) {
+  const u64 place = stamps[KZ_STAMP_COLUMNS * KZ_STAMP_ROWS];
+  __syncthreads();
+  if (threadIdx.x == KZ_STAMP_COLUMNS - 1) stamps[KZ_STAMP_COLUMNS * KZ_STAMP_ROWS] = place + count;
+  if (threadIdx.x >= count) return;
+  u64 start = stamps[threadIdx.x], end = start;
+#pragma unroll
+  for (i32 row = 1; row < KZ_STAMP_ROWS; row++) {
+    const u64 seen = stamps[KZ_STAMP_COLUMNS * row + threadIdx.x];
+    if (seen > end) end = seen;
+  }
+  stamps[threadIdx.x] = 0;
+  /* Zero would mean "not yet". An edited kernel may have no stopwatch. */
+  volatile u64 *entry = ring + 2 * ((place + threadIdx.x) % KZ_COLLECTED_STAMPS);
+  entry[0] = start ? start : 1;
+  entry[1] = start ? end : 1;
+}
 
 /*
  * Sends up to 8 bytes and the failure flag to host memory, where the host is watching for them. Each word carries
  * the ticket beside its data, so no fence is needed.
  */
-extern "C" __global__ void kz_fetch(volatile u64 *words, const u8 *from, i32 bytes, const u32 *failure, u32 ticket) {
+extern "C" __global__ void kz_fetch(volatile u64 *words, const u8 *from, i32 bytes, const u32 *failure, u32 ticket,
+                                    u64 *stamps) {
+  const kz_stopwatch stopwatch(stamps);
   u64 value = 0, mark = (u64)ticket << 32, failed = *failure;
 #pragma unroll
   for (i32 i = 0; i < 8; i++) value |= (u64)(i < bytes ? from[i] : 0) << 8 * i;
@@ -19,3 +74,4 @@ extern "C" __global__ void kz_hold(const volatile u32 *gate, u32 ticket) {
   for (i64 start = clock64(); (i32)(*gate - ticket) < 0 && clock64() - start < 500000;) continue;
 }
 // end kernel
+#endif

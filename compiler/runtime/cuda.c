@@ -7,6 +7,7 @@
 
 #include "cuda-api.h"
 #include "cuda-compiler.h"
+#include "cuda-kernels.h"
 
 const kz_backend kz_the_backend = KZ_BACKEND_CUDA;
 
@@ -17,7 +18,19 @@ KZ_CUDA_FUNCTIONS(KZ_DECLARE_FUNCTION)
 typedef struct {
   volatile uint64_t fetched[8];
   volatile uint32_t gate;
+  struct {
+    volatile int64_t start, end;
+  } stamps[KZ_COLLECTED_STAMPS];
 } mailbox;
+
+_Static_assert((int)KZ_COLLECTED_STAMPS >= KZ_TIMERS, "A stamp must last until its timer is read.");
+
+/* An operation is timed by a pair of events, or by its own stamps. */
+typedef struct {
+  CUevent start, end;
+  int64_t stamp;   /* How many stamped launches came before, or -1. */
+  int64_t seen_at; /* When the host saw it end, if it was watching. */
+} stopwatch;
 
 struct kz_device {
   kz_context *context;
@@ -27,16 +40,17 @@ struct kz_device {
   bool is_opening;
   unsigned opening_status;
   CUstream stream;
-  CUfunction *kernels, fetch, hold;
+  CUfunction *kernels, fetch, hold, collect;
   void **parameters; /* Room for those of any kernel. */
   mailbox *mailbox;
   CUdeviceptr mailbox_address;
   uint32_t ticket;
-  CUevent origin; /* Reached at `origin_time` on the host's clock. */
+  CUevent origin; /* Reached at `origin_time` on the device's clock. */
   int64_t origin_time;
-  struct {
-    CUevent start, end;
-  } timers[KZ_TIMERS];
+  int64_t to_host_clock, compared_at; /* What to add to the device's times, and when that was last found. */
+  CUdeviceptr stamps;
+  int64_t stamped, collected;
+  stopwatch timers[KZ_TIMERS];
 };
 
 static void check(unsigned status, const char *action) {
@@ -210,6 +224,7 @@ bool kz_device_find_kernel(kz_device *device, kz_module *module, int kernel) {
     return (device->kernels[kernel] = find_kernel(module, device->context->program->kernels[kernel].name)) != NULL;
   device->fetch = find_kernel(module, "kz_fetch");
   device->hold = find_kernel(module, "kz_hold");
+  device->collect = find_kernel(module, "kz_collect");
   return true;
 }
 
@@ -222,7 +237,7 @@ void *kz_device_prepare(kz_device *device) {
   int64_t most_parameters = 0;
   for (int i = 0; i < program->kernel_count; i++)
     most_parameters = kz_max(most_parameters, strlen(program->kernels[i].parameters));
-  device->parameters = kz_owned(device->context, most_parameters + 2, sizeof(void *));
+  device->parameters = kz_owned(device->context, most_parameters + 3, sizeof(void *));
 
   void *pinned;
   check(cuMemHostAlloc(&pinned, KZ_STAGING_BYTES + sizeof(mailbox), CU_MEMHOSTALLOC_DEVICEMAP), "pin host memory");
@@ -272,6 +287,7 @@ static void start_timer(kz_device *device, int timer) {
     uint32_t ticket = device->mailbox->gate + 1;
     launch_alone(device, device->hold, (void *[]){&gate, &ticket});
   }
+  device->timers[timer].stamp = -1;
   mark(device, &device->timers[timer].start);
 }
 
@@ -281,11 +297,67 @@ static void stop_timer(kz_device *device, int timer) {
   device->mailbox->gate++;
 }
 
+static bool has_stamps(kz_device *device) { return device->context->measurement == KZ_TIMELINE && device->collect; }
+
+/* Sends the stamps so far to the host, which frees their columns. */
+static void collect_stamps(kz_device *device) {
+  uint32_t count = device->stamped - device->collected;
+  if (count == 0) return;
+  CUdeviceptr ring = device->mailbox_address + offsetof(mailbox, stamps);
+  void *parameters[] = {&device->stamps, &count, &ring};
+  check(cuLaunchKernel(device->collect, 1, 1, 1, KZ_STAMP_COLUMNS, 1, 1, 0, device->stream, parameters, NULL),
+        "launch a kernel");
+  device->collected = device->stamped;
+}
+
+/* A kernel's last argument: where it is to note its times, or 0. */
+static CUdeviceptr stamp_column(kz_device *device, int timer) {
+  if (timer == KZ_NO_TIMER || !has_stamps(device)) return 0;
+  if (device->stamped - device->collected == KZ_STAMP_COLUMNS) collect_stamps(device);
+  int entry = device->stamped % KZ_COLLECTED_STAMPS;
+  device->mailbox->stamps[entry].start = device->mailbox->stamps[entry].end = 0;
+  device->timers[timer].stamp = device->stamped;
+  device->timers[timer].seen_at = 0;
+  return device->stamps + 8 * (device->stamped++ - device->collected);
+}
+
+/* The host sees an end late and never early, so the least difference is the truest, but for the clocks' drift. */
+static void compare_clocks(kz_device *device, int64_t host_time, int64_t device_time) {
+  int64_t drifted = device->to_host_clock + (host_time - device->compared_at) / 10000;
+  device->to_host_clock = device->compared_at ? kz_min(host_time - device_time, drifted) : host_time - device_time;
+  device->compared_at = host_time;
+}
+
+static void read_stamp(kz_device *device, const stopwatch *timer, kz_event *event) {
+  __typeof__(&*device->mailbox->stamps) stamp = &device->mailbox->stamps[timer->stamp % KZ_COLLECTED_STAMPS];
+  if (timer->stamp >= device->collected) collect_stamps(device);
+  while (!stamp->start || !stamp->end) {
+    unsigned status = cuStreamQuery(device->stream);
+    if (status != CUDA_ERROR_NOT_READY) check(status, "finish its work");
+    if (!status && !stamp->end) kz_die("The GPU finished without sending its times.");
+  }
+  if (timer->seen_at) compare_clocks(device, timer->seen_at, stamp->end);
+  event->start = stamp->start + device->to_host_clock;
+  event->end = stamp->end + device->to_host_clock;
+}
+
+static void start_stamping(kz_device *device) {
+  enum { WORDS = 2 * (KZ_STAMP_COLUMNS * KZ_STAMP_ROWS + 1), COMPARISONS = 3 };
+  if (!device->stamps) {
+    check(cuMemAlloc_v2(&device->stamps, 4 * WORDS), "time its kernels");
+    kz_own(device->context, (void *)(uintptr_t)device->stamps, KZ_RELEASER(cuMemFree_v2));
+    check(cuMemsetD32Async(device->stamps, 0, WORDS, device->stream), "fill a buffer");
+  }
+  for (int timer = 0; timer < COMPARISONS; timer++) kz_device_fetch(device, NULL, NULL, 0, 0, &(int32_t){0}, timer);
+  for (int timer = 0; timer < COMPARISONS; timer++) read_stamp(device, &device->timers[timer], &(kz_event){0});
+}
+
 void kz_device_measure(kz_device *device) {
   if (!kz_is_tracing(device->context)) return;
+  if (has_stamps(device)) start_stamping(device);
   mark(device, &device->origin);
   check(cuEventSynchronize(device->origin), "reach an event");
-  device->origin_time = kz_now();
+  device->origin_time = kz_now() - device->to_host_clock;
 }
 
 static int64_t nanoseconds_between(CUevent start, CUevent end) {
@@ -295,9 +367,10 @@ static int64_t nanoseconds_between(CUevent start, CUevent end) {
 }
 
 void kz_device_read_timer(kz_device *device, int timer, kz_event *event) {
+  if (device->timers[timer].stamp >= 0) return read_stamp(device, &device->timers[timer], event);
   CUevent start = device->timers[timer].start, end = device->timers[timer].end;
   check(cuEventSynchronize(end), "finish its work");
-  event->start = device->origin_time + nanoseconds_between(device->origin, start);
+  event->start = device->origin_time + device->to_host_clock + nanoseconds_between(device->origin, start);
   event->end = event->start + nanoseconds_between(start, end);
 }
 
@@ -317,6 +390,9 @@ void kz_device_launch(kz_device *device, const kz_launch_request *launch, int ti
     else if (argument->buffer) *parameter++ = &argument->buffer->data;
     else *parameter++ = &no_buffer;
   }
+  CUdeviceptr column = stamp_column(device, timer);
+  *parameter = &column;
+  if (column) timer = KZ_NO_TIMER;
   start_timer(device, timer);
   unsigned status = cuLaunchKernel(device->kernels[launch->kernel], launch->blocks, 1, 1, launch->threads, 1, 1,
                                    launch->shared_bytes, device->stream, device->parameters, NULL);
@@ -367,15 +443,18 @@ static uint32_t await_word(kz_device *device, int position) {
 }
 
 /* One small launch takes the place of two copies and a wait. */
-bool kz_device_fetch(kz_device *device, void *to, kz_buffer *from, int64_t offset, int64_t bytes, int32_t *failed) {
-  if (!device->fetch || bytes > 8) return false;
-  CUdeviceptr source = bytes ? address(from, offset) : 0;
+bool kz_device_fetch(kz_device *device, void *to, kz_buffer *from, int64_t offset, int64_t bytes, int32_t *failed,
+                     int timer) {
+  if (!device->fetch || bytes > 8 || (timer != KZ_NO_TIMER && !has_stamps(device))) return false;
+  CUdeviceptr source = bytes ? address(from, offset) : 0, column = stamp_column(device, timer);
   int32_t count = bytes;
   device->ticket++;
   void *failure = &device->context->backend->failure.buffer.data;
-  launch_alone(device, device->fetch, (void *[]){&device->mailbox_address, &source, &count, failure, &device->ticket});
+  launch_alone(device, device->fetch,
+               (void *[]){&device->mailbox_address, &source, &count, failure, &device->ticket, &column});
   uint32_t value[] = {await_word(device, 0), await_word(device, 1)};
   *failed = await_word(device, 2);
+  if (column) device->timers[timer].seen_at = kz_now();
   if (bytes) memcpy(to, value, bytes);
   return true;
 }

@@ -57,6 +57,7 @@ struct kz_backend_state {
   bool is_busy, may_have_failed; /* Since the last wait. */
   int64_t timed, recorded, last_end; /* The timed operations that are not yet recorded wait in `timings`. */
   kz_event timings[KZ_TIMERS];
+  kz_event wait; /* The traced one that the host is in, unless its start is 0. */
 };
 
 /* ---- Starting ---- */
@@ -136,7 +137,8 @@ void kz_device_wait(kz_device *device);
  * Reads a few bytes (or none) and the failure flag, and waits for all work, sooner than the calls above would.
  * Returns false, having done nothing, if the device has no quicker way.
  */
-bool kz_device_fetch(kz_device *device, void *to, kz_buffer *from, int64_t offset, int64_t bytes, int32_t *failed);
+bool kz_device_fetch(kz_device *device, void *to, kz_buffer *from, int64_t offset, int64_t bytes, int32_t *failed,
+                     int timer);
 
 /* ---- Timing ---- */
 

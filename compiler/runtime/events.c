@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,13 +14,12 @@ _Static_assert(sizeof(kz_event) == 64, "The format fixes an event's size.");
 enum { FORMAT_VERSION = 1 };
 static const uint64_t stream_magic = 0x5a414e454b; /* "KENAZ" */
 
-/* A killed process loses at most this much of its past. Writing more often would disturb what is measured. */
-static const int64_t flush_interval = 20 * 1000 * 1000;
-
 static struct {
   int descriptor;
   size_t used;
   int64_t flushed_at;
+  kz_context *repeating;
+  volatile sig_atomic_t is_writing, put_off_signal;
   char waiting[1 << 18];
 } stream = {.descriptor = -1};
 
@@ -29,23 +29,57 @@ static void send(const void *data, size_t bytes) {
   if (kz_has_event_stream() && !kz_write_all(stream.descriptor, data, bytes)) stream.descriptor = -1;
 }
 
-void kz_flush_events(void) {
-  size_t bytes = stream.used;
+static void flush(void) {
+  send(stream.waiting, stream.used);
   stream.used = 0;
-  send(stream.waiting, bytes);
   stream.flushed_at = kz_now();
 }
 
 static inline void append_bytes(const void *data, size_t bytes) {
-  if (stream.used + bytes > sizeof stream.waiting) kz_flush_events();
+  if (stream.used + bytes > sizeof stream.waiting) flush();
   if (bytes > sizeof stream.waiting) return send(data, bytes);
   memcpy(stream.waiting + stream.used, data, bytes);
   stream.used += bytes;
 }
 
-static void append(kz_event event) {
+static inline void set_writing(bool is_writing) {
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  stream.is_writing = is_writing;
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  if (!is_writing && stream.put_off_signal) kz_end_events(stream.put_off_signal);
+}
+
+static void append(kz_event event, const void *payload) {
+  set_writing(true);
   append_bytes(&event, sizeof event);
-  if (event.end - stream.flushed_at > flush_interval) kz_flush_events();
+  if (event.payload_bytes) append_bytes(payload, event.payload_bytes);
+  if (event.end - stream.flushed_at > KZ_FLUSH_INTERVAL) flush();
+  set_writing(false);
+}
+
+void kz_flush_events(void) {
+  set_writing(true);
+  flush();
+  set_writing(false);
+}
+
+void kz_record_unfinished(kz_event event) {
+  event.detail = KZ_UNFINISHED;
+  if (kz_has_event_stream()) append(event, NULL);
+}
+
+static void write_last_events(void) {
+  kz_context *context = stream.repeating;
+  stream.repeating = NULL;
+  if (context) kz_backend_record_unfinished(context);
+  kz_flush_events();
+}
+
+void kz_end_events(int signal) {
+  stream.put_off_signal = stream.is_writing ? signal : 0;
+  if (stream.is_writing) return;
+  write_last_events();
+  raise(signal);
 }
 
 void kz_open_events(void) {
@@ -54,22 +88,21 @@ void kz_open_events(void) {
   stream.descriptor = atoi(chosen);
   if (stream.descriptor < 1 || fcntl(stream.descriptor, F_SETFD, stream.descriptor > 2 ? FD_CLOEXEC : 0))
     kz_die("KENAZ_EVENTS is \"%s\", which is not an open file descriptor.", chosen);
-  atexit(kz_flush_events);
+  atexit(write_last_events);
   int64_t now = kz_now();
-  append((kz_event){KZ_EVENT_STREAM, .reference = FORMAT_VERSION, .start = now, .end = now, .address = stream_magic});
+  append((kz_event){KZ_EVENT_STREAM, .reference = FORMAT_VERSION, .start = now, .end = now, .address = stream_magic},
+         NULL);
 }
 
 void kz_record_payload(kz_event_kind kind, const void *payload, size_t bytes) {
   if (!kz_has_event_stream() || bytes == 0) return;
   int64_t now = kz_now();
-  append((kz_event){kind, .start = now, .end = now, .payload_bytes = bytes});
-  append_bytes(payload, bytes);
+  append((kz_event){kind, .start = now, .end = now, .payload_bytes = bytes}, payload);
 }
 
 void kz_note_sizes(kz_context *context, int kernel, int count, const int64_t *sizes) {
   if (context->measurement != KZ_SYNCHRONOUS || !kz_has_event_stream()) return;
-  append((kz_event){KZ_EVENT_SIZES, .reference = kernel, .payload_bytes = count * sizeof *sizes});
-  append_bytes(sizes, count * sizeof *sizes);
+  append((kz_event){KZ_EVENT_SIZES, .reference = kernel, .payload_bytes = count * sizeof *sizes}, sizes);
 }
 
 /* ---- The log ---- */
@@ -113,7 +146,11 @@ static void log_event(kz_context *context, kz_event event) {
 
 void kz_record(kz_context *context, kz_event event) {
   if (context->options.profiling && kz_is_tracing(context)) kz_add_to_report(context, event);
-  if (kz_has_event_stream()) append(event);
+  if (kz_has_event_stream()) {
+    if (event.kind == KZ_EVENT_BEGIN_REPETITION) stream.repeating = context;
+    append(event, NULL);
+    if (event.kind == KZ_EVENT_END_REPETITION) stream.repeating = NULL;
+  }
   if (event.kind == KZ_EVENT_LAUNCH) {
     context->kernel_totals[event.reference].runs++;
     context->kernel_totals[event.reference].nanoseconds += event.end - event.start;

@@ -18,6 +18,10 @@ typedef enum { KZ_WARM_UP, KZ_UNTRACED, KZ_SYNCHRONOUS, KZ_TIMELINE } kz_measure
 
 enum { KZ_HOST_QUEUE, KZ_DEVICE_QUEUE };
 enum { KZ_NO_SITE = -1 };
+enum { KZ_UNFINISHED = 255 }; /* An event's detail. */
+
+/* A killed process loses about this many nanoseconds of its past. Writing more often would disturb what is measured. */
+enum { KZ_FLUSH_INTERVAL = 20 * 1000 * 1000 };
 
 typedef struct {
   uint8_t kind, detail;
@@ -34,8 +38,11 @@ typedef struct {
 void kz_open_events(void);
 bool kz_has_event_stream(void);
 
-/* Safe in a signal handler. */
 void kz_flush_events(void);
+
+/* For a signal handler: writes the last events and raises the signal, at once or when the stream is next whole. */
+void kz_end_events(int signal);
+void kz_record_unfinished(kz_event event);
 
 void kz_record(kz_context *context, kz_event event);
 

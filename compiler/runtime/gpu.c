@@ -38,24 +38,46 @@ void kz_backend_open(kz_context *context) {
 
 static void record_oldest_timing(kz_context *context) {
   state *gpu = context->backend;
-  int timer = gpu->recorded++ % KZ_TIMERS;
+  int timer = gpu->recorded % KZ_TIMERS;
   kz_event event = gpu->timings[timer];
-  int64_t earliest = kz_max(event.start, gpu->last_end);
+  int64_t queued_at = event.start, earliest = kz_max(queued_at, gpu->last_end);
   kz_device_read_timer(gpu->device, timer, &event);
+  gpu->recorded++;
   /* The two clocks agree only roughly, but work cannot start before it is queued, nor overlap in one queue. */
   int64_t shift = kz_max(earliest - event.start, 0);
   event.start += shift;
   gpu->last_end = event.end += shift;
+  if (event.kind == KZ_EVENT_LAUNCH) event.address = kz_max(event.start - queued_at, 1);
   kz_record(context, event);
+}
+
+/* Reading times delays the host, so a timeline does it seldom, and only when the device has finished. */
+static void record_stale_timings(kz_context *context, int64_t now) {
+  state *gpu = context->backend;
+  if (gpu->recorded == gpu->timed || now - gpu->timings[gpu->recorded % KZ_TIMERS].start < KZ_FLUSH_INTERVAL) return;
+  while (gpu->recorded < gpu->timed) record_oldest_timing(context);
+}
+
+/* The driver may be what crashed, so it is not asked for times. */
+void kz_backend_record_unfinished(kz_context *context) {
+  state *gpu = context->backend;
+  for (; gpu->recorded < gpu->timed; gpu->recorded++) {
+    kz_event event = gpu->timings[gpu->recorded % KZ_TIMERS];
+    event.start = event.end = kz_max(event.start, gpu->last_end);
+    kz_record_unfinished(event);
+  }
+  gpu->wait.end = kz_now();
+  if (gpu->wait.start) kz_record_unfinished(gpu->wait);
 }
 
 static int start_timer(kz_context *context, kz_event event) {
   state *gpu = context->backend;
   if (gpu->timed - gpu->recorded == KZ_TIMERS) record_oldest_timing(context);
-  int timer = gpu->timed++ % KZ_TIMERS;
+  int timer = gpu->timed % KZ_TIMERS;
   event.queue = KZ_DEVICE_QUEUE;
   event.start = kz_now();
   gpu->timings[timer] = event;
+  gpu->timed++;
   return timer;
 }
 
@@ -99,18 +121,23 @@ static void settle(kz_context *context, void *to, kz_buffer *from, int64_t offse
   int32_t *failed = (int32_t *)(gpu->staging + STAGING_ROOM);
   *failed = 0;
   bool is_tracing = kz_is_tracing(context);
-  if (is_tracing || !(bytes > 0 || gpu->may_have_failed) ||
-      !kz_device_fetch(gpu->device, to, from, offset, bytes, failed)) {
-    int64_t start = is_tracing ? kz_now() : 0;
+  if (is_tracing) gpu->wait = (kz_event){KZ_EVENT_WAIT, .reference = site, .start = kz_now()};
+  int timer = bytes > 0 ? transfer_timer(context, KZ_EVENT_COPY_TO_HOST, from, bytes, site) : KZ_NO_TIMER;
+  if (context->measurement == KZ_SYNCHRONOUS || !(bytes > 0 || gpu->may_have_failed) ||
+      !kz_device_fetch(gpu->device, to, from, offset, bytes, failed, timer)) {
     if (bytes > 0) {
-      int timer = transfer_timer(context, KZ_EVENT_COPY_TO_HOST, from, bytes, site);
       kz_device_read(gpu->device, gpu->staging, from, offset, bytes, timer);
       queued(context);
     }
     if (gpu->may_have_failed) kz_device_read(gpu->device, failed, &gpu->failure.buffer, 0, sizeof *failed, KZ_NO_TIMER);
     kz_device_wait(gpu->device);
     if (bytes > 0) memcpy(to, gpu->staging, bytes);
-    if (is_tracing) kz_record_span(context, KZ_EVENT_WAIT, start, site, 0);
+  }
+  if (is_tracing) {
+    gpu->wait.end = kz_now();
+    kz_record(context, gpu->wait);
+    gpu->wait.start = 0;
+    record_stale_timings(context, gpu->wait.end);
   }
   gpu->is_busy = gpu->may_have_failed = false;
   gpu->staged = 0;

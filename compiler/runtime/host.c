@@ -8,6 +8,7 @@
 
 struct kz_backend_state {
   int64_t kernel_started; /* 0 outside a traced kernel. */
+  int kernel;
 };
 
 int kz_backend_devices(const kz_options *options, kz_device_description **devices) {
@@ -48,9 +49,16 @@ bool kz_backend_allocate(kz_context *context, kz_block *block) {
 
 void kz_backend_free(kz_context *context, kz_block *block) { free(block->host_memory); }
 
+void kz_backend_record_unfinished(kz_context *context) {
+  struct kz_backend_state *host = context->backend;
+  if (!host->kernel_started) return;
+  kz_record_unfinished((kz_event){KZ_EVENT_LAUNCH, .reference = host->kernel, host->kernel_started, kz_now()});
+  host->kernel_started = 0;
+}
+
 void kz_backend_measure(kz_context *context, kz_measurement measurement) {
   context->measurement = measurement;
-  if (!context->is_worker) context->backend->kernel_started = 0; /* A failure may have cut a kernel short. */
+  if (!context->is_worker) kz_backend_record_unfinished(context); /* A failure may have cut a kernel short. */
 }
 
 /* Nothing is ever queued, and nothing is compiled at run time. */
@@ -60,7 +68,13 @@ void kz_backend_enter(kz_context *context) {}
 void kz_backend_leave(void) {}
 
 void kz_begin_kernel(kz_context *context, int kernel) {
-  if (kz_is_tracing(context)) context->backend->kernel_started = kz_now();
+  if (!kz_is_tracing(context)) return;
+  context->backend->kernel = kernel;
+  context->backend->kernel_started = kz_now();
+}
+
+void kz_record_work(kz_context *context, int thread, int64_t start, int64_t end) {
+  kz_record(context, (kz_event){KZ_EVENT_WORK, .queue = 1 + thread, context->backend->kernel, start, end});
 }
 
 void kz_end_kernel(kz_context *context, int kernel) {

@@ -9,6 +9,9 @@ enum { KZ_STACK_BYTES = 1 << 30 };
 
 int kz_thread_count(const kz_options *options);
 
+/* In `host.c`. Records a thread's share of the kernel that is running. */
+void kz_record_work(kz_context *context, int thread, int64_t start, int64_t end);
+
 /* Once the context is otherwise ready. */
 void kz_start_threads(kz_context *context);
 

@@ -91,6 +91,7 @@ static int64_t repeat(job *j, int64_t number, kz_measurement measurement, bool i
   kz_event event = {KZ_EVENT_BEGIN_REPETITION, measurement, .reference = number, .bytes = pool->live_bytes - spare};
   event.start = event.end = kz_now();
   kz_record(context, event);
+  if (tracing != KZ_UNTRACED) kz_flush_events();
   context->compile_time = 0;
   event.start = kz_now();
   j->entry->run(context, j->results, j->arguments);
@@ -136,15 +137,14 @@ static void run_repetitions(job *j, FILE *times) {
 static void on_crash(int number) {
   static const char illegal[] = "Error: The program met an instruction that this processor lacks. "
                                 "If it was built on another machine, build it again on this one.\n";
-  kz_flush_events();
   if (number == SIGILL) kz_write_all(STDERR_FILENO, illegal, sizeof illegal - 1);
-  raise(number);
+  kz_end_events(number);
 }
 
 /* The handler has its own stack, as the crash may be an overflow. */
 static void keep_events_on_crash(void) {
   static char stack[1 << 16];
-  static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+  static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTERM, SIGINT};
   sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
   struct sigaction action = {.sa_handler = on_crash, .sa_flags = SA_ONSTACK | SA_RESETHAND};
   for (int i = 0; i < KZ_COUNT(signals); i++)

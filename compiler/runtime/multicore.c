@@ -33,6 +33,7 @@ enum {
   MOST_COPIED_BINS = 1 << 26,
   JOBS = 64,                /* One bit each. */
   LOCK_BITS = 10,
+  SPELLS = 16,              /* Of one thread in one sweep, that a timeline tells apart. */
   SPINS = 1 << 11,          /* Before a waiting thread begins to offer its core to others. */
   WAKEFUL_NS = 1000 * 1000, /* Before an idle thread sleeps. */
 };
@@ -71,6 +72,10 @@ typedef struct {
   lock *held;
   pthread_t thread;
   bool has_thread;
+  int spell_count;
+  struct {
+    int64_t start, end;
+  } spells[SPELLS];
 } worker;
 
 typedef struct kz_team {
@@ -80,6 +85,7 @@ typedef struct kz_team {
   APART _Atomic uint64_t open; /* The jobs that may have chunks left. */
   APART _Atomic uint64_t taken;
   _Atomic int sleepers;
+  bool notes_spells;
   _Atomic bool is_ending;
   pthread_mutex_t mutex; /* For sleeping, and for recording a failure. */
   pthread_cond_t job_opened;
@@ -182,12 +188,17 @@ static __attribute__((noinline)) void empty_lanes(worker *self, job *j) {
 static void work_on(worker *self, job *j) {
   visit *outer = self->visit, this;
   this.job = j;
+  this.chunk = -1;
   self->visit = &this;
+  int64_t start = self->context.team->notes_spells && !outer ? kz_now() : 0;
   for (kz_handler handler;; abandon_chunk(self, &handler)) {
     KZ_TRY(&handler) empty_lanes(self, j);
     if (!kz_end_try(&handler)) break;
   }
   self->visit = outer;
+  if (!start || this.chunk < 0) return;
+  if (self->spell_count < SPELLS) self->spells[self->spell_count++].start = start;
+  self->spells[self->spell_count - 1].end = kz_now();
 }
 
 static void close_job(kz_team *team, uint64_t bit) {
@@ -242,6 +253,15 @@ static void gather_peaks(kz_team *team, kz_pool *pool) {
   pool->peak_bytes = kz_max(pool->peak_bytes, bytes);
 }
 
+/* Once the outermost job is over, when no other thread is working. */
+static void record_spells(kz_context *context) {
+  for (int i = 0; i < context->team->size; i++) {
+    worker *w = &context->team->workers[i];
+    for (int at = 0; at < w->spell_count; at++) kz_record_work(context, i, w->spells[at].start, w->spells[at].end);
+    w->spell_count = 0;
+  }
+}
+
 void kz_run_chunks(kz_context *context, kz_task *task, int64_t width, int64_t chunks, int64_t wanted,
                    const kz_argument *captured) {
   kz_team *team = context->team;
@@ -250,6 +270,8 @@ void kz_run_chunks(kz_context *context, kz_task *task, int64_t width, int64_t ch
     return;
   }
   worker *self = context->is_worker ? (worker *)context : &team->workers[0];
+  bool is_timeline = context->measurement == KZ_TIMELINE;
+  if (!context->is_worker && team->notes_spells != is_timeline) team->notes_spells = is_timeline;
   uint64_t bit = take_job(team);
   /* With every job taken, there is work enough for the others, and this thread runs the same chunks alone. */
   job alone, *j = bit ? &team->jobs[__builtin_ctzll(bit)] : &alone;
@@ -272,6 +294,7 @@ void kz_run_chunks(kz_context *context, kz_task *task, int64_t width, int64_t ch
   char *message = status ? j->message : NULL;
   team->taken &= ~bit;
   if (!context->is_worker) gather_peaks(team, &context->pool);
+  if (is_timeline) record_spells(context);
   if (status) kz_throw(status, message);
 }
 

@@ -361,7 +361,8 @@ void kz_device_zero(kz_device *device, kz_buffer *buffer, int64_t bytes, int tim
 }
 
 /* OpenCL promises that a kernel's writes reach the host only through a command. */
-bool kz_device_fetch(kz_device *device, void *to, kz_buffer *from, int64_t offset, int64_t bytes, int32_t *failed) {
+bool kz_device_fetch(kz_device *device, void *to, kz_buffer *from, int64_t offset, int64_t bytes, int32_t *failed,
+                     int timer) {
   return false;
 }
 
