@@ -15,6 +15,7 @@ export interface ProfileOptions extends ShowOptions {
   readonly values?: string;
   readonly random?: string;
   readonly runs?: number;
+  readonly counters?: true;
 }
 
 function inputOf({ input, values, random }: ProfileOptions): Input | undefined {
@@ -43,7 +44,7 @@ export async function profile(path: string, options: ProfileOptions): Promise<vo
 
   const store = openStore();
   try {
-    const request = { path, backend, device, entry, repetitions, input: inputOf(options) };
+    const request = { path, backend, device, entry, repetitions, counters: options.counters, input: inputOf(options) };
     const outcome = await recordRun(request, { store, signal: cancellation.signal, onProgress });
     showStatus("");
     if (!outcome.ok) {

@@ -8,6 +8,7 @@ import { families } from "./commands/families.ts";
 export function declareCommands(only?: Declaration): Command {
   const kenaz = new Command("kenaz")
     .description("Compile Futhark programs and profile their GPU kernels.")
+    .enablePositionalOptions()
     .version(manifest.version);
   for (const [heading, family] of Object.entries(families)) {
     for (const { name, description, example, declare } of family) {

@@ -28,11 +28,17 @@ export function describeRun(run: Run, comparison: Comparison | undefined, cautio
     Device: [`${run.device} (${run.backend})`],
     Clocks: run.conditions ? [describeConditions(run.conditions)] : [],
     Limits: run.ceilings ? [describeCeilings(run.ceilings)] : [],
-    Caution: cautions,
-    Input: [run.inputLabel],
+    Caution: [
+      ...cautions,
+      ...(run.traced?.problems ?? []),
+      ...(run.counters && "refusal" in run.counters ? [run.counters.refusal] : []),
+    ],
+    Input: run.inputLabel ? [run.inputLabel] : [],
     Result: run.results.map(describeResult),
     Time: [
-      `${formatDuration(run.medianUs)} ±${percent(run.spread)}, the median of ${plural(run.samplesUs.length, "repetition")}`,
+      run.traced
+        ? `${formatDuration(run.medianUs)} from the first operation to the end of the last, while traced`
+        : `${formatDuration(run.medianUs)} ±${percent(run.spread)}, the median of ${plural(run.samplesUs.length, "repetition")}`,
       ...(comparison ? [describeChange(comparison)] : []),
     ],
     Memory: [`${formatBytes(run.peakBytes)} at the peak`],
@@ -49,7 +55,7 @@ export function describeRun(run: Run, comparison: Comparison | undefined, cautio
     ],
   };
   return [
-    printable(`Run #${run.id}: ${run.entry} in ${shortPath(run.path)}`),
+    printable(`Run #${run.id}: ${run.entry && `${run.entry} in `}${shortPath(run.path)}`),
     "",
     ...Object.entries(facts).flatMap(([name, lines]) =>
       lines.map((line, at) => (at ? "" : name).padEnd(8) + printable(line)),

@@ -6,7 +6,6 @@ import type { Run } from "../profiles/run.ts";
 import { openStore, type Store } from "../profiles/store.ts";
 import { describeViews } from "./analysis-text.ts";
 import type { View } from "./commands/views.ts";
-import { printJson } from "./report.ts";
 import { describeRun } from "./run-text.ts";
 
 export interface ShowOptions {
@@ -14,15 +13,17 @@ export interface ShowOptions {
   readonly show?: readonly View[];
 }
 
-export function showRun(store: Store, run: Run, { json, show }: ShowOptions): void {
+export function runText(store: Store, run: Run, { json, show }: ShowOptions): string {
   const analysis = analyse(run);
-  if (json) return printJson({ ...run, analysis });
+  if (json) return JSON.stringify({ ...run, analysis }, undefined, 2);
   const previous = store.previous(run.id);
   const before = previous && store.get(previous.id);
-  const views = show ?? (analysis.advice.length > 0 ? ["kernels", "advice"] : ["kernels"]);
-  console.log(describeRun(run, before && compareRuns(before, run), analysis.cautions));
-  console.log(`\n${describeViews(run, analysis, views)}`);
+  const usual: View[] = ["kernels", ...(run.counters && "kernels" in run.counters ? (["details"] as const) : [])];
+  const views = show ?? (analysis.advice.length > 0 ? [...usual, "advice"] : usual);
+  return `${describeRun(run, before && compareRuns(before, run), analysis.cautions)}\n\n${describeViews(run, analysis, views)}`;
 }
+
+export const showRun = (...given: Parameters<typeof runText>): void => console.log(runText(...given));
 
 export function report(reference: string, options: ShowOptions): void {
   const store = openStore();

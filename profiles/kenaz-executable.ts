@@ -3,13 +3,14 @@ import { join } from "node:path";
 import type { Measurement } from "../native/events.ts";
 import type { Program } from "./build-cache.ts";
 import { captureProcess } from "./capture.ts";
-import { collectCode } from "./code-dumps.ts";
+import { collectCode } from "./code/dumps.ts";
 import type { RunFacts } from "./collector.ts";
 import type { Target } from "./devices.ts";
 import { RunError } from "./failure.ts";
 import { describeOutput } from "./result-preview.ts";
 import type { Run } from "./run.ts";
 import type { Subject } from "./subject.ts";
+import { readCounters } from "./trace/counters.ts";
 import type { Executable, Sitting } from "./trial.ts";
 
 /** Where and by what an executable was built. */
@@ -41,7 +42,7 @@ export function kenazExecutable(program: Program, provenance: Provenance): Execu
   });
 
   return {
-    async profile(sitting, { filter }) {
+    async profile(sitting, { filter, counters }) {
       const stdoutFile = join(scratch, "output");
       // The warm-up is traced, since it alone finds the pool empty, and is where most programs that fail do so. The
       // other traced repetitions come last, so that they see the program as warm as the untraced ones do.
@@ -52,9 +53,11 @@ export function kenazExecutable(program: Program, provenance: Provenance): Execu
       });
       const { failure, overheads } = recording.run;
       if (failure && !hasBegun) throw new RunError(failure.kind, failure.message, failure.place);
+      const again = { program: program.executable, args: ["-n", ...args], inputFile: sitting.input.file };
       const run = {
         ...recording.run,
         ...(!failure && (await describeOutput(stdoutFile))),
+        ...(!failure && counters && { counters: await readCounters(recording.run, again, scratch, sitting) }),
         overheads: { ...overheads, compileUs, buildUs: subject.checkUs + program.buildUs },
       };
       const code = collectCode(target.backend, program.hostCode, program.deviceCode, exit.dumps);

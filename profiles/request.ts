@@ -26,4 +26,5 @@ export const runRequestSchema: z.ZodType<RunRequest> = z.object({
   input: inputSchema.optional(),
   repetitions: z.int().min(1).max(mostRepetitions).optional(),
   filter: traceFilterSchema.optional(),
+  counters: z.boolean().optional(),
 });

@@ -3,6 +3,7 @@ import type { Backend, KernelKind, Remark, SourceExpression } from "../compiler/
 import type { PrimitiveType } from "../compiler/syntax/primitive-types.ts";
 import type { DeviceDescription, KernelResources } from "../native/events.ts";
 import type { Ceilings, Conditions, KernelFindings } from "./analysis/shapes.ts";
+import type { Counters } from "./trace/counters.ts";
 
 /** The arguments of an entry point. A test block's input is one of these too. */
 export type Input =
@@ -36,6 +37,8 @@ export interface RunRequest {
   /** Untraced repetitions in all. By default they go on until the time is known well or time is up. */
   readonly repetitions?: number;
   readonly filter?: TraceFilter;
+  /** Runs one more process, to read hardware counters. */
+  readonly counters?: boolean;
 }
 
 /** Which events the timeline keeps. Totals count them all. */
@@ -107,7 +110,7 @@ export interface RunSummary extends Labels {
   readonly inputLabel: string;
   readonly inputHash: string;
   readonly resultHash: string;
-  /** The headline: the median of the untraced repetitions, 0 if none ended, or a traced process's length. */
+  /** The headline: the median of the untraced repetitions, 0 if none ended, or a traced device's working time. */
   readonly medianUs: number;
   /** Half the interquartile range of the repetitions over their median: 0.01 is ±1%. */
   readonly spread: number;
@@ -120,6 +123,8 @@ export interface Run extends RunSummary {
   readonly failure?: Failure;
   /** A traced executable and its arguments. */
   readonly command?: readonly string[];
+  readonly traced?: TracedDetails;
+  readonly counters?: Counters;
   readonly deviceDescription?: DeviceDescription;
   readonly ceilings?: Ceilings;
   readonly conditions?: Conditions;
@@ -145,6 +150,15 @@ export interface Run extends RunSummary {
   /** The program's files as they were compiled; `Store.text` gives each. */
   readonly sources: readonly { readonly path: string; readonly hash: string }[];
   readonly code: readonly CodeDump[];
+}
+
+export interface TracedDetails {
+  readonly cwd: string;
+  readonly inputFile?: string;
+  /** The end of what it printed, unless that went to a terminal. */
+  readonly output: string;
+  /** Sentences on what the trace lacks. */
+  readonly problems: readonly string[];
 }
 
 export interface Trace {

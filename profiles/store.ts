@@ -2,7 +2,8 @@
 import { deflateSync, inflateSync } from "node:zlib";
 import type { Database, Statement } from "better-sqlite3";
 import type { ProgramMap } from "../compiler/program-map.ts";
-import { hexDump, type Code } from "./code-dumps.ts";
+import type { Code } from "./code/dumps.ts";
+import { hexDump } from "./code/hex-dump.ts";
 import { defaultStorePath, openDatabase, storeError } from "./database.ts";
 import { RunError } from "./failure.ts";
 import { relabel } from "./history/labels.ts";

@@ -25,7 +25,7 @@ export interface Sitting extends Control {
 /** What a toolchain makes of a program. Both reject with a `RunError` if there is nothing to keep. */
 export interface Executable {
   /** Also traces a call, and gives the whole run as it would be with no other process. */
-  profile(sitting: Sitting, request: Pick<RunRequest, "filter">): Promise<Recording>;
+  profile(sitting: Sitting, request: Pick<RunRequest, "filter" | "counters">): Promise<Recording>;
   /** Gives the time of each call. */
   time(sitting: Sitting): Promise<readonly number[]>;
 }
@@ -41,13 +41,17 @@ const patienceMs = 20_000;
 export class Trial {
   readonly #executable: Executable;
   readonly #input: PreparedInput;
-  readonly #request: Pick<RunRequest, "repetitions" | "filter">;
+  readonly #request: Pick<RunRequest, "repetitions" | "filter" | "counters">;
   readonly #samplesUs: (readonly number[])[] = [];
   #first: Recording | undefined;
   #failure: Failure | undefined;
   #spentMs = 0;
 
-  constructor(executable: Executable, input: PreparedInput, request: Pick<RunRequest, "repetitions" | "filter">) {
+  constructor(
+    executable: Executable,
+    input: PreparedInput,
+    request: Pick<RunRequest, "repetitions" | "filter" | "counters">,
+  ) {
     this.#executable = executable;
     this.#input = input;
     this.#request = request;

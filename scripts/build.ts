@@ -2,6 +2,7 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { prebuildRuntime } from "../compiler/driver/runtime.ts";
+import { tracers } from "./build-tracers.ts";
 import { root, run } from "./set-up/tools.ts";
 import { runIfStale, type Step } from "./stamps.ts";
 
@@ -50,6 +51,7 @@ const dataFiles = [
   "compiler/prebuilt",
   "profiles/analysis/ceilings.fut",
   addonFile,
+  ...tracers.outputs,
 ];
 
 const data: Step = {
@@ -91,5 +93,5 @@ const app: Step = {
 };
 
 export async function build(parts: "cli" | "all"): Promise<void> {
-  for (const step of [addon, runtime, data, cli, ...(parts === "all" ? [app] : [])]) await runIfStale(step);
+  for (const step of [addon, tracers, runtime, data, cli, ...(parts === "all" ? [app] : [])]) await runIfStale(step);
 }

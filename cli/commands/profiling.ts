@@ -30,6 +30,7 @@ export const profiling: readonly Declaration[] = [
           "timed repetitions (default: up to 100, within a second)",
           wholeNumber(1, mostRepetitions),
         )
+        .option("--counters", "also read hardware counters (CUDA)")
         .addOption(showOption())
         .option("--json", "print the run as JSON")
         .addHelpText(

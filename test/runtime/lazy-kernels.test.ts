@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { promisify } from "node:util";
 import { EventKind, launch } from "../../native/index.ts";
-import { collectCode } from "../../profiles/code-dumps.ts";
+import { collectCode } from "../../profiles/code/dumps.ts";
 import { buildProgram, lacksCuda, scratch } from "./harness.ts";
 
 // Kernels that take shared memory are never compiled ahead of need. The mock driver knows these by their names.

@@ -1,0 +1,47 @@
+/** `kenaz trace`. */
+import { writeFileSync } from "node:fs";
+import { constants } from "node:os";
+import { openStore } from "../profiles/store.ts";
+import type { Ending } from "../profiles/trace/command.ts";
+import { recordTrace } from "../profiles/trace/trace.ts";
+import { reportFailure } from "./report.ts";
+import { runText, type ShowOptions } from "./show-run.ts";
+
+export interface TraceOptions extends ShowOptions {
+  readonly synchronous?: true;
+  readonly counters?: true;
+  readonly code: boolean;
+  readonly output?: string;
+}
+
+export async function trace(program: string, args: readonly string[], options: TraceOptions): Promise<void> {
+  const { synchronous, counters, code, json, output } = options;
+  // Whatever would lose the trace is found out before the program runs.
+  if (output) writeFileSync(output, "");
+  const store = openStore();
+
+  // The terminal sends its keys' signals to the program too, which may go on.
+  const cancellation = new AbortController();
+  const [ignore, cancel] = [() => {}, () => cancellation.abort()];
+  const handlers = Object.entries({ SIGINT: ignore, SIGQUIT: ignore, SIGTERM: cancel, SIGHUP: cancel });
+  for (const [signal, handler] of handlers) process.on(signal, handler);
+  let exitCode = 127;
+  const onEnding = ({ status, signal }: Ending) => {
+    exitCode = signal ? 128 + constants.signals[signal] : (status ?? 1);
+    for (const [name] of handlers) process.off(name, ignore).on(name, cancel);
+  };
+
+  const outcome = await recordTrace(
+    { program, args, counters, withoutCode: !code, measurement: synchronous ? "synchronous" : "timeline" },
+    { store, signal: cancellation.signal, attachedTo: json && !output ? 2 : 1, onEnding },
+  );
+
+  const { run } = outcome;
+  if (run) {
+    const report = `${runText(store, run, options)}\n`;
+    if (output) writeFileSync(output, report);
+    else (json ? process.stdout : process.stderr).write(json ? report : `\n${report}`);
+  } else if (!outcome.ok) reportFailure(outcome.failure);
+  store.close();
+  process.exitCode = exitCode;
+}

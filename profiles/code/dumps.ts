@@ -1,0 +1,70 @@
+/** Generated code, as a run stores it. */
+import { isUtf8 } from "node:buffer";
+import { type Backend, isCpu } from "../../compiler/program-map.ts";
+import type { CodeDump as DriverDump } from "../../native/events.ts";
+import { mostTracedCodeBytes } from "../limits.ts";
+import type { CodeDump, Run } from "../run.ts";
+
+export interface Code extends Omit<CodeDump, "bytes" | "hash"> {
+  readonly content: Uint8Array;
+}
+
+const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+const withoutPadding = (bytes: Uint8Array) => bytes.subarray(0, bytes.findLastIndex((byte) => byte !== 0) + 1);
+const joined = (texts: readonly Uint8Array[]) => Buffer.concat(texts.flatMap((it) => [Buffer.from("\n"), it]).slice(1));
+
+const kernelSource = (backend: Backend, content: Uint8Array): Code => ({
+  ...{ kind: "device", title: backend === "cuda" ? "CUDA" : "OpenCL C" },
+  ...{ language: "c", content },
+});
+
+/** The kernels come first, since they are what the user is likeliest to want. */
+export function collectCode(backend: Backend, hostCode: string, kernels: string, dumps: readonly DriverDump[]): Code[] {
+  const host: Code = { kind: "host", title: "Host C", language: "c", content: Buffer.from(hostCode) };
+  return isCpu(backend) ? [host] : [kernelSource(backend, Buffer.from(kernels)), ...fromDriver(dumps), host];
+}
+
+/** Libraries load far more code than they use, so only what names a kernel that ran is kept, the costliest first. */
+export function tracedCode(
+  { backend, kernels }: Pick<Run, "backend" | "kernels">,
+  dumps: readonly DriverDump[],
+): Code[] {
+  const kept = new Set<DriverDump>();
+  let room = mostTracedCodeBytes;
+  for (const { name, resources } of kernels) {
+    const symbol = Buffer.from(resources?.symbol ?? name);
+    const kinds = new Set<DriverDump["kind"]>();
+    for (const dump of dumps) {
+      if (kinds.has(dump.kind) || !asBuffer(dump.bytes).includes(symbol)) continue;
+      kinds.add(dump.kind);
+      if (kept.has(dump) || dump.bytes.length > room) continue;
+      kept.add(dump);
+      room -= dump.bytes.length;
+    }
+  }
+  // Macros may make up a kernel's name, so source is kept whatever it names.
+  const sources = dumps.filter(({ kind }) => kind === "kernelSource").map(({ bytes }) => asBuffer(bytes).toString());
+  const source = sources.length > 0 ? [kernelSource(backend, Buffer.from([...new Set(sources)].join("\n")))] : [];
+  return [...source, ...fromDriver([...kept])];
+}
+
+/** Kernels are compiled as they are needed, so their code comes in pieces. Those of PTX are stored as one text. */
+function fromDriver(dumps: readonly DriverDump[]): Code[] {
+  const [ptx, binaries]: [Uint8Array[], Code[]] = [[], []];
+  for (const { kind, bytes } of dumps) {
+    if (kind === "kernelSource") continue;
+    // NVIDIA's OpenCL binary is PTX.
+    const text = withoutPadding(bytes);
+    if (!text.includes(0) && isUtf8(text)) ptx.push(text);
+    else
+      binaries.push({
+        kind: "binary",
+        title: kind === "cubin" ? "Cubin" : "OpenCL binary",
+        language: "hex",
+        content: bytes,
+      });
+  }
+  return ptx.length > 0
+    ? [{ kind: "ptx", title: "PTX", language: "ptx", content: joined(ptx) }, ...binaries]
+    : binaries;
+}

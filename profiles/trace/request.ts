@@ -1,0 +1,23 @@
+/** What to trace. */
+import type { TracedMeasurement, TraceFilter } from "../run.ts";
+
+export interface Command {
+  /** A path, or a name to look for in `PATH`. */
+  readonly program: string;
+  readonly args: readonly string[];
+  readonly cwd?: string;
+  /** Added to this process's environment. */
+  readonly env?: Readonly<Record<string, string>>;
+  /** For standard input and output. */
+  readonly inputFile?: string;
+  readonly outputFile?: string;
+}
+
+export interface TraceRequest extends Command {
+  /** By default a timeline. */
+  readonly measurement?: TracedMeasurement;
+  readonly filter?: TraceFilter;
+  readonly withoutCode?: boolean;
+  /** Runs the program a second time, to read hardware counters. */
+  readonly counters?: boolean;
+}

@@ -1,0 +1,104 @@
+/** Makes a run of any OpenCL or CUDA program. */
+import { createHash } from "node:crypto";
+import { join } from "shlex";
+import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
+import { EventKind, type CodeDump } from "../../native/events.ts";
+import { watchingGpus } from "../analysis/conditions.ts";
+import { storeRun } from "../capture.ts";
+import { tracedCode } from "../code/dumps.ts";
+import { Collector } from "../collector.ts";
+import { cancellation, failureOf, RunError } from "../failure.ts";
+import type { RunOutcome } from "../run.ts";
+import type { Recording, Store } from "../store.ts";
+import type { Control } from "../trial.ts";
+import { describeEnding, locateProgram, type CommandControl, type Ending } from "./command.ts";
+import { readCounters } from "./counters.ts";
+import type { MergedBatch } from "./merge.ts";
+import type { TraceRequest } from "./request.ts";
+import { traceProcess, type TracedProcess } from "./traced-process.ts";
+
+export interface TraceControl extends CommandControl, Control {
+  /** Told how the program ended, whether or not there is a run to make of it. */
+  readonly onEnding?: (ending: Ending) => void;
+}
+
+export async function recordTrace(
+  request: TraceRequest,
+  control: TraceControl & { store: Store },
+): Promise<RunOutcome> {
+  try {
+    return storeRun(control.store, await traceProgram(request, control));
+  } catch (error) {
+    const failure = control.signal?.aborted ? cancellation : failureOf(error);
+    if (!failure) throw error;
+    return { ok: false, failure };
+  }
+}
+
+/** Rejects with a `RunError` if the program cannot start or uses no device. */
+export function traceProgram(request: TraceRequest, control: TraceControl = {}): Promise<Recording> {
+  const { signal, onProgress, onEnding } = control;
+  return withScratchFolder(async (scratch) => {
+    const startedAt = new Date().toISOString();
+    onProgress?.({ stage: "tracing", message: "Tracing" });
+    const [traced, conditionsOn] = await watchingGpus(() => traceProcess(request, scratch, control));
+    onEnding?.(traced);
+    onProgress?.({ stage: "storing", message: "Reading the trace" });
+    const { run, ...parts } = collect(request, traced, signal?.aborted === true);
+    const conditions = conditionsOn(run.device);
+    const counters = request.counters && !run.failure && (await readCounters(run, request, scratch, control));
+    return { ...parts, run: { ...run, startedAt, ...(conditions && { conditions }), ...(counters && { counters }) } };
+  });
+}
+
+const isOperation = (kind: number) =>
+  kind === EventKind.launch || (kind >= EventKind.copyToDevice && kind <= EventKind.fill);
+
+/** From the start of the device's first operation to the end of its last. */
+class WorkingTime {
+  #from = Infinity;
+  #to = -Infinity;
+
+  add({ count, kind, start, end }: MergedBatch): void {
+    for (let row = 0; row < count; row++) {
+      if (!isOperation(kind[row])) continue;
+      this.#from = Math.min(this.#from, start[row]);
+      this.#to = Math.max(this.#to, end[row]);
+    }
+  }
+
+  get us(): number | undefined {
+    return this.#from <= this.#to ? (this.#to - this.#from) / 1000 : undefined;
+  }
+}
+
+function collect(request: TraceRequest, traced: TracedProcess, isCancelled: boolean): Recording {
+  const { program, args, cwd = process.cwd(), inputFile, measurement = "timeline", filter } = request;
+  const collector = new Collector({ whole: measurement, filter });
+  const working = new WorkingTime();
+  const dumps: CodeDump[] = [];
+  const problems = new Set(traced.isCut ? ["The trace filled the room for it, so its end is missing."] : []);
+  for (const batch of traced.batches) {
+    collector.add(batch);
+    working.add(batch);
+    for (const dump of batch.dumps ?? []) dumps.push(dump);
+    for (const { problem } of batch.notes ?? []) if (problem) problems.add(problem);
+  }
+  const [ending, output] = [describeEnding(traced), traced.output];
+  if (working.us === undefined) {
+    const reasons = problems.size > 0 ? problems : [`${program} gave no work to an OpenCL or CUDA device.`];
+    throw new RunError("device", `${[...reasons, ending ?? []].flat().join(" ")}\n${ending ? output : ""}`.trim());
+  }
+
+  const failure = isCancelled ? cancellation : ending && ({ kind: "crash", message: ending } as const);
+  const inputLabel = [join(args), inputFile ? `< ${join([inputFile])}` : ""].join(" ").trim();
+  const recording = collector.recording({
+    ...{ origin: "traced", path: locateProgram(request), command: [program, ...args] },
+    ...{ inputLabel, inputHash: createHash("sha256").update(inputLabel).digest("hex"), samplesUs: [working.us] },
+    ...(failure && { status: isCancelled ? "cancelled" : "crashed", failure }),
+    traced: { cwd, ...(inputFile && { inputFile }), output, problems: [...problems] },
+  });
+  const { run } = recording;
+  const overheads = { ...run.overheads, startUpUs: traced.startUpUs };
+  return { ...recording, run: { ...run, overheads }, code: tracedCode(run, dumps) };
+}
