@@ -2,9 +2,9 @@
 import { posix } from "node:path";
 import type { EntryPoint } from "./program-map.ts";
 import type { Import } from "./syntax/ast.ts";
-import { diagnostic, ProgramError, type Diagnostic } from "./syntax/diagnostics.ts";
+import { diagnostic, fixAt, ProgramError, type Diagnostic } from "./syntax/diagnostics.ts";
 import { parseFile, parseSpecifications, type ParsedFile } from "./syntax/parser.ts";
-import { sourceFile, type SourceFile } from "./syntax/source.ts";
+import { sourceFile, textOf, type SourceFile } from "./syntax/source.ts";
 import { describeEntry } from "./types/entry-points.ts";
 import { builtIns, checkFile, type CheckedModule } from "./types/modules.ts";
 import type { Structure } from "./types/scope.ts";
@@ -26,21 +26,41 @@ export interface CheckedProgram {
   readonly entryDefinitions: readonly Definition[];
 }
 
+/** What a file is checked in. An import that failed has no structure. */
+export interface Surroundings {
+  readonly outermost: readonly Structure[];
+  readonly imported: ReadonlyMap<Import, Structure | undefined>;
+}
+
+/** Whether two agree as far as both go. */
+export function areSame(a: Surroundings, b: Surroundings): boolean {
+  const [these, those] = [a, b].map(({ outermost, imported }) => [...outermost, ...imported.values()]);
+  return these.slice(0, those.length).every((structure, position) => structure === those[position]);
+}
+
 interface CachedFile extends CheckedFile, CheckedModule {
   readonly parsed: ParsedFile;
-  /** The outermost scopes and the imports that it was checked with. */
-  readonly inputs: readonly (Structure | undefined)[];
+  readonly surroundings: Surroundings;
 }
 
 /** The latest result for each path. A file is checked again only if its text, or what it imports, has changed. */
 export class CheckCache {
   readonly files = new Map<string, CachedFile>();
   builtIns: { readonly text: string; readonly structure: Structure } | undefined;
+
+  parse(path: string, text: string, isPrelude: boolean): ParsedFile {
+    const earlier = this.files.get(path)?.parsed;
+    return earlier?.source.text === text ? earlier : parseFile(sourceFile(path, text, isPrelude));
+  }
+
+  check({ declarations }: ParsedFile, { outermost, imported }: Surroundings): CheckedModule {
+    return checkFile(declarations, outermost, imported);
+  }
 }
 
-type Read = (path: string) => string | undefined;
+export type Read = (path: string) => string | undefined;
 
-const preludeFolder = "/prelude/";
+export const preludePrefix = "/prelude/";
 
 /**
  * Checks a file and what it imports. `read` gives a file's text, or `undefined` if there is none; it is also asked
@@ -70,7 +90,7 @@ export function checkProgram(path: string, read: Read, cache = new CheckCache())
   return { files, diagnostics, entryPoints, entryDefinitions };
 }
 
-class Loader {
+export class Loader {
   readonly loaded = new Map<string, CachedFile>();
   readonly diagnostics: Diagnostic[] = [];
   /** The chain of imports that is being followed. */
@@ -83,37 +103,45 @@ class Loader {
   constructor(read: Read, cache: CheckCache) {
     this.read = read;
     this.cache = cache;
-    const path = `${preludeFolder}intrinsics.fut`;
+    const path = `${preludePrefix}intrinsics.fut`;
     const text = read(path) ?? missingPrelude();
     if (cache.builtIns?.text !== text) {
       cache.builtIns = { text, structure: builtIns(parseSpecifications(sourceFile(path, text, true))) };
     }
     this.builtIns = cache.builtIns.structure;
-    this.prelude = (this.load(`${preludeFolder}prelude.fut`) ?? missingPrelude()).exports;
+    this.prelude = (this.load(`${preludePrefix}prelude.fut`) ?? missingPrelude()).exports;
   }
 
   load(path: string): CachedFile | undefined {
     const key = posix.normalize(path);
     if (this.loaded.has(key)) return this.loaded.get(key);
-    const text = this.read(path)?.replace(/^\uFEFF/, "");
-    if (text === undefined) return undefined;
+    const parsed = this.parse(path);
+    if (!parsed) return undefined;
+    const surroundings = this.surroundingsOf(parsed);
     let file = this.cache.files.get(path);
-    if (file?.source.text !== text) file = undefined;
-    const source = file?.source ?? sourceFile(path, text, key.startsWith(preludeFolder));
-    const parsed = file?.parsed ?? parseFile(source);
-
-    this.open.push(key);
-    const imported = new Map(parsed.imports.map((written) => [written, this.import(written, key)]));
-    this.open.pop();
-    const outermost = source.isPrelude ? [this.builtIns] : [this.builtIns, this.prelude];
-    const inputs = [...outermost, ...imported.values()];
-    if (!file?.inputs.every((input, position) => input === inputs[position])) {
-      file = { source, parsed, inputs, ...checkFile(parsed.declarations, outermost, imported) };
+    if (file?.parsed !== parsed || !areSame(file.surroundings, surroundings)) {
+      file = { source: parsed.source, parsed, surroundings, ...this.cache.check(parsed, surroundings) };
       this.cache.files.set(path, file);
     }
     for (const found of [...parsed.diagnostics, ...file.diagnostics]) this.diagnostics.push(found);
     this.loaded.set(key, file);
     return file;
+  }
+
+  parse(path: string): ParsedFile | undefined {
+    const text = this.read(path)?.replace(/^\uFEFF/, "");
+    return text === undefined
+      ? undefined
+      : this.cache.parse(path, text, posix.normalize(path).startsWith(preludePrefix));
+  }
+
+  /** Loads what a file imports. */
+  surroundingsOf({ source, imports }: ParsedFile): Surroundings {
+    const key = posix.normalize(source.path);
+    this.open.push(key);
+    const imported = new Map(imports.map((written) => [written, this.import(written, key)]));
+    this.open.pop();
+    return { outermost: source.isPrelude ? [this.builtIns] : [this.builtIns, this.prelude], imported };
   }
 
   private import({ path: name, span }: Import, importer: string): Structure | undefined {
@@ -126,7 +154,8 @@ class Loader {
     const file = this.load(path);
     if (file) return file.exports;
     const notes = name.endsWith(".fut") ? ["leave out `.fut`: it is added for you"] : [];
-    this.diagnostics.push(diagnostic("error", span, `cannot find the file ${path}`, { notes }));
+    const fixes = notes.map(() => fixAt(span, "Leave out `.fut`", textOf(span).replace(/\.fut"$/, '"')));
+    this.diagnostics.push(diagnostic("error", span, `cannot find the file ${path}`, { notes, fixes }));
     return undefined;
   }
 }

@@ -2,6 +2,7 @@
 import { compiling } from "./compiling.ts";
 import { data } from "./data.ts";
 import type { Declaration } from "./declaration.ts";
+import { editing } from "./editing.ts";
 import { interpreting } from "./interpreting.ts";
 import { profiling } from "./profiling.ts";
 import { settingUp } from "./setting-up.ts";
@@ -15,5 +16,6 @@ export const families: Readonly<Record<string, readonly Declaration[]>> = {
   Testing: testing,
   Interpreting: interpreting,
   Data: data,
+  Editing: editing,
   "Setting up": settingUp,
 };

@@ -9,7 +9,7 @@ import { showType } from "../types/show.ts";
 import type { Definition } from "../types/tree.ts";
 import { anyPart } from "../types/types.ts";
 import { BuildError } from "./c-compiler.ts";
-import { checkFile } from "./sources.ts";
+import { checkFile, type Overlay } from "./sources.ts";
 
 export type Variables = ReadonlyMap<string, TypedValue>;
 
@@ -37,12 +37,12 @@ export class Session {
   #count = 0;
 
   /** Begins with the definitions of the file at `path`, if there is one. */
-  constructor(observers: SessionObservers, path?: string) {
+  constructor(observers: SessionObservers, path?: string, unsaved?: Overlay) {
     this.#observers = observers;
     this.#interpreter = new Interpreter(observers);
     if (path === undefined) return;
     if (!path.endsWith(".fut")) throw new BuildError(`Cannot load ${path}: its name does not end in .fut.`);
-    this.#keep(this.#check(path, () => true));
+    this.#keep(this.#check(path, () => true, unsaved));
   }
 
   static isDeclaration(text: string): boolean {
@@ -87,7 +87,7 @@ export class Session {
     return this.#check(path, (range) => range.file === path || !(resolve(range.file) in this.#texts), overlay);
   }
 
-  #check(path: string, isNew: (range: SourceRange) => boolean, overlay?: Record<string, string>) {
+  #check(path: string, isNew: (range: SourceRange) => boolean, overlay?: Overlay) {
     const checked = checkFile(path, overlay);
     if (checked.diagnostics.some(isError)) throw new ProgramError(checked.diagnostics.filter(isError));
     // What one enters is often left to the default types, so those warnings would only be noise.

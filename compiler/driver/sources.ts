@@ -1,7 +1,7 @@
 /** Reads programs for the front end. */
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { CheckCache, checkProgram, type CheckedProgram } from "../check.ts";
+import { CheckCache, checkProgram, preludePrefix, type CheckedProgram } from "../check.ts";
 import { preludeFolder } from "./folders.ts";
 
 /** Texts that stand in for files, such as an editor's unsaved ones, by path. */
@@ -17,7 +17,6 @@ export interface CheckedSources extends CheckedProgram {
   readonly sources: readonly SourceText[];
 }
 
-const preludePrefix = "/prelude/";
 const cache = new CheckCache();
 
 /** Checks a file and all that it imports. Errors in the program are among the result's diagnostics. */
@@ -26,17 +25,21 @@ export function checkFile(path: string, overlay: Overlay = {}): CheckedSources {
   const sources: SourceText[] = [];
 
   function read(path: string): string | undefined {
-    if (path.startsWith(preludePrefix)) return readIfPresent(join(preludeFolder, path.slice(preludePrefix.length)));
-    const text = unsaved.get(resolve(path)) ?? readIfPresent(path);
+    if (path.startsWith(preludePrefix)) return readSource(path);
+    const text = unsaved.get(resolve(path)) ?? readSource(path);
     if (text !== undefined) sources.push({ path, text });
     return text;
   }
   return { ...checkProgram(path, read, cache), sources };
 }
 
-function readIfPresent(path: string): string | undefined {
+/** Where a file is on disk, which for the prelude's is not the path that the compiler knows it by. */
+export const pathOnDisk = (path: string): string =>
+  path.startsWith(preludePrefix) ? join(preludeFolder, path.slice(preludePrefix.length)) : path;
+
+export function readSource(path: string): string | undefined {
   try {
-    return readFileSync(path, "utf8");
+    return readFileSync(pathOnDisk(path), "utf8");
   } catch (error) {
     if (["ENOENT", "ENOTDIR", "EISDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) return undefined;
     throw error;

@@ -195,7 +195,12 @@ export type Declaration = Node &
     | { readonly kind: "local"; readonly declaration: Declaration }
     | { readonly kind: "attribute"; readonly attribute: Attribute; readonly declaration: Declaration }
     /** What had a syntax error. Its name is kept, so that uses of it are not reported as well. */
-    | { readonly kind: "invalid"; readonly name: Identifier | undefined }
+    | {
+        readonly kind: "invalid";
+        readonly name: Identifier | undefined;
+        /** What it may be on its way to becoming, with holes for what is missing. */
+        readonly repaired: Declaration | undefined;
+      }
   );
 
 export interface Import extends Node {

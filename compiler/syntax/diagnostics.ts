@@ -10,6 +10,15 @@ export interface Label {
   readonly excerpt: string;
 }
 
+/** An edit that would probably put a problem right. */
+export interface Fix {
+  readonly title: string;
+  readonly range: SourceRange;
+  readonly text: string;
+}
+
+export const fixAt = (span: Span, title: string, text: string): Fix => ({ title, range: rangeOf(span), text });
+
 export interface Diagnostic {
   readonly severity: "error" | "warning";
   readonly message: string;
@@ -17,26 +26,28 @@ export interface Diagnostic {
   readonly labels: readonly Label[];
   /** Explanations and suggested fixes. */
   readonly notes: readonly string[];
+  readonly fixes: readonly Fix[];
 }
 
 export interface Details {
   /** Unless one of them lies in the first line of the diagnostic's own span, that span is underlined too. */
   readonly labels?: readonly (readonly [Span, string])[];
   readonly notes?: readonly string[];
+  readonly fixes?: readonly Fix[];
 }
 
 export function diagnostic(
   severity: Diagnostic["severity"],
   span: Span,
   message: string,
-  { labels = [], notes = [] }: Details = {},
+  { labels = [], notes = [], fixes = [] }: Details = {},
 ): Diagnostic {
   const range = rangeOf(span);
   const isShown = labels.some(
     ([at]) => at.file === span.file && at.start >= span.start && at.end <= span.end && rangeOf(at).line === range.line,
   );
   const shown = isShown ? labels : [[span, ""] as const, ...labels];
-  return { severity, message, range, labels: shown.map(([at, text]) => labelAt(at, text)), notes };
+  return { severity, message, range, labels: shown.map(([at, text]) => labelAt(at, text)), notes, fixes };
 }
 
 function labelAt(span: Span, message: string): Label {
@@ -59,6 +70,16 @@ export class ProgramError extends Error {
 /** Abandons the declaration that is being parsed or checked. */
 export function fail(span: Span, message: string, details?: Details): never {
   throw new ProgramError([diagnostic("error", span, message, details)]);
+}
+
+/** What `work` gives, or `undefined` if it finds a fault in the program. */
+export function unlessFaulty<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof ProgramError) return undefined;
+    throw error;
+  }
 }
 
 export const isError = ({ severity }: Diagnostic): boolean => severity === "error";

@@ -67,10 +67,10 @@ const isSpace = (character: string) => character <= " " || (character > "~" && /
 /** After these, a dot with no space before it selects a field: `pair.0.1` holds no floats. */
 const selectable = new Set<TokenKind | undefined>(["name", ")", "]", "}", "integer"]);
 
-/** The tokens of a text, ending with one of kind `end`. */
-export function tokenize(text: string, { comments = false } = {}): Token[] {
+/** The tokens of a text from an offset on, ending with one of kind `end`. */
+export function tokenize(text: string, { comments = false, from = 0 } = {}): Token[] {
   const tokens: Token[] = [];
-  let start = 0;
+  let start = from;
   let end = 0;
   let adjacent: TokenKind | undefined;
 

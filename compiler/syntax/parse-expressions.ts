@@ -48,7 +48,7 @@ function precedence({ kind, text }: Token): number {
 export function parseExpression(input: TokenStream, level = 0): Expression {
   const { depth, token: first } = input;
   input.descend();
-  let left = operand(input);
+  let left: Expression = input.leniently(operand, "hole" as const);
   for (let own = precedence(input.token); own >= level && !atSectionEnd(input); own = precedence(input.token)) {
     input.descend();
     left = infix(input, first, left, own);
@@ -247,7 +247,8 @@ function parseStep(input: TokenStream): Step {
   const first = input.token;
   if (input.accept("[")) {
     const indices = input.list(first, "]", parseIndex);
-    if (indices.length === 0) fail(input.since(first), "an index is missing between these brackets");
+    if (indices.length === 0 && !input.isLenient)
+      fail(input.since(first), "an index is missing between these brackets");
     return { kind: "indices", span: input.since(first), indices };
   }
   input.accept(".");
@@ -304,6 +305,7 @@ function loop(input: TokenStream): Expression {
 
 function loopForm(input: TokenStream, first: Token): LoopForm {
   if (input.accept("while")) return { kind: "while", condition: parseExpression(input) };
+  if (input.isLenient && !input.at("for")) return { kind: "while", condition: { kind: "hole", span: input.gap } };
   if (!input.accept("for")) input.unexpected("`for` or `while`", first);
   if (input.peek(1).text === "<") {
     const index = input.identifier(input.at("_") ? "_" : "name");
@@ -311,14 +313,14 @@ function loopForm(input: TokenStream, first: Token): LoopForm {
     return { kind: "for", index, bound: parseExpression(input) };
   }
   const pattern = parsePattern(input);
-  if (!input.accept("in")) input.unexpected("`in` or `<`");
+  if (!input.accept("in") && !input.isLenient) input.unexpected("`in` or `<`");
   return { kind: "forIn", pattern, array: parseExpression(input) };
 }
 
 function lambda(input: TokenStream): Expression {
   const first = input.next();
   const parameters = parseParameters(input);
-  if (parameters.length === 0) input.unexpected("a parameter");
+  if (parameters.length === 0 && !input.isLenient) input.unexpected("a parameter");
   const result = input.accept(":") ? parseTypeTerm(input) : undefined;
   input.expect("->", first);
   const body = parseExpression(input);
@@ -331,10 +333,18 @@ function block(input: TokenStream): Expression {
   while (input.at("let")) {
     const keyword = input.next();
     bindings.push(binding(input, keyword));
+    if (input.isLenient) skipToNextBinding(input);
     if (!input.at("let")) input.expect("in", keyword);
   }
   const result = parseExpression(input);
   return { kind: "block", span: input.since(first), bindings, result };
+}
+
+/** Passes what is left over of a binding, if another line of the same block follows. */
+function skipToNextBinding(input: TokenStream): void {
+  let distance = 0;
+  while (!["let", "in", "end"].includes(input.peek(distance).kind)) distance++;
+  if (input.peek(distance).kind !== "end") input.position += distance;
 }
 
 function binding(input: TokenStream, keyword: Token): Binding {
@@ -342,7 +352,7 @@ function binding(input: TokenStream, keyword: Token): Binding {
   const following = input.peek(nameLength).kind;
   if (nameLength === 0 || following === "=" || following === ":") {
     const sizes = parseSizeNames(input);
-    const pattern = parsePattern(input);
+    const pattern = input.leniently(parsePattern, "wildcard" as const);
     input.expect("=");
     const value = parseExpression(input);
     return { kind: "value", span: input.since(keyword), sizes, pattern, value };

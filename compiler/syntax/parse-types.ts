@@ -82,7 +82,7 @@ function typeAtom(input: TokenStream): Type {
     });
     return { kind: "record", span: input.since(first), fields };
   }
-  if (!input.at("name")) input.unexpected("a type");
+  if (!input.at("name") && !input.isLenient) input.unexpected("a type");
   const path = input.path();
   return { kind: "named", span: input.since(first), path, arguments: [] };
 }

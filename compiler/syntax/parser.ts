@@ -3,8 +3,8 @@
  * is indented no further.
  */
 import type { Declaration, Identifier, Import, Module, Signature, Specification, TypeBinding } from "./ast.ts";
-import { ProgramError, type Diagnostic } from "./diagnostics.ts";
-import type { Token } from "./lexer.ts";
+import { ProgramError, unlessFaulty, type Diagnostic } from "./diagnostics.ts";
+import { tokenize, type Token } from "./lexer.ts";
 import { parseString } from "./literals.ts";
 import { parseDefinition } from "./parse-expressions.ts";
 import { parseParameter, parseType, parseTypeParameters, parseTypeTerm } from "./parse-types.ts";
@@ -12,6 +12,7 @@ import { lineAt, type SourceFile } from "./source.ts";
 import { declarationKeywords, TokenStream } from "./token-stream.ts";
 
 export interface ParsedFile {
+  readonly source: SourceFile;
   readonly declarations: readonly Declaration[];
   readonly imports: readonly Import[];
   readonly diagnostics: readonly Diagnostic[];
@@ -22,9 +23,11 @@ class FileStream extends TokenStream {
   readonly diagnostics: Diagnostic[] = [];
 }
 
-export function parseFile(file: SourceFile): ParsedFile {
-  const input = new FileStream(file);
-  return { declarations: declarations(input, undefined), imports: input.imports, diagnostics: input.diagnostics };
+/** Reads what follows the offset `from`, at which a declaration must start. */
+export function parseFile(source: SourceFile, from = 0): ParsedFile {
+  const input = new FileStream(source, tokenize(source.text, { from }));
+  const { imports, diagnostics } = input;
+  return { source, declarations: declarations(input, undefined), imports, diagnostics };
 }
 
 /** A file that holds the inside of a module type. It throws on a syntax error. */
@@ -72,7 +75,19 @@ function recover(input: FileStream, start: number, isNested: boolean): Declarati
   const named = head.some(({ kind }) => kind === "open" || kind === "import" || kind === "#[")
     ? undefined
     : head.find(({ kind, text }) => kind === "name" || (kind === "operator" && text !== "^"));
-  return { kind: "invalid", span: input.since(first), name: named && { name: named.text, span: input.spanOf(named) } };
+  const name = named && { name: named.text, span: input.spanOf(named) };
+  return { kind: "invalid", span: input.since(first), name, repaired: repair(input, start) };
+}
+
+/** Reads again, leniently, the tokens from `start` to the present position. */
+function repair({ file, tokens, position, isLenient }: FileStream, start: number): Declaration | undefined {
+  if (isLenient) return undefined;
+  const input = new FileStream(file, [
+    ...tokens.slice(start, position),
+    { ...tokens[position], kind: "end", text: "" },
+  ]);
+  input.isLenient = true;
+  return unlessFaulty(() => declaration(input));
 }
 
 function declaration(input: FileStream): Declaration {

@@ -43,6 +43,15 @@ export function lineAt({ lineStarts }: SourceFile, offset: number): number {
   return low + 1;
 }
 
+export const textOf = ({ file, start, end }: Span): string => file.text.slice(start, end);
+
+/** The empty span at the end of another. */
+export const endOf = (span: Span): Span => ({ ...span, start: span.end });
+
+/** The offset of a line and a column, both counted from 1. */
+export const offsetAt = ({ lineStarts, text }: SourceFile, line: number, column: number): number =>
+  Math.min((lineStarts[line - 1] ?? text.length) + column - 1, text.length);
+
 export function rangeOf({ file, start, end }: Span): SourceRange {
   const line = lineAt(file, start);
   const endLine = lineAt(file, end);

@@ -1,8 +1,8 @@
 /** The parser's position in a file, and the small pieces of grammar that every part of it uses. */
 import type { Attribute, Identifier, Path } from "./ast.ts";
-import { fail } from "./diagnostics.ts";
+import { fail, fixAt, unlessFaulty } from "./diagnostics.ts";
 import { tokenize, type Token, type TokenKind } from "./lexer.ts";
-import type { SourceFile, Span } from "./source.ts";
+import { endOf, type SourceFile, type Span } from "./source.ts";
 
 /** Every later stage recurses over the tree, so its depth is limited here. Chains of `let` do not count. */
 export const maximumNesting = 500;
@@ -14,10 +14,12 @@ export class TokenStream {
   readonly tokens: readonly Token[];
   position = 0;
   depth = 0;
+  /** Whether to go on as if what is missing were there, to make the most of half-typed code. */
+  isLenient = false;
 
-  constructor(file: SourceFile) {
+  constructor(file: SourceFile, tokens: readonly Token[] = tokenize(file.text)) {
     this.file = file;
-    this.tokens = tokenize(file.text);
+    this.tokens = tokens;
   }
 
   get token(): Token {
@@ -49,10 +51,21 @@ export class TokenStream {
   }
 
   expect(text: string, opening?: Token): void {
-    if (!this.accept(text)) this.unexpected(`\`${text}\``, opening);
+    if (!this.accept(text) && !this.isLenient) this.unexpected(`\`${text}\``, opening, text);
   }
 
-  unexpected(expected: string, opening?: Token): never {
+  /** When lenient, a part that cannot be read becomes one of the given kind. */
+  leniently<T, Kind>(parse: (input: TokenStream) => T, kind: Kind): T | { kind: Kind; span: Span } {
+    if (!this.isLenient) return parse(this);
+    return unlessFaulty(() => parse(this)) ?? { kind, span: this.gap };
+  }
+
+  /** Just after the last token read. */
+  get gap(): Span {
+    return endOf(this.spanOf(this.peek(-1)));
+  }
+
+  unexpected(expected: string, opening?: Token, missing = ""): never {
     const { kind, text } = this.token;
     if (kind === "invalid") {
       fail(this.spanOf(this.token), text[0] === '"' ? "this string is not closed" : `unexpected character \`${text}\``);
@@ -65,7 +78,7 @@ export class TokenStream {
     fail(
       span,
       `expected ${expected}${isAfter ? " after this" : ""}, but ${kind === "end" ? "the file ends" : `found \`${text}\``}`,
-      { labels },
+      { labels, fixes: /^[)\]}]$/.test(missing) ? [fixAt(this.gap, `Insert ${expected}`, missing)] : [] },
     );
   }
 
@@ -102,7 +115,7 @@ export class TokenStream {
   }
 
   identifier(kind: TokenKind = "name", expected = "a name"): Identifier {
-    if (!this.at(kind)) this.unexpected(expected);
+    if (!this.at(kind)) return this.isLenient ? { name: "", span: this.gap } : this.unexpected(expected);
     const token = this.next();
     return { name: kind === "constructor" ? token.text.slice(1) : token.text, span: this.spanOf(token) };
   }

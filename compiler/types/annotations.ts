@@ -1,6 +1,6 @@
 /** From types as they are written to types. */
 import type * as ast from "../syntax/ast.ts";
-import { fail } from "../syntax/diagnostics.ts";
+import { fail, unlessFaulty } from "../syntax/diagnostics.ts";
 import { open } from "./existentials.ts";
 import { infer } from "./expressions.ts";
 import type { Inference } from "./inference.ts";
@@ -69,7 +69,7 @@ export function bindTypeParameters(inference: Inference, written: readonly ast.T
     }
     const name = new LocalType(parameter.name, parameter.span, ++inference.time);
     name.lifting = parameter.lifting;
-    layer.types.set(name.name, plainType(named(name), name.lifting));
+    layer.define("types", parameter, plainType(named(name), name.lifting));
     typeParameters.push(name);
   }
   return { typeParameters, sizeParameters };
@@ -77,7 +77,7 @@ export function bindTypeParameters(inference: Inference, written: readonly ast.T
 
 export function bindSize(inference: Inference, { name, span }: ast.Identifier, layer: Bindings): Variable {
   const variable = inference.local(name, span);
-  layer.terms.set(name, monomorphic(variable, scalars.i64));
+  layer.defineValue(monomorphic(variable, scalars.i64));
   return variable;
 }
 
@@ -113,6 +113,13 @@ class Elaborator {
   }
 
   type(written: ast.Type, hidden: Variable[]): Annotation {
+    const { inference } = this;
+    if (!inference.scope.isLenient) return this.soundType(written, hidden);
+    const type = unlessFaulty(() => this.soundType(written, hidden));
+    return type ?? { type: inference.anyType(written.span), marks: false, lifting: "plain" };
+  }
+
+  private soundType(written: ast.Type, hidden: Variable[]): Annotation {
     const each = (part: ast.Type) => this.type(part, hidden);
     switch (written.kind) {
       case "named":
@@ -181,7 +188,7 @@ class Elaborator {
     const parameter = this.type(written.parameter, hidden);
     return this.inference.scope.within((layer) => {
       const variable = written.name && this.inference.local(written.name.name, written.name.span);
-      if (variable) layer.terms.set(variable.name, monomorphic(variable, parameter.type));
+      if (variable) layer.defineValue(monomorphic(variable, parameter.type));
       const inner: Variable[] = [];
       const result = this.type(written.result, inner);
       const witnessed = inner.length > 0 ? witnessedBy(result.type) : undefined;

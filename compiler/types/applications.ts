@@ -1,7 +1,7 @@
 /** The types of applications, operators and sections. */
 import type * as ast from "../syntax/ast.ts";
-import { fail } from "../syntax/diagnostics.ts";
-import type { Span } from "../syntax/source.ts";
+import { fail, fixAt } from "../syntax/diagnostics.ts";
+import { textOf, type Span } from "../syntax/source.ts";
 import { withInferredSizes } from "./annotations.ts";
 import { infer } from "./expressions.ts";
 import type { Inference } from "./inference.ts";
@@ -146,7 +146,9 @@ function asFunction(
     : clash.kind === "lifting"
       ? [`${clash.reason} cannot be a function`]
       : [];
-  fail(callee.span, "this is given an argument, but is not a function", { labels, notes });
+  const space = { ...callee.span, start: callee.span.end, end: argument.span.start };
+  const fixes = isIndex && /^ +$/.test(textOf(space)) ? [fixAt(space, "Remove the space before `[`", "")] : [];
+  fail(callee.span, "this is given an argument, but is not a function", { labels, notes, fixes });
 }
 
 function pass(inference: Inference, type: FunctionType, argument: Expression, role: Role) {

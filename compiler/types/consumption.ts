@@ -19,7 +19,7 @@ import {
 } from "./aliases.ts";
 import { childrenOf } from "./children.ts";
 import { resultOf } from "./functions.ts";
-import { quoted } from "./mismatch.ts";
+import { applying, quoted } from "./mismatch.ts";
 import type {
   Binding,
   Definition,
@@ -60,6 +60,8 @@ interface LoopSlot {
 
 const nameOf = ({ name, span }: Memory) => (name ? `\`${name}\`` : `the result of \`${quoted(span)}\``);
 const subjectAt = (span: Span) => (quoted(span) === "..." ? "this value" : `\`${quoted(span)}\``);
+/** In `let xs[i] = x` the array is no expression, and cannot be replaced by one. */
+const copying = (span: Span) => (span.file.text[span.end] === "[" ? [] : [applying("copy", span, "Use a copy")]);
 const copyOf = (span: Span) => `(copy ${quoted(span).includes(" ") ? `(${quoted(span)})` : quoted(span)})`;
 
 /** Gives the parts of the definition's result that alias nothing. `sizes` may consume only what they make. */
@@ -191,6 +193,7 @@ class Checker {
         ...(used === victim ? [] : [`${used} may share memory with ${victim}${origin}`]),
         `to keep the old value, consume a copy: ${copyOf(consumption.span)}`,
       ],
+      fixes: copying(consumption.span),
     });
   }
 
@@ -222,6 +225,7 @@ class Checker {
           ...(memory.span.file.isPrelude ? [] : [[memory.span, "bound here"] as const]),
         ],
         notes: [`consume a copy, ${copyOf(span)}${fix}`],
+        fixes: copying(span),
       },
     );
   }
@@ -386,6 +390,7 @@ class Checker {
       if ([...allOf(value)].some((memory) => allOf(aliases).has(memory))) {
         fail(update.value.span, "this value may share memory with the array that it is written to in place", {
           notes: [`write a copy: ${copyOf(update.value.span)}`],
+          fixes: copying(update.value.span),
         });
       }
       this.consume(aliases, update.target.span, "by this update");

@@ -1,8 +1,8 @@
 /** The types of `if`, `match` and `let`, where sizes may differ between branches or lose the names that they mention. */
 import type * as ast from "../syntax/ast.ts";
-import { fail } from "../syntax/diagnostics.ts";
+import { fail, fixAt } from "../syntax/diagnostics.ts";
 import { nameOf } from "../syntax/parse-expressions.ts";
-import type { Span } from "../syntax/source.ts";
+import { endOf, rangeOf, type Span } from "../syntax/source.ts";
 import { bindSize, requireWitnesses } from "./annotations.ts";
 import { inferUpdate } from "./arrays.ts";
 import { findUnmatched } from "./coverage.ts";
@@ -59,8 +59,12 @@ export function inferMatch(inference: Inference, written: ast.Expression & { kin
   );
   inference.later(() => {
     const missed = findUnmatched(cases.map(({ pattern }) => pattern));
-    if (missed)
-      fail(span, `this \`match\` has no case for \`${missed}\``, { notes: [`add \`case ${missed} -> ...\``] });
+    if (!missed) return;
+    const added = `\n${" ".repeat(rangeOf(span).column - 1)}case ${missed} -> ???`;
+    fail(span, `this \`match\` has no case for \`${missed}\``, {
+      notes: [`add \`case ${missed} -> ...\``],
+      fixes: [fixAt(endOf(span), `Add \`case ${missed}\``, added)],
+    });
   });
   const bodies = cases.map(({ body }) => body);
   const { sizes, type } = joinBranches(inference, bodies, start, span);
@@ -100,7 +104,7 @@ function withValuesOf(bindings: readonly Binding[], result: Type): Type {
 function inferBinding(inference: Inference, written: ast.Binding, layer: Bindings): Binding {
   if (written.kind === "definition") {
     const definition = inferLocalFunction(inference, written);
-    layer.terms.set(written.name.name, valueOf(definition.variable, definition));
+    layer.defineValue(valueOf(definition.variable, definition));
     return { kind: "function", definition };
   }
   if (written.kind === "update") {

@@ -55,6 +55,7 @@ export function checkDefinition(
   const { inference, definition } = inferEitherWay(scope, written, variable, attributes);
   const { warnings } = inference;
   meaning.definition = definition;
+  if (scope.isLenient) return { definition, value: valueOf(variable, definition), warnings };
   const final = inference.conclude();
   checkCausality(definition);
   const { parameters, declared, result } = definition;

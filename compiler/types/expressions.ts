@@ -1,7 +1,7 @@
 /** The types of expressions. Arrays, applications, functions and control flow each have a file of their own. */
 import type * as ast from "../syntax/ast.ts";
-import { fail } from "../syntax/diagnostics.ts";
-import type { Span } from "../syntax/source.ts";
+import { fail, unlessFaulty } from "../syntax/diagnostics.ts";
+import { textOf, type Span } from "../syntax/source.ts";
 import { elaborate, withInferredSizes } from "./annotations.ts";
 import { inferApplication, inferInfix, inferSection, operatorType } from "./applications.ts";
 import { inferArray, inferIndex, inferRange, inferUpdate } from "./arrays.ts";
@@ -9,7 +9,7 @@ import { inferBlock, inferIf, inferMatch } from "./control.ts";
 import { inferLambda } from "./functions.ts";
 import type { Inference } from "./inference.ts";
 import { inferLoop } from "./loops.ts";
-import { asStructure, closest, requireDistinct, type Value } from "./scope.ts";
+import { asStructure, requireDistinct, suggestion, type Value } from "./scope.ts";
 import { showType } from "./show.ts";
 import { selectorParameter } from "./traversal.ts";
 import type { Expression, Type, Variable } from "./tree.ts";
@@ -28,7 +28,14 @@ import {
 } from "./types.ts";
 import { Local } from "./variables.ts";
 
+/** In a lenient scope, an expression with an error counts as a hole. */
 export function infer(inference: Inference, written: ast.Expression): Expression {
+  if (!inference.scope.isLenient) return inferSound(inference, written);
+  const found = unlessFaulty(() => inferSound(inference, written));
+  return found ?? inferSound(inference, { kind: "hole", span: written.span });
+}
+
+function inferSound(inference: Inference, written: ast.Expression): Expression {
   const { span } = written;
   switch (written.kind) {
     case "literal":
@@ -148,6 +155,7 @@ function use(inference: Inference, value: Value, span: Span): Expression {
   const sizes: Variable[] = [];
   const type = inference.opened(instance, span, "a size hidden in the value", sizes);
   const name = inference.node({ kind: "name", span, type, variable, typeArguments, sizeArguments });
+  if (isPolymorphic) inference.scope.observer?.instantiated(span, type);
   if (variable === inference.recursion?.variable) inference.recursion.uses.set(name, undefined);
   return inference.unpack(sizes, name);
 }
@@ -170,16 +178,16 @@ function inferRecord(inference: Inference, written: ast.Expression & { kind: "tu
 
 /** `span` covers the record and the field. */
 export function fieldType(inference: Inference, type: Type, field: string, span: Span): Type {
+  const name = { name: field, span: { ...span, start: span.end - field.length } };
+  inference.scope.observer?.projected(name, type);
   const record = resolve(type);
   const known = record.kind === "record" ? record.fields.get(field) : undefined;
   if (known) return known;
   const found = inference.anyType(span);
   const wanted: Type = { kind: "record", fields: new Map([[field, found]]), rest: inference.rest(span, "record") };
   if (!inference.unify(wanted, type, span)) return found;
-  const similar = record.kind === "record" ? closest(field, [...record.fields.keys()]) : undefined;
-  fail(span, `a value of type ${showType(type)} has no field \`${field}\``, {
-    notes: similar ? [`did you mean \`${similar}\`?`] : [],
-  });
+  const fields = record.kind === "record" && textOf(name.span) === field ? [...record.fields.keys()] : [];
+  fail(span, `a value of type ${showType(type)} has no field \`${field}\``, suggestion(name, fields));
 }
 
 function project(inference: Inference, record: Expression, field: string, span: Span): Expression {

@@ -127,7 +127,7 @@ export function inferDefinition(
     function inferAssuming(result: Type) {
       if (isVisible) {
         const type = withOwnNames(inference, functionType(header, result));
-        layer.terms.set(variable.name, valueOf(variable, { ...explicit, typeParameters: none, type }));
+        layer.defineValue(valueOf(variable, { ...explicit, typeParameters: none, type }));
       }
       inference.headers.push({ from: header.start, to: inference.time });
       const inferred = inferBody(inference, written, header, `\`${variable.name}\``);

@@ -1,7 +1,7 @@
 /** The state of inference over one declaration, and its conclusion: defaults, final types and the checks that need them. */
 import { roundFloat } from "../core/floats.ts";
 import type * as ast from "../syntax/ast.ts";
-import { diagnostic, fail, type Details, type Diagnostic } from "../syntax/diagnostics.ts";
+import { diagnostic, fail, fixAt, type Details, type Diagnostic } from "../syntax/diagnostics.ts";
 import { byteSize, isSigned, type PrimitiveType, type PrimitiveValue } from "../syntax/primitive-types.ts";
 import type { Span } from "../syntax/source.ts";
 import { childrenOf } from "./children.ts";
@@ -59,17 +59,17 @@ export class Inference extends Solver {
 
   expect(expected: Type, { type, span }: Pick<Expression, "type" | "span">, role: Role, ignoresSizes = false): void {
     const clash = this.unify(expected, type, span, ignoresSizes);
-    if (clash) reportMismatch(clash, expected, type, span, role);
+    if (clash && !this.scope.isLenient) reportMismatch(clash, expected, type, span, role);
   }
 
   expectOverloading({ type, span }: Expression, overloading: Overloading, subject: string): void {
     const clash = this.overload(type, overloading);
-    if (clash) reportUnfit(clash, type, span, subject);
+    if (clash && !this.scope.isLenient) reportUnfit(clash, type, span, subject);
   }
 
   expectLifting(type: Type, span: Span, lifting: Lifting, subject: string): void {
     const clash = this.restrict(type, lifting, subject);
-    if (clash) reportUnfit(clash, type, span, subject);
+    if (clash && !this.scope.isLenient) reportUnfit(clash, type, span, subject);
   }
 
   /** A literal expression or pattern. Without a suffix, its value waits for its type. */
@@ -168,6 +168,8 @@ export class Inference extends Solver {
         const name = variable.overloading.types.includes("i32") ? "i32" : "f64";
         variable.solution = scalars[name];
         if (visible.has(variable)) this.warn(variable.span, `nothing says which type this has, so it is ${name}`);
+      } else if (this.scope.isLenient) {
+        continue;
       } else if (variable.isRest) {
         const parts = variable.name === "record" ? "fields" : "constructors";
         fail(variable.span, `cannot tell which other ${parts} this type has`, { notes: ["add a type annotation"] });
@@ -193,7 +195,10 @@ export class Inference extends Solver {
     for (const step of this.deferred) step(final);
     for (const { name, span, isUsed } of this.locals) {
       if (isUsed || name.startsWith("_")) continue;
-      this.warn(span, `\`${name}\` is never used`, { notes: [`if that is intended, call it \`_${name}\``] });
+      this.warn(span, `\`${name}\` is never used`, {
+        notes: [`if that is intended, call it \`_${name}\``],
+        fixes: /^\w/.test(name) ? [fixAt(span, `Rename to \`_${name}\``, `_${name}`)] : [],
+      });
     }
     return final;
   }

@@ -111,7 +111,7 @@ function inferForm(inference: Inference, form: ast.LoopForm): (layer: Bindings) 
       return (layer) => {
         const index = inference.local(form.index.name, form.index.span);
         inference.locals.push(index);
-        layer.terms.set(index.name, monomorphic(index, bound.type));
+        layer.defineValue(monomorphic(index, bound.type));
         return { kind: "for", index, bound };
       };
     }

@@ -4,6 +4,7 @@ import type { Span } from "../syntax/source.ts";
 import { applyType } from "./annotations.ts";
 import { forward } from "./forwarders.ts";
 import type { Functor, FunctorName, Members } from "./instances.ts";
+import type { Observer } from "./observer.ts";
 import { declaredBy, freshNames, joinPath, pathOf, rename, typeRenamer, type Renaming } from "./renaming.ts";
 import {
   abandon,
@@ -27,6 +28,7 @@ export interface Place {
   readonly owner: Functor | undefined;
   /** The name that the module is being given, for the sake of messages. */
   readonly qualifier: string;
+  readonly observer: Observer | undefined;
 }
 
 /** The module as the signature shows it, with new abstract types. */
@@ -70,12 +72,13 @@ interface Pairs {
 function match(module: Module, signature: Signature, isParameter: boolean, place: Place) {
   const { span, owner } = place;
   const pairs: Pairs = { types: new Map(), values: new Map(), functors: new Map() };
-  pairUp(signature.module, module, "", pairs, span);
+  pairUp(signature.module, module, "", pairs, place);
   const types = new Map<string, TypeName>();
   const functors = new Map<string, FunctorName>();
   const members: Members = {
     value: memoised((path) => {
       const [wanted, given] = pairs.values.get(path)?.() ?? abandon();
+      place.observer?.implemented(wanted, given);
       return forward({ ...wanted, type: walk.type(wanted.type) }, given, path, place);
     }),
     type: (path) => types.get(path)!,
@@ -105,7 +108,9 @@ function match(module: Module, signature: Signature, isParameter: boolean, place
   return { members, transparent };
 }
 
-function pairUp(wanted: Module, given: Module, prefix: string, pairs: Pairs, span: Span): void {
+function pairUp(wanted: Module, given: Module, prefix: string, pairs: Pairs, place: Place): void {
+  const { span, observer } = place;
+  if (prefix) observer?.implemented(wanted, given);
   if (wanted.kind === "functor" && given.kind === "functor") return void pairs.functors.set(prefix, [wanted, given]);
   if (wanted.kind === "functor" || given.kind === "functor") {
     const subject = prefix ? `the module \`${prefix}\`` : "this module";
@@ -122,6 +127,7 @@ function pairUp(wanted: Module, given: Module, prefix: string, pairs: Pairs, spa
   for (const [name, type] of wanted.types) {
     const path = joinPath(prefix, name);
     const found = given.types.get(name) ?? lacks("type", path);
+    observer?.implemented(type, found);
     pairs.types.set(path, type.kind === "type" && found.kind === "type" ? [type, found] : abandon());
   }
   for (const [name, member] of wanted.terms) {
@@ -133,7 +139,7 @@ function pairUp(wanted: Module, given: Module, prefix: string, pairs: Pairs, spa
         found?.kind === "structure" || found?.kind === "functor" ? found : lacks("module", path),
         path,
         pairs,
-        span,
+        place,
       );
       continue;
     }
@@ -154,9 +160,9 @@ function requireSameParameters(path: string, wanted: TypeConstructor, given: Typ
   });
 }
 
-const liftingMarks = { plain: "", size: "~", full: "^" };
+export const liftingMarks = { plain: "", size: "~", full: "^" };
 
-function showHead(path: string, { order, typeParameters, sizeParameters, lifting }: TypeConstructor): string {
+export function showHead(path: string, { order, typeParameters, sizeParameters, lifting }: TypeConstructor): string {
   const types = typeParameters.map((parameter) => `'${liftingMarks[parameter.lifting]}${parameter.name}`);
   const sizes = sizeParameters.map(({ name }) => `[${name}]`);
   return [`type${liftingMarks[lifting]}`, path, ...order.map((kind) => (kind === "type" ? types : sizes).shift())].join(

@@ -1,6 +1,6 @@
 /** What to tell the user when a type does not fit. */
-import { fail } from "../syntax/diagnostics.ts";
-import { lineAt, type Span } from "../syntax/source.ts";
+import { fail, fixAt, type Details, type Fix } from "../syntax/diagnostics.ts";
+import { lineAt, textOf, type Span } from "../syntax/source.ts";
 import { showSize, showType } from "./show.ts";
 import { bareSize, sameSize, visitor, zipSizes } from "./traversal.ts";
 import type { Size, Type, Variable } from "./tree.ts";
@@ -27,6 +27,14 @@ export function quoted({ file, start, end }: Span): string {
   return text.length <= 40 && !text.includes("\n") ? text : "...";
 }
 
+/** The fix that passes an expression to a function. It is in parentheses, and so can stand wherever the expression did. */
+export function applying(callee: string, span: Span, title: string): Fix {
+  const text = textOf(span);
+  const isBracketed = span.file.text[span.start - 1] === "(" && span.file.text[span.end] === ")";
+  const call = `${callee} ${/^[\w'.]+$/.test(text) ? text : `(${text})`}`;
+  return fixAt(span, title, isBracketed ? call : `(${call})`);
+}
+
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export function reportMismatch(clash: Clash, expected: Type, actual: Type, span: Span, role: Role): never {
@@ -41,8 +49,12 @@ export function reportMismatch(clash: Clash, expected: Type, actual: Type, span:
   const requirement = wanted?.overloading ? `be ${wanted.overloading.description}` : `have type ${showType(expected)}`;
   const isWhole = clash.kind === "types" && clash.expected === resolve(expected);
   const isRepeated = isWhole || (clash.kind === "overloading" && variableOf(resolve(wanted ? expected : actual)));
-  const notes = [...(isRepeated ? [] : explain(clash)), ...conversion(expected, actual, span)];
-  fail(span, `${role.subject} must ${requirement}`, { labels, notes });
+  const { notes = [], fixes } = conversion(expected, actual, span, role);
+  fail(span, `${role.subject} must ${requirement}`, {
+    labels,
+    notes: [...(isRepeated ? [] : explain(clash)), ...notes],
+    fixes,
+  });
 }
 
 /** For a requirement on one type, where there is no second to compare it with. */
@@ -52,12 +64,19 @@ export function reportUnfit(clash: Clash, type: Type, span: Span, subject: strin
   fail(span, message, { labels: [[span, `has type ${showType(type)}`]], notes });
 }
 
-function conversion(expected: Type, actual: Type, span: Span): string[] {
+const isOnPattern = ({ subject }: Role) => subject === "this pattern";
+
+function conversion(expected: Type, actual: Type, span: Span, role: Role): Details {
   const [to, from] = [resolve(expected), resolve(actual)];
-  if (from.kind === "function" && to.kind !== "function" && !variableOf(to)) return ["is an argument missing?"];
-  if (to.kind !== "primitive" || from.kind !== "primitive") return [];
+  if (from.kind === "function" && to.kind !== "function" && !variableOf(to))
+    return { notes: ["is an argument missing?"] };
+  if (to.kind !== "primitive" || from.kind !== "primitive") return {};
   const text = quoted(span);
-  return [`numbers are never converted for you: ${to.name}.${from.name} ${text.includes(" ") ? `(${text})` : text}`];
+  const converter = `${to.name}.${from.name}`;
+  return {
+    notes: [`numbers are never converted for you: ${converter} ${text.includes(" ") ? `(${text})` : text}`],
+    fixes: isOnPattern(role) ? [] : [applying(converter, span, `Convert with \`${converter}\``)],
+  };
 }
 
 export function explain(clash: Clash): string[] {
@@ -146,6 +165,7 @@ function reportSizes(wanted: Size, given: Size, expected: Type, actual: Type, sp
   const notes = involved
     .filter((variable) => variable instanceof UnknownSize)
     .map(({ name, origin, span: at }) => `${name} is ${origin} on ${lineOf(at)}, and is known only at run time`);
+  const fixes: Fix[] = [];
   const needed = variablesIn([wanted]);
   if (involved.some((variable) => variable instanceof Arbitrary)) {
     notes.push(`the function's type has the size ${showSize(given)} where ${showSize(wanted)} is needed`);
@@ -160,6 +180,8 @@ function reportSizes(wanted: Size, given: Size, expected: Type, actual: Type, sp
     if (showSize(wanted) === showSize(given)) notes.push("two different variables have the same name");
     const target = zipSizes(actual, expected, (own, other) => (sizeVariableOf(bareSize(other)) ? own : other));
     notes.push(`if they are always equal, say so: (${quoted(span)} :> ${showType(target)})`);
+    const coerced = `(${textOf(span)} :> ${showType(target)})`;
+    if (!isOnPattern(role)) fixes.push(fixAt(span, `Coerce to \`${showType(target)}\``, coerced));
   }
-  fail(span, message, { labels, notes });
+  fail(span, message, { labels, notes, fixes });
 }

@@ -1,13 +1,27 @@
 /** Files, declarations and module expressions. An error costs only the declaration that holds it. */
 import type * as ast from "../syntax/ast.ts";
-import { diagnostic, fail, ProgramError, type Diagnostic } from "../syntax/diagnostics.ts";
+import { diagnostic, fail, ProgramError, unlessFaulty, type Diagnostic } from "../syntax/diagnostics.ts";
 import { primitiveTypes } from "../syntax/primitive-types.ts";
 import { checkAbbreviation, plainType } from "./annotations.ts";
 import { checkDefinition, standIn } from "./definitions.ts";
 import type { Functor } from "./instances.ts";
 import { applyFunctor, ascribe, type Place } from "./matching.ts";
+import type { Observer } from "./observer.ts";
 import { joinPath } from "./renaming.ts";
-import { abandon, Bindings, broken, defer, Scope, type Module, type Structure } from "./scope.ts";
+import {
+  abandon,
+  Bindings,
+  broken,
+  defer,
+  forced,
+  Scope,
+  spaces,
+  type Broken,
+  type Member,
+  type Module,
+  type Space,
+  type Structure,
+} from "./scope.ts";
 import { checkParameter, checkSignature, checkSpecifications, inferring } from "./signatures.ts";
 import { binaryOperators, type Attribute, type Definition } from "./tree.ts";
 import { scalars } from "./types.ts";
@@ -31,23 +45,25 @@ export function builtIns(intrinsics: readonly ast.Specification[]): Structure {
   return basics;
 }
 
+/** Lets an editor watch the check of each top-level declaration, or give the result of an earlier one instead. */
+export type Watcher = (declaration: ast.Declaration, check: (observer: Observer) => CheckedModule) => CheckedModule;
+
 /** An import that failed has no structure, and has been reported. */
 export function checkFile(
   declarations: readonly ast.Declaration[],
   outermost: readonly Structure[],
   imported: ReadonlyMap<ast.Import, Structure | undefined>,
+  watcher?: Watcher,
 ): CheckedModule {
   const checker = new FileChecker(new Scope(outermost), imported);
-  const exports = checker.structure(declarations, { owner: undefined, qualifier: "", isFile: true });
-  const { definitions, entries, diagnostics } = checker;
-  return { exports, definitions, entries, diagnostics };
+  return checker.result(checker.structure(declarations, { owner: undefined, qualifier: "", isFile: true }, watcher));
 }
 
-interface Position extends Omit<Place, "span"> {
+interface Position extends Omit<Place, "span" | "observer"> {
   readonly isFile: boolean;
 }
 
-const spaces = { definition: "terms", module: "terms", type: "types", moduleType: "signatures" } as const;
+const spaceOf = { definition: "terms", module: "terms", type: "types", moduleType: "signatures" } as const;
 
 function unwrapped(outer: ast.Declaration) {
   const attributes: Attribute[] = [];
@@ -58,6 +74,12 @@ function unwrapped(outer: ast.Declaration) {
     else attributes.push(declaration.attribute);
   }
   return { declaration, attributes, isLocal: isLocal || declaration.kind === "import" };
+}
+
+function brokenMember(guesses: Structure | undefined, space: Space, name: string): Broken {
+  const found = guesses?.[space].get(name);
+  const guess = found && forced<Member>(found);
+  return { kind: "broken", guess: guess?.kind === "broken" ? undefined : guess };
 }
 
 class FileChecker {
@@ -72,7 +94,12 @@ class FileChecker {
     this.imported = imported;
   }
 
-  structure(declarations: readonly ast.Declaration[], position: Position): Structure {
+  result(exports: Structure): CheckedModule {
+    const { definitions, entries, diagnostics } = this;
+    return { exports, definitions, entries, diagnostics };
+  }
+
+  structure(declarations: readonly ast.Declaration[], position: Position, watcher?: Watcher): Structure {
     if (declarations.at(0)?.span.file.isPrelude) return this.deferredStructure(declarations, position);
     const exports = new Bindings();
     const seen = new Map<string, ast.Identifier>();
@@ -80,13 +107,25 @@ class FileChecker {
       for (const outer of declarations) {
         const { declaration, attributes, isLocal } = unwrapped(outer);
         if (!isLocal && declaration.kind !== "invalid" && "name" in declaration) {
-          this.requireNew(declaration.name, `${spaces[declaration.kind]} ${declaration.name.name}`, seen);
+          this.requireNew(declaration.name, `${spaceOf[declaration.kind]} ${declaration.name.name}`, seen);
         }
-        const declared = this.membersOf(declaration, attributes, position);
+        const check = (checker: FileChecker) => checker.membersOf(declaration, attributes, position);
+        const declared = watcher ? this.watched(watcher, outer, check) : check(this);
         visible.include(declared);
         if (!isLocal) exports.include(declared);
       }
     });
+    return exports;
+  }
+
+  private watched(watcher: Watcher, declaration: ast.Declaration, check: (checker: FileChecker) => Structure) {
+    const { exports, definitions, entries, diagnostics } = watcher(declaration, (observer) => {
+      const checker = new FileChecker(this.scope.observed(observer), this.imported);
+      return checker.result(check(checker));
+    });
+    for (const definition of definitions) this.definitions.push(definition);
+    for (const entry of entries) this.entries.push(entry);
+    for (const found of diagnostics) this.diagnostics.push(found);
     return exports;
   }
 
@@ -147,32 +186,35 @@ class FileChecker {
   }
 
   private membersOf(declaration: ast.Declaration, attributes: readonly Attribute[], position: Position): Structure {
-    const declared = new Bindings();
+    const declared = new Bindings(this.scope.observer);
     const attempt = <T>(check: () => T) => this.attempt(declaration, check);
+    const guessed = (space: Space, name: string) => brokenMember(this.guess(declaration, position), space, name);
     switch (declaration.kind) {
       case "definition": {
         const value = attempt(() => this.definition(declaration, attributes, position));
-        declared.terms.set(declaration.name.name, value ?? standIn(this.scope, declaration, position.owner));
+        const declaredType = value ?? standIn(this.scope, declaration, position.owner);
+        const guess = value ?? guessed("terms", declaration.name.name);
+        declared.define("terms", declaration.name, declaredType === broken ? guess : declaredType);
         break;
       }
       case "type": {
         const { name, parameters, type, lifting } = declaration;
         const check = () => inferring(this, (inference) => checkAbbreviation(inference, parameters, type!, lifting));
-        declared.types.set(name.name, attempt(check) ?? broken);
+        declared.define("types", name, attempt(check) ?? guessed("types", name.name));
         break;
       }
       case "module": {
         const { name } = declaration.name;
         const inner = { ...position, qualifier: joinPath(position.qualifier, name) };
-        declared.terms.set(name, attempt(() => this.module(declaration.module, inner)) ?? broken);
+        const module = attempt(() => this.module(declaration.module, inner));
+        declared.define("terms", declaration.name, module ?? guessed("terms", name));
         break;
       }
-      case "moduleType":
-        declared.signatures.set(
-          declaration.name.name,
-          attempt(() => checkSignature(this, declaration.signature)) ?? broken,
-        );
+      case "moduleType": {
+        const signature = attempt(() => checkSignature(this, declaration.signature));
+        declared.define("signatures", declaration.name, signature ?? guessed("signatures", declaration.name.name));
         break;
+      }
       case "open":
       case "import": {
         const opened = attempt(() => {
@@ -184,13 +226,22 @@ class FileChecker {
         break;
       }
       case "invalid": {
-        const { name } = declaration;
-        if (name)
-          for (const space of [declared.terms, declared.types, declared.signatures]) space.set(name.name, broken);
-        else declared.isIncomplete = true;
+        const { name, repaired } = declaration;
+        const guesses = repaired && this.guess(unwrapped(repaired).declaration, position);
+        if (!name) return Object.assign(new Bindings(), { isIncomplete: true });
+        const members = new Bindings();
+        for (const space of spaces) members.define(space, name, brokenMember(guesses, space, name.name));
+        return members;
       }
     }
     return declared;
+  }
+
+  /** For an observer's sake, goes leniently over a declaration that has an error. */
+  private guess(declaration: ast.Declaration, position: Position): Structure | undefined {
+    const { observer, isLenient } = this.scope;
+    if (!observer || isLenient) return undefined;
+    return new FileChecker(this.scope.observed(observer, true), this.imported).membersOf(declaration, [], position);
   }
 
   private definition(written: ast.Definition, attributes: readonly Attribute[], { owner, isFile }: Position) {
@@ -207,7 +258,7 @@ class FileChecker {
   }
 
   private module(written: ast.Module, position: Position): Module {
-    const place = { ...position, span: written.span };
+    const place = { ...position, span: written.span, observer: this.scope.observer };
     switch (written.kind) {
       case "name": {
         const term = this.scope.find("terms", written.path);
@@ -219,14 +270,16 @@ class FileChecker {
       case "structure":
         return this.structure(written.declarations, { ...position, isFile: false });
       case "ascription": {
-        const signature = checkSignature(this, written.signature);
-        return ascribe(this.module(written.module, position), signature, { ...place, span: written.signature.span });
+        const module = this.module(written.module, position);
+        const ascribed = () =>
+          ascribe(module, checkSignature(this, written.signature), { ...place, span: written.signature.span });
+        return this.scope.isLenient ? (unlessFaulty(ascribed) ?? module) : ascribed();
       }
       case "functor": {
         const definition: Functor = {};
         const parameter = checkParameter(this, written.name, written.parameter, definition);
         const module = this.scope.within((layer) => {
-          layer.terms.set(written.name.name, parameter.module);
+          layer.define("terms", written.name, parameter.module);
           return this.module(written.body, { owner: definition, qualifier: "", isFile: false });
         });
         const name = { meaning: { kind: "defined", owner: position.owner, definition } } as const;

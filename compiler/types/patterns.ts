@@ -83,9 +83,9 @@ export function bindPattern(inference: Inference, pattern: Pattern, layer: Bindi
     name.variable = variable;
     together.push(variable);
     inference.locals.push(variable);
-    layer.terms.set(variable.name, monomorphic(variable, name.type));
+    layer.defineValue(monomorphic(variable, name.type));
   }
-  if (together.length > 1) requireDistinct(together, "name");
+  if (together.length > 1 && !inference.scope.isLenient) requireDistinct(together, "name");
 }
 
 export function requireIrrefutable(inference: Inference, pattern: Pattern): void {

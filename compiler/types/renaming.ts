@@ -80,10 +80,11 @@ export function rename(original: Module, renaming: Renaming): Module {
   const module = memoised((inner: Module): Module => {
     if (inner.kind === "functor") {
       const name = isSelected(inner.name) ? renaming.functor(inner.name) : inner.name;
-      return { kind: "functor", name, parameter: signature(inner.parameter), result: signature(inner.result) };
+      return { ...inner, name, parameter: signature(inner.parameter), result: signature(inner.result) };
     }
     return {
       kind: "structure",
+      site: inner.site,
       terms: mapEntries(inner.terms, (member) =>
         member.kind === "deferred" ? defer(() => term(member.force())) : term(member),
       ),

@@ -54,7 +54,7 @@ export function checkSignature(environment: Environment, written: ast.Signature)
     case "functor": {
       const parameter = checkParameter(environment, written.name, written.parameter, {});
       const result = environment.scope.within((layer) => {
-        if (written.name) layer.terms.set(written.name.name, parameter.module);
+        if (written.name) layer.define("terms", written.name, parameter.module);
         return checkSignature(environment, written.result);
       });
       const owner: Functor = {};
@@ -100,13 +100,15 @@ export function checkSpecifications(
         continue;
       }
       const { name } = specification.name;
-      if (specification.kind === "module") members.terms.set(name, nested(specification.signature, name));
+      if (specification.kind === "module")
+        members.define("terms", specification.name, nested(specification.signature, name));
       else if (specification.kind === "type")
-        members.types.set(name, checkType(environment, specification, meaningAt(name)));
+        members.define("types", specification.name, checkType(environment, specification, meaningAt(name)));
       else {
         const later = { ...environment, scope: environment.scope.extended() };
         const check = () => checkValue(later, specification, meaningAt(name));
-        members.terms.set(name, specification.span.file.isPrelude ? defer(check) : check());
+        if (specification.span.file.isPrelude) members.terms.set(name, defer(check));
+        else members.defineValue(check());
       }
     }
     return members;
@@ -127,7 +129,7 @@ function checkType(environment: Environment, written: ast.TypeBinding, meaning: 
   const { parameters, lifting } = written;
   return inferring(environment, (inference) => {
     if (written.type) return checkAbbreviation(inference, parameters, written.type, lifting);
-    const bound = bindTypeParameters(inference, parameters, new Bindings());
+    const bound = bindTypeParameters(inference, parameters, new Bindings(inference.scope.observer));
     const type = {
       kind: "abstract",
       name: { ...written.name, lifting, meaning },
@@ -161,7 +163,7 @@ function refine(environment: Environment, signature: Signature, written: ast.Sig
   if (module.kind === "functor") fail(written.span, "`with` cannot refine the type of a parametric module");
   const last = written.path[written.path.length - 1];
   const path = written.path.map(({ name }) => name).join(".");
-  const wanted = new Scope([module]).find("types", written.path);
+  const wanted = new Scope([module], environment.scope.observer).find("types", written.path);
   const { type } = wanted;
   if (type.kind !== "abstract" || type.name.meaning?.owner !== owner) {
     fail(last.span, `\`${path}\` is not an abstract type of this module type, so \`with\` cannot define it`);
@@ -175,7 +177,11 @@ function refine(environment: Environment, signature: Signature, written: ast.Sig
     functor: (name) => name,
   });
   const lifting = exceeds(given.lifting, wanted.lifting) ? wanted.lifting : given.lifting;
-  return { kind: "signature", owner, module: withType(refined, written.path, { ...given, lifting }) };
+  return {
+    kind: "signature",
+    owner,
+    module: withType(refined, written.path, { ...given, lifting, site: wanted.site }),
+  };
 }
 
 function withType(module: Module, [{ name }, ...deeper]: ast.Path, type: TypeConstructor): Module {
@@ -183,6 +189,6 @@ function withType(module: Module, [{ name }, ...deeper]: ast.Path, type: TypeCon
   const changed = new Bindings().include(module);
   const inner = module.terms.get(name);
   if (deeper.length === 0) changed.types.set(name, type);
-  else if (inner?.kind === "structure") changed.terms.set(name, withType(inner, deeper, type));
+  else if (inner?.kind === "structure") changed.terms.set(name, { ...withType(inner, deeper, type), site: inner.site });
   return changed;
 }

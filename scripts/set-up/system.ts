@@ -54,6 +54,8 @@ export const xvfb: Need = {
 
 export const oclgrind: Need = { name: "Oclgrind", isMet: () => isOnPath("oclgrind"), packages: "oclgrind" };
 
+export const neovim: Need = { name: "Neovim", isMet: () => isOnPath("nvim"), packages: "neovim" };
+
 export const ps: Need = { name: "ps", isMet: () => isOnPath("ps"), packages: "procps" };
 
 export function meetNeeds(needs: readonly Need[]): void {

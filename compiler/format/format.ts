@@ -1,0 +1,77 @@
+/**
+ * Lays out a program. Only white space changes: the tokens and comments are written out in their order, so nothing
+ * can be lost. What is on one line stays so, and the author's line breaks are kept.
+ */
+import { ProgramError } from "../syntax/diagnostics.ts";
+import { tokenize, type Token } from "../syntax/lexer.ts";
+import { parseFile } from "../syntax/parser.ts";
+import { lineAt, sourceFile } from "../syntax/source.ts";
+import { Layout } from "./layout.ts";
+import { layOut } from "./rules.ts";
+
+/** Keeps a byte order mark and the kind of line ending. Throws a `ProgramError` if the text has a syntax error. */
+export function format(path: string, original: string): string {
+  const source = sourceFile(path, original.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"));
+  const { declarations, diagnostics } = parseFile(source);
+  if (diagnostics.length > 0) throw new ProgramError(diagnostics);
+  const all = tokenize(source.text, { comments: true });
+  const layout = new Layout(
+    source,
+    all.filter(({ kind }) => kind !== "comment"),
+  );
+  layOut(layout, declarations);
+  const text = write(layout, all);
+  if (spelling(tokenize(text, { comments: true })) !== spelling(all))
+    throw new Error(`formatting would change ${path}`);
+  return (
+    (original.startsWith("\uFEFF") ? "\uFEFF" : "") + text.replaceAll("\n", /\r\n?|\n/.exec(original)?.[0] ?? "\n")
+  );
+}
+
+const spelling = (tokens: readonly Token[]) => tokens.map(({ text }) => text.trimEnd()).join("\n");
+
+function write(layout: Layout, all: readonly Token[]): string {
+  const { source } = layout;
+  const lines: string[] = [];
+  let line = "";
+  let previous: Token | undefined;
+  const breaksBefore = ({ start }: Token) => (previous ? lineAt(source, start) - lineAt(source, previous.end) : 1);
+
+  function startLine(token: Token, indentation: number): void {
+    if (previous) lines.push(line);
+    if (previous && breaksBefore(token) > 1) lines.push("");
+    line = " ".repeat(Math.max(indentation, 0));
+  }
+
+  function writeComments(comments: readonly Token[], indentation: number): void {
+    // A test block is one only at the margin, so it is neither moved there nor away.
+    const isTestBlock = comments.some(({ text }) => /^--\s*==\s*$/.test(text));
+    for (const comment of comments) {
+      if (breaksBefore(comment) > 0) startLine(comment, isTestBlock ? layout.sourceColumn(comment) : indentation);
+      else line += " ".repeat(Math.max(comment.start - previous!.end, 1));
+      line += comment.text.trimEnd();
+      previous = comment;
+    }
+  }
+
+  let comments: Token[] = [];
+  let position = 0;
+  for (const token of all) {
+    if (token.kind === "comment") {
+      comments.push(token);
+      continue;
+    }
+    const gap = layout.gaps[position];
+    const isBroken = comments.length > 0 || gap === "line" || (breaksBefore(token) > 0 && gap !== "joined");
+    const indentation = isBroken || token.kind === "end" ? layout.indentationOf(position) : 0;
+    writeComments(comments, layout.commentIndentationOf(position, indentation));
+    comments = [];
+    if (token.kind === "end") break;
+    if (isBroken) startLine(token, indentation);
+    else if (gap === "kept" ? token.start > previous!.end : gap !== "none") line += " ";
+    layout.place(position++, line, isBroken);
+    line += token.text;
+    previous = token;
+  }
+  return previous ? `${[...lines, line].join("\n")}\n` : "";
+}

@@ -1,0 +1,50 @@
+/** The files that the service answers questions about. Paths are absolute. */
+import type { Read } from "../check.ts";
+import type { ParsedFile } from "../syntax/parser.ts";
+import { Analyser, type Analysis } from "./analysis.ts";
+import type { NameIndex } from "./name-index.ts";
+
+export interface Host {
+  /** A file's text as the editor has it. */
+  readonly read: Read;
+  /** The Futhark files of the project that holds a file. */
+  readonly filesAround: (path: string) => readonly string[];
+}
+
+/** Everything up to the next line that starts a top-level declaration. */
+const nextDeclaration = /^(?:def|entry|type|module|open|import|local)\s/gm;
+
+export class Project {
+  readonly host: Host;
+  readonly analyser: Analyser;
+
+  constructor(host: Host, analyser = new Analyser()) {
+    this.host = host;
+    this.analyser = analyser;
+  }
+
+  text(path: string): string {
+    return this.host.read(path)?.replace(/^\uFEFF/, "") ?? "";
+  }
+
+  parse(path: string): ParsedFile {
+    return this.analyser.parse(path, this.text(path), false);
+  }
+
+  analyse(path: string, upTo?: number): Analysis {
+    return this.analyser.analyse(this.host.read, path, upTo);
+  }
+
+  /** Checks a file as if a letter had been typed at an offset, which makes a name of whatever is begun there. */
+  probe(path: string, offset: number, observe?: () => NameIndex): Analysis {
+    const text = this.text(path);
+    nextDeclaration.lastIndex = offset + 1;
+    const typed = `${text.slice(0, offset)}q${text.slice(offset, nextDeclaration.exec(text)?.index)}`;
+    return this.analyser.suppose(this.host.read, path, typed, observe);
+  }
+
+  /** The project as it would be with other texts for some files. */
+  with(texts: ReadonlyMap<string, string>): Project {
+    return new Project({ ...this.host, read: (path) => texts.get(path) ?? this.host.read(path) }, this.analyser);
+  }
+}
