@@ -3,6 +3,7 @@ import { compiling } from "./compiling.ts";
 import { data } from "./data.ts";
 import type { Declaration } from "./declaration.ts";
 import { editing } from "./editing.ts";
+import { inspecting } from "./inspecting.ts";
 import { interpreting } from "./interpreting.ts";
 import { profiling } from "./profiling.ts";
 import { settingUp } from "./setting-up.ts";
@@ -11,7 +12,7 @@ import { testing } from "./testing.ts";
 
 export const families: Readonly<Record<string, readonly Declaration[]>> = {
   Compiling: compiling,
-  Profiling: profiling,
+  Profiling: [...profiling, ...inspecting],
   "Stored runs": storing,
   Testing: testing,
   Interpreting: interpreting,
