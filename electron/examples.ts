@@ -7,7 +7,8 @@ const installed = join(__dirname, "../examples");
 
 export const firstExample = "kmeans.fut";
 
-export const exampleNames = (): string[] => readdirSync(installed).filter((name) => name.endsWith(".fut"));
+export const exampleNames = (): string[] =>
+  readdirSync(installed, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".fut"));
 
 /** The path of the user's copy. Copies that exist are left as they are. */
 export function exampleCopy(name: string): string {

@@ -165,7 +165,6 @@ export function factsOf(row: KernelRow, counters: KernelCounters | undefined): [
   const bytes = (amount: number | undefined) =>
     amount !== undefined && roughly(formatBytes(Math.round(amount)), work?.areBytesEstimated);
   const sections: [string, Facts][] = [
-    ["Time", of(fieldSets.Time, ...(launches > 1 ? [] : ["Mean", "Median", "Min", "Max"]))],
     [
       "Work",
       [
@@ -181,6 +180,7 @@ export function factsOf(row: KernelRow, counters: KernelCounters | undefined): [
       ],
     ],
     ["Launch", of(fieldSets.Launch, "Total", "Version")],
+    ["Time", of(fieldSets.Time, ...(launches > 1 ? [] : ["Mean", "Median", "Min", "Max"]))],
     ["Counters", counters ? counterFacts(counters) : []],
     [
       "Version",
@@ -221,4 +221,4 @@ export const describeConditions = ({
   celsius,
   otherProcesses,
 }: Conditions): string =>
-  `${clockMHz} of ${topClockMHz} MHz, memory ${memoryClockMHz} MHz, ${celsius} °C, ${otherProcesses ? plural(otherProcesses, "other process", "other processes") : "not shared"}`;
+  `${clockMHz} of ${topClockMHz} MHz, memory ${memoryClockMHz} MHz, ${celsius ? `${celsius} °C, ` : ""}${otherProcesses ? plural(otherProcesses, "other process", "other processes") : "not shared"}`;

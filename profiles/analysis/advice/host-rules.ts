@@ -14,18 +14,18 @@ const repeated = 16;
 const scalarBytes = 64;
 
 const launches: HostRule = (run, { scale, idleUs }) => {
-  const isShort = ({ launches, medianUs }: Run["kernels"][number]) =>
-    launches >= repeated && medianUs < 2 * launchUsOf(run);
+  const operations = total(run.kernels, (kernel) => kernel.launches) + total(run.copies, (copies) => copies.count);
+  const shortUs = Math.max(2 * launchUsOf(run), idleUs / operations);
+  const isShort = ({ launches, medianUs }: Run["kernels"][number]) => launches >= repeated && medianUs < shortUs;
   const short = run.kernels.filter(isShort);
   if (isCpu(run.backend) || short.length === 0) return [];
   const count = total(short, (kernel) => kernel.launches);
   const ownUs = total(short, ({ totalUs }) => totalUs);
-  const operations = total(run.kernels, (kernel) => kernel.launches) + total(run.copies, (copies) => copies.count);
   return [
     {
       rule: "launches",
       title: "A loop of kernels too short to be worth launching",
-      evidence: `${formatCount(count)} launches of ${plural(short.length, "kernel")} take ${formatDuration(ownUs / count)} each, and one that does nothing takes about ${formatDuration(launchUsOf(run))}.`,
+      evidence: `${formatCount(count)} launches of ${plural(short.length, "kernel")} take ${formatDuration(ownUs / count)} each, and launching one that does nothing takes about ${formatDuration(launchUsOf(run) + idleUs / operations)}.`,
       remedy:
         "Move the `loop` inside the `map` where elements do not depend on each other, use a `map` over independent iterations, or give each step more data.",
       savingUs: scale * ownUs + (idleUs * count) / operations,
