@@ -53,12 +53,12 @@ export function compileProgram(checked: CheckedProgram, backend: Backend, option
   const remarks = new Remarks();
   const program = runPasses(checked, backend, choosePasses(backend, options.passes), options, remarks);
   const code = generateImpCode(program, backend, options.switches ?? allOn, options.countsCosts);
-  const { kernels, sites } = code.tables;
+  const { kernels, sites, tunables } = code.tables;
   const entryPoints = code.entryPoints.map(({ description }) => description);
   return {
     hostCode: printHostCode(code, backend),
     deviceCode: printDeviceCode(code, backend),
-    map: { entryPoints, kernels, sites: sites.items, remarks: remarks.list() },
+    map: { entryPoints, kernels, sites: sites.items, remarks: remarks.list(), tunables: tunables.items },
     warnings: attributeWarnings(program),
   };
 }

@@ -16,6 +16,15 @@ export interface ProgramMap {
   /** Allocation, copy and wait events refer to these by position. */
   readonly sites: readonly Site[];
   readonly remarks: readonly Remark[];
+  /** Absent from a map that was made of another tool's events. */
+  readonly tunables?: readonly Tunable[];
+}
+
+export interface Tunable {
+  readonly name: string;
+  readonly initial: number;
+  /** The values that a size can take, rising. Otherwise the tuner tries powers of two around `initial`. */
+  readonly candidates?: readonly number[];
 }
 
 export interface EntryPoint {

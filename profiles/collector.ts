@@ -154,7 +154,7 @@ export class Collector {
   }
 }
 
-const foreignKernel = (name: string): KernelDescription => ({
+export const foreignKernel = (name: string): KernelDescription => ({
   ...{ name, identity: name, kind: "other", strategy: "" },
   ...{ sources: [], tunables: [] },
 });

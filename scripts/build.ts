@@ -50,6 +50,7 @@ const dataFiles = [
   "compiler/prelude",
   "compiler/prebuilt",
   "profiles/analysis/ceilings.fut",
+  "profiles/exchange/report/report.css",
   addonFile,
   ...tracers.outputs,
 ];

@@ -1,0 +1,104 @@
+/** `kenaz autotune`. */
+import type { Backend } from "../compiler/program-map.ts";
+import { formatCount, formatDuration, plural } from "../profiles/format.ts";
+import type { Input } from "../profiles/run.ts";
+import type {
+  Trial,
+  TunedInput,
+  TunedParameter,
+  TuneRequest,
+  Tuning,
+  TuningProgress,
+} from "../profiles/tuning/shapes.ts";
+import { tune } from "../profiles/tuning/tune.ts";
+import { Interruption } from "./interruption.ts";
+import { printJson } from "./report.ts";
+import { showStatus } from "./status.ts";
+import { formatTable, printable, shortPath, type Column } from "./table.ts";
+
+export interface AutotuneOptions {
+  readonly backend?: Backend;
+  readonly device?: string;
+  readonly entry?: string;
+  readonly input?: readonly string[];
+  readonly values?: readonly string[];
+  readonly random?: readonly string[];
+  readonly specFile?: string;
+  readonly runs?: number;
+  readonly timeout?: number;
+  readonly tuning?: string;
+  readonly futhark?: string;
+  readonly skipCompilation?: true;
+  readonly passOption?: readonly string[];
+  readonly dryRun?: true;
+  readonly verbose?: true;
+  readonly json?: true;
+}
+
+function requestOf(path: string, options: AutotuneOptions): TuneRequest {
+  const { backend, device, entry, input = [], values = [], random = [] } = options;
+  const inputs: Input[] = [
+    ...input.map((path) => ({ kind: "file", path }) as const),
+    ...values.map((text) => ({ kind: "values", text }) as const),
+    ...random.map((shapes) => ({ kind: "random", shapes }) as const),
+  ];
+  return {
+    ...{ path, backend, device, entry, inputs, specificationFile: options.specFile },
+    ...{ repetitions: options.runs, timeoutSeconds: options.timeout, executableOptions: options.passOption },
+    ...{ compiler: options.futhark, executable: options.skipCompilation && path.replace(/\.fut$/, "") },
+    ...{ extension: options.tuning, isDryRun: options.dryRun },
+  };
+}
+
+const factor = (speedup: number) => `${speedup.toFixed(2)}×`;
+
+const describeTrial = ({ parameter, value, speedup, problem, isKept }: Trial): string =>
+  printable(`${parameter}=${value}: ${speedup === undefined ? problem : factor(speedup)}${isKept ? ", kept" : ""}`);
+
+const parameterColumns: Column<TunedParameter>[] = [
+  { title: "Parameter", cell: ({ name }) => name },
+  { title: "Default", isFigure: true, cell: ({ initial }) => (initial === undefined ? "" : formatCount(initial)) },
+  { title: "Best", isFigure: true, cell: ({ value }) => (value === undefined ? "default" : formatCount(value)) },
+];
+
+const inputColumns: Column<TunedInput>[] = [
+  { title: "Input", cell: ({ entry, label }) => (entry === "main" ? label : `${entry}: ${label}`) },
+  { title: "Default", isFigure: true, cell: ({ defaultUs }) => formatDuration(defaultUs) },
+  { title: "Tuned", isFigure: true, cell: ({ tunedUs }) => formatDuration(tunedUs) },
+  { title: "Speed-up", isFigure: true, cell: ({ defaultUs, tunedUs }) => factor(defaultUs / tunedUs) },
+];
+
+function describeTuning({ backend, parameters, trials, inputs, speedup, file }: Tuning): string {
+  if (parameters.length === 0) return `No parameter bears on these inputs on the ${backend} back end.`;
+  const tried = plural(trials.length, "other setting");
+  const saved = file ? `Later runs use ${printable(shortPath(file))}.` : "The tuning file is unchanged.";
+  const verdict =
+    speedup > 1
+      ? `${factor(speedup)} as fast as the defaults, the best of ${tried}. ${saved}`
+      : `The defaults are the best, against ${tried}.`;
+  return [formatTable(parameterColumns, parameters), formatTable(inputColumns, inputs), verdict].join("\n\n");
+}
+
+export async function autotune(path: string, options: AutotuneOptions): Promise<void> {
+  const interruption = new Interruption();
+  let told = 0;
+  function onProgress({ message, trials }: TuningProgress): void {
+    if (message !== "Compiling") interruption.listen();
+    showStatus();
+    for (const trial of trials.slice(told)) {
+      if (options.verbose || trial.problem?.startsWith("The result changes")) console.error(describeTrial(trial));
+    }
+    told = trials.length;
+    showStatus(`${message}…`);
+  }
+  try {
+    const tuning = await tune(requestOf(path, options), { signal: interruption.signal, onProgress });
+    onProgress({ ...tuning, message: "Done" });
+    showStatus();
+    if (options.json) printJson(tuning);
+    else console.log(describeTuning(tuning));
+  } catch (error) {
+    showStatus();
+    if (!interruption.signal.aborted) throw error;
+  }
+}

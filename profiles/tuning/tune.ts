@@ -1,0 +1,133 @@
+/** Builds a program, searches its parameters over some inputs, and writes its tuning file. */
+import { execFile } from "node:child_process";
+import { mkdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { promisify } from "node:util";
+import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
+import type { Backend, ProgramMap } from "../../compiler/program-map.ts";
+import { cachedBuild } from "../build-cache.ts";
+import { chooseTarget } from "../devices.ts";
+import { RunError } from "../failure.ts";
+import { prepareInput, type Subject } from "../subject.ts";
+import { datasetsOf } from "./datasets.ts";
+import { isUsers, parametersOf } from "./parameters.ts";
+import { Searcher, type Outcome } from "./search.ts";
+import type { Settings, TuneRequest, Tuning, TuningProgress } from "./shapes.ts";
+import { readTuning, tuningFileOf, writeTuning } from "./tuning-file.ts";
+import { Workload } from "./workload.ts";
+
+export interface TuneOptions {
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: TuningProgress) => void;
+}
+
+interface Built {
+  readonly executable: string;
+  readonly deviceCache: string;
+  readonly map?: ProgramMap;
+}
+
+const defaultTimeoutSeconds = 60;
+
+async function outputOf(command: string, args: readonly string[], signal?: AbortSignal): Promise<string> {
+  try {
+    return (await promisify(execFile)(command, args, { signal, maxBuffer: 2 ** 26 })).stdout;
+  } catch (error) {
+    signal?.throwIfAborted();
+    const { code, stderr } = error as { code?: unknown; stderr?: string };
+    throw new RunError(
+      "tool",
+      code === "ENOENT" ? `There is no program ${command}.` : `${command} failed:\n${stderr?.trim()}`,
+    );
+  }
+}
+
+async function build(
+  request: TuneRequest,
+  subject: Subject,
+  backend: Backend,
+  scratch: string,
+  signal?: AbortSignal,
+): Promise<Built> {
+  const files = { executable: join(scratch, "program"), deviceCache: join(scratch, "device-cache") };
+  if (request.executable) return { ...files, executable: resolve(request.executable) };
+  if (!request.compiler) return cachedBuild(subject.sources, backend, scratch, signal);
+  await outputOf(request.compiler, [backend, subject.path, "-o", files.executable], signal);
+  return files;
+}
+
+const only = (settings: Settings, isWanted: (name: string) => boolean): Settings =>
+  Object.fromEntries(Object.entries(settings).filter(([name]) => isWanted(name)));
+
+/** Compiles on the calling thread, which needs a large stack. A search that fails or is cancelled writes nothing. */
+export function tune(request: TuneRequest, { signal, onProgress }: TuneOptions = {}): Promise<Tuning> {
+  const report = (message: string) => onProgress?.({ message, parameters: [], trials: [] });
+  return withScratchFolder(async (scratch) => {
+    report("Compiling");
+    const { backend, selector } = await chooseTarget(request);
+    const datasets = datasetsOf(request, backend);
+    const [{ subject }] = datasets;
+    const file = tuningFileOf(subject.path, request.extension);
+    const { executable, deviceCache, map } = await build(request, subject, backend, scratch, signal);
+    const listing = await outputOf(executable, ["--print-params"], signal);
+    const usersOwn = parametersOf(listing, map, true)
+      .filter(isUsers)
+      .map(({ name }) => name);
+    const fixed = only(readTuning(file), (name) => usersOwn.includes(name));
+
+    const measured: { entry: string; label: string; workload: Workload; outcome: Outcome }[] = [];
+    for (const [at, { subject, input, label: given }] of datasets.entries()) {
+      const folder = join(scratch, `${at}`);
+      mkdirSync(folder);
+      const prepared = await prepareInput(subject, input, join(folder, "input"), signal);
+      const [entry, label] = [subject.entry.name, given ?? prepared.facts.inputLabel];
+      report(`Timing the defaults on ${label}`);
+      const { repetitions, timeoutSeconds = defaultTimeoutSeconds, executableOptions = [] } = request;
+      const args = [
+        "-e",
+        entry,
+        `--cache-file=${deviceCache}`,
+        ...(selector ? ["-d", selector] : []),
+        ...executableOptions,
+      ];
+      const timeoutMs = timeoutSeconds < 0 ? Infinity : 1000 * timeoutSeconds;
+      const workload = new Workload({
+        executable,
+        args,
+        inputFile: prepared.file,
+        scratch: folder,
+        repetitions,
+        timeoutMs,
+        signal,
+      });
+      const outcome = await workload.runFirst(fixed).catch((error: unknown) => {
+        if (!(error instanceof RunError)) throw error;
+        throw new RunError(
+          error.failure.kind,
+          `Cannot tune "${entry}" on ${label}. ${error.message}`,
+          error.failure.place,
+        );
+      });
+      measured.push({ entry, label, workload, outcome });
+    }
+
+    const { settings, defaultsUs, tunedUs, ...found } = await new Searcher(
+      parametersOf(listing, map, measured[0].workload.writesEvents).filter((parameter) => !isUsers(parameter)),
+      (input, settings) => measured[input].workload.probe({ ...fixed, ...settings }),
+      measured.map(({ outcome }) => outcome),
+      (progress) => onProgress?.(progress),
+    ).run();
+
+    // Lines for other entry points, or of the user's own, stay.
+    const kept = only(readTuning(file), (name) => !found.parameters.some((searched) => searched.name === name));
+    if (!request.isDryRun && found.parameters.length > 0) await writeTuning(file, { ...kept, ...settings });
+    const inputs = measured.map(({ entry, label }, at) => ({
+      entry,
+      label,
+      defaultUs: defaultsUs[at],
+      tunedUs: tunedUs[at],
+    }));
+    const isWritten = !request.isDryRun && Object.keys(settings).length > 0;
+    return { ...found, path: subject.path, backend, inputs, ...(isWritten && { file }) };
+  });
+}

@@ -1,0 +1,27 @@
+/** `PROGRAM.fut.tuning`: lines of `NAME=VALUE`, as executables read them. */
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { RunError } from "../failure.ts";
+import type { Settings } from "./shapes.ts";
+
+export const tuningFileOf = (program: string, extension = "tuning"): string =>
+  `${program}.${extension.replace(/^\./, "")}`;
+
+/** Empty if there is no such file. */
+export function readTuning(file: string): Settings {
+  if (!existsSync(file)) return {};
+  const lines = readFileSync(file, "utf8").split(/\r\n?|\n/);
+  const assignments = lines.flatMap((line, at) => {
+    if (!line.trim()) return [];
+    const [, name, value] = /^(.+?)\s*=\s*(\d+)$/.exec(line.trim()) ?? [];
+    if (name) return [[name, Number(value)] as const];
+    throw new RunError("input", `Line ${at + 1} of ${file} must be NAME=VALUE, with a whole number as the value.`);
+  });
+  return Object.fromEntries(assignments);
+}
+
+/** A file with nothing to say is removed. */
+export async function writeTuning(file: string, settings: Settings): Promise<void> {
+  const lines = Object.entries(settings).map(([name, value]) => `${name}=${BigInt(value)}\n`);
+  if (lines.length === 0) rmSync(file, { force: true });
+  else await (await import("atomically")).writeFile(file, lines.sort().join(""));
+}
