@@ -127,8 +127,9 @@ function layOutNode(layout: Layout, node: Node): void {
       if (node.form.kind === "for") surround(layout.last(node.form.index) + 1);
       return indent((token) => column[first] + (["for", "while", "do"].includes(tokens[token].kind) ? 0 : step));
     case "lambda": {
+      const start = body(node.body);
       // The body may stand left of the backslash, if its author chose that.
-      const hangs = layout.sourceColumn(tokens[body(node.body)]) < layout.sourceColumn(tokens[first]);
+      const hangs = layout.startsLine(start) && layout.sourceColumn(tokens[start]) < layout.sourceColumn(tokens[first]);
       for (const parameter of node.parameters.slice(1)) layout.separate(layout.outerFirst(parameter));
       if (node.result) annotation(node.result, false);
       return indent(() => (hangs && margin[first] + step < column[first] ? margin[first] : column[first]) + step);

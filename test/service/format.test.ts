@@ -42,14 +42,14 @@ const treeOf = (text) =>
 const commentsOf = (text) =>
   tokenize(text, { comments: true }).flatMap((token) => (token.kind === "comment" ? token.text.trimEnd() : []));
 
-test("however a program is spaced, formatting keeps its meaning and comments, and is stable", () => {
+test("however a program is spaced, formatting keeps its meaning and comments, and is stable", async () => {
   const sources = process.env.KENAZ_TEST_SOURCES ?? "{examples,test/programs}/**/*.fut";
   const programs = globSync(sources, { cwd: join(import.meta.dirname, "../..") })
     .sort()
     .map((path) => readFileSync(path.startsWith("/") ? path : join(import.meta.dirname, "../..", path), "utf8"))
     .filter((text) => parseFile(sourceFile("", text)).diagnostics.length === 0);
   const gaps = fc.array(fc.constantFrom(" ", " ", " ", " ", "   ", "\n", "\n\n     ", " -- note\n"), { minLength: 7 });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.constantFrom(...programs), gaps, (program, chosen) => {
       const tokens = tokenize(program);
       const isApart = (position) => position > 0 && tokens[position - 1].end < tokens[position].start;
