@@ -16,7 +16,7 @@ import { checkStructure, ownCounts } from "../testing/structure.ts";
 import { parseTests, type ProgramTests, type TestCase, type TestValues } from "../testing/test-blocks.ts";
 import type { DataValue } from "../testing/values.ts";
 import { BuildError, withScratchFolder } from "./c-compiler.ts";
-import { checkFile } from "./sources.ts";
+import { checkFile, type Overlay } from "./sources.ts";
 import {
   compiledRunner,
   compileVerified,
@@ -38,6 +38,17 @@ export interface TestOptions extends RunnerOptions {
   readonly strictWording?: boolean;
   /** For the candidates of properties. */
   readonly seed?: number;
+  readonly unsaved?: Overlay;
+  /** Runs only the cases that start on these lines. */
+  readonly lines?: readonly number[];
+}
+
+/** A case for one entry point, or without `line` a property. */
+export interface CaseResult {
+  readonly entry: string;
+  readonly line?: number;
+  readonly verdict: "passed" | "unchecked" | "failed";
+  readonly message?: string;
 }
 
 export interface TestOutcome {
@@ -47,6 +58,7 @@ export interface TestOutcome {
   readonly failures: string[];
   /** Counts of cases, each once for every entry point that it names. An `unchecked` one ran with nothing to compare. */
   readonly cases: { passed: number; unchecked: number; failed: number; skipped: number };
+  readonly results: CaseResult[];
   /** Whether a compile-time message failed to match its pattern, and that was let pass. */
   otherWording: boolean;
 }
@@ -56,6 +68,7 @@ export const emptyOutcome = (path: string): TestOutcome => ({
   skipped: false,
   failures: [],
   cases: { passed: 0, unchecked: 0, failed: 0, skipped: 0 },
+  results: [],
   otherWording: false,
 });
 
@@ -78,7 +91,8 @@ function describe(error: unknown): string {
 
 const matches = (pattern: string, text: string) => new RegExp(pattern, "s").test(text);
 
-const labelOf = ({ name, line }: TestCase, entry: string) => `${entry}, ${name ? `"${name}"` : "case"} on line ${line}`;
+const labelOf = (entry: string, test?: TestCase) =>
+  test ? `${entry}, ${test.name ? `"${test.name}"` : "case"} on line ${test.line}` : `property ${entry}`;
 
 interface Trial {
   readonly test: TestCase;
@@ -97,7 +111,7 @@ class ProgramTest {
     this.#path = path;
     this.#options = options;
     this.#outcome = outcome;
-    this.#source = readFileSync(path, "utf8");
+    this.#source = options.unsaved?.[path] ?? readFileSync(path, "utf8");
     this.#tests = parseTests(this.#source);
   }
 
@@ -110,7 +124,7 @@ class ProgramTest {
     if (this.#outcome.skipped) return;
     for (const { line, message } of problems) failures.push(`line ${line}: ${message}`);
 
-    const checked = checkFile(this.#path);
+    const checked = checkFile(this.#path, this.#options.unsaved);
     const found = checked.diagnostics.filter(isError);
     if (errors.length > 0 && found.length === 0) return void failures.push("it should be rejected, but is well typed");
     if (errors.length > 0) return this.#checkWording(errors, found);
@@ -126,13 +140,13 @@ class ProgramTest {
 
   #tryProperty(checked: CheckedProgram, name: string): void {
     const { entryPoint = name, seed = 1, timeoutSeconds } = this.#options;
-    if (entryPoint !== name) return void this.#outcome.cases.skipped++;
+    if (entryPoint !== name || this.#options.lines) return void this.#outcome.cases.skipped++;
     try {
       const counterexample = withinTime(timeoutSeconds, () => refute(checked, name, seed));
       if (counterexample) throw new BuildError(counterexample);
-      this.#outcome.cases.passed++;
+      this.#note("passed", name);
     } catch (error) {
-      this.#fail(`property ${name}`, describe(error));
+      this.#note("failed", name, undefined, describe(error));
     }
   }
 
@@ -154,7 +168,9 @@ class ProgramTest {
     const { mode, backend } = this.#options;
     const trials = this.#trials(own);
     const scripts = trials.map(({ script }) => script?.source ?? "").join("");
-    const checked = scripts ? checkFile(this.#path, { [this.#path]: this.#source + scripts }) : own;
+    const checked = scripts
+      ? checkFile(this.#path, { ...this.#options.unsaved, [this.#path]: this.#source + scripts })
+      : own;
     if (checked.diagnostics.some(isError)) throw new ProgramError(checked.diagnostics.filter(isError));
 
     const runner =
@@ -169,16 +185,17 @@ class ProgramTest {
         : async (...run) => (await (built ??= compiledRunner(this.#path, checked, folder, { backend: "c" })))(...run);
     for (const trial of trials) {
       try {
-        this.#outcome.cases[await this.#try(trial, runner, oracle)]++;
+        this.#note(await this.#try(trial, runner, oracle), trial.entry.name, trial.test);
       } catch (error) {
-        this.#fail(labelOf(trial.test, trial.entry.name), describe(error));
+        this.#note("failed", trial.entry.name, trial.test, describe(error));
       }
     }
   }
 
-  #fail(label: string, message: string): void {
-    this.#outcome.cases.failed++;
-    this.#outcome.failures.push(`${label}: ${message}`);
+  #note(verdict: CaseResult["verdict"], entry: string, test?: TestCase, message?: string): void {
+    this.#outcome.cases[verdict]++;
+    this.#outcome.results.push({ entry, line: test?.line, verdict, message });
+    if (verdict === "failed") this.#outcome.failures.push(`${labelOf(entry, test)}: ${message}`);
   }
 
   #trials({ entryPoints }: CheckedProgram): Trial[] {
@@ -186,8 +203,10 @@ class ProgramTest {
     for (const test of this.#options.mode === "compile" ? [] : this.#tests.cases) {
       for (const name of test.entries) {
         const entry = entryPoints.find((entry) => entry.name === name);
-        if (this.#excludes(test.tags) || (this.#options.entryPoint ?? name) !== name) this.#outcome.cases.skipped++;
-        else if (!entry) this.#fail(labelOf(test, name), "there is no such entry point");
+        const { entryPoint = name, lines = [test.line] } = this.#options;
+        if (this.#excludes(test.tags) || entryPoint !== name || !lines.includes(test.line))
+          this.#outcome.cases.skipped++;
+        else if (!entry) this.#note("failed", name, test, "there is no such entry point");
         else trials.push({ test, entry, script: this.#script(test, entry, `test_script${trials.length}`) });
       }
     }

@@ -29,6 +29,8 @@ export interface RunnerOptions {
   readonly tuning?: string;
   readonly cacheExtension?: string;
   readonly timeoutSeconds?: number;
+  /** Kills the executable. */
+  readonly signal?: AbortSignal;
 }
 
 export const compileVerified = (checked: CheckedProgram, backend: Backend): Compiled =>
@@ -90,17 +92,23 @@ export async function compiledRunner(
     ...(options.passOptions ?? []),
   ];
   return async (entry, inputs) => {
-    const run = await execute([...command, ...flags, "-b", "-e", entry], encodeValues(inputs), timeoutSeconds);
+    const run = await execute(
+      [...command, ...flags, "-b", "-e", entry],
+      encodeValues(inputs),
+      timeoutSeconds,
+      options.signal,
+    );
     return run.failure === undefined ? { values: readValues(run.output) } : { failure: run.failure };
   };
 }
 
-function execute([program, ...args]: readonly string[], input?: Uint8Array, seconds = 0) {
+function execute([program, ...args]: readonly string[], input?: Uint8Array, seconds = 0, signal?: AbortSignal) {
   return new Promise<{ output: Buffer; failure?: string }>((resolve, reject) => {
     const options = {
       encoding: "buffer",
       maxBuffer: Infinity,
       timeout: 1000 * seconds,
+      signal,
       killSignal: "SIGKILL",
     } as const;
     const child = execFile(program, args, options, (error, output, messages) => {
