@@ -83,6 +83,15 @@ class Profiler {
   }
 
  private:
+  // Null if the chip lacks a metric, after which a host is of no use. Metrics share replays only if added together.
+  void* HostFor(const char* chip, std::vector<const char*> names) {
+    const CUpti_Profiler_Host_Initialize_Params wanted = {
+        .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip, .pCounterAvailabilityImage = available_.data()};
+    void* const host = Call("cuptiProfilerHostInitialize", wanted).pHostObject;
+    CUpti_Profiler_Host_ConfigAddMetrics_Params all = {.pHostObject = host, .ppMetricNames = names.data(), .numMetrics = names.size()};
+    return Try("cuptiProfilerHostConfigAddMetrics", all) ? nullptr : host;
+  }
+
   // Leaves out the metrics that this chip lacks.
   void Configure(CUcontext context) {
     uint32_t device = 0;
@@ -92,14 +101,11 @@ class Profiler {
     available_.resize(availability.counterAvailabilityImageSize);
     availability.pCounterAvailabilityImage = available_.data();
     Call("cuptiProfilerGetCounterAvailability", availability);
-    const CUpti_Profiler_Host_Initialize_Params host = {
-        .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip, .pCounterAvailabilityImage = available_.data()};
-    host_ = Call("cuptiProfilerHostInitialize", host).pHostObject;
 
-    for (const std::string& wanted : wanted_) {
-      const char* name = wanted.c_str();
-      CUpti_Profiler_Host_ConfigAddMetrics_Params one = {.pHostObject = host_, .ppMetricNames = &name, .numMetrics = 1};
-      if (!Try("cuptiProfilerHostConfigAddMetrics", one)) metrics_.push_back(name);
+    for (const std::string& name : wanted_) metrics_.push_back(name.c_str());
+    if (!(host_ = HostFor(chip, metrics_))) {
+      std::erase_if(metrics_, [&](const char* name) { return !HostFor(chip, {name}); });
+      if (!(host_ = HostFor(chip, metrics_))) throw Refusal{"cuptiProfilerHostConfigAddMetrics", CUPTI_ERROR_NOT_SUPPORTED};
     }
     const CUpti_Profiler_Host_GetConfigImageSize_Params size = {.pHostObject = host_};
     configuration_.resize(Call("cuptiProfilerHostGetConfigImageSize", size).configImageSize);
