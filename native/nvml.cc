@@ -9,6 +9,8 @@ using Device = struct nvmlDevice_st*;
 // As in NVIDIA's nvml.h.
 enum : unsigned { kProcessorClock = 1, kMemoryClock = 2, kDieSensor = 0, kNameBytes = 96 };
 
+constexpr unsigned kMostProcesses = 256;
+
 // Gives NVML's status, which is 0 for success.
 template <typename... Arguments>
 int Call(void* library, const char* name, Arguments... arguments) {
@@ -31,8 +33,9 @@ GpuSample Sample(void* library, Device device) {
   Call(library, "nvmlDeviceGetClockInfo", device, +kMemoryClock, &sample.memory_clock);
   Call(library, "nvmlDeviceGetTemperature", device, +kDieSensor, &sample.celsius);
   Call(library, "nvmlDeviceGetCurrentClocksThrottleReasons", device, &sample.throttle_reasons);
-  // Given no room, this only counts them.
-  Call(library, "nvmlDeviceGetComputeRunningProcesses_v3", device, &sample.processes, static_cast<void*>(nullptr));
+  unsigned long long processes[kMostProcesses][3];  // Room for as many nvmlProcessInfo_t.
+  unsigned count = kMostProcesses;
+  if (Call(library, "nvmlDeviceGetComputeRunningProcesses_v3", device, &count, +processes) == 0) sample.processes = count;
   return sample;
 }
 
