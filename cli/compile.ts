@@ -1,14 +1,18 @@
 /** `kenaz c`, `kenaz opencl` and `kenaz cuda`. */
+import { writeFileSync } from "node:fs";
 import { join, parse } from "node:path";
 import { buildExecutable } from "../compiler/driver/build.ts";
+import { generatedBy } from "../compiler/driver/generated.ts";
 import type { Backend } from "../compiler/program-map.ts";
 import type { Diagnostic } from "../compiler/syntax/diagnostics.ts";
+import { compilerVersion } from "../profiles/compiler-version.ts";
 import { type CheckOptions, reportWarnings } from "./check.ts";
 import type { PassFlags } from "./commands/passes.ts";
 import { PassLog } from "./pass-log.ts";
 
 export interface CompileOptions extends CheckOptions, PassFlags {
   readonly o?: string;
+  readonly map?: string;
 }
 
 export async function compile(path: string, backend: Backend, options: CompileOptions): Promise<void> {
@@ -17,8 +21,19 @@ export async function compile(path: string, backend: Backend, options: CompileOp
   const [output, passes] = [options.o ?? join(dir, name), { order: options.passes, without: options.without }];
   const log = options.verbose ? new PassLog(path, options.verboseFile) : undefined;
   try {
-    const { timings } = await buildExecutable({ path, backend, output, passes, observe: log?.observe, onWarnings });
-    log?.conclude(timings.linkMs);
+    const countsCosts = options.map !== undefined;
+    const build = await buildExecutable({
+      path,
+      backend,
+      output,
+      passes,
+      countsCosts,
+      observe: log?.observe,
+      onWarnings,
+    });
+    if (options.map)
+      writeFileSync(options.map, JSON.stringify({ ...generatedBy(build), compilerVersion: compilerVersion() }));
+    log?.conclude(build.timings.linkMs);
   } catch (error) {
     log?.explain(error);
     throw error;

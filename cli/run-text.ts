@@ -1,7 +1,9 @@
 /** The main facts of a run, for reading in a terminal. */
+import type { Comparison } from "../profiles/compare/shapes.ts";
+import { describeCompiler } from "../profiles/compare/words.ts";
 import { formatBytes, formatDuration, plural } from "../profiles/format.ts";
 import { describeCeilings, describeConditions } from "../profiles/kernel-text.ts";
-import type { Comparison, ResultPreview, Run } from "../profiles/run.ts";
+import type { ResultPreview, Run } from "../profiles/run.ts";
 import { printable, shortPath } from "./table.ts";
 
 const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
@@ -26,6 +28,7 @@ export function describeRun(run: Run, comparison: Comparison | undefined, cautio
   const sum = (field: "count" | "bytes" | "totalUs") => run.copies.reduce((total, copies) => total + copies[field], 0);
   const facts = {
     Device: [`${run.device} (${run.backend})`],
+    Built: run.origin === "compiled" && run.toolchain !== "kenaz" ? [`by ${describeCompiler(run)}`] : [],
     Clocks: run.conditions ? [describeConditions(run.conditions)] : [],
     Limits: run.ceilings ? [describeCeilings(run.ceilings)] : [],
     Caution: [

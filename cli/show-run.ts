@@ -1,6 +1,6 @@
 /** `kenaz report`, and how every command prints a run. */
 import { analyse } from "../profiles/analysis/analyse.ts";
-import { compareRuns } from "../profiles/comparison.ts";
+import { compareRuns } from "../profiles/compare/comparison.ts";
 import { findRun } from "../profiles/history/references.ts";
 import type { Run } from "../profiles/run.ts";
 import { openStore, type Store } from "../profiles/store.ts";
@@ -16,11 +16,11 @@ export interface ShowOptions {
 export function runText(store: Store, run: Run, { json, show }: ShowOptions): string {
   const analysis = analyse(run);
   if (json) return JSON.stringify({ ...run, analysis }, undefined, 2);
-  const previous = store.previous(run.id);
+  const previous = run.failure ? undefined : store.previous(run.id);
   const before = previous && store.get(previous.id);
   const usual: View[] = ["kernels", ...(run.counters && "kernels" in run.counters ? (["details"] as const) : [])];
   const views = show ?? (analysis.advice.length > 0 ? [...usual, "advice"] : usual);
-  return `${describeRun(run, before && compareRuns(before, run), analysis.cautions)}\n\n${describeViews(run, analysis, views)}`;
+  return `${describeRun(run, before && compareRuns(before, run, store), analysis.cautions)}\n\n${describeViews(run, analysis, views)}`;
 }
 
 export const showRun = (...given: Parameters<typeof runText>): void => console.log(runText(...given));

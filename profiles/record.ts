@@ -9,6 +9,7 @@ import type { RunOutcome, RunRequest } from "./run.ts";
 import type { Recording, Store } from "./store.ts";
 import { checkSubject, prepareInput } from "./subject.ts";
 import { buildWith } from "./toolchains/build.ts";
+import { findToolchain } from "./toolchains/registry.ts";
 import { Trial, type Control } from "./trial.ts";
 
 export interface RecordOptions extends Control {
@@ -31,7 +32,8 @@ async function record(request: RunRequest, scratch: string, options: RecordOptio
   const { signal, onProgress } = options;
   onProgress?.({ stage: "compiling", message: "Compiling" });
   const subject = checkSubject(request);
-  const executable = await buildWith(subject, await chooseTarget(request), scratch, signal);
+  const toolchain = findToolchain(options.store, request.toolchain);
+  const executable = await buildWith(toolchain, { subject, target: await chooseTarget(request), scratch, signal });
 
   onProgress?.({ stage: "preparing", message: "Preparing the input" });
   const input = await prepareInput(subject, request.input, join(scratch, "input"), signal);

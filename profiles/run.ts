@@ -56,6 +56,8 @@ export interface Progress {
   readonly stage: Stage;
   /** A short phrase for a status line. */
   readonly message: string;
+  /** How much is done, from 0 to 1, of work that is more than one run. */
+  readonly share?: number;
 }
 
 export type FailureKind = "program" | "input" | "run" | "memory" | "device" | "tool" | "crash" | "store" | "cancelled";

@@ -34,15 +34,18 @@ export interface PreparedInput {
   readonly facts: Pick<Run, "input" | "inputLabel" | "inputHash" | "inputBytes">;
 }
 
+export const labelOf = ({ offers }: Subject, input: Input): string =>
+  offers.find((offer) => isDeepStrictEqual(offer.input, input))?.label ?? describeInput(input);
+
 /** Takes the first offer unless an input is given. */
 export async function prepareInput(
-  { offers }: Subject,
-  given: Input = offers[0].input,
+  subject: Subject,
+  given: Input = subject.offers[0].input,
   scratchPath: string,
   signal?: AbortSignal,
 ): Promise<PreparedInput> {
   const input = given.kind === "file" ? { ...given, path: resolve(given.path) } : given;
-  const inputLabel = offers.find((offer) => isDeepStrictEqual(offer.input, input))?.label ?? describeInput(input);
+  const inputLabel = labelOf(subject, input);
   const { path, hash, bytes } = await inputFile(input, scratchPath, signal);
   return { file: path, facts: { input, inputLabel, inputHash: hash, inputBytes: bytes } };
 }

@@ -32,11 +32,12 @@ export interface Executable {
 
 const processes = { least: 3, most: 10, sharingRepetitions: 5 };
 
-/** Timing ends once the confidence interval is within this share of the time, or once the processes took this long. */
-const enough = { margin: 0.02, ms: 2000 };
+/** Timing ends once the confidence interval is within this share of the time, or once the further processes took this long. */
+const enough = { margin: 0.02, ms: 1500 };
 
 /** A program that has taken this long is not kept waiting even for the least number of processes. */
 const patienceMs = 20_000;
+const callsBesideTiming = 3;
 
 export class Trial {
   readonly #executable: Executable;
@@ -61,14 +62,16 @@ export class Trial {
   get wantsMore(): boolean {
     const count = this.#samplesUs.length;
     if (!this.canGoOn || this.#request.repetitions !== undefined) return this.canGoOn;
-    if (count < processes.least) return this.#spentMs < patienceMs;
-    return this.#spentMs < enough.ms && marginOf(this.#timing()) > enough.margin;
+    return count < processes.least || (this.#spentMs < enough.ms && marginOf(this.#timing()) > enough.margin);
   }
 
   get canGoOn(): boolean {
     const { repetitions } = this.#request;
-    const most = repetitions === undefined ? processes.most : Math.min(repetitions, processes.sharingRepetitions);
-    return !this.#failure && this.#samplesUs.length < most;
+    const count = this.#samplesUs.length;
+    if (this.#failure) return false;
+    if (repetitions !== undefined) return count < Math.min(repetitions, processes.sharingRepetitions);
+    const callMs = (this.#first?.run.medianUs ?? 0) / 1000;
+    return count < processes.most && this.#spentMs + callsBesideTiming * callMs < patienceMs;
   }
 
   /** Only the first step rejects for a fault of the program's. A later one's failure becomes the run's. */
@@ -85,12 +88,12 @@ export class Trial {
         else if (error instanceof RunError) this.#failure = error.failure;
         else throw error;
       }
+      this.#spentMs += performance.now() - started;
     } else {
       this.#first = await this.#executable.profile(sitting, this.#request);
       this.#failure = this.#first.run.failure;
       this.#samplesUs.push(this.#first.run.samplesUs);
     }
-    this.#spentMs += performance.now() - started;
   }
 
   /** There must have been a step. */

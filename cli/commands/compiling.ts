@@ -20,6 +20,7 @@ const compileWith = (backend: Backend): Declaration => ({
   declare: (command) =>
     withPassFlags(withSource(command))
       .option("-o <executable>", "where to write it (default: the program's name without .fut)")
+      .option("--map <file>", "build for profiling, and write the program map and generated code as JSON")
       .action(async (path: string, options: CompileOptions) =>
         (await import("../compile.ts")).compile(path, backend, options),
       ),

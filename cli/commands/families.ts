@@ -1,4 +1,5 @@
 /** Every command, under its heading in `kenaz --help`. */
+import { comparing } from "./comparing.ts";
 import { compiling } from "./compiling.ts";
 import { data } from "./data.ts";
 import type { Declaration } from "./declaration.ts";
@@ -13,6 +14,7 @@ import { testing } from "./testing.ts";
 export const families: Readonly<Record<string, readonly Declaration[]>> = {
   Compiling: compiling,
   Profiling: [...profiling, ...inspecting],
+  Comparing: comparing,
   "Stored runs": storing,
   Testing: testing,
   Interpreting: interpreting,

@@ -22,12 +22,13 @@ export const profiling: readonly Declaration[] = [
         .addOption(new Option("--backend <name>", "the back end (default: that of the best device)").choices(backends))
         .option("--device <name>", "part of a device's name")
         .option("--entry <name>", "the entry point (default: main, or else the first)")
+        .option("--toolchain <name>", "the compiler, as `kenaz toolchain` lists them (default: this one)")
         .addOption(inputOption("input", "file", "read arguments from a file, or - for standard input"))
         .addOption(inputOption("values", "text", "arguments in Futhark's text format"))
         .addOption(inputOption("random", "shapes", "random arguments, such as '[1000][3]f32 16i64'"))
         .option(
           "--runs <count>",
-          "timed repetitions (default: up to 100, within a second)",
+          "timed repetitions (default: until the time is known well)",
           wholeNumber(1, mostRepetitions),
         )
         .option("--counters", "also read hardware counters (CUDA)")

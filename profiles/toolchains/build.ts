@@ -1,20 +1,21 @@
-/** Builds a program, for measuring. */
+/** Builds a program for measuring, with any toolchain. */
 import { cachedBuild } from "../build-cache.ts";
 import { compilerVersion } from "../compiler-version.ts";
-import type { Target } from "../devices.ts";
-import { kenazExecutable } from "../kenaz-executable.ts";
-import type { Subject } from "../subject.ts";
+import { kenazExecutable, type Provenance } from "../kenaz-executable.ts";
 import type { Executable } from "../trial.ts";
+import type { Definition } from "./registry.ts";
 
-export async function buildWith(
-  subject: Subject,
-  target: Target,
-  scratch: string,
-  signal?: AbortSignal,
-): Promise<Executable> {
+export interface BuildRequest extends Pick<Provenance, "subject" | "target" | "scratch"> {
+  readonly signal?: AbortSignal;
+}
+
+/** This Kenaz compiles on the calling thread. */
+export async function buildWith(toolchain: Definition, request: BuildRequest): Promise<Executable> {
+  if (toolchain.origin !== "built in") return (await import("./command-build.ts")).buildByCommand(toolchain, request);
+  const { subject, target, scratch, signal } = request;
   const started = performance.now();
   const program = await cachedBuild(subject.sources, target.backend, scratch, signal);
   const compileUs = subject.checkUs + 1000 * (performance.now() - started);
-  const compiler = { toolchain: "kenaz", compilerVersion: compilerVersion() };
+  const compiler = { toolchain: toolchain.name, compilerVersion: compilerVersion() };
   return kenazExecutable(program, { subject, target, scratch, compiler, compileUs });
 }

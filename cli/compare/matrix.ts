@@ -1,0 +1,81 @@
+/** `kenaz matrix`. */
+import type { Backend } from "../../compiler/program-map.ts";
+import { RunError } from "../../profiles/failure.ts";
+import { kernelsAcross, scalingsOf } from "../../profiles/matrix/charts.ts";
+import { listMatrices, openLedger, readLedger, readMatrix } from "../../profiles/matrix/ledger.ts";
+import { planMatrix } from "../../profiles/matrix/plan.ts";
+import { runMatrix } from "../../profiles/matrix/run.ts";
+import type { MatrixRequest, MatrixSummary } from "../../profiles/matrix/shapes.ts";
+import type { Input } from "../../profiles/run.ts";
+import type { Store } from "../../profiles/store.ts";
+import { withControl } from "../control.ts";
+import { printJson } from "../report.ts";
+import { formatTable, type Column } from "../table.ts";
+import { withStore } from "../stored/with-store.ts";
+import { matrixText } from "./matrix-text.ts";
+import { pageFor } from "./page.ts";
+
+export interface MatrixOptions {
+  readonly toolchain?: readonly string[];
+  readonly backend?: readonly Backend[];
+  readonly device?: string;
+  readonly entry?: string;
+  readonly input?: readonly string[];
+  readonly values?: readonly string[];
+  readonly random?: readonly string[];
+  readonly sizes?: string;
+  readonly runs?: number;
+  readonly resume?: number | true;
+  readonly show?: number | true;
+  readonly kernels?: true;
+  readonly markdown?: true;
+  readonly json?: true;
+}
+
+function requestOf(paths: readonly string[], options: MatrixOptions): MatrixRequest {
+  const { input = [], values = [], random = [], entry, device, backend = [undefined] } = options;
+  const given: Input[] = [
+    ...input.map((path) => ({ kind: "file", path: path === "-" ? "/dev/stdin" : path }) as const),
+    ...values.map((text) => ({ kind: "values", text }) as const),
+    ...random.map((shapes) => ({ kind: "random", shapes }) as const),
+  ];
+  return {
+    programs: paths.map((path) => ({ path, entry, inputs: given.length > 0 ? given : "tests" })),
+    targets: backend.map((backend) => ({ backend, device })),
+    ...{ sizes: options.sizes, toolchains: options.toolchain, repetitions: options.runs },
+  };
+}
+
+const listColumns: readonly Column<MatrixSummary>[] = [
+  { title: "Matrix", isFigure: true, cell: ({ id }) => id },
+  { title: "Programs", cell: ({ title }) => title },
+  { title: "Measured", isFigure: true, cell: ({ measured, total }) => `${measured} of ${total}` },
+];
+
+function list(store: Store, { json }: MatrixOptions): void {
+  const summaries = listMatrices(store);
+  if (json) printJson(summaries);
+  else if (summaries.length > 0) console.log(formatTable(listColumns, summaries));
+  else console.error("No matrix yet. Start one with: kenaz matrix program.fut --toolchain kenaz,futhark");
+}
+
+export const matrix = (paths: readonly string[], options: MatrixOptions) =>
+  withStore(async (store) => {
+    const earlier = options.resume ?? options.show;
+    if (earlier === undefined && paths.length === 0) return list(store, options);
+    if (earlier !== undefined && paths.length > 0)
+      throw new RunError("input", "A matrix that was started already has its programs.");
+    const id =
+      earlier === undefined
+        ? openLedger(store, await planMatrix(requestOf(paths, options), store))
+        : readLedger(store, earlier === true ? undefined : earlier).id;
+    if (!options.show) await withControl((control) => runMatrix(id, { store, ...control }));
+
+    const read = readMatrix(store, id);
+    const kernels = options.kernels && read.cells.map((cells) => kernelsAcross(store, cells));
+    const report = { ...read, scalings: scalingsOf(store, read), kernels };
+    if (options.json) printJson(report);
+    else console.log(matrixText(report, pageFor(options)));
+    if (read.measured < read.total) console.error(`\nGo on with: kenaz matrix --resume ${id}`);
+    if (!options.show && read.cells.flat().some(({ run }) => !run)) process.exitCode ??= 1;
+  });

@@ -1,0 +1,48 @@
+/** Lines up the kernels of any number of runs of a program. */
+import type { KernelStatistics, Run } from "../run.ts";
+import { sideOf, timeOf, type Texts } from "./comparison.ts";
+import { matchKernels } from "./matching.ts";
+
+export interface KernelRow {
+  /** That of the costliest kernel in the first run that has any. */
+  readonly name: string;
+  readonly isGuess: boolean;
+  /** For each run, the kernels that do this row's work. */
+  readonly cells: readonly { readonly kernels: readonly string[]; readonly totalUs: number }[];
+}
+
+/** Costliest first. Each run is matched with the first, and what that leaves over with the run before it. */
+export function alignKernels(runs: readonly Pick<Run, "kernels" | "sources">[], texts: Texts): KernelRow[] {
+  interface Row {
+    readonly kernels: Set<KernelStatistics>;
+    isGuess: boolean;
+  }
+  const rowOf = new Map<KernelStatistics, Row>(
+    runs.flatMap(({ kernels }) => kernels.map((kernel) => [kernel, { kernels: new Set([kernel]), isGuess: false }])),
+  );
+  const sides = runs.map((run) => sideOf(run, texts));
+  const isUnmatched = (kernel: KernelStatistics) => !runs[0].kernels.some((it) => rowOf.get(it) === rowOf.get(kernel));
+  const leftOver = (at: number) => ({ ...sides[at], kernels: sides[at].kernels.filter(isUnmatched) });
+  function unite(groups: ReturnType<typeof matchKernels>): void {
+    for (const { before, after, isGuess } of groups) {
+      const rows = [...before, ...after].map((kernel) => rowOf.get(kernel)!);
+      const kernels = new Set(rows.flatMap((row) => [...row.kernels]));
+      const united = { kernels, isGuess: isGuess || rows.some((row) => row.isGuess) };
+      for (const kernel of kernels) rowOf.set(kernel, united);
+    }
+  }
+  for (let at = 1; at < runs.length; at++) {
+    unite(matchKernels(sides[0], sides[at]));
+    if (at > 1) unite(matchKernels(leftOver(at - 1), leftOver(at)));
+  }
+
+  const cost = ({ cells }: KernelRow) => Math.max(...cells.map(({ totalUs }) => totalUs));
+  return [...new Set(rowOf.values())]
+    .map(({ kernels, isGuess }) => {
+      const cells = runs
+        .map((run) => run.kernels.filter((kernel) => kernels.has(kernel)))
+        .map((own) => ({ kernels: own.map(({ name }) => name), totalUs: timeOf(own) }));
+      return { name: cells.flatMap((cell) => cell.kernels)[0], isGuess, cells };
+    })
+    .sort((a, b) => cost(b) - cost(a));
+}

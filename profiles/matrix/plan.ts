@@ -1,0 +1,80 @@
+/** Spells out a request as rows and columns, and refuses what could not run before anything has. */
+import { resolve } from "node:path";
+import { chooseTarget } from "../devices.ts";
+import { RunError } from "../failure.ts";
+import { describeInput } from "../inputs.ts";
+import type { Input } from "../run.ts";
+import type { Store } from "../store.ts";
+import { checkSubject, labelOf, type Subject } from "../subject.ts";
+import { findToolchain } from "../toolchains/registry.ts";
+import type { MatrixColumn, MatrixPlan, MatrixRequest, MatrixRow } from "./shapes.ts";
+import { parseSizes, shapesAt, sweptShapes } from "./sweep.ts";
+
+const mostCells = 10_000;
+
+const distinct = <Item>(items: readonly Item[]) => [...new Map(items.map((it) => [JSON.stringify(it), it])).values()];
+
+export async function planMatrix(request: MatrixRequest, store: Store): Promise<MatrixPlan> {
+  const sizes = request.sizes?.trim() ? parseSizes(request.sizes) : undefined;
+  const columns = await columnsOf(request, store);
+  const texts: Record<string, string> = {};
+  const rows = request.programs.flatMap(({ path, entry, inputs }) => {
+    const subject = checkSubject({ path, entry, unsaved: request.unsaved });
+    for (const source of subject.sources) texts[source.path] = source.text;
+    return inputsOf(subject, inputs, sizes !== undefined).flatMap((input) => rowsOf(subject, input, sizes));
+  });
+  if (rows.length === 0) throw new RunError("input", "A matrix needs a program.");
+  if (rows.length * columns.length > mostCells) {
+    throw new RunError("input", `That is ${rows.length * columns.length} runs, and a matrix has at most ${mostCells}.`);
+  }
+  return { rows: distinct(rows), columns, texts, repetitions: request.repetitions };
+}
+
+function inputsOf(
+  { offers }: Subject,
+  wanted: MatrixRequest["programs"][number]["inputs"],
+  isSweep: boolean,
+): readonly Input[] {
+  if (Array.isArray(wanted) && wanted.length > 0) return wanted as readonly Input[];
+  const usable = offers.filter(({ input }) => !isSweep || input.kind === "random");
+  const tests = wanted === "tests" ? usable.filter(({ origin }) => origin === "test") : [];
+  return (tests.length > 0 ? tests : usable.slice(0, 1)).map(({ input }) => input);
+}
+
+function rowsOf(subject: Subject, given: Input, sizes: readonly number[] | undefined): MatrixRow[] {
+  const program = { path: subject.path, entry: subject.entry.name };
+  if (given.kind === "file" && given.path === "/dev/stdin") {
+    throw new RunError("input", "A matrix cannot take standard input, which it could not read again to resume.");
+  }
+  if (!sizes) {
+    const input = given.kind === "file" ? { ...given, path: resolve(given.path) } : given;
+    return [{ ...program, input, label: labelOf(subject, input) }];
+  }
+  if (given.kind !== "random") {
+    throw new RunError("input", `A sweep needs random input, such as [n]f32, and not ${describeInput(given)}.`);
+  }
+  const shapes = sweptShapes(given.shapes);
+  return sizes.map((size) => {
+    const input = { ...given, shapes: shapesAt(shapes, size) };
+    return { ...program, input, label: describeInput(input), sweep: { shapes, size } };
+  });
+}
+
+async function columnsOf({ toolchains = [], targets = [] }: MatrixRequest, store: Store): Promise<MatrixColumn[]> {
+  const names = distinct(
+    (toolchains.length > 0 ? toolchains : [undefined]).map((name) => findToolchain(store, name).name),
+  );
+  const chosen = await Promise.all((targets.length > 0 ? targets : [{}]).map(chooseTarget));
+  const places = distinct(chosen.map(({ backend, selector }) => ({ backend, selector })));
+  return places.flatMap(({ backend, selector }) =>
+    names.map((toolchain) => {
+      const isShared = places.filter((other) => other.backend === backend).length > 1;
+      const parts = [
+        (names.length > 1 || places.length === 1) && toolchain,
+        places.length > 1 && backend,
+        isShared && selector,
+      ];
+      return { label: parts.filter(Boolean).join(" "), toolchain, backend, selector };
+    }),
+  );
+}

@@ -1,0 +1,84 @@
+/** What a matrix is. Everything here is plain data that survives JSON and structured cloning. */
+import type { Backend } from "../../compiler/program-map.ts";
+import type { Judgement } from "../compare/shapes.ts";
+import type { Input, RunSummary } from "../run.ts";
+
+export interface MatrixRequest {
+  readonly programs: readonly {
+    readonly path: string;
+    readonly entry?: string;
+    /** "tests" takes all of its test blocks' that are worth timing. By default the first that is offered. */
+    readonly inputs?: readonly Input[] | "tests";
+  }[];
+  readonly unsaved?: Readonly<Record<string, string>>;
+  /** Each input is run at each of these, such as `1000..1e6`. */
+  readonly sizes?: string;
+  /** By default this Kenaz. */
+  readonly toolchains?: readonly string[];
+  /** By default the best device. */
+  readonly targets?: readonly { readonly backend?: Backend; readonly device?: string }[];
+  readonly repetitions?: number;
+}
+
+export interface MatrixRow {
+  readonly path: string;
+  readonly entry: string;
+  readonly input: Input;
+  readonly label: string;
+  /** The rows of one sweep have the same shapes. */
+  readonly sweep?: { readonly shapes: string; readonly size: number };
+}
+
+export interface MatrixColumn {
+  readonly label: string;
+  readonly toolchain: string;
+  readonly backend: Backend;
+  readonly selector: string;
+}
+
+export interface MatrixPlan {
+  readonly rows: readonly MatrixRow[];
+  readonly columns: readonly MatrixColumn[];
+  /** The programs' files by path, so that a matrix that is resumed after an edit still measures one program. */
+  readonly texts: Readonly<Record<string, string>>;
+  readonly repetitions?: number;
+}
+
+/** Empty until it has been measured. */
+export interface MatrixCell {
+  readonly run?: RunSummary;
+  readonly failure?: string;
+  /** Against the first cell of its row that has a run. */
+  readonly change?: Judgement & { readonly baseline: number; readonly cautions: readonly string[] };
+}
+
+export interface MatrixSummary {
+  readonly id: number;
+  readonly startedAt: string;
+  readonly title: string;
+  /** Counted in cells. */
+  readonly measured: number;
+  readonly total: number;
+}
+
+export interface Matrix extends MatrixSummary, Pick<MatrixPlan, "rows" | "columns"> {
+  /** By row, and then by column. */
+  readonly cells: readonly (readonly MatrixCell[])[];
+}
+
+/** One program's times over the sizes of a sweep, in one column. */
+export interface Scaling {
+  readonly title: string;
+  readonly column: number;
+  /** Positions in the matrix, smallest size first. */
+  readonly rows: readonly number[];
+  readonly sizes: readonly number[];
+  /** The total time, and then each kernel, costliest first. */
+  readonly series: readonly {
+    readonly name: string;
+    /** Null where it did not run. */
+    readonly timesUs: readonly (number | null)[];
+    /** The power of the size that its time grew with between its last two sizes. */
+    readonly exponent: number | null;
+  }[];
+}
