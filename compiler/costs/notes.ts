@@ -8,16 +8,20 @@ import type { Tables } from "../imp/tables.ts";
 import { address, at, convert, type Writer } from "../imp/writer.ts";
 import { countKernel } from "./count.ts";
 import type { Formula } from "./formula.ts";
+import { timedLoopsIn } from "./loops.ts";
 import { Scalars } from "./scalars.ts";
 import { type Threshold, thresholdsOfKernels } from "./thresholds.ts";
 
 /** For the kernels of one function. */
 export class CostNotes {
+  /** Only an entry point has any, as another function may be called very often. */
+  readonly timedLoops: ReadonlySet<Statement>;
   private readonly bindings: Bindings;
   private readonly tables: Tables;
   private readonly thresholds: ReadonlyMap<Statement, readonly Threshold[]>;
 
-  constructor(body: Block, bindings: Bindings, tables: Tables) {
+  constructor(body: Block, bindings: Bindings, tables: Tables, isEntry: boolean) {
+    this.timedLoops = new Set(isEntry ? timedLoopsIn(body) : []);
     this.bindings = bindings;
     this.tables = tables;
     this.thresholds = thresholdsOfKernels(body, bindings.definitions);

@@ -43,12 +43,13 @@ export function generateImpCode(
     graph.calleesFirst().map((name) => {
       const definition = graph.definition(name);
       const bindings = new Bindings(definition);
+      const isEntry = program.entryPoints.some((entry) => entry.definition === name);
       const options = {
         backend,
         reusesMemory: switches.reuse,
         kernelsCanFail,
         isInKernel: calledInKernels.includes(name),
-        costs: countsCosts ? new CostNotes(definition.body, bindings, tables) : undefined,
+        costs: countsCosts ? new CostNotes(definition.body, bindings, tables, isEntry) : undefined,
       };
       return [name, new Generator(bindings, tables, options).function(definition)];
     }),

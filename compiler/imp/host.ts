@@ -15,6 +15,7 @@ import {
   type Variable,
 } from "../core/ir.ts";
 import { freeIn, nestedIn } from "../core/traverse.ts";
+import { asSweep } from "../costs/loops.ts";
 import type { CostNotes } from "../costs/notes.ts";
 import { type Backend, isCpu } from "../program-map.ts";
 import { byteSize } from "../syntax/primitive-types.ts";
@@ -123,11 +124,22 @@ export class HostGenerator extends SequentialGenerator {
 
   protected override sweep(statement: Statement<Sweep>): void {
     if (!isCpu(this.options.backend) || this.isInKernel) return this.runSweep(statement);
-    const kernel = this.tables.kernel(describe(statement, this.strategy(statement)));
+    this.asKernel(statement, this.strategy(statement), () =>
+      this.buffers.keepingAllocations(() => this.runSweep(statement)),
+    );
+  }
+
+  protected override loop(statement: Statement<Loop>): void {
+    if (!isCpu(this.options.backend) || !this.options.costs?.timedLoops.has(statement)) return super.loop(statement);
+    this.asKernel(asSweep(statement), "a loop, in order", () => super.loop(statement));
+  }
+
+  private asKernel(statement: Statement<Sweep>, strategy: string, write: () => void): void {
+    const kernel = this.tables.kernel(describe(statement, strategy));
     this.options.costs?.note(this.w, statement, kernel);
     this.isInKernel = true;
     this.w.do("kz_begin_kernel", context, kernel);
-    this.buffers.keepingAllocations(() => this.runSweep(statement));
+    write();
     this.w.do("kz_end_kernel", context, kernel);
     this.isInKernel = false;
   }

@@ -19,3 +19,5 @@ def heavy (x: f32) = loop x for _i < 100 do f32.sqrt x + 1
 entry fused (xs: []f32) =
   let ys = map heavy xs
   in f32.sum ys
+
+entry walk (xs: []f32) = loop sum = 0 for x in xs do sum / 2 + x

@@ -83,3 +83,8 @@ test("a fused kernel's time goes mostly to the line with the work, as an estimat
   assert.ok(lines[0].selfUs > 0.9 * flame.us);
   assert.deepEqual([flame.name, flame.children[0].name, flame.children[0].children[0].kernel], ["fused", "heavy", 0]);
 });
+
+test("on a CPU back end a sequential loop is timed and counted too", async () => {
+  const { run, read, f32 } = await record("multicore", "walk", "[1000]f32");
+  assert.deepEqual([run.kernels.map(({ kind }) => kind), read, f32], [["sequential"], 4000, 2000]);
+});

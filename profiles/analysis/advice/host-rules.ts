@@ -13,7 +13,14 @@ const repeated = 16;
 /** A read of this much fetches a few scalars. */
 const scalarBytes = 64;
 
-const launches: HostRule = (run, { scale, idleUs }) => {
+const readsInLoops = ({ copies }: Run) =>
+  copies.filter(
+    ({ direction, count, bytes }) => direction === "from-device" && count >= repeated && bytes <= scalarBytes * count,
+  );
+
+const launches: HostRule = (run, budget) => {
+  // Where the host waits for values, the gaps between kernels are due to that.
+  const { scale, idleUs } = { ...budget, ...(readsInLoops(run).length > 0 && { idleUs: 0 }) };
   const operations = total(run.kernels, (kernel) => kernel.launches) + total(run.copies, (copies) => copies.count);
   const shortUs = Math.max(2 * launchUsOf(run), idleUs / operations);
   const isShort = ({ launches, medianUs }: Run["kernels"][number]) => launches >= repeated && medianUs < shortUs;
@@ -36,20 +43,17 @@ const launches: HostRule = (run, { scale, idleUs }) => {
 };
 
 const reads: HostRule = (run, { scale, idleUs }) => {
-  const fetched = run.copies.filter(({ direction }) => direction === "from-device");
-  const waits = total(fetched, ({ count }) => count);
-  return fetched
-    .filter(({ count, bytes }) => count >= repeated && bytes <= scalarBytes * count)
-    .map(({ count, totalUs, source }) => ({
-      rule: "reads",
-      title: "The host reads from the device inside a loop",
-      evidence: `It waits ${formatCount(count)} times for a value from here, and the device runs dry each time. In all the device is idle for ${formatDuration(idleUs)}.`,
-      remedy:
-        "The host needs a value that decides a size, a branch or whether a `while` loop goes on. Use a `for` loop, or test only after every so many steps.",
-      savingUs: scale * totalUs + (idleUs * count) / waits,
-      source,
-      kernels: [],
-    }));
+  const waits = total(readsInLoops(run), ({ count }) => count);
+  return readsInLoops(run).map(({ count, totalUs, source }) => ({
+    rule: "reads",
+    title: "The host reads from the device inside a loop",
+    evidence: `It waits ${formatCount(count)} times for a value from here, and the device runs dry each time. In all the device is idle for ${formatDuration(idleUs)}.`,
+    remedy:
+      "The host needs a value that decides a size, a branch or whether a `while` loop goes on. Use a `for` loop, or test only after every so many steps.",
+    savingUs: scale * totalUs + (idleUs * count) / waits,
+    source,
+    kernels: [],
+  }));
 };
 
 const copies: HostRule = (run, { scale }) =>

@@ -54,14 +54,14 @@ const gap = ({ kernel, ceilings, floorUs }: Subject) =>
 const threadsPerUnit = 1024;
 
 /** What part of the device the kernel's parallelism can keep busy. */
-function useOf({ kernel: { blocks, threads, work }, run }: Subject) {
+function useOf({ kernel: { blocks, threads, kind, work }, run }: Subject) {
   const units = run.deviceDescription?.computeUnits ?? 1;
   if (!isProcessor(run)) {
     const share = Math.min(blocks / units, (blocks * threads) / (units * threadsPerUnit));
     const facts = `${plural(blocks * threads, "thread")} in ${plural(blocks, "block")} on a device with ${units} units`;
     return { share, isLow: units > 1 && threads > 0 && share < 0.25, facts };
   }
-  const cores = threads > 0 ? blocks : work?.serial?.isWhole ? 1 : units;
+  const cores = threads > 0 ? blocks : kind === "sequential" || work?.serial?.isWhole ? 1 : units;
   return { share: cores / units, isLow: cores <= units / 2, facts: `on ${cores} of ${units} cores` };
 }
 
@@ -123,7 +123,10 @@ const coalescing: KernelRule = (subject) => {
     title: isProcessor(run) ? "Strided access" : "Uncoalesced access",
     evidence: `${how} ${formatBytes(strideBytes)} apart, and use ${formatShare(usedShare)} of what memory moves.${gap(subject)}`,
     remedy:
-      "Lay the array out so that the innermost `map` steps along its last dimension: swap the maps, or keep the array transposed. Use a two-dimensional array in place of computed indices, and the compiler can do this itself.",
+      "Lay the array out so that the innermost loop or `map` steps along its last dimension: swap the maps, or keep the array transposed." +
+      (isProcessor(run)
+        ? ""
+        : " With a two-dimensional array in place of computed indices, the compiler can do this itself."),
   };
 };
 
