@@ -1,7 +1,7 @@
 /** Applies every rule to a run, and ranks what they find. */
 import type { Run } from "../../run.ts";
 import { chainOf } from "../attribution.ts";
-import type { Advice } from "../shapes.ts";
+import type { Advice, Rule } from "../shapes.ts";
 import { total } from "../sums.ts";
 import { Budget } from "./budget.ts";
 import { hostRules } from "./host-rules.ts";
@@ -9,6 +9,15 @@ import { kernelRules, subjectOf } from "./kernel-rules.ts";
 
 /** Smaller savings are not worth a reader's attention. */
 const leastShare = 0.05;
+
+/** The rules' own remedies speak of Futhark, and a traced executable may be written in anything. */
+const generalRemedies: Partial<Record<Rule, string>> = {
+  parallelism: "Launch more blocks, by splitting the work more finely or by taking several inputs at once.",
+  spills: "Keep fewer values alive in a thread, and index its arrays only by constants.",
+  launches: "Join these kernels, or give each launch more data.",
+  reads: "Leave the value on the device, or read it only after every so many steps.",
+  copies: "Compute the data where it is to end up.",
+};
 
 export function adviceOn(run: Run): Advice[] {
   const budget = new Budget(run);
@@ -21,7 +30,11 @@ export function adviceOn(run: Run): Advice[] {
     });
   });
   const all = [...onKernels, ...hostRules.flatMap((rule) => rule(run, budget))]
-    .map((found) => ({ ...found, source: found.source && chainOf(found.source)[0] }))
+    .map((found) => ({
+      ...found,
+      remedy: (run.origin === "traced" && generalRemedies[found.rule]) || found.remedy,
+      source: found.source && chainOf(found.source)[0],
+    }))
     .sort((a, b) => b.savingUs - a.savingUs);
   const alike = Map.groupBy(all, ({ rule, source, kernels }) =>
     [rule, source?.file, source?.line ?? kernels[0]].join(),

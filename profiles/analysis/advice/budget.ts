@@ -13,9 +13,10 @@ export class Budget {
   /** The time in which the device did nothing. */
   readonly idleUs: number;
 
-  constructor({ kernels, copies, medianUs }: Run) {
+  constructor({ kernels, copies, medianUs, origin }: Run) {
     const busyUs = total([...kernels, ...copies], ({ totalUs }) => totalUs);
-    this.wholeUs = medianUs || busyUs;
+    // A traced process also starts up and does its own work, so only its device's time is a fair whole.
+    this.wholeUs = (origin !== "traced" && medianUs) || busyUs;
     this.scale = Math.min(1, this.wholeUs / busyUs || 1);
     this.idleUs = Math.max(0, this.wholeUs - busyUs);
   }

@@ -150,7 +150,8 @@ const occupancy: KernelRule = (subject) => {
   const { share = 1, limiter } = kernel.occupancy ?? {};
   const { registers, staticSharedBytes = 0 } = kernel.resources ?? {};
   const sharedBytes = staticSharedBytes + kernel.sharedBytes;
-  if (share > 0.25 || !limiter || limiter === "grid" || spareUs === 0) return undefined;
+  // Many fast kernels have low occupancy by design, and only counts of work tell them from slow ones.
+  if (share > 0.25 || !limiter || limiter === "grid" || spareUs === 0 || !kernel.work) return undefined;
   const [cause, remedy] = {
     registers: [
       `each thread has ${registers} registers`,
