@@ -13,6 +13,7 @@ import type {
   RunRequest,
   RunSummary,
 } from "../profiles/run.ts";
+import type { TimelineRequests } from "./timeline-requests.ts";
 
 /** Texts cross the bridge with `\n` line endings and no byte order mark. */
 export interface OpenFile {
@@ -59,7 +60,7 @@ export interface RunDetails {
 }
 
 /** A request that shows a dialog gives `undefined` or `false` if the user backs out. */
-export interface Requests {
+export interface Requests extends TimelineRequests {
   restore(): Session;
   /** Gives `undefined` if there is no such file. */
   open(path: string): OpenFile | undefined;
@@ -91,7 +92,7 @@ export interface Requests {
   compare(before: number, after: number): Comparison;
 }
 
-export type Panel = "kernels" | "advice" | "memory" | "compare" | "output" | "problems";
+export type Panel = "kernels" | "advice" | "timeline" | "memory" | "compare" | "output" | "problems";
 
 export type Command =
   | "new-file"

@@ -50,6 +50,7 @@ export function installMenus(window: BrowserWindow): void {
     item("&Editor", "focus-editor", "CmdOrCtrl+E"),
     item("&Kernels", "show-kernels", "CmdOrCtrl+1"),
     item("&Advice", "show-advice", "CmdOrCtrl+Shift+A"),
+    item("Time&line", "show-timeline", "CmdOrCtrl+Shift+T"),
     item("&Memory", "show-memory", "CmdOrCtrl+2"),
     item("&Compare", "show-compare", "CmdOrCtrl+3"),
     item("&Output", "show-output", "CmdOrCtrl+4"),

@@ -10,6 +10,7 @@ import { exampleCopy, firstExample } from "./examples.ts";
 import { fileDialogs } from "./file-dialogs.ts";
 import type { Recorder } from "./recorder.ts";
 import { replyOf } from "./reply.ts";
+import { timelineHandlers, timelineSchemas } from "./timeline-requests.ts";
 import { isOwnPage, notify } from "./window.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -41,6 +42,7 @@ const dump = z.object({
 });
 
 const schemas: { readonly [Name in keyof Requests]: z.ZodType<Parameters<Requests[Name]>> } = {
+  ...timelineSchemas,
   restore: none,
   open: z.tuple([program]),
   chooseFile: none,
@@ -74,6 +76,7 @@ async function neighbours(path: string): Promise<string[]> {
 function handlersFor(window: BrowserWindow, { workspace, engine, recorder, namedFiles }: Services): Handlers {
   return {
     ...fileDialogs(window, workspace),
+    ...timelineHandlers(engine),
     restore() {
       const { files, active } = workspace;
       return { files, active, toOpen: files.length + namedFiles.length > 0 ? namedFiles : [exampleCopy(firstExample)] };

@@ -9,6 +9,22 @@ function scaled(value: number, units: readonly string[]): string {
 export const formatDuration = (us: number): string =>
   us > 0 && us < 0.9995 ? `${Math.round(us * 1000)} ns` : scaled(us, ["µs", "ms", "s"]);
 
+const timeUnits: Readonly<Record<string, number>> = { ns: 1e-3, us: 1, µs: 1, μs: 1, ms: 1e3, s: 1e6, min: 6e7 };
+
+/** `1.5ms` or `20 µs` as microseconds, or NaN. Only 0 needs no unit. */
+export function parseDuration(text: string): number {
+  const [, digits, unit = ""] =
+    /^(\d*\.?\d+(?:e[-+]?\d+)?)\s*(ns|[uµμm]?s|min)?$/.exec(text.trim().toLowerCase()) ?? [];
+  return Number(digits) === 0 ? 0 : Number(digits) * timeUnits[unit];
+}
+
+/** A moment, with the digits that tell it from one `stepUs` away, in the unit that suits `scaleUs`. */
+export function formatInstant(us: number, stepUs: number, scaleUs = us): string {
+  const unit = scaleUs >= 1e6 ? "s" : scaleUs >= 1e3 ? "ms" : "µs";
+  const digits = Math.ceil(-Math.log10(Math.max(stepUs, 1e-3) / timeUnits[unit]) - 1e-9);
+  return us === 0 ? "0" : `${(us / timeUnits[unit]).toFixed(Math.max(digits, 0))} ${unit}`;
+}
+
 export const formatBytes = (bytes: number): string =>
   bytes < 1000 ? `${bytes} B` : scaled(bytes, ["B", "kB", "MB", "GB", "TB", "PB", "EB"]);
 

@@ -13,6 +13,8 @@ const threadOf: Readonly<Record<keyof Jobs, ThreadName>> = {
   code: "reader",
   strings: "reader",
   compare: "reader",
+  ...{ timelineOutline: "reader", timelineView: "reader", timelineStatistics: "reader", timelineSlice: "reader" },
+  ...{ findSlice: "reader", memoryChart: "reader", allocations: "reader" },
 };
 
 export class Engine {

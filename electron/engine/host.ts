@@ -5,23 +5,25 @@
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { messageOf } from "../reply.ts";
-import type { Order, Report, ThreadName } from "./messages.ts";
+import type { Order, Receipt, Report, ThreadName } from "./messages.ts";
 
 interface Thread {
   readonly worker: Worker;
   readonly unanswered: Set<number>;
+  readonly heard: Set<number>;
 }
 
-/** A job that has not ended this long after an abort is deep in the compiler, where it cannot hear. */
-const abortPatienceMs = 400;
+/** A job that has not heard of an abort this soon is deep in the compiler. One that has gets longer, to store its run. */
+const patienceMs = { toHear: 400, toEnd: 15_000 };
 
 const threads = new Map<ThreadName, Thread>();
 const report = (message: Report) => process.parentPort.postMessage(message);
 
 function start(name: ThreadName): Thread {
   const worker = new Worker(join(__dirname, "worker.cjs"), { name, resourceLimits: { stackSizeMb: 256 } });
-  const thread = { worker, unanswered: new Set<number>() };
-  worker.on("message", (message: Report) => {
+  const thread = { worker, unanswered: new Set<number>(), heard: new Set<number>() };
+  worker.on("message", (message: Report | Receipt) => {
+    if (message.kind === "heard") return void thread.heard.add(message.id);
     if (message.kind === "reply") thread.unanswered.delete(message.id);
     report(message);
   });
@@ -44,8 +46,8 @@ process.parentPort.on("message", ({ data }) => {
   thread.worker.postMessage(order);
   if (order.kind === "start") thread.unanswered.add(order.id);
   else {
-    setTimeout(() => {
-      if (thread.unanswered.has(order.id)) retire(order.thread, thread, `The ${order.thread} was stopped.`);
-    }, abortPatienceMs);
+    const stop = () =>
+      thread.unanswered.has(order.id) && retire(order.thread, thread, `The ${order.thread} was stopped.`);
+    setTimeout(() => (thread.heard.delete(order.id) ? setTimeout(stop, patienceMs.toEnd) : stop()), patienceMs.toHear);
   }
 });

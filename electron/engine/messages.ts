@@ -10,6 +10,12 @@ export type Order = { readonly id: number; readonly thread: ThreadName } & (
   { readonly kind: "start"; readonly job: keyof Jobs; readonly args: readonly unknown[] } | { readonly kind: "abort" }
 );
 
+/** A thread tells its process that a job has heard of its abort, and may now be storing what it had recorded. */
+export interface Receipt {
+  readonly id: number;
+  readonly kind: "heard";
+}
+
 export type Report = { readonly id: number } & (
   { readonly kind: "progress"; readonly progress: Progress } | { readonly kind: "reply"; readonly reply: Reply }
 );

@@ -2,14 +2,17 @@
 import { parentPort } from "node:worker_threads";
 import { replyOf } from "../reply.ts";
 import { jobs } from "./jobs.ts";
-import type { Order, Report } from "./messages.ts";
+import type { Order, Receipt, Report } from "./messages.ts";
 
 const running = new Map<number, AbortController>();
-const report = (message: Report) => parentPort?.postMessage(message);
+const report = (message: Report | Receipt) => parentPort?.postMessage(message);
 
 async function obey(order: Order): Promise<void> {
   const { id } = order;
-  if (order.kind === "abort") return running.get(id)?.abort();
+  if (order.kind === "abort") {
+    report({ id, kind: "heard" });
+    return running.get(id)?.abort();
+  }
   const controller = new AbortController();
   running.set(id, controller);
   const job = jobs({

@@ -16,8 +16,12 @@
   }
 </script>
 
-<div class={["headline", { outdated: progress ?? failure }]} data-testid="headline">
-  {#if shown}
+<div class={["headline", { outdated: progress ?? (failure && failure !== shown?.run.failure) }]} data-testid="headline">
+  {#if shown?.run.failure}
+    <b class={shown.run.status === "crashed" ? "slower" : "dim"} title={shown.run.failure.message}>
+      {shown.run.status}
+    </b>
+  {:else if shown}
     {const { id, medianUs, spread, samplesUs } = $derived(shown.run)}
     <span title="Run #{id}: the median of {plural(samplesUs.length, 'untraced repetition')}">
       <b>{formatDuration(medianUs)}</b>

@@ -27,7 +27,9 @@
         {#snippet option(run)}
           <div class="run" title="{run.path}: {run.entry}&#10;{run.inputLabel}&#10;{run.device}">
             <span class="name"><span class="dim">#{run.id}</span> {fileName(run.path).replace(/\.fut$/, "")}</span>
-            <b>{formatDuration(run.medianUs)}</b>
+            <b class={{ slower: run.status === "crashed", dim: run.status === "cancelled" }}>
+              {run.status === "finished" ? formatDuration(run.medianUs) : run.status}
+            </b>
             <small class="name">{backendNames[run.backend]} · {run.entry}</small>
             <small>{formatMoment(run.startedAt)}</small>
           </div>

@@ -10,6 +10,7 @@
   import OutputPanel from "../output/output-panel.svelte";
   import ProblemsPanel from "../output/problems-panel.svelte";
   import type { Workbench } from "../state/workbench.svelte.ts";
+  import TimelinePanel from "../timeline/timeline-panel.svelte";
   import Empty from "../widgets/empty.svelte";
   import Tabs from "../widgets/tabs.svelte";
 
@@ -18,11 +19,12 @@
   const runPanels = {
     kernels: { view: KernelsPanel, promise: "which kernels it became, and where their time went" },
     advice: { view: AdvicePanel, promise: "what would make it faster, and by how much" },
+    timeline: { view: TimelinePanel, promise: "what the host and the device did, and when they waited" },
     memory: { view: MemoryPanel, promise: "its memory over time, and which arrays fill it" },
     compare: { view: ComparePanel, promise: "a first time, to compare later runs with" },
     output: { view: OutputPanel, promise: "its results" },
   };
-  const panels: Panel[] = ["kernels", "advice", "memory", "compare", "output", "problems"];
+  const panels: Panel[] = ["kernels", "advice", "timeline", "memory", "compare", "output", "problems"];
 
   const { panel, program } = $derived(workbench);
   const { shown, failure, progress } = $derived(workbench.runs);

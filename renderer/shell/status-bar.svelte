@@ -18,9 +18,9 @@
     return () => clearInterval(timer);
   });
 
-  const summaryOf = ({ id, backend, device, kernels, peakBytes, overheads }: Run) =>
+  const summaryOf = ({ id, status, backend, device, kernels, peakBytes, overheads }: Run) =>
     [
-      `Run #${id}`,
+      `Run #${id}${{ finished: "", crashed: " crashed", cancelled: " was cancelled" }[status]}`,
       `${backendNames[backend]} on ${device}`,
       plural(kernels.length, "kernel"),
       `peak ${formatBytes(peakBytes)}`,
@@ -29,7 +29,8 @@
 
   const status = $derived.by(() => {
     if (progress) return `${progress.message}…${seconds > 0 ? `  ${seconds} s` : ""}`;
-    if (failure) return failure.kind === "cancelled" ? "The run was cancelled" : "The run failed, and was not stored";
+    if (failure && failure !== shown?.run.failure)
+      return failure.kind === "cancelled" ? "The run was cancelled" : "The run failed, and was not stored";
     return shown ? summaryOf(shown.run) : "Ready";
   });
 </script>

@@ -20,7 +20,7 @@ export class Runs {
   comparison: Comparison | undefined = $state.raw();
   /** Set while a run is being recorded. */
   progress: Progress | undefined = $state.raw();
-  /** Why the last attempt to record gave no run. */
+  /** Why the run on show did not finish, or the last attempt to record gave none. */
   failure: Failure | undefined = $state.raw();
 
   readonly #colours = new KernelColours();
@@ -51,12 +51,12 @@ export class Runs {
   async show(id: number, baseline?: number): Promise<void> {
     const asked = ++this.#asked;
     const details = this.shown?.run.id === id ? this.shown : await request("details", id);
-    const before = baseline ?? details.previous?.id;
+    const before = details.run.failure ? undefined : (baseline ?? details.previous?.id);
     const comparison = before === undefined ? undefined : await request("compare", before, id);
     if (asked !== this.#asked) return;
     if (details !== this.shown) this.shown = { ...details, colourOf: this.#colours.assign(details.run.kernels) };
     this.comparison = comparison;
-    this.failure = undefined;
+    this.failure = details.run.failure;
   }
 
   async showLatestOf(path: string): Promise<void> {
@@ -75,8 +75,8 @@ export class Runs {
       const cancelled = new Promise<undefined>((resolve) => (this.#stopWaiting = () => resolve(undefined)));
       const runRequest = await Promise.race([prepare(), cancelled]);
       const outcome = runRequest && (await request("record", runRequest));
-      if (outcome?.ok) await Promise.all([this.show(outcome.run.id), this.refresh()]);
-      else this.failure = outcome?.failure;
+      if (outcome?.run) await Promise.all([this.show(outcome.run.id), this.refresh()]);
+      else this.failure = outcome?.ok ? undefined : outcome?.failure;
     } finally {
       this.progress = undefined;
     }

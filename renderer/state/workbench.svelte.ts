@@ -4,7 +4,7 @@ import { openSearchPanel } from "@codemirror/search";
 import { tick, untrack } from "svelte";
 import type { SourceRange } from "../../compiler/syntax/source.ts";
 import type { Command, DeviceChoice, Notification, Panel } from "../../electron/bridge.ts";
-import type { Failure, KernelStatistics } from "../../profiles/run.ts";
+import type { Failure, KernelStatistics, RunRequest } from "../../profiles/run.ts";
 import { listen, messageOf, request, RequestError } from "../bridge.ts";
 import { locator, offsetOf } from "../editor/places.ts";
 import { moveCursor } from "../editor/code-view.ts";
@@ -18,6 +18,8 @@ export interface Selection {
   readonly kernel?: KernelStatistics;
   /** The table row that was chosen, if it is not a kernel's. */
   readonly row?: object;
+  /** Of an allocation, a copy or a wait: a position in the program map. */
+  readonly site?: number;
   readonly sources: readonly SourceRange[];
   /** The view in which it was chosen, which therefore does not scroll to it. */
   readonly origin: "panel" | "source" | "code";
@@ -76,12 +78,12 @@ export class Workbench {
     if (this.runs.shown?.run.path !== path) void this.runs.showLatestOf(path);
   }
 
-  async run(): Promise<void> {
+  async run(options: Partial<RunRequest> = {}): Promise<void> {
     const { program, runs } = this;
     if (!program || runs.progress) return;
     await runs.record(async () => {
       await this.#findingDevices;
-      return program.runRequest(this.device);
+      return { ...(await program.runRequest(this.device)), ...options };
     });
     if (runs.failure && runs.failure.kind !== "cancelled") {
       this.#displacedPanel ??= this.panel;
@@ -160,6 +162,7 @@ export class Workbench {
         return this.runs.cancel();
       case "show-kernels":
       case "show-advice":
+      case "show-timeline":
       case "show-memory":
       case "show-compare":
       case "show-output":

@@ -9,8 +9,10 @@
     onselect?: (row: number) => void;
     /** Hears which point of a scatter chart was clicked. */
     onpoint?: (position: number) => void;
+    /** Hears the value of the horizontal axis where the chart was clicked. */
+    onvalue?: (x: number) => void;
   }
-  const { label, option, onpoint, onselect }: Props = $props();
+  const { label, option, onpoint, onselect, onvalue }: Props = $props();
 
   let chart: EChartsType | undefined = $state.raw();
   let width = $state(0);
@@ -22,6 +24,7 @@
     const created = init(element, undefined, { renderer: "svg" });
     created.getZr().on("click", ({ offsetY }) => onselect?.(created.convertFromPixel({ yAxisIndex: 0 }, offsetY)));
     created.on("click", "series.scatter", ({ dataIndex }) => onpoint?.(dataIndex));
+    created.getZr().on("click", ({ offsetX }) => onvalue?.(created.convertFromPixel({ xAxisIndex: 0 }, offsetX)));
     chart = created;
   }
 

@@ -6,6 +6,8 @@ export interface Column<Row> {
   readonly text: (row: Row) => string;
   /** The figure behind the text. A column that has one is sorted by it and set flush right. */
   readonly figure?: (row: Row) => number;
+  /** Whether it is first sorted from the least figure, as times of day are. */
+  readonly isRising?: boolean;
   /** A class for the cell. */
   readonly tone?: (row: Row) => "dim" | "faster" | "slower" | undefined;
 }
@@ -28,4 +30,4 @@ const collator = new Intl.Collator(undefined, { numeric: true });
 export const ascending =
   <Row>({ figure, text }: Column<Row>) =>
   (a: Row, b: Row): number =>
-    figure ? figure(a) - figure(b) : collator.compare(text(a), text(b));
+    figure ? figure(a) - figure(b) || 0 : collator.compare(text(a), text(b));

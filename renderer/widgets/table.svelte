@@ -21,7 +21,7 @@
   let isReversed = $state(false);
   const sortColumn = $derived(columns.find(({ title }) => title === (chosen ?? sortedBy)) ?? columns[0]);
   // Figures start with the greatest, and words with A.
-  const isDescending = $derived(isReversed === !sortColumn.figure);
+  const isDescending = $derived(isReversed === (sortColumn.isRising ?? !sortColumn.figure));
   const sorted = $derived.by(() => {
     const order = ascending(sortColumn);
     return rows.toSorted(isDescending ? (a, b) => order(b, a) : order);

@@ -1,0 +1,57 @@
+/** Words for slices and allocations, which the window and the terminal share. */
+import { formatBytes, formatCount, formatDuration, formatInstant } from "./format.ts";
+import type { AllocationStatistics, Run } from "./run.ts";
+import { inheritedSite } from "./sites.ts";
+import type { Allocation, Slice } from "./timeline/shapes.ts";
+
+const extent = (sizes: readonly number[]) =>
+  sizes
+    .slice(0, Math.max(sizes.findLastIndex((size) => size > 1) + 1, 1))
+    .map(formatCount)
+    .join("×");
+
+/** All that is known of a slice but its subject and its time. */
+export function sliceFacts({ fromUs, toUs, bytes, blocks, threads, queuedUs, isUnfinished }: Slice): string[] {
+  const rate = bytes && !blocks && toUs > fromUs && bytes >= 2 ** 16;
+  return [
+    blocks && threads && `${extent(blocks)} blocks of ${extent(threads)} threads`,
+    bytes && `${formatBytes(bytes)}${blocks ? " shared" : ""}`,
+    rate && `${formatBytes(Math.round((1e6 * bytes) / (toUs - fromUs)))}/s`,
+    queuedUs !== undefined && queuedUs < fromUs && `queued ${formatDuration(fromUs - queuedUs)} earlier`,
+    isUnfinished && (toUs > fromUs ? "still running at the end" : "queued, and not timed"),
+  ].filter((fact) => typeof fact === "string");
+}
+
+export function describeSlice(slice: Slice): string[] {
+  const us = slice.toUs - slice.fromUs;
+  return [
+    `${us > 0 ? `${formatDuration(us)} from` : "At"} ${formatInstant(slice.fromUs, us / 100 || 0.1)}`,
+    ...sliceFacts(slice),
+  ];
+}
+
+export const allocationSources: Readonly<Record<Allocation["from"], string>> = {
+  system: "the system",
+  pool: "the pool",
+  before: "the caller",
+};
+
+export const lifetimeUs = ({ allocatedUs, freedUs = Infinity }: Allocation): number => freedUs - allocatedUs;
+
+/** Those that the pool served in the first call. */
+export const reusedOf = ({ site, count, totalBytes, fresh }: AllocationStatistics) =>
+  site === inheritedSite
+    ? { count: 0, bytes: 0 }
+    : { count: Math.max(count - fresh.count, 0), bytes: Math.max(totalBytes - fresh.bytes, 0) };
+
+/** How the system and the pool shared the first call's allocations. */
+export function describePool({ allocations, origin }: Run): string {
+  const sum = (figure: (of: AllocationStatistics) => number) => allocations.reduce((all, it) => all + figure(it), 0);
+  const [fresh, reused] = [(it: AllocationStatistics) => it.fresh, reusedOf].map((part) => ({
+    count: formatCount(sum((it) => part(it).count)),
+    bytes: formatBytes(sum((it) => part(it).bytes)),
+  }));
+  const us = sum((it) => it.fresh.totalUs);
+  const system = `${fresh.count} from the system (${fresh.bytes}${us > 0 ? `, in ${formatDuration(us)}` : ""})`;
+  return origin === "compiled" ? `First call: ${system}, ${reused.count} from the pool (${reused.bytes})` : system;
+}

@@ -1,0 +1,93 @@
+/** Draws the pieces that are in sight. */
+import type { Levels, Pieces, View } from "../../profiles/timeline/shapes.ts";
+import type { Band, Layout } from "./layout.ts";
+import type { Palette } from "./palette.svelte.ts";
+import type { TimelineState } from "./timeline-state.svelte.ts";
+
+export interface Scene {
+  readonly timeline: TimelineState;
+  readonly layout: Layout;
+  readonly view: View | undefined;
+  readonly palette: Palette;
+}
+
+type Pen = CanvasRenderingContext2D;
+
+/** Wider than most letters of the labels' font, so that text can be cut without being measured. */
+const letterWidth = 6.3;
+
+export function paint(canvas: HTMLCanvasElement, scene: Scene): void {
+  const { timeline, layout, view, palette } = scene;
+  const { viewport } = timeline;
+  const [width, height] = [viewport.width, layout.height].map((size) => Math.round(size * devicePixelRatio));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const pen = canvas.getContext("2d")!;
+  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  pen.globalAlpha = 1;
+  pen.fillStyle = palette("var(--surface)");
+  pen.fillRect(0, 0, viewport.width, layout.height);
+  pen.fillStyle = palette("var(--line-soft)");
+  for (const timeUs of viewport.ticks.timesUs) pen.fillRect(Math.round(viewport.pixelOf(timeUs)), 0, 1, layout.height);
+  for (const { top, height } of layout.tracks) pen.fillRect(0, top + height - 1, viewport.width, 1);
+  if (!view) return;
+
+  pen.font = "500 11px Inter";
+  pen.textBaseline = "middle";
+  const lit = new Set(timeline.lit);
+  view.lanes.forEach((pieces, lane) => paintLane(pen, scene, layout.lanes[lane], pieces, lit));
+  if (layout.memory) paintMemory(pen, scene, layout.memory, view.memory);
+}
+
+function paintLane(pen: Pen, { timeline, palette }: Scene, { top, height }: Band, pieces: Pieces, lit: Set<number>) {
+  const { fromUs, usPerPixel, width } = timeline.viewport;
+  const snap = (timeUs: number) => Math.round(((timeUs - fromUs) / usPerPixel) * devicePixelRatio) / devicePixelRatio;
+  let inked = -1;
+  for (let at = 0; at < pieces.count.length; at++) {
+    const [left, right] = [Math.max(snap(pieces.fromUs[at]), -2), Math.min(snap(pieces.toUs[at]), width + 2)];
+    if (right < 0 || left > width) continue;
+    const number = pieces.subject[at];
+    const subject = timeline.outline.subjects[number];
+    if (number !== inked) pen.fillStyle = palette(timeline.colourOf(subject));
+    inked = number;
+
+    const isOne = pieces.count[at] === 1;
+    const isSolid = subject.activity === "kernel";
+    const isDimmed = lit.size > 0 && !lit.has(number);
+    const length = Math.max(right - left - (isOne && right - left > 4 ? 1 : 0), 1);
+    const fullness = isOne || lit.has(number) ? 1 : 0.45 + 0.55 * pieces.density[at];
+    pen.globalAlpha = fullness * (isSolid ? 1 : length > 4 && isOne ? 0.22 : 0.5) * (isDimmed ? 0.38 : 1);
+    pen.fillRect(left, top, length, height);
+
+    const room = Math.floor((right - Math.max(left, 0) - 8) / letterWidth);
+    if (!isOne || room < 4 || height < 16) continue;
+    pen.globalAlpha = isDimmed ? 0.6 : 1;
+    if (isSolid) pen.fillStyle = palette(isDimmed ? "var(--text)" : "var(--surface)");
+    const { name } = subject;
+    pen.fillText(
+      name.length > room ? `${name.slice(0, room - 1)}…` : name,
+      Math.max(left, 0) + 5,
+      top + height / 2 + 0.5,
+    );
+    inked = -1;
+  }
+}
+
+function paintMemory(pen: Pen, { timeline, palette }: Scene, { top, height }: Band, { timesUs, bytes }: Levels): void {
+  const { viewport, outline } = timeline;
+  const xOf = (timeUs: number) =>
+    Math.round(Math.min(Math.max(viewport.pixelOf(Math.max(timeUs, outline.span.fromUs)), 0), viewport.width));
+  pen.fillStyle = palette("var(--accent)");
+  // Steps that share a pixel are drawn once, as the highest of them.
+  for (let at = 0, highest = 0; at < timesUs.length; at++) {
+    const [left, right] = [xOf(timesUs[at]), xOf(Math.min(timesUs.at(at + 1) ?? Infinity, outline.span.toUs))];
+    const level = Math.round((bytes[at] / outline.peakBytes) * height);
+    if (left > 0) highest = Math.max(highest, level);
+    if (right <= left) continue;
+    pen.globalAlpha = 0.2;
+    pen.fillRect(left, top + height - level, right - left, level);
+    pen.globalAlpha = 0.9;
+    pen.fillRect(left, top + height - level - 1, right - left, 1);
+    if (highest > level) pen.fillRect(left, top + height - highest - 1, 1, highest - level);
+    highest = 0;
+  }
+}
