@@ -66,6 +66,7 @@ const lineColumns = ({ run, analysis }: Subject): Column<LineCost>[] => [
     isFigure: true,
     cell: ({ totalUs, isEstimate }) => (totalUs ? roughly(formatDuration(totalUs), isEstimate) : "–"),
   },
+  { title: "Operations", isFigure: true, cell: ({ operations }) => (operations ? formatCount(operations) : "–") },
   { title: "Kernels", cell: ({ kernels }) => kernels.map(({ kernel }) => run.kernels[kernel].name).join(" ") },
 ];
 

@@ -1,13 +1,14 @@
 /** Divides kernels' time among source lines, functions and chains of calls. */
 import type { SourceExpression } from "../../compiler/program-map.ts";
 import type { KernelStatistics } from "../run.ts";
-import type { Analysis, Frame, Group, LineCost } from "./shapes.ts";
+import type { Analysis, Frame, Group, LineCost, LineShare } from "./shapes.ts";
 import { greatest, total } from "./sums.ts";
 
 /** A kernel's time in one expression, reached by one chain of calls. */
 interface Portion {
   readonly kernel: number;
   readonly us: number;
+  readonly operations?: number;
   /** The expression and the calls that led to it, innermost first. Empty if the kernel has no source. */
   readonly chain: readonly SourceExpression[];
 }
@@ -24,9 +25,16 @@ export function chainOf(source: SourceExpression): SourceExpression[] {
 
 function portionsOf(kernels: readonly KernelStatistics[]): Portion[] {
   return kernels.flatMap(({ work, sources, totalUs }, kernel) => {
-    const lines = work?.lines.length ? work.lines : sources.slice(0, 1).map((source) => ({ source, share: 1 }));
+    const lines: readonly LineShare[] = work?.lines.length
+      ? work.lines
+      : sources.slice(0, 1).map((source) => ({ source, share: 1 }));
     if (lines.length === 0) return [{ kernel, us: totalUs, chain: [] }];
-    return lines.map(({ source, share }) => ({ kernel, us: share * totalUs, chain: chainOf(source) }));
+    return lines.map(({ source, share, operations }) => ({
+      kernel,
+      us: share * totalUs,
+      operations,
+      chain: chainOf(source),
+    }));
   });
 }
 
@@ -82,10 +90,12 @@ export class Attribution {
     );
     const lines = [...Map.groupBy(visits, ({ line }) => line).values()].map((all) => {
       const own = all.filter(({ depth }) => depth === 0);
+      const isCounted = own.every(({ us, operations }) => us === 0 || operations !== undefined);
       return {
         source: (greatest(own, ({ us }) => us) ?? all[0]).source,
         selfUs: timeOf(own),
         totalUs: timeOf(all),
+        ...(isCounted && { operations: total(own, ({ operations = 0 }) => operations) }),
         isEstimate: this.#isEstimate(timeOf(own) > 0 ? own : all),
         kernels: this.#byKernel(all),
       };

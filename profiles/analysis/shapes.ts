@@ -34,7 +34,7 @@ export interface Work {
   readonly wideEffort: number;
   readonly effort: number;
   /** An estimate of how the kernel's time divides, greatest first. The shares add up to 1. */
-  readonly lines: readonly { readonly source: SourceExpression; readonly share: number }[];
+  readonly lines: readonly LineShare[];
   /** The access that wastes most, by using only part of each piece of memory that it fetches. */
   readonly scattered?: ArrayUse & {
     readonly isWrite: boolean;
@@ -49,6 +49,13 @@ export interface Work {
   readonly serial?: { readonly source: SourceExpression; readonly width: number; readonly isWhole: boolean };
   /** Why the compiler needs the array that the kernel fills, if the source does not ask for it. */
   readonly inserted?: string;
+}
+
+export interface LineShare {
+  readonly source: SourceExpression;
+  readonly share: number;
+  /** On numbers of any type. Absent if a loop's length depends on data. */
+  readonly operations?: number;
 }
 
 interface ArrayUse {
@@ -83,7 +90,7 @@ export interface Analysis {
   /** For each of the run's kernels, in their order. */
   readonly rates: readonly Rates[];
   /** For each kernel, the lines of the expressions in it and their estimated shares of its time, greatest first. */
-  readonly kernelLines: readonly Work["lines"][];
+  readonly kernelLines: readonly (readonly LineShare[])[];
   readonly groups: Readonly<Record<"function" | "kind", readonly Group[]>>;
   /** Costliest first. */
   readonly lines: readonly LineCost[];
@@ -120,6 +127,8 @@ export interface LineCost {
   /** Of the line's own work, and with that of the functions that it calls. */
   readonly selfUs: number;
   readonly totalUs: number;
+  /** The line's own, if all of them are known. */
+  readonly operations?: number;
   readonly isEstimate: boolean;
   /** Costliest first, with their time in `totalUs`. A kernel that the line was fused into may have none. */
   readonly kernels: readonly { readonly kernel: number; readonly us: number }[];

@@ -89,14 +89,24 @@ function leastBytes({ arrays }: KernelCosts, accesses: readonly Access[], count:
 
 function linesOf({ places, parts, accesses, arrays }: KernelCosts, all: Count): Work["lines"] {
   const weights = places.map(() => 0);
-  for (const { place, times, effort, wideEffort } of parts) weights[place] += (effort + 2 * wideEffort) * all(times);
+  const operations = places.map(() => 0);
+  const unknown = new Set(parts.flatMap(({ certainty, place }) => (certainty === "unknown" ? [place] : [])));
+  for (const { place, times, effort, wideEffort, f32, f64, integer } of parts) {
+    const count = all(times);
+    weights[place] += (effort + 2 * wideEffort) * count;
+    operations[place] += (f32 + f64 + integer) * count;
+  }
   for (const { place, array, distinct } of accesses) {
     const { elementBytes, length } = arrays[array];
     weights[place] += effortPerByte * elementBytes * Math.min(all(distinct), all(length));
   }
   const whole = total(weights, (weight) => weight);
   return places
-    .map((source, at) => ({ source, share: weights[at] / whole }))
+    .map((source, at) => ({
+      source,
+      share: weights[at] / whole,
+      ...(!unknown.has(at) && { operations: operations[at] }),
+    }))
     .filter(({ share }) => share > 0)
     .sort((a, b) => b.share - a.share);
 }

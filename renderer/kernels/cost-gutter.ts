@@ -3,7 +3,7 @@ import { RangeSet } from "@codemirror/state";
 import { gutter, GutterMarker, type EditorView } from "@codemirror/view";
 import type { SourceRange } from "../../compiler/syntax/source.ts";
 import type { LineCost } from "../../profiles/analysis/shapes.ts";
-import { formatDuration, formatShare, roughly } from "../../profiles/format.ts";
+import { formatCount, formatDuration, formatShare, roughly } from "../../profiles/format.ts";
 import type { KernelStatistics } from "../../profiles/run.ts";
 import { markLayer } from "../editor/code-view.ts";
 import type { Extent } from "../editor/places.ts";
@@ -46,14 +46,14 @@ class CostMarker extends GutterMarker {
   }
 
   #hint(wholeUs: number): string {
-    const { selfUs, totalUs, isEstimate, kernels } = this.#cost;
+    const { selfUs, totalUs, operations, isEstimate, kernels } = this.#cost;
     const time = (us: number) => `${formatDuration(us)} (${formatShare(us / wholeUs)})`;
     const part = ({ kernel, us }: LineCost["kernels"][number]) => {
       const { name, totalUs: whole } = this.#shown.run.kernels[kernel];
       return `${name}: ${us < 0.9999 * whole ? `≈${formatDuration(us)} of ` : ""}${formatDuration(whole)}`;
     };
     return [
-      selfUs > 0 && `This line: ${time(selfUs)}`,
+      selfUs > 0 && `This line: ${time(selfUs)}${operations ? `, for ${formatCount(operations)} operations` : ""}`,
       totalUs > 1.001 * selfUs && `With the functions that it calls: ${time(totalUs)}`,
       ...kernels.slice(0, 10).map(part),
       isEstimate && "≈ A fused kernel's time is divided among its lines by an estimate of their work.",

@@ -80,6 +80,7 @@ test("a fused kernel's time goes mostly to the line with the work, as an estimat
   const { run } = await record("c", "fused", "[1000]f32");
   const { lines, flame } = analyse(run);
   assert.deepEqual([lines[0].source.definition, lines[0].isEstimate], ["heavy", true]);
+  assert.equal(lines[0].operations, 1000 * 100 * 2);
   assert.ok(lines[0].selfUs > 0.9 * flame.us);
   assert.deepEqual([flame.name, flame.children[0].name, flame.children[0].children[0].kernel], ["fused", "heavy", 0]);
 });
