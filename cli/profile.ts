@@ -1,4 +1,5 @@
 /** `kenaz profile`. */
+import { readFileSync } from "node:fs";
 import type { Backend } from "../compiler/program-map.ts";
 import { recordRun } from "../profiles/record.ts";
 import type { Input } from "../profiles/run.ts";
@@ -17,9 +18,14 @@ export interface ProfileOptions extends ShowOptions {
   readonly random?: string;
   readonly runs?: number;
   readonly counters?: true;
+  readonly kernels?: string;
 }
 
-function inputOf({ input, values, random }: ProfileOptions): Input | undefined {
+export function inputOf({
+  input,
+  values,
+  random,
+}: Pick<ProfileOptions, "input" | "values" | "random">): Input | undefined {
   if (input !== undefined) return { kind: "file", path: input === "-" ? "/dev/stdin" : input };
   if (values !== undefined) return { kind: "values", text: values };
   return random === undefined ? undefined : { kind: "random", shapes: random };
@@ -28,7 +34,18 @@ function inputOf({ input, values, random }: ProfileOptions): Input | undefined {
 export const profile = (path: string, options: ProfileOptions) =>
   withStore(async (store) => {
     const { backend, device, entry, toolchain, counters, runs: repetitions } = options;
-    const request = { path, backend, device, entry, toolchain, repetitions, counters, input: inputOf(options) };
+    const kernels = options.kernels && new TextDecoder().decode(readFileSync(options.kernels));
+    const request = {
+      kernels,
+      path,
+      backend,
+      device,
+      entry,
+      toolchain,
+      repetitions,
+      counters,
+      input: inputOf(options),
+    };
     const outcome = await withControl((control) => recordRun(request, { store, ...control }));
     if (outcome.ok) showRun(store, outcome.run, options);
     else reportFailure(outcome.failure);

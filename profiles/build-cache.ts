@@ -17,7 +17,10 @@ export interface Files {
   readonly deviceCache: string;
 }
 
-export type Program = Generated & Files;
+export interface Program extends Generated, Files {
+  /** Set if the user's kernels stand in for the generated ones. `options` then make the executable load them. */
+  readonly edit?: { readonly of: "source" | "ptx"; readonly options: readonly string[] };
+}
 
 interface Manifest<Facts = object> {
   readonly facts: Facts;

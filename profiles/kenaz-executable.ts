@@ -33,7 +33,13 @@ export const factsOf = ({ subject, target, compiler }: Provenance, { input }: Si
 export function kenazExecutable(program: Program, provenance: Provenance): Executable {
   const { subject, target, scratch, compileUs } = provenance;
   const device = target.selector ? ["-d", target.selector] : [];
-  const args = ["-e", subject.entry.name, `--cache-file=${program.deviceCache}`, ...device];
+  const args = [
+    "-e",
+    subject.entry.name,
+    `--cache-file=${program.deviceCache}`,
+    ...device,
+    ...(program.edit?.options ?? []),
+  ];
   const untraced = ({ repetitions }: Sitting) => Array<Measurement>(repetitions).fill("untraced");
   const launchOf = (sitting: Sitting) => ({
     ...{ executable: program.executable, map: program.map, facts: factsOf(provenance, sitting) },
@@ -58,6 +64,7 @@ export function kenazExecutable(program: Program, provenance: Provenance): Execu
         ...recording.run,
         ...(!failure && (await describeOutput(stdoutFile))),
         ...(!failure && counters && { counters: await readCounters(recording.run, again, scratch, sitting) }),
+        ...(program.edit && { editedKernels: program.edit.of, tags: ["edited"] }),
         overheads: { ...overheads, compileUs, buildUs: subject.checkUs + program.buildUs },
       };
       const code = collectCode(target.backend, program.hostCode, program.deviceCode, exit.dumps);

@@ -24,3 +24,8 @@ export const mostHexDumpBytes = 2 ** 20;
 /** Of a traced program: the end of what it printed, and its compiled code. */
 export const mostKeptOutputBytes = 2 ** 16;
 export const mostTracedCodeBytes = 2 ** 25;
+
+export const mostDumpFileBytes = 64e6;
+
+/** Oclgrind simulates every thread, at some thousands of array elements a second. */
+export const mostSimulatedInputBytes = 16e6;

@@ -27,4 +27,5 @@ export const runRequestSchema: z.ZodType<RunRequest> = z.object({
   repetitions: z.int().min(1).max(mostRepetitions).optional(),
   filter: traceFilterSchema.optional(),
   counters: z.boolean().optional(),
+  kernels: z.string().optional(),
 });

@@ -39,6 +39,8 @@ export interface RunRequest {
   readonly filter?: TraceFilter;
   /** Runs one more process, to read hardware counters. */
   readonly counters?: boolean;
+  /** Kernel source or PTX, to run in place of the generated kernels. */
+  readonly kernels?: string;
 }
 
 /** Which events the timeline keeps. Totals count them all. */
@@ -127,6 +129,8 @@ export interface Run extends RunSummary {
   readonly command?: readonly string[];
   readonly traced?: TracedDetails;
   readonly counters?: Counters;
+  /** What ran in place of the generated kernels. */
+  readonly editedKernels?: "source" | "ptx";
   readonly deviceDescription?: DeviceDescription;
   readonly ceilings?: Ceilings;
   readonly conditions?: Conditions;

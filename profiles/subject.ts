@@ -16,16 +16,25 @@ export interface Subject {
   readonly entry: EntryPoint;
   readonly offers: readonly OfferedInput[];
   readonly checkUs: number;
+  /** Kernel source or PTX, in place of what a compiler makes. */
+  readonly kernels?: string;
 }
 
-export function checkSubject(request: Pick<RunRequest, "path" | "unsaved" | "entry">): Subject {
+export function checkSubject(request: Pick<RunRequest, "path" | "unsaved" | "entry" | "kernels">): Subject {
   const path = resolve(request.path);
   const started = performance.now();
   const { diagnostics, entryPoints, sources } = checkFile(path, request.unsaved);
   if (diagnostics.some(isError)) throw new ProgramError(diagnostics.filter(isError));
   const checkUs = 1000 * (performance.now() - started);
   const entry = chooseEntry(entryPoints, request.entry);
-  return { path, sources, entry, offers: offeredInputs(path, sources[0].text, entry), checkUs };
+  return {
+    path,
+    sources,
+    entry,
+    offers: offeredInputs(path, sources[0].text, entry),
+    checkUs,
+    kernels: request.kernels,
+  };
 }
 
 export interface PreparedInput {

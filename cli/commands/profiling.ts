@@ -31,6 +31,7 @@ export const profiling: readonly Declaration[] = [
           "timed repetitions (default: until the time is known well)",
           wholeNumber(1, mostRepetitions),
         )
+        .option("--kernels <file>", "run this kernel source or PTX, as kenaz code --editable prints it")
         .option("--counters", "also read hardware counters (CUDA)")
         .addOption(showOption())
         .option("--json", "print the run as JSON")

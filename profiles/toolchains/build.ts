@@ -1,6 +1,7 @@
 /** Builds a program for measuring, with any toolchain. */
 import { cachedBuild } from "../build-cache.ts";
 import { compilerVersion } from "../compiler-version.ts";
+import { RunError } from "../failure.ts";
 import { kenazExecutable, type Provenance } from "../kenaz-executable.ts";
 import type { Executable } from "../trial.ts";
 import type { Definition } from "./registry.ts";
@@ -11,10 +12,17 @@ export interface BuildRequest extends Pick<Provenance, "subject" | "target" | "s
 
 /** This Kenaz compiles on the calling thread. */
 export async function buildWith(toolchain: Definition, request: BuildRequest): Promise<Executable> {
+  if (toolchain.origin !== "built in" && request.subject.kernels !== undefined) {
+    throw new RunError("input", `Edited kernels cannot be run with the toolchain ${toolchain.name}.`);
+  }
   if (toolchain.origin !== "built in") return (await import("./command-build.ts")).buildByCommand(toolchain, request);
   const { subject, target, scratch, signal } = request;
   const started = performance.now();
-  const program = await cachedBuild(subject.sources, target.backend, scratch, signal);
+  let program = await cachedBuild(subject.sources, target.backend, scratch, signal);
+  if (subject.kernels !== undefined) {
+    const { withEditedKernels } = await import("../code/edits.ts");
+    program = await withEditedKernels(program, target.backend, subject.kernels, scratch, signal);
+  }
   const compileUs = subject.checkUs + 1000 * (performance.now() - started);
   const compiler = { toolchain: toolchain.name, compilerVersion: compilerVersion() };
   return kenazExecutable(program, { subject, target, scratch, compiler, compileUs });
