@@ -1,0 +1,127 @@
+/** The JSON of `futhark bench`, with or without profiles, and a bare report of `futhark_context_report`, as runs. */
+import { readFileSync, statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import * as z from "zod/mini";
+import type { SourceText } from "../../compiler/driver/sources.ts";
+import { EventKind } from "../../native/events.ts";
+import type { RunFacts } from "../collector.ts";
+import { hashOf } from "../parts.ts";
+import type { Recording } from "../store.ts";
+import { describeKernel } from "../toolchains/futhark-report.ts";
+import type { FileFacts } from "./import.ts";
+import { NamedEvents } from "./named-events.ts";
+import { parseAs, Refusal } from "./refusal.ts";
+
+const size = z.number().check(z.nonnegative());
+const bytesBySpace = z.record(z.string(), z.number());
+
+const eventSchema = z.object({
+  name: z.string(),
+  duration: size,
+  provenance: z.optional(z.string()),
+  /** 0.25.27 gives a launch's shape in words, and 0.25.32 as details. */
+  description: z._default(z.string(), ""),
+  details: z.catch(z.partial(z.object({ grid: z.array(size), block: z.array(size), "shared memory": size })), {}),
+});
+type Event = z.infer<typeof eventSchema>;
+
+const reportSchema = z.object({ events: z.array(eventSchema), memory: z.optional(bytesBySpace) });
+const resultSchema = z.object({
+  runtimes: z.array(size),
+  bytes: z.nullish(bytesBySpace),
+  profiling: z.nullish(reportSchema),
+});
+const programsSchema = z.record(z.string(), z.object({ datasets: z.record(z.string(), z.unknown()) }));
+
+const isReport = (json: object) => "events" in json && Array.isArray(json.events);
+
+export const isBenchResults = (json: unknown): boolean =>
+  isReport(json as object) || Object.values(json as object).some((program) => "datasets" in Object(program));
+
+function shapeOf({ description, details }: Event) {
+  const figures = (name: string) => new RegExp(`${name}=\\(?([\\d,]+)`).exec(description)?.[1].split(",").map(Number);
+  const bytes = details["shared memory"] ?? figures("shared memory")?.[0];
+  return { blocks: details.grid ?? figures("grid"), threads: details.block ?? figures("block"), bytes };
+}
+
+function copyKindOf(name: string): EventKind | undefined {
+  if (!/^copy[_ ]/.test(name)) return undefined;
+  if (/from.dev|to.host/.test(name)) return EventKind.copyToHost;
+  return /dev.to.dev|on.dev/.test(name) ? EventKind.copyOnDevice : EventKind.copyToDevice;
+}
+
+/** Only if it has not changed since the results were written, as their lines would be another text's. */
+function sourceAt(path: string, { startedAt }: FileFacts): SourceText[] {
+  const status = path.endsWith(".fut") ? statSync(path, { throwIfNoEntry: false }) : undefined;
+  const isAsItWas = status?.isFile() && status.mtime.toISOString() <= startedAt;
+  return isAsItWas ? [{ path, text: new TextDecoder().decode(readFileSync(path)).replace(/\r\n?/g, "\n") }] : [];
+}
+
+/** A report has durations and no starts, so its events are laid end to end. */
+function recordingOf(
+  events: readonly Event[],
+  memory: Record<string, number>,
+  file: FileFacts,
+  facts: Partial<RunFacts>,
+): Recording {
+  const folder = dirname(file.path);
+  const places = [...new Set(events.map(({ provenance }) => provenance))];
+  const files = places.flatMap((place) =>
+    describeKernel("", place, folder).sources.flatMap((it) => [it, ...it.callers]),
+  );
+  const sources = [...new Set([facts.path ?? [], files.map(({ file }) => file)].flat())].flatMap((path) =>
+    sourceAt(path, file),
+  );
+  const named = new NamedEvents();
+  let start = 0;
+  for (const event of events) {
+    // The multicore back end reports each task, and then its loops again.
+    if (/^futhark_mc_.*_parloop_\d/.test(event.name)) continue;
+    const describe = (name: string) => describeKernel(name, event.provenance, folder, sources);
+    const shape = shapeOf(event);
+    const copyKind = shape.blocks ? undefined : copyKindOf(event.name);
+    const reference = copyKind
+      ? named.site(event.name, describe("").sources.at(0))
+      : named.kernel(event.name, describe);
+    const queue = named.queue({ key: "", name: "Device" }, false);
+    named.add({
+      kind: copyKind ?? EventKind.launch,
+      reference,
+      queue,
+      start,
+      end: (start += 1000 * event.duration),
+      ...shape,
+    });
+  }
+  const onDevice = Object.entries(memory).filter(([space]) => space.includes("device"));
+  const peakBytes = Math.round(
+    Math.max(0, ...(onDevice.length > 0 ? onDevice : Object.entries(memory)).map(([, bytes]) => bytes)),
+  );
+  const backend = onDevice.length > 0 ? "cuda" : named.hasKernels ? "multicore" : "c";
+  return { ...named.recording("synchronous", { ...file, origin: "imported", backend, peakBytes, ...facts }), sources };
+}
+
+/** A run for each data set of each entry point. Paths are taken from the file's folder. */
+export function benchRecordings(json: unknown, file: FileFacts): Recording[] {
+  if (isReport(json as object)) {
+    const { events, memory = {} } = parseAs(reportSchema, json);
+    return [recordingOf(events, memory, file, {})];
+  }
+  const recordings = Object.entries(parseAs(programsSchema, json)).flatMap(([key, { datasets }]) => {
+    const [, program = key, entry = "main"] = /^(.*\.fut):([^/]+)$/s.exec(key) ?? [];
+    return Object.entries(datasets).map(([inputLabel, result]) => {
+      const facts = { path: resolve(dirname(file.path), program), entry, inputLabel, inputHash: hashOf(inputLabel) };
+      if (typeof result === "string") {
+        const failure = { kind: "run", message: result.trim().replace(/^Error: /, "") } as const;
+        return recordingOf([], {}, file, { ...facts, samplesUs: [], status: "crashed", failure });
+      }
+      const { runtimes, bytes, profiling } = parseAs(resultSchema, result, key, "datasets", inputLabel);
+      return recordingOf(profiling?.events ?? [], bytes ?? profiling?.memory ?? {}, file, {
+        ...facts,
+        samplesUs: runtimes,
+      });
+    });
+  });
+  if (recordings.length === 0) throw new Refusal("it has no results");
+  return recordings;
+}
