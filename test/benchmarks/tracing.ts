@@ -1,0 +1,109 @@
+/**
+ * What tracing costs on a GPU, and how kernels' times agree with those of Nsight Compute, if `ncu` is on the path.
+ *
+ *   node --stack-size=7000 test/benchmarks/tracing.ts [cuda|opencl] [SIZE]
+ */
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { buildExecutable } from "../../compiler/driver/build.ts";
+import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
+import { EventKind, launch, measurements } from "../../native/index.ts";
+import { quartiles } from "../../profiles/statistics.ts";
+
+const [backend = "cuda", size = "50000000"] = process.argv.slice(2);
+const median = (samples) => quartiles(samples).median;
+const percent = (ratio) => `${ratio < 1 ? "" : "+"}${(100 * ratio - 100).toFixed(1)}%`;
+const push = (lists, key, value) => (lists[key] ??= []).push(value);
+
+/** Untraced and timeline calls take turns in one process, after a few of each to warm up. */
+const turns = Array(15).fill(["untraced", "timeline"]).flat();
+const plan = ["warmUp", ...turns, "synchronous"];
+const warmUpCalls = 7;
+
+await withScratchFolder(async (scratch) => {
+  const executable = join(scratch, "tracing");
+  const { map } = await buildExecutable({
+    path: join(import.meta.dirname, "tracing.fut"),
+    backend,
+    output: executable,
+  });
+  const cache = `--cache-file=${join(scratch, "cache")}`;
+
+  async function measure(entry, input) {
+    const [callsUs, kernelsUs] = [{}, { synchronous: {}, timeline: {} }];
+    let [measurement, call] = ["", 0];
+    function onEvents({ count, kind, detail, reference, start, end }) {
+      for (let row = 0; row < count; row++) {
+        const us = (end[row] - start[row]) / 1000;
+        if (kind[row] === EventKind.beginRepetition) [measurement, call] = [measurements[detail[row]], reference[row]];
+        else if (call < warmUpCalls) continue;
+        else if (kind[row] === EventKind.endRepetition) push(callsUs, measurement, us);
+        else if (kind[row] === EventKind.launch) push(kernelsUs[measurement], map.kernels[reference[row]].name, us);
+      }
+    }
+    const options = { executable, args: ["-n", "-e", entry, cache], stdin: Buffer.from(input), repetitions: plan };
+    const { status, stderr, device } = await launch({ ...options, onEvents });
+    if (status !== 0) throw new Error(stderr.bytes.toString());
+    const [untraced, timeline] = [callsUs.untraced, callsUs.timeline].map(median);
+    return { device, untraced, timeline, kernelsUs, launches: Object.values(kernelsUs.synchronous).flat().length };
+  }
+
+  /** With no event stream, as a user runs it. */
+  function alone(entry, input, ...args) {
+    const times = join(scratch, "times");
+    spawnSync(executable, ["-n", "-e", entry, "-r", "15", "-t", times, ...args], { input, stdio: ["pipe", 1, 2] });
+    return median(readFileSync(times, "utf8").trim().split("\n").map(Number));
+  }
+
+  function nsight(entry, input) {
+    const controls = ["--clock-control", "none", "--cache-control", "none", "--launch-count", "16"];
+    const args = [...controls, "--metrics", "gpu__time_duration.sum", "--print-units", "base", "--csv"];
+    const { stdout } = spawnSync("ncu", [...args, executable, "-n", "-e", entry, cache], { input, encoding: "utf8" });
+    const rows = (stdout ?? "").match(/^".*"$/gm)?.map((line) => line.slice(1, -1).split('","')) ?? [];
+    const timesUs = {};
+    const [name, value] = ["Kernel Name", "Metric Value"].map((title) => rows[0]?.indexOf(title));
+    for (const row of rows.slice(1)) push(timesUs, row[name], Number(row[value].replaceAll(",", "")) / 1000);
+    return timesUs;
+  }
+
+  const small = {};
+  for (const entry of ["stencil", "converge"]) {
+    const { device, untraced, timeline, launches } = await measure(entry, "4096 2000");
+    if (entry === "stencil")
+      console.log(`${device.name}, ${backend}\n\nMicroseconds for each launch of a tiny kernel:`);
+    const each = (us) => (us / launches).toFixed(2);
+    const unwatched = alone(entry, "4096 2000", cache);
+    small[entry] = {
+      alone: each(unwatched),
+      untraced: each(untraced),
+      timeline: each(timeline),
+      added: each(timeline - untraced),
+    };
+  }
+  console.table(small);
+
+  const large = {};
+  for (const entry of ["stream", "stencil", "arithmetic", "prefix"]) {
+    const input = `${entry === "arithmetic" ? size / 4 : size} 20`;
+    const { untraced, timeline, kernelsUs } = await measure(entry, input);
+    const [name, times] = Object.entries(kernelsUs.synchronous).sort(
+      ([, a], [, b]) => b.length * median(b) - a.length * median(a),
+    )[0];
+    const theirs = backend === "cuda" ? nsight(entry, input)[name] : undefined;
+    const shown = (us) => `${us.toFixed(1)}${theirs ? ` (${percent(us / median(theirs))})` : ""}`;
+    large[entry] = {
+      ...(theirs && { ncu: median(theirs).toFixed(1) }),
+      ...{ synchronous: shown(median(times)), timeline: shown(median(kernelsUs.timeline[name])) },
+      "a timeline adds": percent(timeline / untraced),
+    };
+  }
+  console.log("Microseconds for a large kernel:");
+  console.table(large);
+
+  if (backend !== "cuda") return;
+  // The macro turns each kernel's stopwatch into an unused pointer.
+  const withIt = alone("stream", `${size} 20`, cache);
+  const without = alone("stream", `${size} 20`, "--nvrtc-option=-Dkz_timed(stamps)=*unused=0");
+  console.log(`A stopwatch that is off adds ${percent(withIt / without)} to an untraced kernel.`);
+});
