@@ -1,17 +1,11 @@
 /** `kenaz autotune`. */
 import type { Backend } from "../compiler/program-map.ts";
+import { RunError } from "../profiles/failure.ts";
 import { formatCount, formatDuration, plural } from "../profiles/format.ts";
 import type { Input } from "../profiles/run.ts";
-import type {
-  Trial,
-  TunedInput,
-  TunedParameter,
-  TuneRequest,
-  Tuning,
-  TuningProgress,
-} from "../profiles/tuning/shapes.ts";
+import type { Trial, TunedInput, TunedParameter, TuneRequest, Tuning } from "../profiles/tuning/shapes.ts";
 import { tune } from "../profiles/tuning/tune.ts";
-import { Interruption } from "./interruption.ts";
+import { withControl } from "./control.ts";
 import { printJson } from "./report.ts";
 import { showStatus } from "./status.ts";
 import { formatTable, printable, shortPath, type Column } from "./table.ts";
@@ -80,25 +74,26 @@ function describeTuning({ backend, parameters, trials, inputs, speedup, file }: 
 }
 
 export async function autotune(path: string, options: AutotuneOptions): Promise<void> {
-  const interruption = new Interruption();
   let told = 0;
-  function onProgress({ message, trials }: TuningProgress): void {
-    if (message !== "Compiling") interruption.listen();
+  function tell(trials: readonly Trial[] = []): void {
     showStatus();
     for (const trial of trials.slice(told)) {
       if (options.verbose || trial.problem?.startsWith("The result changes")) console.error(describeTrial(trial));
     }
     told = trials.length;
-    showStatus(`${message}…`);
   }
-  try {
-    const tuning = await tune(requestOf(path, options), { signal: interruption.signal, onProgress });
-    onProgress({ ...tuning, message: "Done" });
-    showStatus();
-    if (options.json) printJson(tuning);
-    else console.log(describeTuning(tuning));
-  } catch (error) {
-    showStatus();
-    if (!interruption.signal.aborted) throw error;
-  }
+  const tuning = await withControl(({ signal, onProgress }) =>
+    tune(requestOf(path, options), {
+      signal,
+      onProgress(progress) {
+        tell(progress.search?.trials);
+        onProgress(progress);
+      },
+    }).catch((error: unknown) => {
+      throw signal.aborted ? new RunError("cancelled", "The search was cancelled, and nothing was written.") : error;
+    }),
+  );
+  tell(tuning.trials);
+  if (options.json) printJson(tuning);
+  else console.log(describeTuning(tuning));
 }

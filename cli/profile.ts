@@ -17,6 +17,7 @@ export interface ProfileOptions extends ShowOptions {
   readonly values?: string;
   readonly random?: string;
   readonly runs?: number;
+  readonly tuning?: boolean;
   readonly counters?: true;
   readonly kernels?: string;
 }
@@ -44,6 +45,7 @@ export const profile = (path: string, options: ProfileOptions) =>
       toolchain,
       repetitions,
       counters,
+      isUntuned: options.tuning === false,
       input: inputOf(options),
     };
     const outcome = await withControl((control) => recordRun(request, { store, ...control }));

@@ -2,6 +2,7 @@
 import type { Backend, EntryPoint } from "../compiler/program-map.ts";
 import type { Diagnostic } from "../compiler/syntax/diagnostics.ts";
 import type { Analysis } from "../profiles/analysis/shapes.ts";
+import type { Format } from "../profiles/exchange/formats.ts";
 import type { RunFilter } from "../profiles/history/search.ts";
 import type {
   CodeDump,
@@ -13,6 +14,7 @@ import type {
   RunRequest,
   RunSummary,
 } from "../profiles/run.ts";
+import type { StoredRequests } from "./stored-requests.ts";
 import type { TimelineRequests } from "./timeline-requests.ts";
 
 /** Texts cross the bridge with `\n` line endings and no byte order mark. */
@@ -60,7 +62,7 @@ export interface RunDetails {
 }
 
 /** A request that shows a dialog gives `undefined` or `false` if the user backs out. */
-export interface Requests extends TimelineRequests {
+export interface Requests extends TimelineRequests, StoredRequests {
   restore(): Session;
   /** Gives `undefined` if there is no such file. */
   open(path: string): OpenFile | undefined;
@@ -92,7 +94,11 @@ export interface Requests extends TimelineRequests {
   compare(before: number, after: number): Comparison;
 }
 
-export type Panel = "kernels" | "advice" | "timeline" | "memory" | "compare" | "output" | "problems";
+export type Panel =
+  "kernels" | "advice" | "timeline" | "memory" | "compare" | "history" | "tune" | "output" | "problems";
+
+export type CatalogueCommand =
+  "edit-run" | "pin-run" | "delete-run" | "import-runs" | "export-comparison" | `export-${Format}`;
 
 export type Command =
   | "new-file"
@@ -108,6 +114,7 @@ export type Command =
   | "focus-editor"
   | "run"
   | "cancel"
+  | CatalogueCommand
   | `show-${Panel}`;
 
 export type Notification =

@@ -16,7 +16,7 @@ const themeItem = (label: string, theme: typeof nativeTheme.themeSource): Item =
 });
 
 export function installMenus(window: BrowserWindow): void {
-  const item = (label: string, command: Command, accelerator: string): Item => ({
+  const item = (label: string, command: Command, accelerator?: string): Item => ({
     id: command,
     label,
     accelerator,
@@ -34,6 +34,18 @@ export function installMenus(window: BrowserWindow): void {
     separator,
     item("&Save", "save", "CmdOrCtrl+S"),
     item("Save &As…", "save-as", "CmdOrCtrl+Shift+S"),
+    separator,
+    item("&Import Runs…", "import-runs"),
+    {
+      label: "&Export Run",
+      submenu: [
+        item("As a &Kenaz File…", "export-kenaz"),
+        item("As an &HTML Report…", "export-html"),
+        item("As an HTML Report of the &Comparison…", "export-comparison"),
+        item("As a &Perfetto Trace…", "export-perfetto"),
+        item("As CS&V…", "export-csv"),
+      ],
+    },
     separator,
     item("&Close File", "close-file", "CmdOrCtrl+W"),
     { role: "quit", accelerator: "CmdOrCtrl+Q" },
@@ -53,6 +65,8 @@ export function installMenus(window: BrowserWindow): void {
     item("Time&line", "show-timeline", "CmdOrCtrl+Shift+T"),
     item("&Memory", "show-memory", "CmdOrCtrl+2"),
     item("&Compare", "show-compare", "CmdOrCtrl+3"),
+    item("&History", "show-history", "CmdOrCtrl+Shift+H"),
+    item("T&une", "show-tune"),
     item("&Output", "show-output", "CmdOrCtrl+4"),
     item("&Problems", "show-problems", "CmdOrCtrl+5"),
     separator,
@@ -68,7 +82,14 @@ export function installMenus(window: BrowserWindow): void {
     { role: "resetZoom" },
     { role: "togglefullscreen" },
   ];
-  const run = [item("&Run", "run", "CmdOrCtrl+Enter"), item("&Cancel", "cancel", "CmdOrCtrl+.")];
+  const run = [
+    item("&Run", "run", "CmdOrCtrl+Enter"),
+    item("&Cancel", "cancel", "CmdOrCtrl+."),
+    separator,
+    item("&Name or Tag Run…", "edit-run"),
+    item("&Pin or Unpin as Baseline", "pin-run"),
+    item("&Delete Run", "delete-run"),
+  ];
 
   Menu.setApplicationMenu(
     Menu.buildFromTemplate([

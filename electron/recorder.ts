@@ -5,7 +5,7 @@ import { messageOf } from "./reply.ts";
 
 export class Recorder {
   readonly #engine: Engine;
-  #current: { readonly controller: AbortController; readonly outcome: Promise<RunOutcome> } | undefined;
+  #current: { readonly controller: AbortController; readonly outcome: Promise<unknown> } | undefined;
 
   constructor(engine: Engine) {
     this.#engine = engine;
@@ -15,21 +15,24 @@ export class Recorder {
     return this.#current !== undefined;
   }
 
-  record(request: RunRequest, onProgress: (progress: Progress) => void): Promise<RunOutcome> {
+  /** Nothing else is measured meanwhile. */
+  alone<Outcome>(work: (signal: AbortSignal) => Promise<Outcome>): Promise<Outcome> {
     if (this.#current) throw new Error("Another run is still being recorded.");
     const controller = new AbortController();
-    const { signal } = controller;
-    const outcome = this.#engine
-      .run("record", [request], { signal, onProgress })
-      .catch((error: unknown): RunOutcome => ({
+    const outcome = work(controller.signal).finally(() => (this.#current = undefined));
+    this.#current = { controller, outcome: Promise.allSettled([outcome]) };
+    return outcome;
+  }
+
+  record(request: RunRequest, onProgress: (progress: Progress) => void): Promise<RunOutcome> {
+    return this.alone((signal) =>
+      this.#engine.run("record", [request], { signal, onProgress }).catch((error: unknown): RunOutcome => ({
         ok: false,
         failure: signal.aborted
           ? { kind: "cancelled", message: "The run was cancelled." }
           : { kind: "crash", message: messageOf(error) },
-      }))
-      .finally(() => (this.#current = undefined));
-    this.#current = { controller, outcome };
-    return outcome;
+      })),
+    );
   }
 
   /** Resolves once the run's processes are gone. */

@@ -10,6 +10,7 @@ import { exampleCopy, firstExample } from "./examples.ts";
 import { fileDialogs } from "./file-dialogs.ts";
 import type { Recorder } from "./recorder.ts";
 import { replyOf } from "./reply.ts";
+import { storedHandlers, storedSchemas } from "./stored-requests.ts";
 import { timelineHandlers, timelineSchemas } from "./timeline-requests.ts";
 import { isOwnPage, notify } from "./window.ts";
 import type { Workspace } from "./workspace.ts";
@@ -22,7 +23,7 @@ export interface Services {
   readonly namedFiles: readonly string[];
 }
 
-type Handlers = {
+export type Handlers = {
   readonly [Name in keyof Requests]: (
     ...args: Parameters<Requests[Name]>
   ) => ReturnType<Requests[Name]> | Promise<ReturnType<Requests[Name]>>;
@@ -43,6 +44,7 @@ const dump = z.object({
 
 const schemas: { readonly [Name in keyof Requests]: z.ZodType<Parameters<Requests[Name]>> } = {
   ...timelineSchemas,
+  ...storedSchemas,
   restore: none,
   open: z.tuple([program]),
   chooseFile: none,
@@ -59,7 +61,7 @@ const schemas: { readonly [Name in keyof Requests]: z.ZodType<Parameters<Request
   devices: none,
   record: z.tuple([runRequestSchema]),
   cancel: none,
-  runs: z.tuple([z.object({ path: program.optional(), limit: positive })]),
+  runs: z.tuple([z.object({ path: program.optional(), search: z.string().optional(), limit: positive.optional() })]),
   details: z.tuple([positive]),
   code: z.tuple([dump]),
   strings: z.tuple([dump]),
@@ -73,10 +75,12 @@ async function neighbours(path: string): Promise<string[]> {
   return names.filter((name) => name.endsWith(".fut")).map((name) => join(dirname(path), name));
 }
 
-function handlersFor(window: BrowserWindow, { workspace, engine, recorder, namedFiles }: Services): Handlers {
+function handlersFor(window: BrowserWindow, services: Services): Handlers {
+  const { workspace, engine, recorder, namedFiles } = services;
   return {
     ...fileDialogs(window, workspace),
     ...timelineHandlers(engine),
+    ...storedHandlers(window, services),
     restore() {
       const { files, active } = workspace;
       return { files, active, toOpen: files.length + namedFiles.length > 0 ? namedFiles : [exampleCopy(firstExample)] };

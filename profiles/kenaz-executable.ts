@@ -12,6 +12,7 @@ import type { Run } from "./run.ts";
 import type { Subject } from "./subject.ts";
 import { readCounters } from "./trace/counters.ts";
 import type { Executable, Sitting } from "./trial.ts";
+import { optionsOf, settingsFor } from "./tuning/tuning-file.ts";
 
 /** Where and by what an executable was built. */
 export interface Provenance {
@@ -33,11 +34,13 @@ export const factsOf = ({ subject, target, compiler }: Provenance, { input }: Si
 export function kenazExecutable(program: Program, provenance: Provenance): Executable {
   const { subject, target, scratch, compileUs } = provenance;
   const device = target.selector ? ["-d", target.selector] : [];
+  const tuning = subject.tuningFile === undefined ? {} : settingsFor(program.map, subject.tuningFile);
   const args = [
     "-e",
     subject.entry.name,
     `--cache-file=${program.deviceCache}`,
     ...device,
+    ...optionsOf(tuning),
     ...(program.edit?.options ?? []),
   ];
   const untraced = ({ repetitions }: Sitting) => Array<Measurement>(repetitions).fill("untraced");
@@ -64,6 +67,7 @@ export function kenazExecutable(program: Program, provenance: Provenance): Execu
         ...recording.run,
         ...(!failure && (await describeOutput(stdoutFile))),
         ...(!failure && counters && { counters: await readCounters(recording.run, again, scratch, sitting) }),
+        ...(Object.keys(tuning).length > 0 && { tuning }),
         ...(program.edit && { editedKernels: program.edit.of, tags: ["edited"] }),
         overheads: { ...overheads, compileUs, buildUs: subject.checkUs + program.buildUs },
       };

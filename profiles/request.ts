@@ -16,7 +16,7 @@ export const traceFilterSchema: z.ZodType<TraceFilter> = z.object({
   kernel: z.string().optional(),
 });
 
-export const runRequestSchema: z.ZodType<RunRequest> = z.object({
+export const runRequestSchema = z.object({
   path: z.string().min(1),
   unsaved: z.record(z.string(), z.string()).optional(),
   entry: z.string().optional(),
@@ -27,5 +27,6 @@ export const runRequestSchema: z.ZodType<RunRequest> = z.object({
   repetitions: z.int().min(1).max(mostRepetitions).optional(),
   filter: traceFilterSchema.optional(),
   counters: z.boolean().optional(),
+  isUntuned: z.boolean().optional(),
   kernels: z.string().optional(),
-});
+}) satisfies z.ZodType<RunRequest>;

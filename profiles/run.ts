@@ -4,6 +4,7 @@ import type { PrimitiveType } from "../compiler/syntax/primitive-types.ts";
 import type { DeviceDescription, KernelResources } from "../native/events.ts";
 import type { Ceilings, Conditions, KernelFindings } from "./analysis/shapes.ts";
 import type { Counters } from "./trace/counters.ts";
+import type { Search, Settings } from "./tuning/shapes.ts";
 
 /** The arguments of an entry point. A test block's input is one of these too. */
 export type Input =
@@ -39,6 +40,8 @@ export interface RunRequest {
   readonly filter?: TraceFilter;
   /** Runs one more process, to read hardware counters. */
   readonly counters?: boolean;
+  /** Ignores the program's tuning file. */
+  readonly isUntuned?: boolean;
   /** Kernel source or PTX, to run in place of the generated kernels. */
   readonly kernels?: string;
 }
@@ -60,6 +63,8 @@ export interface Progress {
   readonly message: string;
   /** How much is done, from 0 to 1, of work that is more than one run. */
   readonly share?: number;
+  /** What the tuner has tried so far. */
+  readonly search?: Search;
 }
 
 export type FailureKind = "program" | "input" | "run" | "memory" | "device" | "tool" | "crash" | "store" | "cancelled";
@@ -135,7 +140,7 @@ export interface Run extends RunSummary {
   readonly ceilings?: Ceilings;
   readonly conditions?: Conditions;
   /** The parameters that a tuning file set. */
-  readonly tuning?: Readonly<Record<string, number>>;
+  readonly tuning?: Settings;
   readonly input: Input;
   readonly inputBytes: number;
   readonly samplesUs: readonly number[];

@@ -8,6 +8,7 @@ import { RunError } from "./failure.ts";
 import { inputFile } from "./input-file.ts";
 import { describeInput, offeredInputs } from "./inputs.ts";
 import type { Input, OfferedInput, Run, RunRequest } from "./run.ts";
+import { tuningFileOf } from "./tuning/tuning-file.ts";
 
 export interface Subject {
   readonly path: string;
@@ -18,9 +19,13 @@ export interface Subject {
   readonly checkUs: number;
   /** Kernel source or PTX, in place of what a compiler makes. */
   readonly kernels?: string;
+  /** It need not exist. */
+  readonly tuningFile?: string;
 }
 
-export function checkSubject(request: Pick<RunRequest, "path" | "unsaved" | "entry" | "kernels">): Subject {
+export function checkSubject(
+  request: Pick<RunRequest, "path" | "unsaved" | "entry" | "kernels" | "isUntuned">,
+): Subject {
   const path = resolve(request.path);
   const started = performance.now();
   const { diagnostics, entryPoints, sources } = checkFile(path, request.unsaved);
@@ -34,6 +39,7 @@ export function checkSubject(request: Pick<RunRequest, "path" | "unsaved" | "ent
     offers: offeredInputs(path, sources[0].text, entry),
     checkUs,
     kernels: request.kernels,
+    tuningFile: request.isUntuned ? undefined : tuningFileOf(path),
   };
 }
 

@@ -4,6 +4,7 @@
  */
 import { marginOf } from "./compare/significance.ts";
 import { cancellation, RunError } from "./failure.ts";
+import { commitOf } from "./history/commit.ts";
 import { defaultRepetitions, defaultTimingMs } from "./limits.ts";
 import type { Failure, Progress, RunRequest } from "./run.ts";
 import { quartiles } from "./statistics.ts";
@@ -90,7 +91,8 @@ export class Trial {
       }
       this.#spentMs += performance.now() - started;
     } else {
-      this.#first = await this.#executable.profile(sitting, this.#request);
+      const first = await this.#executable.profile(sitting, this.#request);
+      this.#first = { ...first, run: { ...first.run, commit: await commitOf(first.sources) } };
       this.#failure = this.#first.run.failure;
       this.#samplesUs.push(this.#first.run.samplesUs);
     }

@@ -32,6 +32,7 @@ export const profiling: readonly Declaration[] = [
           wholeNumber(1, mostRepetitions),
         )
         .option("--kernels <file>", "run this kernel source or PTX, as kenaz code --editable prints it")
+        .option("--no-tuning", "ignore the program's tuning file")
         .option("--counters", "also read hardware counters (CUDA)")
         .addOption(showOption())
         .option("--json", "print the run as JSON")

@@ -15,6 +15,8 @@ const threadOf: Readonly<Record<keyof Jobs, ThreadName>> = {
   compare: "reader",
   ...{ timelineOutline: "reader", timelineView: "reader", timelineStatistics: "reader", timelineSlice: "reader" },
   ...{ findSlice: "reader", memoryChart: "reader", allocations: "reader" },
+  ...{ history: "reader", relabel: "reader", deleteRuns: "reader", restoreRuns: "reader" },
+  ...{ importFile: "converter", exportFile: "converter", tune: "recorder" },
 };
 
 export class Engine {

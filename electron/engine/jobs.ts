@@ -10,6 +10,7 @@ import { recordRun } from "../../profiles/record.ts";
 import type { CodeDump, Progress, Run, RunOutcome, RunRequest } from "../../profiles/run.ts";
 import { openStore, type Store } from "../../profiles/store.ts";
 import type { CheckResult, DeviceChoice, RunDetails, RunFilter } from "../bridge.ts";
+import { storedJobs } from "./stored-jobs.ts";
 import { timelineJobs } from "./timeline-jobs.ts";
 
 export interface JobControl {
@@ -31,6 +32,7 @@ function storedRun(id: number): Run {
 
 export const jobs = (control: JobControl) => ({
   ...timelineJobs(store),
+  ...storedJobs(store, control),
   check: (path: string, texts: Readonly<Record<string, string>>): CheckResult => {
     const { diagnostics, entryPoints, files } = checkFile(path, texts);
     return {

@@ -5,7 +5,7 @@
  * extremes are tried first, and the values between are found by halving, only if an extreme gives hope.
  */
 import { quartiles } from "../statistics.ts";
-import type { Search, Settings, Trial, TunedParameter, TuningProgress } from "./shapes.ts";
+import type { Search, Settings, Trial, TunedParameter } from "./shapes.ts";
 
 export interface Parameter extends TunedParameter {
   /** In rising order. */
@@ -54,7 +54,7 @@ export class Searcher {
   readonly #parameters: readonly Parameter[];
   readonly #probe: Probe;
   readonly #defaults: readonly Outcome[];
-  readonly #onProgress: (progress: TuningProgress) => void;
+  readonly #onProgress: (message: string, search: Search) => void;
   readonly #trials: Trial[] = [];
   /** For each parameter that was searched, the best settings when that ended. */
   readonly #searched = new Map<Parameter, Settings>();
@@ -67,7 +67,7 @@ export class Searcher {
     parameters: readonly Parameter[],
     probe: Probe,
     defaults: readonly Outcome[],
-    onProgress: (progress: TuningProgress) => void,
+    onProgress: (message: string, search: Search) => void,
   ) {
     this.#parameters = parameters;
     this.#probe = probe;
@@ -100,7 +100,7 @@ export class Searcher {
   }
 
   #report(message: string): void {
-    this.#onProgress({ ...this.#search, message });
+    this.#onProgress(message, this.#search);
   }
 
   async #improve(parameter: Parameter): Promise<void> {

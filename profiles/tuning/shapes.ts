@@ -68,7 +68,3 @@ export interface Tuning extends Search {
   /** The tuning file, if the settings were written to it. */
   readonly file?: string;
 }
-
-export interface TuningProgress extends Search {
-  readonly message: string;
-}

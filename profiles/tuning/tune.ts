@@ -9,17 +9,13 @@ import { cachedBuild } from "../build-cache.ts";
 import { chooseTarget } from "../devices.ts";
 import { RunError } from "../failure.ts";
 import { prepareInput, type Subject } from "../subject.ts";
+import type { Control } from "../trial.ts";
 import { datasetsOf } from "./datasets.ts";
 import { isUsers, parametersOf } from "./parameters.ts";
 import { Searcher, type Outcome } from "./search.ts";
-import type { Settings, TuneRequest, Tuning, TuningProgress } from "./shapes.ts";
-import { readTuning, tuningFileOf, writeTuning } from "./tuning-file.ts";
+import type { TuneRequest, Tuning } from "./shapes.ts";
+import { only, readTuning, tuningFileOf, writeTuning } from "./tuning-file.ts";
 import { Workload } from "./workload.ts";
-
-export interface TuneOptions {
-  readonly signal?: AbortSignal;
-  readonly onProgress?: (progress: TuningProgress) => void;
-}
 
 interface Built {
   readonly executable: string;
@@ -56,14 +52,10 @@ async function build(
   return files;
 }
 
-const only = (settings: Settings, isWanted: (name: string) => boolean): Settings =>
-  Object.fromEntries(Object.entries(settings).filter(([name]) => isWanted(name)));
-
 /** Compiles on the calling thread, which needs a large stack. A search that fails or is cancelled writes nothing. */
-export function tune(request: TuneRequest, { signal, onProgress }: TuneOptions = {}): Promise<Tuning> {
-  const report = (message: string) => onProgress?.({ message, parameters: [], trials: [] });
+export function tune(request: TuneRequest, { signal, onProgress }: Control = {}): Promise<Tuning> {
   return withScratchFolder(async (scratch) => {
-    report("Compiling");
+    onProgress?.({ stage: "compiling", message: "Compiling" });
     const { backend, selector } = await chooseTarget(request);
     const datasets = datasetsOf(request, backend);
     const [{ subject }] = datasets;
@@ -81,7 +73,7 @@ export function tune(request: TuneRequest, { signal, onProgress }: TuneOptions =
       mkdirSync(folder);
       const prepared = await prepareInput(subject, input, join(folder, "input"), signal);
       const [entry, label] = [subject.entry.name, given ?? prepared.facts.inputLabel];
-      report(`Timing the defaults on ${label}`);
+      onProgress?.({ stage: "preparing", message: `Timing the defaults on ${label}` });
       const { repetitions, timeoutSeconds = defaultTimeoutSeconds, executableOptions = [] } = request;
       const args = [
         "-e",
@@ -115,7 +107,7 @@ export function tune(request: TuneRequest, { signal, onProgress }: TuneOptions =
       parametersOf(listing, map, measured[0].workload.writesEvents).filter((parameter) => !isUsers(parameter)),
       (input, settings) => measured[input].workload.probe({ ...fixed, ...settings }),
       measured.map(({ outcome }) => outcome),
-      (progress) => onProgress?.(progress),
+      (message, search) => onProgress?.({ stage: "timing", message, search }),
     ).run();
 
     // Lines for other entry points, or of the user's own, stay.

@@ -10,6 +10,7 @@ import { hashFile } from "../input-file.ts";
 import { quartiles } from "../statistics.ts";
 import type { Outcome } from "./search.ts";
 import type { Settings } from "./shapes.ts";
+import { optionsOf } from "./tuning-file.ts";
 
 export interface WorkloadOptions {
   readonly executable: string;
@@ -96,7 +97,7 @@ export class Workload {
       args: [
         ...args,
         ...["-b", "-r", `${repetitions ?? timing.withoutEvents}`, "-t", timesFile],
-        ...Object.entries(settings).flatMap(([name, value]) => ["--param", `${name}=${value}`]),
+        ...optionsOf(settings),
       ],
       stdin: { file: inputFile },
       stdoutFile,

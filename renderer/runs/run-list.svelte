@@ -1,67 +1,159 @@
 <script lang="ts">
-  import { formatDuration } from "../../profiles/format.ts";
-  import { backendNames, fileName, formatMoment } from "../labels.ts";
+  import Ellipsis from "@lucide/svelte/icons/ellipsis";
+  import Import from "@lucide/svelte/icons/import";
+  import Search from "@lucide/svelte/icons/search";
   import type { Workbench } from "../state/workbench.svelte.ts";
   import Empty from "../widgets/empty.svelte";
   import List from "../widgets/list.svelte";
+  import RunDialog from "./run-dialog.svelte";
+  import RunRow from "./run-row.svelte";
 
   const { workbench }: { workbench: Workbench } = $props();
-  const runs = $derived(workbench.runs);
+  const { runs, catalogue } = $derived(workbench);
+  const isSearching = $derived(runs.search.trim() !== "");
+
+  function runAt({ target }: Event) {
+    const row = target instanceof Element ? target.closest("[role='option']") : null;
+    return row?.parentElement ? runs.list[[...row.parentElement.children].indexOf(row)] : undefined;
+  }
+
+  function onkeydown(event: KeyboardEvent) {
+    const run = runAt(event);
+    if (run && event.key === "F2") catalogue.editing = run;
+    if (run && event.key === "Delete") void catalogue.delete([run.id]);
+  }
+
+  function oncontextmenu(event: MouseEvent) {
+    catalogue.editing = runAt(event);
+    if (catalogue.editing) event.preventDefault();
+  }
 </script>
 
 <section class="pane sunken" aria-label="Runs">
-  <header><h2>Runs</h2></header>
-  <div class="body">
-    {#if runs.storeFailure}
-      <Empty title="The runs cannot be read">{runs.storeFailure}</Empty>
-    {:else if runs.list.length === 0}
-      <Empty title="No runs yet">Each run is kept here, to compare with later ones.</Empty>
-    {:else}
-      <List
-        label="Runs"
-        items={runs.list}
-        key={({ id }) => id}
-        isSelected={({ id }) => id === runs.shown?.run.id}
-        onselect={({ id }) => workbench.openRun(id)}
-      >
-        {#snippet option(run)}
-          <div class="run" title="{run.path}: {run.entry}&#10;{run.inputLabel}&#10;{run.device}">
-            <span class="name"><span class="dim">#{run.id}</span> {fileName(run.path).replace(/\.fut$/, "")}</span>
-            <b class={{ slower: run.status === "crashed", dim: run.status === "cancelled" }}>
-              {run.status === "finished" ? formatDuration(run.medianUs) : run.status}
-            </b>
-            <small class="name">{backendNames[run.backend]} · {run.entry}</small>
-            <small>{formatMoment(run.startedAt)}</small>
-          </div>
-        {/snippet}
-      </List>
-      {#if runs.hasOlder}<button class="link" onclick={() => runs.listOlder()}>Show older runs</button>{/if}
+  <header>
+    <h2>Runs</h2>
+    <button class="tool" aria-label="Import runs" title="Import runs…" onclick={() => catalogue.import()}>
+      <Import size={14} />
+    </button>
+    <button
+      class="tool"
+      aria-label="Name, tag, export or delete the run"
+      title="Name, tag, export or delete…"
+      disabled={!runs.shown}
+      onclick={() => catalogue.obey("edit-run")}
+    >
+      <Ellipsis size={14} />
+    </button>
+  </header>
+  <div class="column">
+    {#if runs.list.length > 0 || isSearching}
+      <label class="field" title="Any words, tag:NAME, is:pinned or #12">
+        <span><Search size={12} /></span>
+        <input
+          type="search"
+          aria-label="Search runs"
+          placeholder="Search"
+          bind:value={runs.search}
+          oninput={() => runs.refresh()}
+        />
+      </label>
     {/if}
+    <!-- svelte-ignore a11y_no_static_element_interactions -->
+    <div class="runs" {onkeydown} {oncontextmenu}>
+      {#if runs.storeFailure}
+        <Empty title="The runs cannot be read">{runs.storeFailure}</Empty>
+      {:else if runs.list.length > 0}
+        <List
+          label="Runs"
+          items={runs.list}
+          key={({ id }) => id}
+          isSelected={({ id }) => id === runs.shown?.run.id}
+          onselect={({ id }) => workbench.openRun(id)}
+        >
+          {#snippet option(run)}<RunRow {run} />{/snippet}
+        </List>
+        {#if runs.hasOlder}<button class="link" onclick={() => runs.listOlder()}>Show older runs</button>{/if}
+        {#if isSearching}
+          <button class="link" onclick={() => catalogue.deleteMatches(runs.search)}>Delete all that match</button>
+        {/if}
+      {:else if isSearching}
+        <Empty title="No run matches">Try a name, a tag, a device, a compiler or a commit.</Empty>
+      {:else}
+        <Empty title="No runs yet">Each run is kept here, to compare with later ones.</Empty>
+      {/if}
+    </div>
+    <div class="news" aria-live="polite">
+      {#if catalogue.news}
+        <span>{catalogue.news.text}</span>
+        {#if catalogue.news.undo}<button class="link" onclick={catalogue.news.undo}>Undo</button>{/if}
+        <button class="dim" aria-label="Hide this message" onclick={() => (catalogue.news = undefined)}>✕</button>
+      {/if}
+    </div>
   </div>
 </section>
+{#if catalogue.editing}<RunDialog {catalogue} run={catalogue.editing} />{/if}
 
 <style>
-  .run {
+  header {
+    padding-right: 6px;
+  }
+  header h2 {
+    margin-right: auto;
+  }
+  .tool {
     display: grid;
-    grid-template-columns: minmax(0, 1fr) auto;
-    column-gap: 8px;
-    padding: 1px 0;
-    text-align: right;
-    white-space: nowrap;
-  }
-  .name {
-    overflow: hidden;
-    text-align: left;
-    text-overflow: ellipsis;
-  }
-  b {
-    font-weight: 550;
-  }
-  small {
+    padding: 4px;
+    border-radius: 5px;
     color: var(--text-dim);
-    font-size: 11px;
   }
-  .link {
+  .tool:hover:enabled {
+    background: var(--hover);
+    color: var(--text);
+  }
+  .tool:disabled {
+    opacity: 0.45;
+  }
+  .column {
+    display: flex;
+    flex-direction: column;
+  }
+  .field {
+    flex: none;
+    height: 24px;
+    margin: 6px 6px 2px;
+  }
+  .field span {
+    display: grid;
+  }
+  .field:focus-within {
+    border-color: var(--accent);
+  }
+  input {
+    width: 100%;
+    padding: 0 6px;
+    border: 0;
+    background: none;
+    color: inherit;
+    font: inherit;
+    outline: none;
+  }
+  .runs {
+    flex: 1;
+    overflow: auto;
+  }
+  .runs .link {
+    display: block;
     margin: 0 12px 10px;
+  }
+  .news:has(span) {
+    display: flex;
+    gap: 10px;
+    padding: 5px 12px;
+    border-top: 1px solid var(--line);
+    background: var(--raised);
+  }
+  .news span {
+    flex: 1;
+    overflow-wrap: anywhere;
   }
 </style>

@@ -4,6 +4,7 @@
   import type { Panel } from "../../electron/bridge.ts";
   import AdvicePanel from "../advice/advice-panel.svelte";
   import ComparePanel from "../compare/compare-panel.svelte";
+  import HistoryPanel from "../history/history-panel.svelte";
   import KernelsPanel from "../kernels/kernels-panel.svelte";
   import MemoryPanel from "../memory/memory-panel.svelte";
   import FailureView from "../output/failure-view.svelte";
@@ -11,6 +12,7 @@
   import ProblemsPanel from "../output/problems-panel.svelte";
   import type { Workbench } from "../state/workbench.svelte.ts";
   import TimelinePanel from "../timeline/timeline-panel.svelte";
+  import TunePanel from "../tune/tune-panel.svelte";
   import Empty from "../widgets/empty.svelte";
   import Tabs from "../widgets/tabs.svelte";
 
@@ -22,9 +24,20 @@
     timeline: { view: TimelinePanel, promise: "what the host and the device did, and when they waited" },
     memory: { view: MemoryPanel, promise: "its memory over time, and which arrays fill it" },
     compare: { view: ComparePanel, promise: "a first time, to compare later runs with" },
+    history: { view: HistoryPanel, promise: "its time over runs, commits and compilers" },
     output: { view: OutputPanel, promise: "its results" },
   };
-  const panels: Panel[] = ["kernels", "advice", "timeline", "memory", "compare", "output", "problems"];
+  const panels: Panel[] = [
+    "kernels",
+    "advice",
+    "timeline",
+    "memory",
+    "compare",
+    "history",
+    "tune",
+    "output",
+    "problems",
+  ];
 
   const { panel, program } = $derived(workbench);
   const { shown, failure, progress } = $derived(workbench.runs);
@@ -53,6 +66,8 @@
   <div class="body" id="panel" role="tabpanel" aria-label={panel}>
     {#if panel === "problems"}
       <ProblemsPanel {workbench} />
+    {:else if panel === "tune"}
+      <TunePanel {workbench} />
     {:else if panel === "output" && failure && failure.kind !== "cancelled"}
       <FailureView {workbench} {failure} />
     {:else if shown}

@@ -13,6 +13,8 @@ const pageSize = 100;
 export class Runs {
   /** Newest first. */
   list: readonly RunSummary[] = $state.raw([]);
+  /** What the list is narrowed to. */
+  search = $state("");
   /** Why the store cannot be read. */
   storeFailure: string | undefined = $state();
   shown: ShownRun | undefined = $state.raw();
@@ -35,11 +37,23 @@ export class Runs {
 
   async refresh(): Promise<void> {
     try {
-      this.list = await request("runs", { limit: this.#limit });
+      this.list = await request("runs", { limit: this.#limit, search: this.search });
       this.storeFailure = undefined;
     } catch (error) {
       this.storeFailure = messageOf(error);
     }
+  }
+
+  /** After runs were labelled, deleted or restored, which may change what the one on show is compared with. */
+  async reload(): Promise<void> {
+    const { shown } = this;
+    await this.refresh();
+    if (!shown || shown !== this.shown) return;
+    const details = await request("details", shown.run.id).catch(() => undefined);
+    if (shown !== this.shown) return;
+    if (!details) return this.showLatestOf(shown.run.path);
+    this.shown = { ...details, colourOf: shown.colourOf };
+    await this.show(shown.run.id);
   }
 
   async listOlder(): Promise<void> {

@@ -8,6 +8,8 @@ import type { Failure, KernelStatistics, RunRequest } from "../../profiles/run.t
 import { listen, messageOf, request, RequestError } from "../bridge.ts";
 import { locator, offsetOf } from "../editor/places.ts";
 import { moveCursor } from "../editor/code-view.ts";
+import { Catalogue } from "../runs/catalogue.svelte.ts";
+import { Tuner } from "../tune/tuner.svelte.ts";
 import { Documents, type Document } from "./documents.svelte.ts";
 import { Preference } from "./preference.svelte.ts";
 import { deviceKey, Program } from "./program.svelte.ts";
@@ -28,6 +30,8 @@ export interface Selection {
 export class Workbench {
   readonly documents = new Documents(() => this.program?.recheck());
   readonly runs = new Runs();
+  readonly catalogue = new Catalogue(this);
+  readonly tuner = new Tuner(this);
   program: Program | undefined = $state.raw();
   /** Empty until they have been found. */
   devices: readonly DeviceChoice[] = $state.raw([]);
@@ -165,11 +169,15 @@ export class Workbench {
       case "show-timeline":
       case "show-memory":
       case "show-compare":
+      case "show-history":
+      case "show-tune":
       case "show-output":
       case "show-problems":
         this.panel = command.slice("show-".length) as Panel;
         await tick();
         return document.querySelector<HTMLElement>("#panel [tabindex='0']")?.focus();
+      default:
+        return this.catalogue.obey(command);
     }
   }
 

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { EChartsType } from "echarts/core";
   import type { ChartOption } from "./chart-options.ts";
+  import SaveImage from "./save-image.svelte";
 
   interface Props {
     label: string;
@@ -37,13 +38,19 @@
   $effect(() => chart?.setOption({ ...option, animation: false }, { notMerge: true }));
 </script>
 
-<div role="figure" aria-label={label} bind:clientWidth={width} bind:clientHeight={height} {@attach attachChart}></div>
+<div class="frame">
+  <div role="figure" aria-label={label} bind:clientWidth={width} bind:clientHeight={height} {@attach attachChart}></div>
+  <SaveImage {label} chart={() => chart?.getDom().querySelector("svg")} />
+</div>
 
 <style>
   div {
     height: 100%;
     min-height: 0;
     overflow: hidden;
+  }
+  .frame {
+    position: relative;
   }
   /* ECharts writes its own look into the element's style. */
   div :global(.chart-tooltip) {

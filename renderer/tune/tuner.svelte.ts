@@ -1,0 +1,47 @@
+/** The search that is under way, or the last one. */
+import type { Input } from "../../profiles/run.ts";
+import type { Search, Tuning } from "../../profiles/tuning/shapes.ts";
+import { messageOf, request } from "../bridge.ts";
+import type { Workbench } from "../state/workbench.svelte.ts";
+
+interface Attempt {
+  readonly path: string;
+  readonly isRunning?: true;
+  readonly tuning?: Tuning;
+  readonly failure?: string;
+}
+
+export class Tuner {
+  readonly #workbench: Workbench;
+  #last: Attempt | undefined = $state.raw();
+
+  constructor(workbench: Workbench) {
+    this.#workbench = workbench;
+  }
+
+  /** Only if it was of the present program. */
+  get attempt(): Attempt | undefined {
+    return this.#last?.path === this.#workbench.program?.path ? this.#last : undefined;
+  }
+
+  get search(): Search | undefined {
+    return this.attempt?.isRunning ? this.#workbench.runs.progress?.search : this.attempt?.tuning;
+  }
+
+  async tune(inputs: readonly Input[]): Promise<void> {
+    const { program, runs, device } = this.#workbench;
+    if (!program || runs.progress) return;
+    const { path } = program;
+    this.#last = { path, isRunning: true };
+    runs.progress = { stage: "compiling", message: "Compiling" };
+    try {
+      const { entry, backend, device: id } = await program.runRequest(device);
+      const tuning = await request("tune", { path, entry, backend, device: id, inputs });
+      this.#last = tuning && { path, tuning };
+    } catch (error) {
+      this.#last = { path, failure: messageOf(error) };
+    } finally {
+      runs.progress = undefined;
+    }
+  }
+}

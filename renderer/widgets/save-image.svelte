@@ -1,0 +1,57 @@
+<!-- Buttons that save a chart. They show while the pointer is over their parent, which must be positioned. -->
+<script lang="ts">
+  import Download from "@lucide/svelte/icons/download";
+  import { request } from "../bridge.ts";
+
+  interface Props {
+    label: string;
+    chart: () => SVGSVGElement | HTMLCanvasElement | null | undefined;
+    /** A canvas has no form as SVG. */
+    formats?: readonly ("png" | "svg")[];
+  }
+  const { label, chart, formats = ["png", "svg"] }: Props = $props();
+
+  async function save(format: "png" | "svg") {
+    const { pngOf, svgOf } = await import("./images.ts");
+    const element = chart();
+    if (!element) return;
+    const isSvg = format === "svg" && element instanceof SVGSVGElement;
+    await request("saveImage", label, format, isSvg ? new TextEncoder().encode(svgOf(element)) : await pngOf(element));
+  }
+</script>
+
+<div>
+  <Download size={11} aria-hidden="true" />
+  {#each formats as format (format)}
+    {const name = format.toUpperCase()}
+    <button aria-label="Save as {name}: {label}" title="Save as {name}" onclick={() => save(format)}>{name}</button>
+  {/each}
+</div>
+
+<style>
+  div {
+    position: absolute;
+    top: 4px;
+    right: 6px;
+    display: flex;
+    align-items: center;
+    padding: 0 2px 0 6px;
+    border: 1px solid var(--line);
+    border-radius: 6px;
+    background: var(--raised);
+    color: var(--text-dim);
+    opacity: 0;
+  }
+  :global(:hover) > div,
+  div:focus-within {
+    opacity: 1;
+  }
+  button {
+    padding: 2px 4px;
+    font-size: 10.5px;
+    font-weight: 550;
+  }
+  button:hover {
+    color: var(--accent);
+  }
+</style>
