@@ -22,6 +22,7 @@ function stepMarks(steps: readonly Step[], pointCount: number) {
     const label = {
       ...chartText,
       color,
+      opacity: 1,
       show: labelled.includes(step) && !isCrowded,
       formatter: describeChange(step.speedup),
     };
@@ -56,7 +57,7 @@ function frame({ points }: History, details: (at: number) => readonly (string | 
       type: "category",
       data: points.map(({ label }) => label.replace(/–.*/, "")),
       axisLine: { lineStyle: { color: "var(--line)" } },
-      axisLabel: { ...chartText, hideOverlap: true, textMargin: [0, 8] },
+      axisLabel: { ...chartText, hideOverlap: true, interval: Math.ceil(points.length / 10) - 1 },
     },
     yAxis: valueAxis(formatDuration),
     tooltip: tooltip(hint),
