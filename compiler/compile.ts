@@ -2,7 +2,9 @@
 import type { CheckedProgram } from "./check.ts";
 import type { Program } from "./core/ir.ts";
 import { generateImpCode } from "./imp/generate.ts";
-import { lower } from "./lower/lower.ts";
+import { type Api, describeApi } from "./interface/api.ts";
+import { printTables, tunablesOfEntries } from "./interface/tables.ts";
+import { lower, type LowerOptions } from "./lower/lower.ts";
 import { choosePasses, type PassChoice } from "./pass-choice.ts";
 import { type Pass, Remarks } from "./passes/pass.ts";
 import { attributeWarnings } from "./passes/warnings.ts";
@@ -19,12 +21,14 @@ export interface Compiled {
   readonly map: ProgramMap;
   /** Beyond the type checker's. */
   readonly warnings: readonly Diagnostic[];
+  /** Of a library or a server, with the names of each entry point's tuning parameters. */
+  readonly offer?: { readonly api: Api; readonly tunables: readonly (readonly string[])[] };
 }
 
 /** Sees the IR after lowering and after each pass: to verify it, print it or time the pass. */
 export type Observer = (pass: Pick<Pass, "name" | "stage">, program: Program) => void;
 
-export interface CompileOptions {
+export interface CompileOptions extends LowerOptions {
   readonly observe?: Observer;
   readonly switches?: Switches;
   readonly passes?: PassChoice;
@@ -37,10 +41,11 @@ export function runPasses(
   checked: CheckedProgram,
   backend: Backend,
   passes: readonly Pass[],
-  { observe, switches = allOn }: CompileOptions,
+  options: CompileOptions,
   remarks = new Remarks(),
 ): Program {
-  let program = lower(checked);
+  const { observe, switches = allOn } = options;
+  let program = lower(checked, options);
   observe?.({ name: "lower", stage: "parallel" }, program);
   for (const pass of passes) {
     program = pass.run(program, { backend, switches, remark: (...remark) => remarks.add(pass.name, ...remark) });
@@ -55,10 +60,14 @@ export function compileProgram(checked: CheckedProgram, backend: Backend, option
   const code = generateImpCode(program, backend, options.switches ?? allOn, options.countsCosts);
   const { kernels, sites, tunables } = code.tables;
   const entryPoints = code.entryPoints.map(({ description }) => description);
-  return {
+  const compiled = {
     hostCode: printHostCode(code, backend),
     deviceCode: printDeviceCode(code, backend),
     map: { entryPoints, kernels, sites: sites.items, remarks: remarks.list(), tunables: tunables.items },
     warnings: attributeWarnings(program),
   };
+  if ((options.product ?? "executable") === "executable") return compiled;
+  const [api, read] = [describeApi(checked), tunablesOfEntries(code)];
+  const offer = { api, tunables: read.map((positions) => positions.map((at) => tunables.items[at].name)) };
+  return { ...compiled, hostCode: compiled.hostCode + printTables(api, read), offer };
 }

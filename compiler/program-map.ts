@@ -6,6 +6,9 @@ import type { SourceRange } from "./syntax/source.ts";
 export const backends = ["c", "multicore", "opencl", "cuda"] as const;
 export type Backend = (typeof backends)[number];
 
+/** What a program is built as. */
+export type Product = "executable" | "server" | "library";
+
 /** On these back ends arrays are in the host's memory, and kernels are part of the host's code. */
 export const isCpu = (backend: Backend): backend is "c" | "multicore" => backend === "c" || backend === "multicore";
 

@@ -39,9 +39,6 @@ function spelt(word: Word): string {
   return /^\S+$/.test(text) ? text : `"${text}"`;
 }
 
-export const isTuple = (fields: readonly { readonly name: string }[]): boolean =>
-  fields.length !== 1 && fields.every(({ name }, at) => name === `${at}`);
-
 /** Commands may be sent before earlier ones are answered. A server that dies rejects them all with a `BuildError`. */
 export class Server {
   readonly #process: ChildProcessWithoutNullStreams;
@@ -49,7 +46,7 @@ export class Server {
   readonly #showsTraffic = !["", "0"].includes(process.env.FUTHARK_COMPILER_DEBUGGING ?? "");
   readonly #waiting: PromiseWithResolvers<string[]>[] = [];
   readonly #described = new Map<string, Promise<string[]>>();
-  readonly #ended = Promise.withResolvers<void>();
+  readonly #ended = Promise.withResolvers<Error>();
   readonly #folder = mkdtempSync(join(tmpdir(), "kenaz-"));
   #lines: string[] = [];
   #messages: string[] = [];
@@ -88,7 +85,7 @@ export class Server {
     this.#death ??= reason;
     rmSync(this.#folder, { recursive: true, force: true });
     for (const { reject } of this.#waiting.splice(0)) reject(this.#death);
-    this.#ended.resolve();
+    this.#ended.resolve(this.#death);
   }
 
   #receive(line: string): void {
@@ -160,16 +157,18 @@ export class Server {
     return (await this.send("type", variable)).at(-1)!;
   }
 
+  /** Servers before Futhark 0.26.1 have no `output` command, and give each part of a tuple its own variable. */
   async call(entry: string, inputs: readonly string[]) {
-    const variable = this.fresh();
-    const log = await this.send("call", entry, variable, ...inputs);
+    const outputs = await this.describe("output", entry).catch(() => this.describe("outputs", entry));
+    const variables = outputs.map(() => this.fresh());
+    const log = await this.send("call", entry, ...variables, ...inputs);
     const microseconds = Number(log.pop()?.replace("runtime: ", ""));
     log.forEach((line) => this.#onLog(line));
-    return { variable, microseconds, log };
+    return { variable: variables[0], variables, microseconds, log };
   }
 
   async free(...variables: readonly string[]): Promise<void> {
-    if (variables.length > 0) await this.send("free", ...variables);
+    if (variables.length > 0) await this.send("free", ...new Set(variables));
   }
 
   /** The file is in Futhark's text or binary format. */
@@ -199,15 +198,18 @@ export class Server {
   }
 
   /** A value of a type that is not in the data format gives its parts. */
-  get(variable: string): Promise<DataValue[]> {
+  get(...variables: readonly string[]): Promise<DataValue[]> {
     return this.withFile(async (file) => {
-      await this.send("store", file, variable);
+      await this.send("store", file, ...variables);
       return readValues(readFileSync(file));
     });
   }
 
-  close(): Promise<void> {
+  /** Rejects if a server that was well until now ends badly, as it does under a runner that has found an error. */
+  async close(): Promise<void> {
+    const wasAlive = this.isAlive;
     this.#process.stdin.end();
-    return this.#ended.promise;
+    const cause = await this.#ended.promise;
+    if (wasAlive && this.#process.exitCode !== 0) throw cause;
   }
 }

@@ -19,7 +19,10 @@ const bare = (expression: Expression): Expression =>
     ? bare(expression.body)
     : expression;
 
-function modeFor({ attribute, body }: ExpressionOf<"attribute">, { wishes }: Mode): Partial<Mode> {
+function modeFor(
+  { attribute, body }: ExpressionOf<"attribute">,
+  { mode: { wishes }, isSafe }: Lowering,
+): Partial<Mode> {
   const withNamed = (known: readonly Wish[]) => ({
     wishes: [...wishes, ...known.filter((wish) => attribute.arguments.some(({ name }) => name === wish))],
   });
@@ -30,7 +33,7 @@ function modeFor({ attribute, body }: ExpressionOf<"attribute">, { wishes }: Mod
     case "warn":
       return withNamed(["safety_checks"]);
     case "unsafe":
-      return { checks: false };
+      return isSafe ? {} : { checks: false };
     case "sequential":
       return { sequential: true, sequentialInside: true };
     case "sequential_outer":
@@ -69,7 +72,7 @@ export function attributed(lowering: Lowering, expression: ExpressionOf<"attribu
       nest(lowering, shape, () => zero(element)),
     );
   }
-  const value = lowering.within(modeFor(expression, lowering.mode), () => evaluate(lowering, body, frame));
+  const value = lowering.within(modeFor(expression, lowering), () => evaluate(lowering, body, frame));
   lowering.at(expression, frame);
   if (attribute.name === "trace") {
     const label = attribute.arguments[0]?.name ?? location(userFrames(b.origin)[0]);

@@ -11,88 +11,124 @@
  */
 import type { CheckedProgram } from "../check.ts";
 import { define } from "../core/builder.ts";
-import {
-  asArray,
-  type Atom,
-  type Definition,
-  i64,
-  type Program,
-  type Signature,
-  type ValueKind,
-  type Variable,
-  withSizes,
-} from "../core/ir.ts";
-import type { EntryPoint, EntryValue } from "../program-map.ts";
-import { ModuleInstance } from "../types/instances.ts";
-import type {
-  Definition as SourceDefinition,
-  FunctionType,
-  Name,
-  Type,
-  Variable as SourceVariable,
-} from "../types/tree.ts";
+import { asArray, type Definition, i64, type Program, type Signature, withSizes } from "../core/ir.ts";
+import type { EntryPoint, EntryValue, Product } from "../program-map.ts";
+import { rangeOf } from "../syntax/source.ts";
+import { ModuleInstance, type Resolved } from "../types/instances.ts";
+import type { Definition as SourceDefinition, Name, Variable as SourceVariable } from "../types/tree.ts";
+import { describedKind, describeLeaf, receiveArguments, takesPlainValues } from "./entry-values.ts";
 import { Frame } from "./frames.ts";
 import { kindOf } from "./function-builder.ts";
-import { apply, instantiate, moduleClosure } from "./functions.ts";
-import { type Dimension, dimensionOf, layoutOf, slotsOf } from "./layouts.ts";
+import { apply, constantValue, instantiate, moduleClosure } from "./functions.ts";
+import { dimensionOf } from "./layouts.ts";
 import { Lowering } from "./lowering.ts";
-import { nameAfter } from "./patterns.ts";
-import { readSizes, sizeOf } from "./sizes.ts";
-import { atomsOf, field, unit } from "./values.ts";
+import { atomsOf, field, unit, type Value } from "./values.ts";
 
-/** The program must have no errors. Throws a `ProgramError` for what cannot be compiled. */
-export function lower({ entryPoints, entryDefinitions }: CheckedProgram): Program {
-  const takenNames = new Set(entryPoints.map(({ name }) => name));
-  const canRun = ({ parameters }: EntryPoint) => !parameters.some(isOpaque);
+export interface LowerOptions {
+  /** An executable by default. */
+  readonly product?: Product;
+  /** Ignores `#[unsafe]`. */
+  readonly isSafe?: boolean;
+  /** Entry points that were asked for by name. An executable reads their opaque arguments as leaves. */
+  readonly entryPoints?: readonly string[];
+}
+
+/**
+ * The program must have no errors. Throws a `ProgramError` for what cannot be compiled.
+ *
+ * The entry points of a library or a server take and give opaque values as their leaves. A library has one more entry
+ * point, which evaluates the constants that the others use: one that fails must do so when a context is made.
+ */
+export function lower({ entryPoints, entryDefinitions }: CheckedProgram, options: LowerOptions = {}): Program {
+  const { product = "executable", isSafe = false, entryPoints: wanted = [] } = options;
+  const shared = { takenNames: new Set(entryPoints.map(({ name }) => name)), top: new ModuleInstance(), isSafe };
+  const lowered = entryPoints.map((description, at): LoweredEntry => {
+    if (product === "executable" && !wanted.includes(description.name) && !takesPlainValues(entryDefinitions[at]))
+      return { description, definitions: [], constants: [] };
+    return lowerEntry(description, entryDefinitions[at], shared, product);
+  });
+  const constants = lowered.flatMap((entry) => entry.constants);
+  if (product === "library" && constants.length > 0) lowered.push(lowerConstants(constants, shared));
   return {
-    definitions: entryPoints.flatMap((description, at) =>
-      canRun(description) ? lowerEntry(description, entryDefinitions[at], takenNames) : [],
-    ),
-    entryPoints: entryPoints.map((description) => ({
+    definitions: lowered.flatMap(({ definitions }) => definitions),
+    entryPoints: lowered.map(({ description, definitions }) => ({
       description,
-      definition: canRun(description) ? description.name : undefined,
+      definition: definitions.at(-1)?.signature.name,
     })),
   };
 }
 
 const isOpaque = ({ element }: EntryValue): boolean => element === undefined;
 
-const describedKind = ({ element = "bool", shape }: EntryValue): ValueKind => ({ element, rank: shape.length });
+interface Shared {
+  readonly takenNames: Set<string>;
+  readonly top: ModuleInstance;
+  readonly isSafe: boolean;
+}
 
-/** The functions that an entry point calls, and then its own definition. */
-function lowerEntry(description: EntryPoint, source: SourceDefinition, takenNames: Set<string>): Definition[] {
-  const { name } = description;
+interface LoweredEntry {
+  readonly description: EntryPoint;
+  /** The functions that it calls, and then its own. */
+  readonly definitions: readonly Definition[];
+  readonly constants: readonly Resolved<SourceDefinition>[];
+}
+
+const calledIn = ({ versions }: Lowering) => [...versions.values()].flatMap(({ definition }) => definition ?? []);
+
+const constantsIn = ({ closures, constants }: Lowering) =>
+  [...closures].flatMap(([instance, inInstance]) =>
+    [...inInstance].filter(([, closure]) => constants.has(closure)).map(([definition]) => ({ definition, instance })),
+  );
+
+function lowerEntry(entry: EntryPoint, source: SourceDefinition, shared: Shared, product: Product): LoweredEntry {
+  const { name } = entry;
   const origin = { span: source.span, definition: name, caller: undefined };
-  const lowering = new Lowering(origin, takenNames);
-  const { b } = lowering;
-  const frame = new Frame(new ModuleInstance(), name);
-  const inputs = b.sizedVariables(description.parameters.map(describedKind));
-  inputs.forEach((input, at) => b.name(input, description.parameters[at].name));
-  const args = checkedArguments(lowering, source, inputs, frame);
+  const lowering = new Lowering(origin, shared.takenNames, shared.isSafe);
+  const frame = new Frame(shared.top, name);
+  const { leaves, inputs, args } = receiveArguments(lowering, entry, source, frame);
 
   const closure = moduleClosure(lowering, source, frame.instance);
   const sizes = source.sizeParameters.map((variable) => dimensionOf(sizeNamed(variable), frame));
   const result = apply(lowering, instantiate(lowering, closure, { types: [], sizes }), args);
-  const parts = description.results.map((_, at, all) => atomsOf(all.length > 1 ? field(result, `${at}`) : result));
-  const hasOpaque = description.results.some(isOpaque);
+  const atoms = product === "executable" && entry.results.length === 0 ? [] : atomsOf(result);
+  const hidesResults = product === "executable" && entry.results.some(isOpaque);
   const signature: Signature = {
-    name: hasOpaque ? lowering.functionName(name) : name,
-    parameters: description.parameters.map((value) => ({ ...describedKind(value), consumed: value.consumed })),
-    results: parts.flat().map(kindOf),
+    name: hidesResults ? lowering.functionName(name) : name,
+    parameters: leaves.map((value) => ({ ...describedKind(value), consumed: value.consumed })),
+    results: atoms.map(kindOf),
     inlining: "never",
   };
   const own = {
     signature,
     parameters: withSizes(inputs).map(asArray),
-    body: b.finish(withSizes(parts.flat())),
+    body: lowering.b.finish(withSizes(atoms)),
     origin,
   };
-  const called = [...lowering.versions.values()].flatMap(({ definition }) => definition ?? []);
-  return hasOpaque ? [...called, own, withoutOpaqueResults(description, own, parts)] : [...called, own];
+  const results = signature.results.map((kind) => describeLeaf(kind));
+  return {
+    description: { ...entry, parameters: leaves, results: product === "executable" ? entry.results : results },
+    definitions: [...calledIn(lowering), own, ...(hidesResults ? [withoutOpaqueResults(entry, own, result)] : [])],
+    constants: constantsIn(lowering),
+  };
+}
+
+function lowerConstants(constants: LoweredEntry["constants"], { takenNames, isSafe }: Shared): LoweredEntry {
+  const [name, { span }] = ["constants'", constants[0].definition];
+  const origin = { span, definition: name, caller: undefined };
+  const lowering = new Lowering(origin, takenNames, isSafe);
+  for (const { definition, instance } of constants)
+    constantValue(lowering, moduleClosure(lowering, definition, instance));
+  const signature: Signature = { name: lowering.functionName(name), parameters: [], results: [], inlining: "never" };
+  return {
+    description: { name, source: rangeOf(span), parameters: [], results: [] },
+    definitions: [...calledIn(lowering), { signature, parameters: [], body: lowering.b.finish([]), origin }],
+    constants: [],
+  };
 }
 
 /** An opaque result is computed, so that it can be timed, and then gives way to a `bool` or an empty array of them. */
-function withoutOpaqueResults({ name, results }: EntryPoint, whole: Definition, parts: readonly Atom[][]): Definition {
+function withoutOpaqueResults({ name, results }: EntryPoint, whole: Definition, value: Value): Definition {
+  const parts = results.map((_, at) => atomsOf(results.length > 1 ? field(value, `${at}`) : value));
   const signature = { ...whole.signature, name, results: results.map(describedKind) };
   return define(signature, whole.origin, (b, inputs) => {
     const computed = b.call(whole.signature, inputs);
@@ -112,47 +148,3 @@ const sizeNamed = (variable: SourceVariable): Name => ({
   typeArguments: [],
   sizeArguments: [],
 });
-
-function arrowsOf(type: Type): FunctionType[] {
-  if (type.kind === "exists") return arrowsOf(type.type);
-  return type.kind === "function" ? [type, ...arrowsOf(type.result)] : [];
-}
-
-/** Asserts that the inputs have the sizes that their types give. */
-function checkedArguments(
-  lowering: Lowering,
-  source: SourceDefinition,
-  inputs: readonly Variable[],
-  frame: Frame,
-): Atom[] {
-  const layouts = arrowsOf(source.type).map(({ name, parameter }, at) => {
-    const layout = layoutOf(parameter, frame);
-    if (name) frame.bind(name, inputs[at]);
-    readSizes(source.sizeParameters, inputs[at], layout, frame);
-    return layout;
-  });
-  for (const size of source.sizeParameters) nameAfter(lowering.b, size, frame);
-  return inputs.map((input, at) =>
-    checkedInput(lowering, input, input.hint || `${at + 1}`, slotsOf(layouts[at])[0].dimensions),
-  );
-}
-
-function checkedInput(lowering: Lowering, input: Atom, label: string, dimensions: readonly Dimension[]): Atom {
-  const { b } = lowering;
-  const shape = dimensions.map((dimension, at) => {
-    const actual = input.shape[at];
-    const required = sizeOf(lowering, dimension) ?? actual;
-    const { size } = dimension;
-    const which = dimensions.length > 1 ? ` in dimension ${at + 1}` : "";
-    const called = size.kind === "name" ? `${size.variable.name} = ` : "";
-    b.assert(b.primitive("eq", actual, required), [
-      `Entry point arguments have invalid sizes: argument ${label} has size `,
-      actual,
-      `${which}, which does not match ${called}`,
-      required,
-      ".",
-    ]);
-    return required;
-  });
-  return b.reshape(input, shape);
-}

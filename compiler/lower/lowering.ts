@@ -48,10 +48,13 @@ export class Lowering {
   /** The functions that were not inlined, in the order in which they were begun. */
   readonly versions = new Map<string, Version>();
   readonly loopAttributes = new Map<Span, LoopAttribute>();
+  /** Whether `#[unsafe]` is ignored. */
+  readonly isSafe: boolean;
   private readonly identities = new Map<object, number>();
   private readonly takenNames: Set<string>;
 
-  constructor(origin: Origin, takenNames: Set<string>) {
+  constructor(origin: Origin, takenNames: Set<string>, isSafe = false) {
+    this.isSafe = isSafe;
     this.b = this.entry = new FunctionBuilder(origin);
     this.takenNames = takenNames;
   }

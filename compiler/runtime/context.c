@@ -58,7 +58,7 @@ void kz_close_context(kz_context *context) {
 /* ---- Failure ---- */
 
 void kz_report_failure(kz_context *context, int failure, const int64_t *arguments) {
-  kz_backend_measure(context, KZ_UNTRACED);
+  kz_backend_measure(context, context->measurement);
   const char *format = context->program->failures[failure].format;
   const char *backtrace = context->program->failures[failure].backtrace;
   const int64_t *end = arguments + context->program->most_failure_arguments;

@@ -33,6 +33,12 @@ export function describeEntry(definition: Definition): EntryPoint {
   return { name: variable.name, source: rangeOf(variable.span), parameters, results };
 }
 
+/** One for each parameter, those of a function that is returned included. */
+export function arrowsOf(type: Type): FunctionType[] {
+  if (type.kind === "exists") return arrowsOf(type.type);
+  return type.kind === "function" ? [type, ...arrowsOf(type.result)] : [];
+}
+
 /** Sizes that the user did not name show as `[]`, unless they tie two dimensions of the parameters together. */
 function withoutInventedNames({ type }: Definition): Type {
   const counts = new Map<Variable, number>();
@@ -78,7 +84,7 @@ function requireCallable({ variable: { name, span }, typeParameters, sizeParamet
 }
 
 /** The type with what its modules hide spelt out. Sizes that only a value knows are left without a name. */
-function concrete(type: Type, instance = new ModuleInstance()): Type {
+export function concrete(type: Type, instance = new ModuleInstance()): Type {
   const walk = rewriter({
     type(part) {
       if (part.kind === "exists") return walk.type(open(part, ({ span }) => ({ name: "", span })));

@@ -6,6 +6,7 @@ import { checkAbbreviation, plainType } from "./annotations.ts";
 import { checkDefinition, standIn } from "./definitions.ts";
 import type { Functor } from "./instances.ts";
 import { applyFunctor, ascribe, type Place } from "./matching.ts";
+import { definitionNaming, typeNaming } from "./naming.ts";
 import type { Observer } from "./observer.ts";
 import { joinPath } from "./renaming.ts";
 import {
@@ -199,7 +200,10 @@ class FileChecker {
       }
       case "type": {
         const { name, parameters, type, lifting } = declaration;
-        const check = () => inferring(this, (inference) => checkAbbreviation(inference, parameters, type!, lifting));
+        const check = () => ({
+          ...inferring(this, (inference) => checkAbbreviation(inference, parameters, type!, lifting)),
+          naming: typeNaming(this.scope.observed(undefined), type!, parameters),
+        });
         declared.define("types", name, attempt(check) ?? guessed("types", name.name));
         break;
       }
@@ -253,6 +257,8 @@ class FileChecker {
     const { definition, value, warnings } = checkDefinition(this.scope, written, attributes, owner);
     for (const warning of warnings) this.diagnostics.push(warning);
     this.definitions.push(definition);
+    if (isFile && !written.span.file.isPrelude)
+      definition.naming = definitionNaming(this.scope.observed(undefined), written);
     if (isFile && (written.keyword === "entry" || written.name.name === "main")) this.entries.push(definition);
     return value;
   }

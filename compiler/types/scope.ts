@@ -3,6 +3,7 @@ import type { Identifier, Path } from "../syntax/ast.ts";
 import { fail, fixAt, ProgramError, type Details } from "../syntax/diagnostics.ts";
 import type { Span } from "../syntax/source.ts";
 import type { Functor, FunctorName } from "./instances.ts";
+import type { Naming } from "./naming.ts";
 import type { Observer } from "./observer.ts";
 import type { BinaryOperator, Lifting, Pattern, Type, TypeDefinition, Uniqueness, Variable } from "./tree.ts";
 import { none } from "./types.ts";
@@ -44,6 +45,8 @@ export interface TypeConstructor extends TypeDefinition, Sited {
   readonly order: readonly ("type" | "size")[];
   readonly lifting: Lifting;
   readonly marks: Uniqueness;
+  /** Of an abbreviation's definition. */
+  readonly naming?: Naming;
 }
 
 /** A module with names yet to be chosen: those whose `meaning` has this owner. */
@@ -183,7 +186,7 @@ export class Scope {
     return new Scope([...this.layers, ...layers], this.observer, this.isLenient);
   }
 
-  observed(observer: Observer, isLenient = false): Scope {
+  observed(observer: Observer | undefined, isLenient = false): Scope {
     return new Scope(this.layers, observer, isLenient);
   }
 

@@ -28,6 +28,7 @@ import type { PrimitiveType, PrimitiveValue } from "../syntax/primitive-types.ts
 import type { Span } from "../syntax/source.ts";
 import type * as ast from "../syntax/ast.ts";
 import type { Meaning } from "./instances.ts";
+import type { Naming } from "./naming.ts";
 
 export type Attribute = ast.Attribute;
 
@@ -160,6 +161,8 @@ export interface Definition {
    * one's type and size arguments. It has parameters, which it passes on, only to read sizes that a `type~` hides.
    */
   readonly isForwarder: boolean;
+  /** What its annotations call the parts of `type`. Present at the top of a user's file. */
+  naming?: Naming;
 }
 
 // Patterns

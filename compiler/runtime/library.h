@@ -1,0 +1,39 @@
+/* What the functions of a library's C API share: those in `library.c` and `library-gpu.c`, and the generated ones. */
+#ifndef KENAZ_LIBRARY_H
+#define KENAZ_LIBRARY_H
+
+#include <pthread.h>
+
+#include "objects.h"
+
+struct futhark_context_config {
+  kz_options options;
+  char **strings; /* Copies of those that the host has given. */
+  int string_count;
+};
+
+struct futhark_context {
+  kz_context core;
+  pthread_mutex_t lock;
+  char *error;
+};
+
+/* A copy that lasts as long as the configuration. */
+const char *kz_remember(struct futhark_context_config *cfg, const char *text);
+
+void kz_enter(struct futhark_context *ctx);
+int kz_leave(struct futhark_context *ctx, kz_handler *handler);
+
+/* Does some work alone in the context, and gives the status that it ends with. */
+#define KZ_GUARDED(ctx, ...) \
+  __extension__({ \
+    kz_handler handler; \
+    kz_enter(ctx); \
+    KZ_TRY(&handler) { __VA_ARGS__; } \
+    kz_leave(ctx, &handler); \
+  })
+
+/* The protocol of `futhark_store_opaque_*`. */
+void kz_store(kz_context *context, const kz_object *object, void **bytes, size_t *size);
+
+#endif
