@@ -1,6 +1,7 @@
 /** `kenaz check`. */
 import { checkFile } from "../compiler/driver/sources.ts";
 import { type Diagnostic, formatDiagnostic, isError, ProgramError } from "../compiler/syntax/diagnostics.ts";
+import { printMessages } from "./report.ts";
 
 export interface CheckOptions {
   readonly w?: true;
@@ -22,5 +23,5 @@ export function reportWarnings(diagnostics: readonly Diagnostic[], options: Chec
       diagnostics.map((warning) => ({ ...warning, severity: "error", notes: [...warning.notes, note] })),
     );
   }
-  if (!options.w) console.error(diagnostics.map(formatDiagnostic).join("\n\n"));
+  if (!options.w) printMessages(diagnostics.map(formatDiagnostic).join("\n\n"));
 }

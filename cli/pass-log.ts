@@ -7,6 +7,23 @@ import { countStatements } from "../compiler/core/traverse.ts";
 import { checkFile } from "../compiler/driver/sources.ts";
 import { verifyPass } from "../compiler/verify-pass.ts";
 import { failureOf } from "../profiles/failure.ts";
+import type { PassFlags } from "./commands/passes.ts";
+
+/** Without `-v`, the work gets no observer. It may tell how long the C compiler took. */
+export async function watchingPasses(
+  path: string,
+  { verbose, verboseFile }: PassFlags,
+  work: (observe: Observer | undefined) => void | Promise<{ readonly linkMs: number }>,
+): Promise<void> {
+  const log = verbose ? new PassLog(path, verboseFile) : undefined;
+  try {
+    const timings = await work(log?.observe);
+    log?.conclude(timings?.linkMs);
+  } catch (error) {
+    log?.explain(error);
+    throw error;
+  }
+}
 
 export class PassLog {
   readonly #file: string | undefined;

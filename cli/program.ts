@@ -1,29 +1,64 @@
 /** The parser of the command line. */
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
-import type { Declaration } from "./commands/declaration.ts";
+import { absent, absentBackEnd } from "./commands/absent.ts";
 import { families } from "./commands/families.ts";
+import { printMessages } from "./report.ts";
 
-/** Declaring options takes time, so with `only` the other commands are left out. */
-export function declareCommands(only?: Declaration): Command {
-  const kenaz = new Command("kenaz")
+const declarations = () => [...Object.values(families).flat(), ...absent];
+
+declare module "commander" {
+  interface Command {
+    unknownOption(flag: string): void;
+  }
+}
+
+class SuggestingCommand extends Command {
+  override createCommand = (name?: string) => new SuggestingCommand(name);
+
+  /** With its value attached, a misspelt option is near to none. */
+  override unknownOption(flag: string): void {
+    super.unknownOption(flag.split("=")[0]);
+  }
+}
+
+function outputError(text: string): void {
+  const [, backend] = /--backend.* argument '(.*)' is invalid/.exec(text) ?? [];
+  const nearest = absentBackEnd(backend);
+  printMessages(nearest ? `error: ${nearest}` : text.trimEnd());
+}
+
+/** Declaring takes time, so only the wanted command gets its options. If there is none, all are listed. */
+export async function declareCommands(wanted?: string): Promise<Command> {
+  const kenaz = new SuggestingCommand("kenaz")
     .description("Compile Futhark programs and profile their GPU kernels.")
     .enablePositionalOptions()
+    .configureOutput({ outputError })
+    .helpCommand(false)
+    .addHelpText("after", "\nEach command has --help.\n\nExample:\n  kenaz profile examples/kmeans.fut")
     .version(manifest.version);
+  const chosen = declarations().find(({ name }) => name === wanted);
+  if (chosen) {
+    const { name, description = "", example, declare } = chosen;
+    const command = kenaz.command(name).description(description).version(manifest.version);
+    await declare(command);
+    if (example) command.addHelpText("afterAll", `\nExample:\n  ${example}`);
+    return kenaz;
+  }
   for (const [heading, family] of Object.entries(families)) {
-    for (const { name, description, example, declare } of family) {
-      if (only && name !== only.name) continue;
-      const command = kenaz.command(name, { hidden: !description }).helpGroup(`${heading}:`);
-      declare(command.description(description ?? ""));
-      if (example) command.addHelpText("after", `\nExample:\n  ${example}`);
+    for (const { name, description } of family) {
+      if (description) kenaz.command(name).description(description).helpGroup(`${heading}:`);
     }
   }
   return kenaz;
 }
 
-export async function runCommand(words: readonly string[]): Promise<void> {
-  const wanted = Object.values(families)
-    .flat()
-    .find(({ name }) => name === words[0]);
-  await declareCommands(wanted).parseAsync(wanted?.respell ? words.map(wanted.respell) : words, { from: "user" });
+export async function runCommand(given: readonly string[]): Promise<void> {
+  const words = given[0] === "help" ? [...given.slice(1), "--help"] : given;
+  const { respell } = declarations().find(({ name }) => name === words[0]) ?? {};
+  const kenaz = await declareCommands(words[0]);
+  // Futhark's manual spells this flag in both ways.
+  const hasWerror = kenaz.commands[0].options.some(({ long }) => long === "--Werror");
+  const respelt = words.map((word) => (hasWerror && word === "-Werror" ? "--Werror" : (respell?.(word) ?? word)));
+  await kenaz.parseAsync(respelt, { from: "user" });
 }

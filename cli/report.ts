@@ -1,15 +1,49 @@
 /** How commands end: data on standard output, messages on standard error, and an exit status. */
+import { getSystemErrorMap, styleText } from "node:util";
 import { failureOf } from "../profiles/failure.ts";
 import type { Failure } from "../profiles/run.ts";
+import { showStatus } from "./status.ts";
+
+type Colour = Parameters<typeof styleText>[0];
+
+/** Only a terminal gets colour, and `NO_COLOR` is honoured. */
+export const coloured = (colour: Colour, text: string, stream: NodeJS.WriteStream = process.stdout): string =>
+  stream.isTTY && stream.hasColors() ? styleText(colour, text, { validateStream: false }) : text;
+
+/** Errors and warnings, each of which starts a line with its severity. */
+export function printMessages(text: string): void {
+  showStatus();
+  const paint = (word: string) => coloured(["bold", word === "error:" ? "red" : "yellow"], word, process.stderr);
+  console.error(text.replace(/^(error|warning):/gm, paint));
+}
+
+export const warn = (message: string): void => printMessages(`warning: ${message}`);
 
 export function reportFailure({ kind, message }: Failure): void {
-  console.error(message.startsWith("error: ") ? message : `error: ${message}`);
+  printMessages(message.startsWith("error: ") ? message : `error: ${message}`);
   process.exitCode = kind === "program" ? 2 : 1;
+}
+
+const verbs: Readonly<Record<string, string>> = {
+  mkdir: "make the folder",
+  scandir: "list",
+  stat: "find",
+  lstat: "find",
+};
+
+/** A system call's error as a sentence. */
+function systemMessage(error: unknown): string | undefined {
+  const { errno, syscall, path } = (error ?? {}) as NodeJS.ErrnoException;
+  const reason = getSystemErrorMap().get(errno ?? 0)?.[1];
+  if (!reason || !syscall) return undefined;
+  const verb = syscall.startsWith("spawn") ? "run" : (verbs[syscall] ?? syscall);
+  return `Cannot ${verb}${path ? ` ${path}` : ""}: ${reason.replace("illegal operation on a directory", "it is a folder")}.`;
 }
 
 export function reportError(error: unknown): void {
   const failure = failureOf(error);
-  if (failure) return reportFailure(failure);
+  if (failure) return reportFailure({ ...failure, message: systemMessage(error) ?? failure.message });
+  showStatus();
   console.error("internal error: this is a fault in Kenaz, and not in your program.\n", error);
   process.exitCode = 1;
 }

@@ -1,12 +1,10 @@
 /** `kenaz test`. */
 import { fork, type ChildProcess } from "node:child_process";
 import { randomInt } from "node:crypto";
-import { readdirSync, statSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
 import { emptyOutcome, testProgram, type TestOptions, type TestOutcome } from "../compiler/driver/test-program.ts";
 import type { Backend } from "../compiler/program-map.ts";
-import { RunError } from "../profiles/failure.ts";
+import { programsIn } from "./programs.ts";
 import { TestProgress } from "./test-progress.ts";
 
 export interface TestFlags extends Partial<Record<"c" | "C" | "i" | "I" | "t" | "s" | "strictWording", true>> {
@@ -41,19 +39,8 @@ function optionsOf(flags: TestFlags): TestOptions {
   };
 }
 
-function programsIn(path: string): string[] {
-  const found = statSync(path, { throwIfNoEntry: false });
-  if (!found) throw new RunError("input", `There is no file or folder ${path}.`);
-  if (!found.isDirectory()) return [path];
-  return readdirSync(path, { recursive: true, withFileTypes: true })
-    .filter((file) => !file.isDirectory() && /^[^.].*\.fut$/.test(file.name))
-    .map((file) => join(file.parentPath, file.name))
-    .sort();
-}
-
 export async function test(paths: readonly string[], flags: TestFlags): Promise<void> {
-  const waiting = [...new Set(paths.flatMap(programsIn))].reverse();
-  if (waiting.length === 0) throw new RunError("input", `There are no .fut files in ${paths.join(" or ")}.`);
+  const waiting = programsIn(paths).reverse();
   const options = optionsOf(flags);
   const progress = new TestProgress(waiting.length, flags.terminal && process.stderr.isTTY);
   const jobs = Math.min(flags.concurrency ?? availableParallelism(), waiting.length);

@@ -1,5 +1,6 @@
 /** From source files to typed trees. */
 import { posix } from "node:path";
+import { importedPath, isInPackage } from "./imports.ts";
 import type { EntryPoint } from "./program-map.ts";
 import type { Import } from "./syntax/ast.ts";
 import { diagnostic, fixAt, ProgramError, type Diagnostic } from "./syntax/diagnostics.ts";
@@ -145,7 +146,7 @@ export class Loader {
   }
 
   private import({ path: name, span }: Import, importer: string): Structure | undefined {
-    const path = posix.join(posix.isAbsolute(name) ? "" : posix.dirname(importer), `${name}.fut`);
+    const path = importedPath(importer, name);
     if (this.open.includes(path)) {
       const notes = [[...this.open.slice(this.open.indexOf(path)), path].join(" imports ")];
       this.diagnostics.push(diagnostic("error", span, "files cannot import each other in a circle", { notes }));
@@ -155,6 +156,7 @@ export class Loader {
     if (file) return file.exports;
     const notes = name.endsWith(".fut") ? ["leave out `.fut`: it is added for you"] : [];
     const fixes = notes.map(() => fixAt(span, "Leave out `.fut`", textOf(span).replace(/\.fut"$/, '"')));
+    if (notes.length === 0 && isInPackage(path)) notes.push("if it is a package's, `kenaz pkg sync` fetches it");
     this.diagnostics.push(diagnostic("error", span, `cannot find the file ${path}`, { notes, fixes }));
     return undefined;
   }

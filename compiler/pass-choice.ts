@@ -18,7 +18,7 @@ export const allPasses: ReadonlyMap<string, Pass> = new Map(
 const backendsWith = (pass: Pass) => backends.filter((backend) => pipelines[backend].includes(pass));
 
 /** The stage that a pass must be given. */
-function inputStage(pass: Pass): Stage {
+export function inputStage(pass: Pass): Stage {
   const pipeline = pipelines[backendsWith(pass)[0]];
   const at = pipeline.indexOf(pass);
   return at === 0 ? "parallel" : pipeline[at - 1].stage;

@@ -69,7 +69,7 @@ const data: Step = {
 const cli: Step = {
   name: "the CLI",
   inputs: ["cli", "compiler", "native", "profiles"],
-  outputs: ["dist/kenaz", "dist/cli/code", "dist/cli/start.cjs"],
+  outputs: ["dist/kenaz", "dist/kenaz-oclgrind", "dist/cli/code", "dist/cli/start.cjs"],
   async run() {
     const { nodeBundle } = await import("./bundle.ts");
     await nodeBundle("cli/main.ts", "dist/cli/code/main.cjs", { splits: true });
@@ -79,6 +79,7 @@ const cli: Step = {
       readFileSync(at(path), "utf8"),
     );
     writeFileSync(at("dist/kenaz"), ["#!/bin/sh", findNode, builtWith, launcher].join("\n"), { mode: 0o755 });
+    cpSync(at("cli/kenaz-oclgrind"), at("dist/kenaz-oclgrind"));
     run("touch", ["-r", process.execPath, "dist/cli/node-time"]);
   },
 };

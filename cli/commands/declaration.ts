@@ -10,7 +10,7 @@ export interface Declaration {
   /** Rewrites a word of the command line that Futhark's parser takes and ours does not. */
   readonly respell?: (word: string) => string;
   /** Adds the arguments, the options, and an action that imports the command's code. */
-  readonly declare: (command: Command) => void;
+  readonly declare: (command: Command) => unknown;
 }
 
 export const wholeNumber = (least: number, most: number) => (text: string) => {

@@ -8,6 +8,7 @@ import { inspecting } from "./inspecting.ts";
 import { interpreting } from "./interpreting.ts";
 import { profiling } from "./profiling.ts";
 import { settingUp } from "./setting-up.ts";
+import { sources } from "./sources.ts";
 import { storing } from "./storing.ts";
 import { testing } from "./testing.ts";
 
@@ -19,6 +20,6 @@ export const families: Readonly<Record<string, readonly Declaration[]>> = {
   Testing: testing,
   Interpreting: interpreting,
   Data: data,
-  Editing: editing,
+  "Working with source": [...editing, ...sources],
   "Setting up": settingUp,
 };

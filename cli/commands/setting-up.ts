@@ -1,11 +1,31 @@
 /** The commands about Kenaz itself. */
+import { Argument } from "commander";
+import type { Shell } from "../completion.ts";
 import type { Declaration } from "./declaration.ts";
+import { packages } from "./packages.ts";
 
 export const settingUp: readonly Declaration[] = [
+  packages,
   {
     name: "doctor",
     description: "list devices and tools, and say how to get what is missing",
     example: "kenaz doctor",
     declare: (command) => command.action(async () => (await import("../doctor.ts")).doctor()),
+  },
+  {
+    name: "completion",
+    description: "print a script that lets a shell complete commands and options",
+    example: 'eval "$(kenaz completion bash)"',
+    declare: (command) =>
+      command
+        .addArgument(new Argument("<shell>").choices(["bash", "zsh", "fish"]))
+        .action(async (shell: Shell) => (await import("../completion.ts")).printScript(shell)),
+  },
+  {
+    name: "complete",
+    declare: (command) =>
+      command
+        .argument("[words...]")
+        .action(async (words: string[]) => (await import("../completion.ts")).complete(words)),
   },
 ];

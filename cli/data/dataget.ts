@@ -8,7 +8,8 @@ import { parseTests, type TestCase } from "../../compiler/testing/test-blocks.ts
 import { binaryPieces } from "../../compiler/testing/values.ts";
 import { RunError } from "../../profiles/failure.ts";
 import { writePieces } from "../output.ts";
-import { openValues, reading, valuesIn } from "./files.ts";
+import { reading } from "../reading.ts";
+import { openValues, valuesIn } from "./files.ts";
 
 function findCase(path: string, wanted: string): TestCase {
   const { cases, problems } = parseTests(readFileSync(path, "utf8"));

@@ -14,8 +14,9 @@ import {
 } from "../../compiler/testing/values.ts";
 import { RunError } from "../../profiles/failure.ts";
 import { writePieces } from "../output.ts";
+import { reading } from "../reading.ts";
 import { showingProgress } from "./progress.ts";
-import { reading, valuesIn } from "./files.ts";
+import { valuesIn } from "./files.ts";
 
 export type Format = "text" | "binary" | "type";
 

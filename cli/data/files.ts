@@ -5,17 +5,7 @@ import type { PrimitiveType } from "../../compiler/syntax/primitive-types.ts";
 import type { ValueReader } from "../../compiler/testing/read-values.ts";
 import type { StreamedValue } from "../../compiler/testing/values.ts";
 import { RunError } from "../../profiles/failure.ts";
-
-/** Turns a complaint about text or data into a message on where it is from. */
-export function reading<Result>(name: string, work: () => Result): Result {
-  try {
-    return work();
-  } catch (error) {
-    throw error instanceof SyntaxError
-      ? new RunError("input", `${name}: ${error.message.replace(/\.?$/, ".")}`)
-      : error;
-  }
-}
+import { reading } from "../reading.ts";
 
 export function* valuesIn(
   name: string,

@@ -1,15 +1,19 @@
 /** The core IR as text, for people. */
+import { debuggingLevel } from "../debugging.ts";
 import type { Atom, Block, Definition, Operation, Operator, Program, Selection, Variable } from "./ir.ts";
 
-export function printAtom(atom: Atom): string {
+export const printAtom = (atom: Atom): string =>
+  debuggingLevel > 1 && atom.kind === "variable" ? `(${binder(atom)})` : bare(atom);
+
+function bare(atom: Atom): string {
   if (atom.kind === "variable") return `${atom.hint}_${atom.id}`;
   return atom.element === "bool" || atom.element === "i64" ? `${atom.value}` : `${atom.value}${atom.element}`;
 }
 
 const list = (atoms: readonly Atom[]) => atoms.map(printAtom).join(", ");
 
-const binder = (variable: Variable) =>
-  `${printAtom(variable)}: ${variable.shape.map((size) => `[${printAtom(size)}]`).join("")}${variable.element}`;
+export const binder = (variable: Variable): string =>
+  `${bare(variable)}: ${variable.shape.map((size) => `[${bare(size)}]`).join("")}${variable.element}`;
 
 const selection = (parts: Selection) =>
   parts

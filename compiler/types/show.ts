@@ -1,4 +1,5 @@
 /** Types and sizes in Futhark's notation. */
+import { debuggingLevel } from "../debugging.ts";
 import { bareSize } from "./traversal.ts";
 import type { Size, Type, Uniqueness, Variable } from "./tree.ts";
 import { canAlias, isTuple, resolve, uniquenessOf, variableOf } from "./types.ts";
@@ -35,8 +36,9 @@ export function showType(original: Type, marks: Uniqueness = false): string {
     case "parameter": {
       const variable = variableOf(type);
       return variable
-        ? (variable.overloading?.description.replace(/^an? (.*)/, "<$1>").replaceAll("`", "") ?? "_")
-        : type.name.name;
+        ? (variable.overloading?.description.replace(/^an? (.*)/, "<$1>").replaceAll("`", "") ??
+            numbered("_", variable))
+        : numbered(type.name.name, type.name);
     }
     case "abstract":
       return [type.name.name, ...type.sizeArguments.map(dimension), ...type.typeArguments.map(atom)].join(" ");
@@ -60,7 +62,12 @@ function dimension(size: Size): string {
   return text === "_" ? "[]" : `[${text}]`;
 }
 
-const showVariable = (variable: Variable) => (variable instanceof SizeVariable ? "_" : variable.name || "_");
+/** For work on the checker: the time at which it made a name tells that apart from others that are spelt alike. */
+const numbered = (text: string, name: object) =>
+  debuggingLevel > 0 && "time" in name ? `${text.replace(/_?$/, "_")}${String(name.time)}` : text;
+
+const showVariable = (variable: Variable) =>
+  numbered(variable instanceof SizeVariable ? "_" : variable.name || "_", variable);
 
 export function showSize(original: Size): string {
   const size = bareSize(original);

@@ -17,7 +17,7 @@ export const targets = {
     skip: !process.env.KENAZ_TEST_POCL7 && "needs PoCL 7.1: set KENAZ_TEST_POCL7",
   },
   oclgrind: {
-    options: { ...through("oclgrind"), exclude: ["no_oclgrind"] },
+    options: { ...through("../../cli/kenaz-oclgrind"), exclude: ["no_oclgrind"] },
     skip: spawnSync("oclgrind", ["--version"]).status !== 0 && "needs oclgrind",
   },
   "cuda-code": { options: { mode: "generate", backend: "cuda" }, skip: false },

@@ -1,0 +1,34 @@
+/** What can be told of a program without its types. */
+import type { Declaration, Definition, Module, TypeBinding } from "./ast.ts";
+
+/** The values and types of a file and of its modules, in order. */
+export function definitionsOf(declarations: readonly Declaration[]): (Definition | TypeBinding)[] {
+  return declarations.flatMap((declaration) => {
+    if (declaration.kind === "definition" || declaration.kind === "type") return [declaration];
+    if ("declaration" in declaration) return definitionsOf([declaration.declaration]);
+    return "module" in declaration ? definitionsWithin(declaration.module) : [];
+  });
+}
+
+function definitionsWithin(module: Module): (Definition | TypeBinding)[] {
+  switch (module.kind) {
+    case "structure":
+      return definitionsOf(module.declarations);
+    case "ascription":
+      return definitionsWithin(module.module);
+    case "functor":
+      return definitionsWithin(module.body);
+    case "apply":
+      return [module.functor, module.argument].flatMap(definitionsWithin);
+    case "name":
+    case "import":
+      return [];
+  }
+}
+
+/** A text that two trees share exactly if they differ only in where their parts stand. */
+export const canonicalText = (declarations: readonly Declaration[]): string =>
+  JSON.stringify(declarations, (key, value: unknown) => {
+    if (key === "span") return undefined;
+    return typeof value === "bigint" || typeof value === "number" ? `${typeof value} ${value}` : value;
+  });

@@ -1,0 +1,66 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { test } from "node:test";
+import { families } from "../../cli/commands/families.ts";
+import { declareCommands } from "../../cli/program.ts";
+import { command, environment, file, kenaz } from "./kenaz.ts";
+
+const listed = Object.values(families)
+  .flat()
+  .filter(({ description }) => description);
+
+test("every command's help has an example", async () => {
+  for (const { name } of listed) {
+    const [declared] = (await declareCommands(name)).commands;
+    for (const each of [declared, ...declared.commands]) {
+      let help = "";
+      each.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
+      assert.match(help, new RegExp(`Examples?:\n.*kenaz ${name}\\b`), `${name} ${each.name()}`);
+    }
+  }
+});
+
+test("a typo or a back end that Kenaz lacks gets the nearest name, on standard error and without colour", () => {
+  for (const [line, pattern] of [
+    ["datset", /Did you mean dataset\?/],
+    ["pkg snyc", /Did you mean sync\?/],
+    ["c --wihtout=fuse a.fut", /Did you mean --without\?/],
+    ["hip a.fut -o a", /no hip back end\. The nearest is opencl/],
+    ["wasm-multicore --library a.fut", /The nearest is multicore/],
+    ["test --backend=ispc .", /no ispc back end\. The nearest is multicore/],
+    ["hash absent.fut", /^error: Cannot find absent\.fut: no such file or directory\.\n$/],
+  ]) {
+    const { status, stdout, stderr } = kenaz(line.split(" "));
+    assert.match(stderr, pattern);
+    assert.deepEqual([status, stdout, stderr.includes("\x1b")], [1, "", false]);
+  }
+});
+
+test("bash completes commands, options and choices, and leaves files to itself", () => {
+  const completed = (line) => {
+    const script = `eval "$("$0" completion bash)"; COMP_LINE="$1" COMP_POINT=\${#1} COMP_WORDBREAKS=" ="; _kenaz "$0"; echo "\${COMPREPLY[*]}"`;
+    return spawnSync("bash", ["-c", script, command, `kenaz ${line}`], {
+      env: environment,
+      encoding: "utf8",
+    }).stdout.trim();
+  };
+  assert.equal(completed("datac"), "datacmp");
+  assert.equal(completed("pkg -v up"), "upgrade");
+  assert.equal(completed("dev --fus"), "--fuse --fusion-graph");
+  assert.equal(completed("test --backend=c"), "c cuda");
+  assert.equal(completed("test --backend "), "c multicore opencl cuda");
+  assert.equal(completed("check "), "");
+});
+
+test("the Oclgrind runner fails a test whose result is right but which reads out of bounds", () => {
+  const runner = join(import.meta.dirname, "../../dist/kenaz-oclgrind");
+  const tested = (index) => {
+    const source = `-- ==\n-- input { [1, 2] [0i64, ${index}] }\ndef main (xs: []i32) (is: []i64) = map (\\i -> #[unsafe] xs[i]) is`;
+    return kenaz(["test", "--backend=opencl", `--runner=${runner}`, file("grind.fut", source)]);
+  };
+  assert.match(tested(1).stdout, /^Cases: 1 ran/);
+  const { status, stdout } = tested(1_000_000);
+  assert.match(stdout, /Invalid read/);
+  assert.equal(status, 2);
+});
