@@ -5,6 +5,7 @@ import { mostRepetitions } from "../../profiles/limits.ts";
 import type { ProfileOptions } from "../profile.ts";
 import type { ShowOptions } from "../show-run.ts";
 import { type Declaration, wholeNumber } from "./declaration.ts";
+import { tuning } from "./tuning.ts";
 import { showOption } from "./views.ts";
 
 const inputOptions = ["input", "values", "random"];
@@ -55,4 +56,5 @@ export const profiling: readonly Declaration[] = [
         .option("--json", "print the run as JSON")
         .action(async (run: string, options: ShowOptions) => (await import("../show-run.ts")).report(run, options)),
   },
+  ...tuning,
 ];
