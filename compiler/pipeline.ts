@@ -10,12 +10,14 @@ import { inline } from "./passes/inline.ts";
 import type { Pass } from "./passes/pass.ts";
 import { scalariseOperators } from "./passes/scalarise-operators.ts";
 import { simplify } from "./passes/simplify.ts";
+import { splitScatters } from "./passes/split-scatters.ts";
 import { splitSweeps } from "./passes/split-sweeps.ts";
 import type { Backend } from "./program-map.ts";
 
 const optimise: readonly Pass[] = [
   inline,
   simplify,
+  splitScatters,
   fuse,
   scalariseOperators,
   hoistInvariants,

@@ -9,7 +9,7 @@ import { targets } from "./runners/targets.ts";
 
 const folder = join(import.meta.dirname, "programs");
 const structure = { options: { mode: "structure", backend: "c" }, skip: false };
-const onlyForGpuPrograms = ["gpu-shapes", "oclgrind"];
+const onlyForGpuPrograms = ["gpu-shapes", "oclgrind", "emulated-cuda"];
 
 describe("programs", { concurrency: availableParallelism() }, () => {
   for (const program of globSync("**/*.fut", { cwd: folder }).sort()) {

@@ -148,12 +148,15 @@ export interface Dimension {
 
 /** How a kernel's iterations are spread over the device. */
 export type Schedule =
-  /** A thread for each iteration. Sweeps in the body are loops. */
-  | { readonly kind: "threads" }
-  /** A block for each iteration. Its threads share out the body's sweeps, and its arrays are in shared memory. */
-  | { readonly kind: "blocks"; readonly threads: Atom }
-  /** As `blocks`, but a prefix carries on from each iteration to the next. */
-  | { readonly kind: "chained" }
+  /** A thread for each iteration. Sweeps in the body are loops. With a `patch`, most iterations compute so many elements. */
+  | { readonly kind: "threads"; readonly patch?: readonly number[] }
+  /**
+   * A team of threads for each iteration. They share out the body's sweeps, and its arrays are in shared memory.
+   * A block holds several teams only if each fits in a warp.
+   */
+  | { readonly kind: "blocks"; readonly threads: Atom; readonly teams: Atom }
+  /** As `blocks`, but a prefix carries on along the last dimension. A thread takes at most `length * rounds` of its steps. */
+  | { readonly kind: "chained"; readonly length: number; readonly rounds: number }
   /** The last two dimensions are cut into tiles that share the operands of the body's one reduction. */
   | { readonly kind: "tiles"; readonly perThread: number };
 
@@ -169,7 +172,7 @@ export interface Kernel {
   readonly tunables: readonly string[];
 }
 
-export type DeviceLimit = "cooperative" | "compute_units" | "block_threads" | "shared_bytes";
+export type DeviceLimit = "cooperative" | "compute_units" | "block_threads" | "warp_threads" | "shared_bytes";
 
 export type Operation =
   | { readonly kind: "primitive"; readonly name: PrimitiveName; readonly args: readonly Atom[] }

@@ -57,3 +57,8 @@ export function resultType(name: PrimitiveName, argumentTypes: readonly Primitiv
       return argumentTypes[0];
   }
 }
+
+const slow = new Set<string>([...primitiveFamilies.real, "div", "mod", "quot", "rem", "pow"]);
+
+/** Whether an operation takes many instructions. */
+export const isSlow = (name: PrimitiveName): boolean => slow.has(name);

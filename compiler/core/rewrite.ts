@@ -177,7 +177,8 @@ export class Rewriter {
       }
       case "kernel": {
         const { space, schedule: old, tunables } = op;
-        const schedule = old.kind === "blocks" ? { ...old, threads: this.atom(old.threads) } : old;
+        const schedule =
+          old.kind === "blocks" ? { ...old, threads: this.atom(old.threads), teams: this.atom(old.teams) } : old;
         const widths = space.map(({ width }) => this.atom(width));
         return b.kernel(widths, { schedule, tunables, targets: this.arrays(op.targets) }, (indices) => {
           b.noteFused(op.fused);

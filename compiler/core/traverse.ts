@@ -50,7 +50,7 @@ export function operandsOf(operation: Operation): readonly Atom[] {
       return [
         ...space.map(({ width }) => width),
         ...targets,
-        ...(schedule.kind === "blocks" ? [schedule.threads] : []),
+        ...(schedule.kind === "blocks" ? [schedule.threads, schedule.teams] : []),
       ];
     }
   }

@@ -22,8 +22,8 @@ const everywhere = [
 const sourcesOf: Readonly<Record<Backend, readonly string[]>> = {
   c: [...everywhere, "host", "one-core"],
   multicore: [...everywhere, "host", "multicore"],
-  opencl: [...everywhere, "gpu", "device-code", "code-cache", "opencl"],
-  cuda: [...everywhere, "gpu", "device-code", "code-cache", "cuda", "cuda-compiler"],
+  opencl: [...everywhere, "gpu", "device-code", "code-cache", "assumptions", "opencl"],
+  cuda: [...everywhere, "gpu", "device-code", "code-cache", "assumptions", "cuda", "cuda-queue", "cuda-compiler"],
 };
 
 const flags = ["-O2", "-fwrapv", "-fno-math-errno", "-fno-strict-aliasing", "-fPIE", "-D_GNU_SOURCE"];

@@ -15,10 +15,9 @@ import {
 } from "../core/ir.ts";
 import { isLight, reducedOnly } from "../core/sweeps.ts";
 import { backwardSlice, canFail, contains, dependents, freeInBlock, usesAny } from "../core/traverse.ts";
-import { byteSize } from "../syntax/primitive-types.ts";
 import type { Host, Version } from "./host.ts";
 import { type Nest, widthsOf } from "./nest.ts";
-import { mostThreads, operandBytes, tileThreads } from "./resources.ts";
+import { mostThreads, registerBytes, tileThreads } from "./resources.ts";
 
 export interface Contraction {
   readonly sweep: Statement<Sweep>;
@@ -33,8 +32,6 @@ export interface Contraction {
 }
 
 const mostSideBytes = 16;
-const bytesOf = (values: readonly Atom[]) =>
-  values.reduce((bytes, { element }) => bytes + Math.max(4, byteSize[element]), 0);
 
 export function contractionOf(space: readonly Dimension[], body: Block): Contraction | undefined {
   const at = body.statements.findIndex((statement) => !isLight(statement));
@@ -71,7 +68,9 @@ export function contractionOf(space: readonly Dimension[], body: Block): Contrac
     isShared(header) &&
     !before.some(({ results }) => results.some((result) => result === width)) &&
     !varying.some((value) => isArray(value) || (rows.has(value) && columns.has(value))) &&
-    sides.every(({ statements, results }) => contains(statements, "index") && bytesOf(results) <= mostSideBytes) &&
+    sides.every(
+      ({ statements, results }) => contains(statements, "index") && registerBytes(results) <= mostSideBytes,
+    ) &&
     reductions.every((operator) => operator.body.statements.every(isLight));
   // What a side needs only when it is combined may depend on neither dimension and on no step: that is shared too.
   const invariant = inner.statements.filter((each) => isShared(each) && !usesAny(each, steps));
@@ -93,7 +92,7 @@ export function inTiles(host: Host, nest: Nest, otherwise: Version): readonly At
   host.remark("tiled in shared memory and registers");
   const widths = widthsOf(nest);
   const { width, reductions } = contraction.sweep.operation;
-  const accumulatorBytes = reductions.reduce((bytes, operator) => bytes + operandBytes(operator), 0);
+  const accumulatorBytes = registerBytes(reductions.flatMap(({ neutral }) => neutral));
   const tiled = (perThread: number) => () => host.launch(nest, { kind: "tiles", perThread });
   const fills = (perThread: number) => {
     const side = perThread * tileThreads;
@@ -107,7 +106,7 @@ export function inTiles(host: Host, nest: Nest, otherwise: Version): readonly At
     .filter((perThread) => perThread * perThread * accumulatorBytes <= 256)
     .reduce((smaller: Version, perThread) => () => host.choose(fills(perThread), tiled(perThread), smaller), tiled(2));
   const suitsTiles = b.all(
-    host.fits(i64(2 * 1152 * bytesOf(contraction.sides.flatMap(({ results }) => results)))),
+    host.fits(i64(2 * 1152 * registerBytes(contraction.sides.flatMap(({ results }) => results)))),
     host.atLeast(host.blockThreads, mostThreads),
     ...[width, ...widths.slice(-2)].map((each) => host.atLeast(each, 8)),
     host.any(host.atLeast(b.multiply(...widths), host.threshold("tiles_enough", 16384)), host.below(width, 512)),

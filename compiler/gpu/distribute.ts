@@ -13,7 +13,7 @@ import type { Rewriter } from "../core/rewrite.ts";
 import { hasParallelism, isLight, isRepeatable, writesOutside } from "../core/sweeps.ts";
 import { backwardSlice, contains, freeInBlock, freeVariables, nestedIn } from "../core/traverse.ts";
 import type { Host, Version } from "./host.ts";
-import { copierAt, enter, invariantIn, isDimension, makeNest, type Nest, widthsOf } from "./nest.ts";
+import { copierAt, enter, innerDimension, invariantIn, isDimension, makeNest, type Nest, widthsOf } from "./nest.ts";
 import { Retargeter } from "./retarget.ts";
 
 /** Gives nothing if the nest cannot be taken apart. */
@@ -157,7 +157,7 @@ function grouped(statements: readonly Statement[], isCoarse: boolean): Statement
     [waiting, previous] = [[], kind];
   }
   const last = groups.at(-1);
-  if (last && !isDimension(last[last.length - 1])) last.push(...waiting);
+  if (last && !innerDimension(last[last.length - 1])) last.push(...waiting);
   else if (waiting.some((statement) => !isLight(statement) || contains([statement], "assert"))) groups.push(waiting);
   // A map under scalar work that writes is no perfect nest, so that work becomes a part of its own.
   return groups.flatMap((group) => {

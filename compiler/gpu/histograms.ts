@@ -3,7 +3,8 @@
  * result at the end. On a CPU each thread has a copy.
  */
 import { type Accumulate, asArray, type Atom, i64, isArray, type Operator, type Variable } from "../core/ir.ts";
-import { unravel, writeElements, writesOutside } from "../core/sweeps.ts";
+import { Rewriter } from "../core/rewrite.ts";
+import { ravel, unravel, writeArray, writeElements, writesOutside } from "../core/sweeps.ts";
 import { freeIn, nestedInOperator } from "../core/traverse.ts";
 import { isFloat } from "../syntax/primitive-types.ts";
 import { chunksOf } from "./chunks.ts";
@@ -12,19 +13,22 @@ import { sharedBytes } from "./launch.ts";
 import { enter, invariantIn, makeNest, type Nest, widthsOf } from "./nest.ts";
 import { atomicInstruction, hasHardwareAtomics } from "./resources.ts";
 import { Retargeter } from "./retarget.ts";
+import { wholeBlocks } from "./teams.ts";
 
 /** Copies are added while they hold about this many bins in all. Being odd, their number spreads any stride. */
 const spreadBins = 4096;
 const mostCopies = 31;
 
-interface Histogram {
-  readonly target: Variable;
+export interface Histogram {
+  readonly targets: readonly Variable[];
   readonly operator: Operator;
 }
 
 export function privatised(host: Host, nest: Nest, otherwise: Version): readonly Atom[] {
   const { b } = host;
-  const histograms = histogramsOf(nest);
+  const histograms = histogramsOf(nest).flatMap(({ targets: [target], operator }) =>
+    hasHardwareAtomics(operator) ? [{ target, operator }] : [],
+  );
   if (histograms.length === 0 || nest.body.results.some(isArray)) return otherwise();
   const total = b.multiply(...widthsOf(nest));
   const bins = histograms.map(({ target }) => b.multiply(...target.shape)).reduce((sum, size) => b.add(sum, size));
@@ -77,22 +81,68 @@ export function privatised(host: Host, nest: Nest, otherwise: Version): readonly
   if (!bytes) return otherwise();
   host.remark("counted in private copies of the bins, when they are few");
   const isWorthIt = b.all(host.atLeast(total, bins), host.any(host.not(host.cooperative), host.fits(bytes)));
-  const inBlocks = () => host.launch(withArrays(), { kind: "blocks", threads: host.blockThreads });
+  const inBlocks = () => host.launch(withArrays(), wholeBlocks(host));
   const inThreads = () => host.launch(withArrays(), { kind: "threads" });
   return host.choose(isWorthIt, () => host.choose(host.cooperative, inBlocks, inThreads), otherwise);
 }
 
-/** The targets that one statement combines into, by an operator that is the same everywhere. */
-function histogramsOf(nest: Nest): Histogram[] {
+/** About as many as there are threads at once, and few enough to stay in the cache. */
+const mostSpreadBins = 2 ** 18;
+
+/**
+ * Threads that take the same lock, or retry the same compare-and-swap, go one at a time. So bins in global memory that
+ * have no atomic instruction are counted in many copies, which are combined afterwards.
+ */
+export function withSpreadBins(host: Host, nest: Nest, run: (nest: Nest) => readonly Atom[]): readonly Atom[] {
+  const { b, extraction } = host;
+  const histogram = histogramsOf(nest).find(
+    ({ operator }) => !hasHardwareAtomics(operator) || !atomicInstruction(operator),
+  );
+  if (!histogram) return run(nest);
+  const { targets, operator } = histogram;
+  const { shape } = targets[0];
+  const room = b.primitive("min", b.primitive("quot", b.multiply(...widthsOf(nest)), i64(4)), i64(mostSpreadBins));
+  const copies = b.name(b.primitive("quot", room, b.primitive("max", b.multiply(...shape), i64(1))), "copies");
+  const spread = () => {
+    const empty = extraction.emit(() => b.tabulate([copies, ...shape], () => operator.neutral)).map(asArray);
+    const replaced = nest.targets.map((target) => empty[targets.indexOf(target)] ?? target);
+    const results = run(
+      makeNest(b, widthsOf(nest), replaced, (indices) => {
+        const copier = enter(new Retargeter(b), nest, indices);
+        copier.retarget(targets, empty, [b.primitive("rem", ravel(b, indices, widthsOf(nest)), copies)]);
+        return copier.block(nest.body);
+      }),
+    );
+    const counted = targets.map((target) => results[nest.targets.indexOf(target)]);
+    const copier = new Rewriter(b);
+    const total = (bin: Atom[]) =>
+      copier.apply(
+        operator,
+        targets.map((target) => b.index(target, bin)),
+        b.sweep({ width: copies, reductions: [copier.operator(operator)] }, (copy) =>
+          counted.map((array) => b.index(array, [copy, ...bin])),
+        ),
+      );
+    const updated = extraction.emit(() =>
+      b.tabulate(shape, total).map((all, at) => writeArray(b, targets[at], [], all)),
+    );
+    return results.map((result, at) => updated[targets.indexOf(nest.targets[at])] ?? result);
+  };
+  host.remark("counted in many copies of the bins, when they are few");
+  return host.choose(b.all(host.cooperative, host.atLeast(copies, 2)), spread, () => run(nest));
+}
+
+/** The targets that only one statement combines into, by an operator that is the same everywhere. */
+export function histogramsOf(nest: Nest): Histogram[] {
   const isInvariant = invariantIn(nest);
   const writes = writesOutside(nest.body.statements).map((write): Accumulate => write.operation);
-  return nest.targets.flatMap((target) => {
-    const [{ operator } = { operator: undefined }, ...others] = writes.filter(({ targets }) =>
-      targets.includes(target),
-    );
-    if (!operator || others.length > 0 || !hasHardwareAtomics(operator)) return [];
+  return writes.flatMap((write) => {
+    const { targets, operator } = write;
+    const isOwn = (target: Variable) =>
+      nest.targets.includes(target) && writes.every((other) => other === write || !other.targets.includes(target));
+    if (!operator || !targets.every(isOwn)) return [];
     return [...operator.neutral, ...freeIn(nestedInOperator(operator))].every(isInvariant)
-      ? [{ target, operator }]
+      ? [{ targets, operator }]
       : [];
   });
 }

@@ -4,7 +4,7 @@ import { type Atom, bool, i64, type Schedule } from "../core/ir.ts";
 import type { PassContext } from "../passes/pass.ts";
 import { launch, type LaunchOptions } from "./launch.ts";
 import type { Nest } from "./nest.ts";
-import { mostThreads } from "./resources.ts";
+import { cudaWarp, mostThreads } from "./resources.ts";
 
 /** Emits host code, and gives what a nest yields. */
 export type Version = () => readonly Atom[];
@@ -40,6 +40,11 @@ export class Host {
 
   get blockThreads(): Atom {
     return this.context.backend === "cuda" ? i64(mostThreads) : this.b.limit("block_threads");
+  }
+
+  /** Whether the threads of a warp can exchange values, and wait for each other apart from their block. */
+  get hasWarps(): Atom {
+    return this.context.backend === "cuda" ? bool(true) : this.atLeast(this.b.limit("warp_threads"), cudaWarp);
   }
 
   /** So many for each of the device's compute units. */
@@ -104,22 +109,6 @@ export class Host {
     options: Pick<LaunchOptions, "interleavesRows" | "reason"> = {},
   ): readonly Atom[] {
     return launch(this, nest, { schedule, tunables: this.deciding, ...options }).results;
-  }
-
-  /** Enough threads for sweeps of a width, but few enough that each has several elements when blocks are plenty. */
-  blocks(count: Atom, width: Atom): Schedule {
-    const { b } = this;
-    const wanted = b.primitive(
-      "select",
-      this.atLeast(count, this.perUnit(8)),
-      b.primitive("shr", width, i64(3)),
-      width,
-    );
-    const threads = [64, 128, 256].reduce(
-      (fewer: Atom, more) => b.primitive("select", this.atLeast(wanted, (more * 3) / 4), i64(more), fewer),
-      i64(32),
-    );
-    return { kind: "blocks", threads: b.primitive("min", threads, this.blockThreads) };
   }
 
   remark(message: string, applied = true): void {

@@ -13,14 +13,15 @@ import {
   type Sweep,
   type Variable,
 } from "../core/ir.ts";
-import { operatorsOf, prefixOf, unravel, writesOutside } from "../core/sweeps.ts";
+import { operatorsOf, prefixOf, writesOutside } from "../core/sweeps.ts";
 import { canFail, contains, forEachStatement, freeVariables, nestedIn, someStatement } from "../core/traverse.ts";
 import { type Destination, rowDestination } from "../memory/allocate.ts";
 import { KernelAllocator } from "../memory/kernel-allocator.ts";
 import { withoutDeadCode } from "../passes/dead-code.ts";
 import type { PassContext } from "../passes/pass.ts";
 import { byteSize } from "../syntax/primitive-types.ts";
-import { deepened, enter, freeInNest, indicesOf, invariantIn, isDimension, type Nest, widthsOf } from "./nest.ts";
+import { BlockAllocator } from "./block-allocator.ts";
+import { enter, freeInNest, invariantIn, type Nest, widthsOf } from "./nest.ts";
 import { exchangeBytes, hasHardwareAtomics, sharedAlignment } from "./resources.ts";
 
 export interface LaunchOptions {
@@ -82,37 +83,6 @@ export function launch(
   return { results, isRegular: allocator.isRegular };
 }
 
-/** Collapses a nest of maps into one sweep, so that a block's threads share out all of it. */
-class BlockAllocator extends KernelAllocator {
-  private isInThread = false;
-
-  protected override sweep(statement: Statement<Sweep>): readonly Atom[] {
-    if (this.isInThread || statement.operation.sequential) return super.sweep(statement);
-    const flat = this.collapsed(statement);
-    this.isInThread = true;
-    const results = flat ?? super.sweep(statement);
-    this.isInThread = false;
-    return results;
-  }
-
-  private collapsed(statement: Statement<Sweep>): readonly Atom[] | undefined {
-    const { b } = this;
-    const { targets, body, fused } = statement.operation;
-    const nest = isDimension(statement) ? deepened({ space: [statement.operation], targets, body, fused }) : undefined;
-    if (!nest || nest.space.length === 1 || nest.body.results.some(isArray)) return undefined;
-    const widths = this.atoms(widthsOf(nest));
-    const arrays = statement.results.slice(targets.length).map((array) => this.memoryFor(array));
-    return b.sweep({ width: b.multiply(...widths), targets: [...this.arrays(targets), ...arrays] }, (position) => {
-      const indices = unravel(b, position, widths);
-      b.noteFused(nest.fused);
-      this.bind(indicesOf(nest), indices);
-      this.isInThread = true;
-      this.block(nest.body).forEach((value, at) => b.accumulate([arrays[at]], indices, [value]));
-      return [];
-    });
-  }
-}
-
 /** The body that a launch would have, or nothing if it needs memory that the host cannot size. */
 function rehearse(site: Site, nest: Nest, schedule: Schedule): readonly Statement[] | undefined {
   if (!nest.body.results.every((row) => row.shape.every(invariantIn(nest)))) return undefined;
@@ -134,7 +104,7 @@ export function runsInThreads(site: Site, nest: Nest): boolean {
 /** The shared memory that a block would need, in bytes, or nothing if blocks cannot run the nest. */
 export function sharedBytes(site: Site, nest: Nest): Atom | undefined {
   const { b } = site;
-  const body = rehearse(site, nest, { kind: "blocks", threads: i64(1) });
+  const body = rehearse(site, nest, { kind: "blocks", threads: i64(1), teams: i64(1) });
   if (!body) return undefined;
   const sizes: Atom[] = [];
   const operators: Operator[] = [];
@@ -152,7 +122,10 @@ export function sharedBytes(site: Site, nest: Nest): Atom | undefined {
     });
   if (!visit(body) || operators.some(({ body }) => canFail(body.statements) || contains(body.statements, "scratch")))
     return undefined;
-  return sizes.reduce((sum, size) => b.add(sum, size), i64(exchangeBytes(operators)));
+  return sizes.reduce(
+    (sum, size) => b.add(sum, size),
+    i64(exchangeBytes(site.context.backend, operators) + sharedAlignment),
+  );
 }
 
 /** Whether the threads of a block can share out a sweep. */

@@ -95,7 +95,9 @@ export function deepened(nest: Nest): Nest {
 }
 
 /** The map that a statement amounts to, and the statements that take its place once it is a dimension. */
-function innerDimension(statement: Statement): { map: Statement<Sweep>; body: readonly Statement[] } | undefined {
+export function innerDimension(
+  statement: Statement,
+): { map: Statement<Sweep>; body: readonly Statement[] } | undefined {
   if (isDimension(statement) && statement.operation.targets.length === 0) {
     return { map: statement, body: statement.operation.body.statements };
   }

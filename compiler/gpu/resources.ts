@@ -1,22 +1,25 @@
 /** What kernels need of the device. Extraction decides by these figures, and code generation keeps to them. */
-import { is, type Operator } from "../core/ir.ts";
+import { is, type Operator, type Type } from "../core/ir.ts";
+import type { Backend } from "../program-map.ts";
 import { byteSize, isFloat } from "../syntax/primitive-types.ts";
 
 export const mostThreads = 256;
 export const sharedAlignment = 16;
+export const vectorBytes = 16;
+export const cudaWarp = 32;
 
-/** Bytes per value in registers, and in the shared memory through which threads exchange them. */
-export const operandBytes = ({ neutral }: Operator): number =>
-  neutral.reduce((bytes, { element }) => bytes + Math.max(4, byteSize[element]), 0);
+/** In a block. An OpenCL device may have warps of one thread. */
+export const mostWarps = { cuda: mostThreads / cudaWarp, opencl: mostThreads };
 
-export const exchangeBytes = (operators: readonly Operator[]): number =>
-  Math.max(sharedAlignment, ...operators.map((operator) => mostThreads * operandBytes(operator)));
+/** What values take in registers, and in the shared memory through which warps exchange them. */
+export const registerBytes = (values: readonly Type[]): number =>
+  values.reduce((bytes, { element }) => bytes + Math.max(4, byteSize[element]), 0);
 
-/** How many neighbouring elements a thread combines by itself before the block combines the threads' results. */
-export function elementsPerThread(operator: Operator): number {
-  const bytes = operandBytes(operator);
-  return bytes <= 8 ? 16 : bytes <= 32 ? 8 : bytes <= 64 ? 4 : 1;
-}
+export const exchangeBytes = (backend: Backend, operators: readonly Operator[]): number =>
+  Math.max(
+    sharedAlignment,
+    ...operators.map(({ neutral }) => mostWarps[backend === "cuda" ? backend : "opencl"] * registerBytes(neutral)),
+  );
 
 /** Whether one compare-and-swap covers the operator's value. Any other needs a lock. */
 export const hasHardwareAtomics = ({ neutral }: Operator): boolean =>
@@ -38,4 +41,13 @@ export function atomicInstruction({
   const { name, args } = only.operation;
   const fits = args.includes(a) && args.includes(b) && (name === "add" || !isFloat(a.element));
   return fits ? instructions.find((each) => each === name) : undefined;
+}
+
+/** An array up to this size stays in registers or on a thread's stack. */
+const mostPrivateBytes = 256;
+
+export function privateLength({ shape, element }: Type): number | undefined {
+  if (!shape.every((size) => size.kind === "constant")) return undefined;
+  const length = shape.reduce((all, size) => all * Number(size.value), 1);
+  return length * byteSize[element] <= mostPrivateBytes ? length : undefined;
 }

@@ -3,15 +3,18 @@
  *
  * Short segments get a thread each, and longer ones a block. When segments are too few to fill the device, each is
  * cut into chunks: a reduction then reduces the chunks' results, and a scan first finds what each chunk starts from.
- * On CUDA a single scan takes one pass, in which each chunk waits for the total of those before it.
+ * On CUDA such a scan takes one pass, in which each chunk waits for the total of those before it.
  */
 import {
   type Atom,
+  bool,
   i64,
   is,
   isArray,
   isConstant,
   type Operator,
+  type Prefix,
+  type Schedule,
   type Statement,
   type Sweep,
   sweepParts,
@@ -25,7 +28,10 @@ import { type Chunks, chunksOf, chunksOfSize } from "./chunks.ts";
 import type { Host } from "./host.ts";
 import { sharedBytes } from "./launch.ts";
 import { copierAt, invariantIn, makeNest, type Nest, widthsOf } from "./nest.ts";
-import { elementsPerThread, mostThreads } from "./resources.ts";
+import { inPatches } from "./patches.ts";
+import { mostThreads } from "./resources.ts";
+import { scanShape } from "./scans.ts";
+import { teamsFor, wholeBlocks } from "./teams.ts";
 import { plainThreads } from "./threads.ts";
 
 export interface Segments {
@@ -56,6 +62,7 @@ export function segmentsOf(nest: Nest): Segments | undefined {
 
 /** A block needs about this many elements to be worth starting. */
 const shortSegment = 32;
+const shortRow = 5;
 const leastBlockChunk = 2048;
 const leastThreadChunk = 32;
 /** Every GPU gives a block this much: OpenCL 1.2 promises twice as much. */
@@ -75,14 +82,13 @@ export function runSegments(host: Host, segments: Segments): readonly Atom[] {
   if (someStatement([sweep], variesInSize)) {
     const inThreads = () => plainThreads(host, nest);
     if (!bytes) return inThreads();
-    return host.choose(host.fits(bytes), () => host.launch(nest, host.blocks(count, width)), inThreads);
+    return host.choose(host.fits(bytes), () => host.launch(nest, teamsFor(host, count, width, bytes)), inThreads);
   }
   const prefix = prefixOf(sweep.operation);
   const alwaysFits = bytes?.kind === "constant" && BigInt(bytes.value) <= leastSharedBytes;
-  if (isSingle && alwaysFits && prefix && host.context.backend === "cuda") {
-    const size = i64(mostThreads * elementsPerThread(prefix.operation.operator));
-    return new Chunking(host, segments, chunksOfSize(host, width, size), "chained").run();
-  }
+  const chained =
+    alwaysFits && prefix && host.context.backend === "cuda" ? () => inOnePass(host, segments, prefix) : undefined;
+  if (isSingle && chained) return chained();
   const access = isSingle ? "rows" : accessOf(nest, sweep.operation);
   const plenty = b.primitive(
     "select",
@@ -102,8 +108,8 @@ export function runSegments(host: Host, segments: Segments): readonly Atom[] {
     );
     return host.choose(
       isCut,
-      () => new Chunking(host, segments, chunks(), "threads").run(),
-      () => plainThreads(host, nest),
+      () => new Chunking(host, segments, chunks(), { kind: "threads" }).run(),
+      () => inPatches(host, nest, () => plainThreads(host, nest)),
     );
   };
   if (!bytes) return byThreads();
@@ -114,16 +120,17 @@ export function runSegments(host: Host, segments: Segments): readonly Atom[] {
       host.below(count, host.perUnit(4)),
       host.atLeast(width, 4 * leastBlockChunk),
     );
-    return host.choose(
-      isCut,
-      () => new Chunking(host, segments, chunks(), "blocks").run(),
-      () => host.launch(nest, host.blocks(count, width)),
+    return host.choose(isCut, chained ?? (() => new Chunking(host, segments, chunks(), wholeBlocks(host)).run()), () =>
+      host.launch(nest, teamsFor(host, count, width, bytes)),
     );
   };
   const fewerThan = { rows: undefined, columns: i64(8), neither: plenty }[access];
+  // A thread that writes a row of its own does so an element at a time, which costs more than reading one.
+  const writesRows = access === "rows" && sweepParts(sweep).mapped.length > 0;
+  const shortest = b.primitive("select", b.all(host.hasWarps, bool(writesRows)), i64(shortRow), i64(shortSegment));
   const suitsBlocks = isSingle
     ? []
-    : [host.atLeast(width, shortSegment), ...(fewerThan ? [host.below(count, fewerThan)] : [])];
+    : [host.atLeast(width, shortest), ...(fewerThan ? [host.below(count, fewerThan)] : [])];
   const fits = alwaysFits ? host.cooperative : host.fits(bytes);
   // Where blocks take every long segment, threads get only short ones, and need no version that cuts them.
   const threadsGetLong = fewerThan !== undefined || fits.kind !== "constant";
@@ -134,19 +141,33 @@ export function runSegments(host: Host, segments: Segments): readonly Atom[] {
   );
 }
 
+/** Tiles are as large as registers allow, but smaller where that would leave compute units without one. */
+function inOnePass(host: Host, segments: Segments, prefix: Statement<Prefix>): readonly Atom[] {
+  const { b } = host;
+  const { operation } = segments.sweep;
+  const shape = scanShape(b.definitions, operation, prefix);
+  const round = i64(mostThreads * shape.length);
+  const total = b.multiply(...widthsOf(segments.nest), operation.width);
+  const wanted = b.primitive("max", b.primitive("quot", total, b.multiply(host.perUnit(3), round)), i64(1));
+  const size = b.name(b.multiply(round, b.primitive("min", wanted, i64(shape.rounds))), "tile_size");
+  return new Chunking(host, segments, chunksOfSize(host, operation.width, size), { kind: "chained", ...shape }).run();
+}
+
 class Chunking {
   private readonly host: Host;
   private readonly segments: Segments;
   private readonly chunks: Chunks;
-  private readonly by: "threads" | "blocks" | "chained";
+  private readonly schedule: Schedule;
+  private readonly by: Schedule["kind"];
   /** For threads the chunk is the outermost dimension, so that neighbouring threads stay on neighbouring segments. */
   private readonly space: readonly Atom[];
 
-  constructor(host: Host, segments: Segments, chunks: Chunks, by: Chunking["by"]) {
+  constructor(host: Host, segments: Segments, chunks: Chunks, schedule: Schedule) {
     this.host = host;
     this.segments = segments;
     this.chunks = chunks;
-    this.by = by;
+    this.schedule = schedule;
+    this.by = schedule.kind;
     this.space = this.position(widthsOf(segments.nest), chunks.count);
   }
 
@@ -204,8 +225,7 @@ class Chunking {
       const [chunk] = indices.splice(by === "threads" ? 0 : -1, 1);
       return build(this.enter(indices), indices, chunk);
     });
-    const schedule = by === "blocks" ? { kind: by, threads: host.blockThreads } : { kind: by };
-    return host.launch(nest, schedule, { reason: "partial results" });
+    return host.launch(nest, this.schedule, { reason: "partial results" });
   }
 
   private overSegments(targets: readonly Variable[], build: (copier: Rewriter, segment: Atom[]) => readonly Atom[]) {
@@ -214,9 +234,10 @@ class Chunking {
     const nest = makeNest(host.b, widths, targets, (segment) =>
       build(this.enter(segment, targets.length > 0 ? targets : undefined), segment),
     );
-    const inBlocks = () => host.launch(nest, host.blocks(host.b.multiply(...widths), this.chunks.count));
-    if (this.by !== "threads") return inBlocks();
     const bytes = sharedBytes(host, nest);
+    const inBlocks = () =>
+      host.launch(nest, teamsFor(host, host.b.multiply(...widths), this.chunks.count, bytes ?? i64(0)));
+    if (this.by !== "threads") return inBlocks();
     const inThreads = () => plainThreads(host, nest);
     return bytes
       ? host.choose(host.b.all(host.fits(bytes), host.atLeast(this.chunks.count, shortSegment)), inBlocks, inThreads)

@@ -1,10 +1,15 @@
 /** The versions of a nest in which each thread runs the body by itself, and how their memory accesses coalesce. */
-import { asArray, type Atom, is, isArray, sameAtom, type Statement, type Variable } from "../core/ir.ts";
-import { hasLoops } from "../core/sweeps.ts";
-import { dependents, forEachStatement, nestedIn } from "../core/traverse.ts";
-import { privatised } from "./histograms.ts";
-import type { Host } from "./host.ts";
+import { asArray, type Atom, bool, i64, is, isArray, sameAtom, type Statement, type Variable } from "../core/ir.ts";
+import { hasLoops, hasParallelism } from "../core/sweeps.ts";
+import { countStatements, dependents, forEachStatement, nestedIn } from "../core/traverse.ts";
+import { privatised, withSpreadBins } from "./histograms.ts";
+import type { Host, Version } from "./host.ts";
+import { sharedBytes } from "./launch.ts";
 import { copierAt, invariantIn, makeNest, type Nest, widthsOf } from "./nest.ts";
+import { withPackedBins } from "./packed-bins.ts";
+import { inPatches } from "./patches.ts";
+import { privateLength } from "./resources.ts";
+import { smallTeams } from "./teams.ts";
 import { transposedInTiles } from "./transposes.ts";
 
 export const plainThreads = (host: Host, nest: Nest): readonly Atom[] => host.launch(nest, { kind: "threads" });
@@ -12,19 +17,61 @@ export const plainThreads = (host: Host, nest: Nest): readonly Atom[] => host.la
 /** A row shorter than this shares cache lines with its neighbours, and gains nothing from being transposed. */
 const shortRow = 8n;
 
+/** A thread reads a row of up to this many elements at once, and the cache serves that well. */
+const cachedRow = 64;
+
 export function inThreads(host: Host, nest: Nest): readonly Atom[] {
+  const { b } = host;
   const run = (version: Nest, interleavesRows: boolean) =>
-    privatised(host, version, () => host.launch(version, { kind: "threads" }, { interleavesRows }));
-  if (!hasLoops(nest.body.statements)) return transposedInTiles(host, nest, () => run(nest, false));
-  const inputs = rowsWalkedByThreads(nest);
+    withPackedBins(host, version, (packed) =>
+      privatised(host, packed, () =>
+        withSpreadBins(host, packed, (spread) => host.launch(spread, { kind: "threads" }, { interleavesRows })),
+      ),
+    );
+  const plain = () => inPatches(host, nest, () => run(nest, false));
+  if (!hasLoops(nest.body.statements)) return transposedInTiles(host, nest, plain);
+  const inputs = rowsWalkedByThreads(nest, nest.body.statements);
   const hasRows = nest.body.results.some((row) => isArray(row) && !isShort(row.shape));
   const [{ width }] = nest.space.slice(-1);
-  if ((inputs.size === 0 && !hasRows) || isShort([width])) return run(nest, false);
-  host.remark("rows are transposed, so that neighbouring threads touch neighbouring elements");
+  if ((inputs.size === 0 && !hasRows) || isShort([width])) return plain();
+  host.remark("long rows are transposed, so that neighbouring threads touch neighbouring elements");
+  const areLong = [...inputs].map(([{ shape }, own]) =>
+    host.below(i64(cachedRow), b.multiply(...shape.slice(own + 1))),
+  );
   return host.choose(
-    host.cooperative,
+    b.all(host.cooperative, host.any(bool(hasRows), ...areLong)),
     () => run(withTransposedInputs(host, nest, inputs), hasRows),
     () => run(nest, false),
+  );
+}
+
+/** A block should hold at least this many rows, or too few threads would be at work. */
+const leastRows = 8;
+const largestSharedBody = 200;
+
+/**
+ * Where each iteration copies rows of its own and then works on them in a loop, the rows can be in shared memory. A few
+ * threads move them in and out together, so nothing needs to be transposed.
+ */
+export function withRowsShared(host: Host, nest: Nest, otherwise: Version): readonly Atom[] {
+  const { b } = host;
+  const { statements } = nest.body;
+  const serial = statements.filter((statement) => !hasParallelism([statement]));
+  const worksOnRows = serial.some(
+    (statement) => is(statement, "loop") && statement.results.some((result) => privateLength(result) === undefined),
+  );
+  const suits =
+    worksOnRows &&
+    countStatements(statements) <= largestSharedBody &&
+    rowsWalkedByThreads(nest, statements).size > 0 &&
+    rowsWalkedByThreads(nest, serial).size === 0;
+  const bytes = suits ? sharedBytes(host, nest) : undefined;
+  if (!bytes) return otherwise();
+  host.remark("its rows are kept in shared memory, when they are short");
+  return host.choose(
+    b.all(host.hasWarps, host.fits(bytes), host.fits(b.multiply(bytes, i64(leastRows)))),
+    () => host.launch(nest, smallTeams(host, b.multiply(...widthsOf(nest)), bytes)),
+    otherwise,
   );
 }
 
@@ -33,8 +80,7 @@ const isShort = (shape: readonly Atom[]) =>
   shape.reduce((all, size) => all * BigInt(size.value), 1n) < shortRow;
 
 /** The host's arrays of which each thread walks along a row of its own, with the dimension that tells threads apart. */
-function rowsWalkedByThreads(nest: Nest): Map<Variable, number> {
-  const { statements } = nest.body;
+function rowsWalkedByThreads(nest: Nest, statements: readonly Statement[]): Map<Variable, number> {
   const isInvariant = invariantIn(nest);
   const stepping = dependents(loopVariables(statements), statements);
   const found = new Map<Variable, number>();

@@ -5,10 +5,12 @@
 import { type Atom, i64, is, isArray, type Statement, type Variable } from "../core/ir.ts";
 import { unravel, writesOutside } from "../core/sweeps.ts";
 import { backwardSlice, canFail, dependents } from "../core/traverse.ts";
+import { byteSize } from "../syntax/primitive-types.ts";
 import type { Host, Version } from "./host.ts";
 import { copierAt, invariantIn, makeNest, type Nest, widthsOf } from "./nest.ts";
+import { wholeBlocks } from "./teams.ts";
 
-const side = 32;
+const leastSide = 32;
 /** Each takes a square of shared memory. */
 const mostReads = 4;
 
@@ -17,7 +19,9 @@ export function transposedInTiles(host: Host, nest: Nest, otherwise: Version): r
   if (!found) return otherwise();
   const widths = widthsOf(nest);
   host.remark("transposed through shared memory");
-  const isWide = [widths[found.dimension], widths[widths.length - 1]].map((width) => host.atLeast(width, side / 4));
+  const isWide = [widths[found.dimension], widths[widths.length - 1]].map((width) =>
+    host.atLeast(width, leastSide / 4),
+  );
   return host.choose(
     host.b.all(host.cooperative, ...isWide),
     () => tiled(host, nest, found.dimension, found.reads),
@@ -49,6 +53,7 @@ function tiled(host: Host, nest: Nest, across: number, reads: readonly Statement
   const widths = widthsOf(nest);
   const along = widths.length - 1;
   const values = reads.map(({ results }) => results[0]);
+  const side = values.every(({ element }) => byteSize[element] <= 2) ? 2 * leastSide : leastSide;
   const arrays = nest.body.results.map(({ element }) => b.scratch({ element, shape: widths }));
   const tiles = widths.map((width, at) => (at === across || at === along ? host.divideUp(width, i64(side)) : width));
   const blocks = makeNest(b, tiles, [...nest.targets, ...arrays], (tile) => {
@@ -61,22 +66,22 @@ function tiled(host: Host, nest: Nest, across: number, reads: readonly Statement
         const indices = tile.map((index, at) =>
           at === across || at === along ? b.add(b.multiply(index, i64(side)), offset(at)) : index,
         );
-        b.when(b.all(...[across, along].map((at) => b.primitive("lt", indices[at], widths[at]))), () =>
-          visit(indices, within),
-        );
+        visit(indices, within);
         return [];
       });
     const empty = values.map(({ element }) =>
       b.name(b.scratch({ element, shape: [i64(side), i64(side + 1)] }), "square"),
     );
     const squares = overSquare(across, empty, (indices, within) => {
-      const loaded = copierAt(b, nest, indices).block({
+      // Past the edges the last element is read again, so that no branch holds up the reads.
+      const clamped = indices.map((index, at) => b.primitive("min", index, b.subtract(widths[at], i64(1))));
+      const loaded = copierAt(b, nest, clamped).block({
         statements: backwardSlice(nest.body.statements, values),
         results: values,
       });
       loaded.forEach((value, at) => b.accumulate([empty[at]], within, [value]));
     });
-    overSquare(along, [], (indices, within) => {
+    const finish = (indices: Atom[], within: Atom[]) => {
       const copier = copierAt(b, nest, indices);
       copier.bind(
         values,
@@ -85,8 +90,11 @@ function tiled(host: Host, nest: Nest, across: number, reads: readonly Statement
       const rest = nest.body.statements.filter((statement) => !reads.includes(statement));
       const results = copier.block({ statements: rest, results: nest.body.results });
       results.forEach((value, at) => b.accumulate([arrays[at]], indices, [value]));
-    });
+    };
+    overSquare(along, [], (indices, within) =>
+      b.when(b.all(...[across, along].map((at) => host.below(indices[at], widths[at]))), () => finish(indices, within)),
+    );
     return [];
   });
-  return host.launch(blocks, { kind: "blocks", threads: host.blockThreads });
+  return host.launch(blocks, wholeBlocks(host));
 }

@@ -14,7 +14,8 @@ import type { Host, Version } from "./host.ts";
 import { runsInThreads, sharedBytes } from "./launch.ts";
 import { deepened, invariantIn, type Nest, widthsOf } from "./nest.ts";
 import { runSegments, segmentsOf } from "./segments.ts";
-import { inThreads, plainThreads } from "./threads.ts";
+import { teamsFor } from "./teams.ts";
+import { inThreads, plainThreads, withRowsShared } from "./threads.ts";
 
 /** `onHost` is the last resort, for a nest that no kernel can run. */
 export function versions(host: Host, shallow: Nest, onHost: (nest: Nest) => readonly Atom[]): readonly Atom[] {
@@ -50,7 +51,9 @@ export function versions(host: Host, shallow: Nest, onHost: (nest: Nest) => read
   const shape = new NestShape(host, nest);
   // Threads that only ever get a few elements each gain nothing from having their rows transposed.
   const onlySmall = spread !== undefined && shape.sweepsAlongRows && !shape.hasSerialLoop;
-  const threads = fitsThreads ? () => (onlySmall ? plainThreads : inThreads)(host, nest) : undefined;
+  const alone = () => (onlySmall ? plainThreads : inThreads)(host, nest);
+  const mayShare = shape.hasSerialLoop && !wishes.includes("no_intra");
+  const threads = fitsThreads ? () => (mayShare ? withRowsShared(host, nest, alone) : alone()) : undefined;
   if (threads && staysInThreads && shape.isIrregular) return threads();
   const flat = spread ?? threads ?? (() => onHost(nest));
   // Even where the source wants only blocks, another version stands by for sizes that blocks cannot hold.
@@ -63,7 +66,7 @@ export function versions(host: Host, shallow: Nest, onHost: (nest: Nest) => read
     const suits = spread && !onlyBlocks ? shape.suitsBlocks() : bool(true);
     return host.choose(
       b.all(host.fits(bytes), suits),
-      () => host.launch(nest, host.blocks(shape.count, shape.widest)),
+      () => host.launch(nest, teamsFor(host, shape.count, shape.widest, bytes)),
       flat,
     );
   };
@@ -156,7 +159,7 @@ class NestShape {
   /** Against distribution, which finds all the parallelism but stores everything in between. */
   suitsBlocks(): Atom {
     const { host } = this;
-    const isModest = this.isIrregular ? bool(false) : host.below(this.span, host.threshold("block_most", 2048));
+    const isModest = this.isIrregular ? bool(false) : host.below(this.span, host.threshold("block_most", 8192));
     const hasContraction = this.sweeps.some(
       (sweep) =>
         isDeep(sweep) &&

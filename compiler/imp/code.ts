@@ -8,6 +8,8 @@ export interface Scalar {
   readonly kind: "scalar";
   readonly name: string;
   readonly type: PrimitiveType;
+  /** It holds where an array that is passed around starts in its buffer. */
+  isOffset?: boolean;
 }
 
 /** `global` memory is a counted buffer of the runtime. `private` memory is an array in a thread's own frame. */
@@ -130,8 +132,8 @@ export type Command =
 
 export type Code = readonly Command[];
 
-/** `independent`: no iteration reads what another writes. */
-export type LoopHint = "unroll" | "rolled" | "independent";
+/** `independent`: no iteration reads what another writes. `batched`: a few iterations should read at once. */
+export type LoopHint = "unroll" | "rolled" | "independent" | "batched";
 
 export interface FunctionCode {
   readonly name: string;
@@ -159,6 +161,8 @@ export interface KernelCode {
   readonly name: string;
   readonly safety: Safety;
   readonly parameters: readonly (Scalar | Memory)[];
+  /** The parameters that are likely to be the same at every launch. `specialise.ts` fills this in. */
+  readonly stable: Scalar[];
   readonly written: ReadonlySet<Memory>;
   readonly usesShared: boolean;
   readonly body: Code;

@@ -10,6 +10,7 @@ import type { Switches } from "../switches.ts";
 import type { FunctionCode } from "./code.ts";
 import { HostGenerator } from "./host.ts";
 import { kernelCanFail } from "./kernels/kernel.ts";
+import { markStableParameters } from "./kernels/specialise.ts";
 import { generateDeviceFunction } from "./kernels/thread.ts";
 import { Tables } from "./tables.ts";
 
@@ -54,6 +55,7 @@ export function generateImpCode(
       return [name, new Generator(bindings, tables, options).function(definition)];
     }),
   );
+  for (const { body } of isCpu(backend) ? [] : functions.values()) markStableParameters(body);
   return {
     functions: [...functions.values()],
     deviceFunctions: isCpu(backend)

@@ -203,7 +203,7 @@ export class HostGenerator extends SequentialGenerator {
     const isLoop = operation.kind === "loop";
     const hold = (array: Variable): Passed<Scalar> => ({
       memory: buffers.declare(array.hint, array.element),
-      offset: w.variable(`${array.hint}_offset`, "i64", integer(0)),
+      offset: Object.assign(w.variable(`${array.hint}_offset`, "i64", integer(0)), { isOffset: true }),
     });
     const pass = (to: Passed<Scalar>, from: Passed<Expression>) => {
       buffers.share(to.memory, from.memory);

@@ -42,7 +42,7 @@ function partsOf(command: Command): { reads: readonly Argument[]; nested: readon
   }
 }
 
-function visitArgument(argument: Argument, visit: (argument: Argument) => void): void {
+export function visitArgument(argument: Argument, visit: (argument: Argument) => void): void {
   visit(argument);
   if ("args" in argument) for (const inner of argument.args) visitArgument(inner, visit);
   if ("memory" in argument) for (const inner of [argument.memory, argument.index]) visitArgument(inner, visit);

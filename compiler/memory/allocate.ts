@@ -142,7 +142,7 @@ export abstract class Allocator extends Rewriter {
   }
 
   /** The variable of the block that gets the memory in which an array ends up. */
-  private makerOf(array: Atom, block: Block): Atom | undefined {
+  protected makerOf(array: Atom, block: Block): Atom | undefined {
     const statement = this.definitions.statement(array);
     if (!statement || !block.statements.includes(statement)) return undefined;
     const before = is(statement, "reshape") ? statement.operation.array : previousVersion(this.definitions, array);

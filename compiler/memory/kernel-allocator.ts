@@ -26,6 +26,7 @@ import { Allocator, type Destination } from "./allocate.ts";
 export class KernelAllocator extends Allocator {
   /** False once an array turns up whose size has no bound that the host knows. */
   isRegular = true;
+  protected body: Block | undefined;
   private readonly hostDepth: number;
   private readonly bounds: readonly Atom[];
 
@@ -37,6 +38,7 @@ export class KernelAllocator extends Allocator {
   }
 
   run(body: Block, destinations: readonly Destination[]): void {
+    this.body = body;
     this.deliver(body, body.results, destinations, () => this.block(body));
   }
 
@@ -54,9 +56,13 @@ export class KernelAllocator extends Allocator {
     ];
   }
 
+  protected isKnown(size: Atom): boolean {
+    return this.b.depthOf(size) <= this.hostDepth;
+  }
+
   protected override scratch(type: Type, hint: string, reason?: string): Variable {
     const { b } = this;
-    const isKnown = (size: Atom) => b.depthOf(size) <= this.hostDepth;
+    const isKnown = (size: Atom) => this.isKnown(size);
     if (type.shape.every(isKnown)) return super.scratch(type, hint, reason);
     const bounds = type.shape.map((size) =>
       isKnown(size) ? size : this.bounds.find((bound) => b.facts.provesGap(size, bound, 0n)),
@@ -70,7 +76,7 @@ export class KernelAllocator extends Allocator {
     return asArray(b.reshape(b.slice(room, [range(i64(0), b.multiply(...type.shape))]), type.shape));
   }
 
-  private doubleBuffered(loop: Loop): readonly Atom[] {
+  protected doubleBuffered(loop: Loop): readonly Atom[] {
     const { b } = this;
     const { parameters, body } = loop;
     if (parameters.some(({ shape }) => shape.some((size) => parameters.some((other) => other === size)))) {

@@ -23,7 +23,7 @@ import {
   type Variable,
 } from "../core/ir.ts";
 import * as P from "../core/polynomial.ts";
-import { primitiveFamilies } from "../core/primitives.ts";
+import { isSlow } from "../core/primitives.ts";
 import { isLight, isMap, reindex } from "../core/sweeps.ts";
 import { backwardSlice, canFail, definitionsIn } from "../core/traverse.ts";
 import { type PassContext, rewritten } from "./pass.ts";
@@ -48,7 +48,6 @@ interface Plan {
 /** In operations. A read from memory counts as `readCost`, so a cheap element has at most one. */
 const readCost = 8;
 const cheapElement = 15;
-const slow = new Set<string>([...primitiveFamilies.real, "div", "mod", "quot", "rem", "pow"]);
 
 /** Gives nothing if there is nothing to fuse. */
 export function fuseElements(definition: Definition, context: PassContext): Definition | undefined {
@@ -201,7 +200,7 @@ function innerMap(definitions: Definitions, body: Block, rows: readonly Atom[]):
 function costOf(statements: readonly Statement[]): number {
   let cost = 0;
   for (const { operation } of statements) {
-    if (operation.kind === "primitive") cost += slow.has(operation.name) ? Infinity : 1;
+    if (operation.kind === "primitive") cost += isSlow(operation.name) ? Infinity : 1;
     else if (operation.kind === "index") cost += readCost;
     else if (operation.kind !== "branch") return Infinity;
     else cost += 1 + Math.max(costOf(operation.whenTrue.statements), costOf(operation.whenFalse.statements));

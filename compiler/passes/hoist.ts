@@ -21,10 +21,20 @@ import {
 } from "../core/ir.ts";
 import { Rewriter } from "../core/rewrite.ts";
 import { writesOutside } from "../core/sweeps.ts";
-import { canFail, forEachStatement, freeVariables, nestedIn, someStatement, usesAny } from "../core/traverse.ts";
+import {
+  canFail,
+  contains,
+  forEachStatement,
+  freeVariables,
+  nestedIn,
+  someStatement,
+  usesAny,
+} from "../core/traverse.ts";
 import { type PassContext, rewritingPass } from "./pass.ts";
 
 export const hoistInvariants = rewritingPass("hoist-invariants", "parallel", (...given) => new Hoister(...given));
+
+const effects = ["assert", "call", "trace", "index", "update", "accumulate", "sweep", "opaque"] as const;
 
 class Hoister extends Rewriter {
   private readonly aliases: Aliases;
@@ -54,9 +64,10 @@ class Hoister extends Rewriter {
   }
 
   /** `certainly` tells when the statement's own block is sure to be reached, where that can be known outside. */
-  private hoistFrom(outer: Statement, varying: Set<Variable>, certainly: () => Atom | undefined): void {
+  private hoistFrom(outer: Statement, varying: Set<Variable>, certainly: () => Atom | undefined, isFirst = true): void {
     nestedIn(outer.operation).forEach(({ bound, block }, position) => {
       for (const variable of bound) varying.add(variable);
+      let mayHaveFailed = false;
       for (const statement of block.statements) {
         if (this.moved.has(statement)) continue;
         // A row has to be written for each iteration anyway.
@@ -65,16 +76,23 @@ class Hoister extends Rewriter {
           is(statement, "sweep") &&
           statement.results.some((result) => isArray(result) && block.results.includes(result));
         const isInvariant = !isRow && !usesAny(statement, varying);
-        if (isInvariant && this.move(statement, position === 0 ? certainly : () => undefined, is(outer, "branch")))
-          continue;
+        const isReached = position === 0 && (!is(statement, "loop") || (isFirst && !mayHaveFailed));
+        if (isInvariant && this.move(statement, isReached ? certainly : () => undefined, is(outer, "branch"))) continue;
+        const wasGuarded: boolean = mayHaveFailed;
+        mayHaveFailed ||= canFail([statement]);
         for (const result of statement.results) varying.add(result);
-        this.hoistFrom(statement, varying, () => {
-          const { operation } = statement;
-          const count = operation.kind === "sweep" ? operation.width : undefined;
-          if (!count || position > 0 || (count.kind === "variable" && varying.has(count))) return undefined;
-          const [reached, runs] = [certainly(), this.runs(statement)];
-          return reached && runs && this.b.all(reached, runs);
-        });
+        this.hoistFrom(
+          statement,
+          varying,
+          () => {
+            const { operation } = statement;
+            const count = operation.kind === "sweep" ? operation.width : undefined;
+            if (!count || position > 0 || (count.kind === "variable" && varying.has(count))) return undefined;
+            const [reached, runs] = [certainly(), this.runs(statement)];
+            return reached && runs && this.b.all(reached, runs);
+          },
+          isFirst && !wasGuarded,
+        );
       }
     });
   }
@@ -92,6 +110,15 @@ class Hoister extends Rewriter {
         this.message(operation.message),
       );
       b.origin = origin;
+    } else if (operation.kind === "loop") {
+      // It may never end, so it runs only where it would have.
+      const reached = contains(operation.body.statements, ...effects) ? undefined : certainly();
+      if (!reached || statement.results.some(isArray)) return false;
+      const copy = () => this.copy(statement);
+      this.bind(
+        statement.results,
+        b.branch(reached, copy, () => this.atoms(operation.initial)),
+      );
     } else {
       const isCheap = operation.kind === "literal" || operation.kind === "primitive";
       if ((isConditional && !isCheap) || !this.isHarmless(statement)) return false;

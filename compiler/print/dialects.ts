@@ -12,6 +12,8 @@ export interface Dialect {
   readonly restrict: string;
   /** A kernel's parameter for shared memory, if it needs one. */
   readonly sharedParameter?: string;
+  /** What every kernel does before all else. */
+  readonly opening?: string;
   /** The last parameter and the first statement of every kernel, with which it times itself for a timeline. */
   readonly stopwatch?: readonly [parameter: string, statement: string];
   readonly longSuffix: string;
@@ -52,6 +54,7 @@ export const deviceDialects: Readonly<Record<"opencl" | "cuda", Dialect>> = {
     kernel: 'extern "C" __global__ void __launch_bounds__(256)',
     restrict: "__restrict__",
     stopwatch: ["u64 *kz_stamps", "const kz_stopwatch kz_timed(kz_stamps);"],
+    opening: "if (kz_begin()) return;",
     longSuffix: "LL",
     pragmas: unrolling,
   },

@@ -1,6 +1,7 @@
 /** ImpCode functions and kernels as C, OpenCL C or CUDA. */
 import { userFrames } from "../core/origins.ts";
 import type { Code, Command, FunctionCode, KernelCode, Memory, Scalar, TaskCode } from "../imp/code.ts";
+import { unrollFactor } from "../imp/kernels/specialise.ts";
 import { walk } from "../imp/walk.ts";
 import type { PrimitiveType } from "../syntax/primitive-types.ts";
 import { lineAt } from "../syntax/source.ts";
@@ -12,6 +13,8 @@ export const memberFor = (type: PrimitiveType): string => (type === "bool" ? "bo
 export class Printer extends ExpressionPrinter {
   private readonly lines: string[] = [];
   private depth = 0;
+  /** Of the kernel being printed. */
+  private stable: readonly Scalar[] | undefined;
   /** The source line that the last comment named, and the one that the next line of code comes from. */
   private shown = "";
   private current = "";
@@ -100,12 +103,12 @@ export class Printer extends ExpressionPrinter {
     this.line(`          ${args.length > 0 ? `(const kz_argument[]){${args.join(", ")}}` : "NULL"});`);
   }
 
-  kernel({ name, safety, parameters, written, usesShared, body }: KernelCode): void {
-    const { spaces, restrict, sharedParameter, stopwatch } = this.dialect;
+  kernel({ name, safety, parameters, stable, written, usesShared, body }: KernelCode, position: number): void {
+    const { spaces, restrict, sharedParameter, opening, stopwatch } = this.dialect;
     // Nothing that a kernel writes overlaps what it only reads.
     const parameter = (each: Scalar | Memory) =>
       each.kind === "scalar"
-        ? `const ${each.type === "bool" ? "u8" : this.type(each.type)} ${each.name}`
+        ? `${stable.includes(each) ? "" : "const "}${each.type === "bool" ? "u8" : this.type(each.type)} ${each.name}`
         : written.has(each)
           ? `${this.pointerTo(each)}${each.name}`
           : `${this.pointerTo(each, "const ")}${restrict} ${each.name}`;
@@ -117,7 +120,13 @@ export class Printer extends ExpressionPrinter {
     ];
     this.shown = "";
     this.braces(`${this.heading(`${this.dialect.kernel} ${name}`, all)} `, () => {
+      if (opening) this.line(opening);
       if (stopwatch) this.line(stopwatch[1]);
+      parameters.forEach((each, at) => {
+        if (each.kind === "memory") this.line(`kz_assume_aligned(${each.name});`);
+        else if (stable.includes(each)) this.line(`kz_assume(${each.name}, ${position}, ${at});`);
+      });
+      this.stable = stable;
       this.code(body);
     });
   }
@@ -171,7 +180,9 @@ export class Printer extends ExpressionPrinter {
       }
       case "for": {
         const pragma = c.hint && this.dialect.pragmas[c.hint];
+        const factor = !pragma && this.stable && unrollFactor(c, this.stable);
         if (pragma) this.line(`#pragma ${pragma}`);
+        else if (factor) this.line(`kz_unroll(${this.print(factor)})`);
         const { name, type } = c.index;
         const test = this.print({ kind: "infix", type: "bool", operator: "<", args: [c.index, c.end] });
         const next = this.print(c.next);

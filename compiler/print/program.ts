@@ -15,7 +15,7 @@ export function printDeviceCode({ deviceFunctions, tables }: ImpProgram, backend
   // The runtime finds these comments, and leaves out of a compilation the kernels that it does not need yet.
   tables.kernelCode.forEach((code, position) => {
     printer.line(`\n// begin kernel ${position}`);
-    printer.kernel(code);
+    printer.kernel(code, position);
     printer.line("// end kernel");
   });
   return printer.text;
@@ -84,7 +84,8 @@ function kernelRow({ name, sources }: KernelDescription, code: KernelCode | unde
   const letters =
     code?.parameters.map((each) => (each.kind === "memory" ? "b" : each.type === "f16" ? 4 : byteSize[each.type])) ??
     [];
-  return `{"${name}", "${letters.join("")}", KZ_${(code?.safety ?? "ignores_failure").toUpperCase()}, ${code?.usesShared ?? false}, ${quoted(rangeText(sources[0]))}}`;
+  const stable = code?.stable.reduce((bits, each) => bits | (1n << BigInt(code.parameters.indexOf(each))), 0n) ?? 0n;
+  return `{"${name}", "${letters.join("")}", KZ_${(code?.safety ?? "ignores_failure").toUpperCase()}, ${code?.usesShared ?? false}, ${quoted(rangeText(sources[0]))}, 0x${stable.toString(16)}}`;
 }
 
 /** Calls a function with the runtime's values: first the values themselves, then every dimension of each. */

@@ -9,11 +9,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Followed by the kernels' numbers, the binary and the PTX, each padded with 1 to 8 zeros to a multiple of 8. */
-enum { KERNELS, BINARY, PTX, PARTS };
+/* Followed by the parts, each padded with 1 to 8 zeros to a multiple of 8. */
+enum { KERNELS, ASSUMPTIONS, BINARY, PTX, PARTS };
 typedef struct {
   uint64_t checksum, sizes[PARTS];
 } record_header;
+
+/* Each new size of input adds kernels, so a file past this starts afresh. */
+enum { MOST_BYTES = 32 << 20 };
 
 static size_t padded(size_t bytes) { return (bytes + 8) & -8; }
 
@@ -65,12 +68,24 @@ static kz_module *parse(kz_context *context, kz_bytes *file, uint64_t key) {
     if (end > file->size || header->checksum != checksum(key, header, end - intact)) break;
     kz_module *module = kz_owned(context, 1, sizeof *module);
     *module = (kz_module){.code = {parts[BINARY], parts[PTX]}, .kernels = (int *)parts[KERNELS].data,
-                          .kernel_count = parts[KERNELS].size / sizeof(int), .is_cached = true, .next = modules};
+                          .kernel_count = parts[KERNELS].size / sizeof(int), .assumptions = parts[ASSUMPTIONS].data,
+                          .is_cached = true, .next_cached = modules};
     modules = module;
     intact = end;
   }
   file->size = intact;
   return modules;
+}
+
+bool kz_module_holds(const kz_module *module, int kernel, const char *assumptions) {
+  for (int i = 0; i < module->kernel_count; i++)
+    if (module->kernels[i] == kernel) return !strcmp(module->assumptions, assumptions);
+  return false;
+}
+
+kz_module *kz_find_module(const kz_module *cached, int kernel, const char *assumptions) {
+  while (cached && !kz_module_holds(cached, kernel, assumptions)) cached = cached->next_cached;
+  return (kz_module *)cached;
 }
 
 kz_module *kz_read_cache(kz_context *context) {
@@ -80,7 +95,8 @@ kz_module *kz_read_cache(kz_context *context) {
 }
 
 static bool write_record(int descriptor, uint64_t key, const kz_module *module, kz_code code) {
-  kz_bytes parts[PARTS] = {{(char *)module->kernels, module->kernel_count * sizeof(int)}, code.binary, code.ptx};
+  kz_bytes parts[PARTS] = {{(char *)module->kernels, module->kernel_count * sizeof(int)},
+                           {(char *)module->assumptions, strlen(module->assumptions)}, code.binary, code.ptx};
   size_t bytes = sizeof(record_header);
   for (int i = 0; i < PARTS; i++) bytes += padded(parts[i].size);
   record_header *header = kz_zeroed(bytes, 1);
@@ -93,14 +109,10 @@ static bool write_record(int descriptor, uint64_t key, const kz_module *module, 
   return is_written;
 }
 
-/* Returns whether any of the module's kernels was not yet marked. */
-static bool mark_kernels(bool *is_held, const kz_module *module) {
-  bool is_new = false;
-  for (int i = 0; i < module->kernel_count; i++) {
-    is_new |= !is_held[module->kernels[i]];
-    is_held[module->kernels[i]] = true;
-  }
-  return is_new;
+static bool adds_to(const kz_module *held, const kz_module *module) {
+  for (int i = 0; i < module->kernel_count; i++)
+    if (!kz_find_module(held, module->kernels[i], module->assumptions)) return true;
+  return false;
 }
 
 /* Writers take turns. Readers need no lock, as they stop at a record that is not whole. */
@@ -108,13 +120,12 @@ static bool append(kz_context *context, int descriptor, kz_module *modules) {
   if (flock(descriptor, LOCK_EX)) return false;
   uint64_t key = cache_key(context);
   kz_bytes file = kz_read_file(context->options.cache_file);
-  bool *is_held = kz_zeroed(kz_own_kernels(context) + 1, sizeof(bool));
-  for (kz_module *held = parse(context, &file, key); held; held = held->next) mark_kernels(is_held, held);
-  bool is_written = !ftruncate(descriptor, file.size);
+  const kz_module *held = parse(context, &file, key);
+  if (file.size > MOST_BYTES) held = NULL;
+  bool is_written = !ftruncate(descriptor, held ? file.size : 0);
   for (kz_module *module = modules; module && is_written; module = module->next)
-    if (mark_kernels(is_held, module))
+    if (adds_to(held, module))
       is_written = write_record(descriptor, key, module, kz_device_code(context->backend->device, module));
-  free(is_held);
   return is_written;
 }
 

@@ -98,6 +98,9 @@ void kz_backend_keep_code(kz_context *context);
 bool kz_backend_allocate(kz_context *context, kz_block *block);
 void kz_backend_free(kz_context *context, kz_block *block);
 
+/* Sets all queued work going, without waiting for it. */
+void kz_backend_flush(kz_context *context);
+
 /* Waits for all queued work, and reports a kernel's failure. */
 void kz_backend_finish(kz_context *context);
 

@@ -11,7 +11,27 @@ typedef struct CUmod_st *CUmodule;
 typedef struct CUfunc_st *CUfunction;
 typedef struct CUstream_st *CUstream;
 typedef struct CUevent_st *CUevent;
+typedef struct CUgraph_st *CUgraph;
+typedef struct CUgraphExec_st *CUgraphExec;
 typedef struct _nvrtcProgram *nvrtcProgram;
+
+#ifndef CUDA_VERSION
+typedef struct {
+  unsigned id;
+  union {
+    char pad[64];
+    void *alignment;
+    int programmaticStreamSerializationAllowed;
+  } value;
+} CUlaunchAttribute;
+
+typedef struct {
+  unsigned gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;
+  CUstream hStream;
+  CUlaunchAttribute *attrs;
+  unsigned numAttrs;
+} CUlaunchConfig;
+#endif
 
 #define KZ_CUDA_CONSTANTS(X)                                                                                           \
   X(CUDA_ERROR_OUT_OF_MEMORY, 2) X(CUDA_ERROR_NO_DEVICE, 100) X(CUDA_ERROR_NOT_FOUND, 500) X(CUDA_ERROR_NOT_READY, 600)\
@@ -22,7 +42,7 @@ typedef struct _nvrtcProgram *nvrtcProgram;
   X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 81)                                                      \
   X(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK, 111)                                                         \
   X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)              \
-  X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                                                                            \
+  X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1) X(CU_FUNC_ATTRIBUTE_PTX_VERSION, 5)                                        \
   X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3) X(CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                                            \
   X(CU_CTX_SCHED_SPIN, 1) X(CU_STREAM_NON_BLOCKING, 1) X(CU_MEMHOSTALLOC_DEVICEMAP, 2)                                 \
   X(CU_MEM_ATTACH_GLOBAL, 1)                                                                                           \
@@ -51,8 +71,6 @@ typedef struct _nvrtcProgram *nvrtcProgram;
   X(unsigned, cuModuleUnload, (CUmodule))                                                                              \
   X(unsigned, cuModuleGetFunction, (CUfunction *, CUmodule, const char *))                                             \
   X(unsigned, cuFuncGetAttribute, (int *, unsigned, CUfunction))                                                       \
-  X(unsigned, cuLaunchKernel,                                                                                          \
-    (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, void **, void **))    \
   X(unsigned, cuMemAlloc_v2, (CUdeviceptr *, size_t))                                                                  \
   X(unsigned, cuMemAllocManaged, (CUdeviceptr *, size_t, unsigned))                                                    \
   X(unsigned, cuMemFreeHost, (void *))                                                                                 \
@@ -68,6 +86,23 @@ typedef struct _nvrtcProgram *nvrtcProgram;
   X(unsigned, cuEventRecord, (CUevent, CUstream))                                                                      \
   X(unsigned, cuEventSynchronize, (CUevent))                                                                           \
   X(unsigned, cuEventElapsedTime, (float *, CUevent, CUevent))
+
+#define KZ_CUDA_LAUNCH_CONSTANTS(X)                                                                                    \
+  X(CU_STREAM_CAPTURE_MODE_THREAD_LOCAL, 1) X(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, 6)
+
+#define KZ_CUDA_LAUNCH_FUNCTIONS(X)                                                                                    \
+  X(unsigned, cuDriverGetVersion, (int *))                                                                             \
+  X(unsigned, cuLaunchKernel,                                                                                          \
+    (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, void **, void **))    \
+  X(unsigned, cuStreamBeginCapture_v2, (CUstream, unsigned))                                                           \
+  X(unsigned, cuStreamEndCapture, (CUstream, CUgraph *))                                                               \
+  X(unsigned, cuGraphInstantiateWithFlags, (CUgraphExec *, CUgraph, unsigned long long))                               \
+  X(unsigned, cuGraphDestroy, (CUgraph))                                                                               \
+  X(unsigned, cuGraphLaunch, (CUgraphExec, CUstream))                                                                  \
+  X(unsigned, cuGraphExecDestroy, (CUgraphExec))
+
+/* Older drivers lack this. */
+#define KZ_CUDA_OVERLAP_FUNCTIONS(X) X(unsigned, cuLaunchKernelEx, (const CUlaunchConfig *, CUfunction, void **, void **))
 
 #define KZ_NVRTC_FUNCTIONS(X)                                                                                          \
   X(unsigned, nvrtcVersion, (int *, int *))                                                                            \

@@ -7,9 +7,26 @@
  */
 enum { KZ_STAMP_COLUMNS = 64, KZ_STAMP_ROWS = 33, KZ_COLLECTED_STAMPS = 4096 };
 
+enum { KZ_FILL_THREADS = 256 };
+
 #ifdef __cplusplus
 
 #ifdef __CUDACC__
+/*
+ * Every kernel starts with `if (kz_begin()) return;`. From Hopper on, it may have been started early, and waits here for
+ * the kernel before it. The result is always false, but no compiler knows that, so none moves a read above the wait.
+ */
+__device__ inline bool kz_begin() {
+  u32 depth = 1;
+#if __CUDA_ARCH__ >= 900
+#ifndef KZ_LATE
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+  asm volatile("griddepcontrol.wait; mov.u32 %0, %%nctaid.z;" : "=r"(depth)::"memory");
+#endif
+  return depth == 2;
+}
+
 __device__ inline u64 kz_clock() {
   u64 nanoseconds;
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
@@ -37,6 +54,7 @@ struct kz_stopwatch {
 
 /* Appends the starts and ends of `count` columns to a ring in host memory. The ring's place follows the stamps. */
 extern "C" __global__ void kz_collect(u64 *stamps, u32 count, volatile u64 *ring) {
+  if (kz_begin()) return;
   const u64 place = stamps[KZ_STAMP_COLUMNS * KZ_STAMP_ROWS];
   __syncthreads();
   if (threadIdx.x == KZ_STAMP_COLUMNS - 1) stamps[KZ_STAMP_COLUMNS * KZ_STAMP_ROWS] = place + count;
@@ -56,17 +74,31 @@ extern "C" __global__ void kz_collect(u64 *stamps, u32 count, volatile u64 *ring
 
 /*
  * Sends up to 8 bytes and the failure flag to host memory, where the host is watching for them. Each word carries
- * the ticket beside its data, so no fence is needed.
+ * a mark beside its data, so no fence is needed.
  */
-extern "C" __global__ void kz_fetch(volatile u64 *words, const u8 *from, i32 bytes, const u32 *failure, u32 ticket,
-                                    u64 *stamps) {
+extern "C" __global__ void kz_fetch(volatile u64 *words, const u8 *from, i32 bytes, const u32 *failure, u64 *stamps) {
+  if (kz_begin()) return;
   const kz_stopwatch stopwatch(stamps);
-  u64 value = 0, mark = (u64)ticket << 32, failed = *failure;
+  u64 value = 0, mark = (u64)1 << 32, failed = *failure;
 #pragma unroll
   for (i32 i = 0; i < 8; i++) value |= (u64)(i < bytes ? from[i] : 0) << 8 * i;
   words[0] = mark | (u32)value;
   words[1] = mark | value >> 32;
   words[2] = mark | failed;
+}
+
+/* Small transfers and fills are kernels too, so that they can be part of a batch. */
+extern "C" __global__ void kz_put(u8 *to, const volatile u8 *from, u64 *stamps) {
+  if (kz_begin()) return;
+  const kz_stopwatch stopwatch(stamps);
+  to[threadIdx.x] = from[threadIdx.x];
+}
+
+extern "C" __global__ void kz_fill(u32 *words, u32 count, u64 *stamps) {
+  if (kz_begin()) return;
+  const kz_stopwatch stopwatch(stamps);
+  const u32 at = blockIdx.x * KZ_FILL_THREADS + threadIdx.x;
+  if (at < count) words[at] = 0;
 }
 
 /* Holds the stream while the host queues what it will time. It gives up soon, as queueing may itself wait. */

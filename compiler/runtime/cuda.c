@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cuda-api.h"
 #include "cuda-compiler.h"
 #include "cuda-kernels.h"
+#include "cuda-queue.h"
 
 const kz_backend kz_the_backend = KZ_BACKEND_CUDA;
 
@@ -32,6 +32,11 @@ typedef struct {
   int64_t seen_at; /* When the host saw it end, if it was watching. */
 } stopwatch;
 
+typedef struct {
+  CUfunction handle;
+  bool may_overlap;
+} function;
+
 struct kz_device {
   kz_context *context;
   CUdevice id;
@@ -40,11 +45,11 @@ struct kz_device {
   bool is_opening;
   unsigned opening_status;
   CUstream stream;
-  CUfunction *kernels, fetch, hold, collect;
-  void **parameters; /* Room for those of any kernel. */
+  kz_launch_queue *launches;
+  function *kernels, fetch, hold, collect, put, fill;
+  uint64_t *arguments; /* Room for those of any kernel. */
   mailbox *mailbox;
   CUdeviceptr mailbox_address;
-  uint32_t ticket;
   CUevent origin; /* Reached at `origin_time` on the device's clock. */
   int64_t origin_time;
   int64_t to_host_clock, compared_at; /* What to add to the device's times, and when that was last found. */
@@ -53,7 +58,7 @@ struct kz_device {
   stopwatch timers[KZ_TIMERS];
 };
 
-static void check(unsigned status, const char *action) {
+void kz_check_cuda(unsigned status, const char *action) {
   if (!status) return;
   if (status == CUDA_ERROR_OUT_OF_MEMORY)
     kz_throw(KZ_OUT_OF_MEMORY, kz_format("Out of memory: the GPU has too little to %s.", action));
@@ -62,7 +67,11 @@ static void check(unsigned status, const char *action) {
   kz_die("The CUDA driver failed to %s: %s (error %u).", action, reason ? reason : "unknown error", status);
 }
 
+static void check(unsigned status, const char *action) { kz_check_cuda(status, action); }
+
 /* ---- Starting ---- */
+
+static void *open_driver(void) { return dlopen("libcuda.so.1", RTLD_NOW); }
 
 static int driver_version(void) {
   int version;
@@ -83,7 +92,7 @@ int kz_backend_devices(const kz_options *options, kz_device_description **device
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", false);
     setenv("CUDA_MODULE_LOADING", "LAZY", false);
   }
-  void *library = dlopen("libcuda.so.1", RTLD_NOW);
+  void *library = open_driver();
   if (!library) kz_die("No NVIDIA driver is installed: libcuda.so.1 was not found.");
   KZ_CUDA_FUNCTIONS(KZ_LOAD_FUNCTION)
   int count = 0, version = driver_version();
@@ -200,7 +209,7 @@ kz_code kz_device_code(kz_device *device, kz_module *module) { return module->co
 
 static int ask_kernel(kz_device *device, int kernel, unsigned what) {
   int answer;
-  check(cuFuncGetAttribute(&answer, what, device->kernels[kernel]), "describe a kernel");
+  check(cuFuncGetAttribute(&answer, what, device->kernels[kernel].handle), "describe a kernel");
   return answer;
 }
 
@@ -211,20 +220,29 @@ kz_resources kz_device_resources(kz_device *device, int kernel) {
 }
 
 /* This also loads the kernel, where modules are loaded lazily. */
-static CUfunction find_kernel(kz_module *module, const char *name) {
-  CUfunction kernel = NULL;
-  unsigned status = cuModuleGetFunction(&kernel, module->handle, name);
-  if (status == CUDA_ERROR_NOT_FOUND) return NULL;
+static function find_kernel(kz_device *device, kz_module *module, const char *name) {
+  function kernel = {0};
+  unsigned status = cuModuleGetFunction(&kernel.handle, module->handle, name);
+  if (status == CUDA_ERROR_NOT_FOUND) return (function){0};
   check(status, "load a kernel");
+  int architecture;
+  check(cuFuncGetAttribute(&architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION, kernel.handle), "describe a kernel");
+  /* Code from the user need not call `kz_begin`. */
+  const kz_options *options = &device->context->options;
+  kernel.may_overlap = architecture >= 90 && !options->load_source && !options->source_text && !options->load_binary;
   return kernel;
 }
 
 bool kz_device_find_kernel(kz_device *device, kz_module *module, int kernel) {
-  if (kernel != kz_own_kernels(device->context))
-    return (device->kernels[kernel] = find_kernel(module, device->context->program->kernels[kernel].name)) != NULL;
-  device->fetch = find_kernel(module, "kz_fetch");
-  device->hold = find_kernel(module, "kz_hold");
-  device->collect = find_kernel(module, "kz_collect");
+  if (kernel != kz_own_kernels(device->context)) {
+    device->kernels[kernel] = find_kernel(device, module, device->context->program->kernels[kernel].name);
+    return device->kernels[kernel].handle;
+  }
+  device->fetch = find_kernel(device, module, "kz_fetch");
+  device->hold = find_kernel(device, module, "kz_hold");
+  device->collect = find_kernel(device, module, "kz_collect");
+  device->put = find_kernel(device, module, "kz_put");
+  device->fill = find_kernel(device, module, "kz_fill");
   return true;
 }
 
@@ -232,12 +250,13 @@ void *kz_device_prepare(kz_device *device) {
   finish_opening(device);
   check(cuStreamCreate(&device->stream, CU_STREAM_NON_BLOCKING), "create a stream");
   kz_own(device->context, device->stream, KZ_RELEASER(cuStreamDestroy_v2));
-  kz_set_block_limits(device->context, KZ_MOST_BLOCK_THREADS, KZ_MOST_SHARED_BYTES);
+  device->launches = kz_open_launch_queue(device->context, open_driver(), device->stream);
+  kz_set_block_limits(device->context, KZ_MOST_BLOCK_THREADS, KZ_MOST_SHARED_BYTES, 32);
   const kz_program *program = device->context->program;
   int64_t most_parameters = 0;
   for (int i = 0; i < program->kernel_count; i++)
     most_parameters = kz_max(most_parameters, strlen(program->kernels[i].parameters));
-  device->parameters = kz_owned(device->context, most_parameters + 3, sizeof(void *));
+  device->arguments = kz_owned(device->context, most_parameters + 3, sizeof *device->arguments);
 
   void *pinned;
   check(cuMemHostAlloc(&pinned, KZ_STAGING_BYTES + sizeof(mailbox), CU_MEMHOSTALLOC_DEVICEMAP), "pin host memory");
@@ -267,8 +286,17 @@ void kz_backend_free(kz_context *context, kz_block *block) {
 
 /* ---- Timing ---- */
 
-static void launch_alone(kz_device *device, CUfunction kernel, void **parameters) {
-  check(cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, device->stream, parameters, NULL), "launch a kernel");
+static kz_cuda_launch launch_of(function kernel, int64_t blocks, int64_t threads, int argument_count) {
+  return (kz_cuda_launch){kernel.handle, blocks, threads, 0, argument_count, kernel.may_overlap};
+}
+
+/* Sends the launches that are waiting. Their stamps follow them to the host, which frees their columns. */
+void kz_device_flush(kz_device *device) {
+  uint64_t count = device->stamped - device->collected;
+  uint64_t arguments[] = {device->stamps, count, device->mailbox_address + offsetof(mailbox, stamps)};
+  if (count > 0) kz_queue_launch(device->launches, launch_of(device->collect, 1, KZ_STAMP_COLUMNS, 3), arguments);
+  device->collected = device->stamped;
+  kz_flush_launches(device->launches);
 }
 
 static void mark(kz_device *device, CUevent *event) {
@@ -281,11 +309,11 @@ static void mark(kz_device *device, CUevent *event) {
 
 /* An idle device would reach the first event long before the work arrives, so it is held until both are queued. */
 static void start_timer(kz_device *device, int timer) {
+  kz_device_flush(device);
   if (timer == KZ_NO_TIMER) return;
-  if (device->context->measurement == KZ_SYNCHRONOUS && device->hold) {
-    CUdeviceptr gate = device->mailbox_address + offsetof(mailbox, gate);
-    uint32_t ticket = device->mailbox->gate + 1;
-    launch_alone(device, device->hold, (void *[]){&gate, &ticket});
+  if (device->context->measurement == KZ_SYNCHRONOUS && device->hold.handle) {
+    uint64_t arguments[] = {device->mailbox_address + offsetof(mailbox, gate), device->mailbox->gate + 1};
+    kz_launch_now(device->launches, launch_of(device->hold, 1, 1, 2), arguments);
   }
   device->timers[timer].stamp = -1;
   mark(device, &device->timers[timer].start);
@@ -297,23 +325,14 @@ static void stop_timer(kz_device *device, int timer) {
   device->mailbox->gate++;
 }
 
-static bool has_stamps(kz_device *device) { return device->context->measurement == KZ_TIMELINE && device->collect; }
-
-/* Sends the stamps so far to the host, which frees their columns. */
-static void collect_stamps(kz_device *device) {
-  uint32_t count = device->stamped - device->collected;
-  if (count == 0) return;
-  CUdeviceptr ring = device->mailbox_address + offsetof(mailbox, stamps);
-  void *parameters[] = {&device->stamps, &count, &ring};
-  check(cuLaunchKernel(device->collect, 1, 1, 1, KZ_STAMP_COLUMNS, 1, 1, 0, device->stream, parameters, NULL),
-        "launch a kernel");
-  device->collected = device->stamped;
+static bool has_stamps(kz_device *device) {
+  return device->context->measurement == KZ_TIMELINE && device->collect.handle;
 }
 
 /* A kernel's last argument: where it is to note its times, or 0. */
 static CUdeviceptr stamp_column(kz_device *device, int timer) {
   if (timer == KZ_NO_TIMER || !has_stamps(device)) return 0;
-  if (device->stamped - device->collected == KZ_STAMP_COLUMNS) collect_stamps(device);
+  if (device->stamped - device->collected == KZ_STAMP_COLUMNS) kz_device_flush(device);
   int entry = device->stamped % KZ_COLLECTED_STAMPS;
   device->mailbox->stamps[entry].start = device->mailbox->stamps[entry].end = 0;
   device->timers[timer].stamp = device->stamped;
@@ -330,7 +349,7 @@ static void compare_clocks(kz_device *device, int64_t host_time, int64_t device_
 
 static void read_stamp(kz_device *device, const stopwatch *timer, kz_event *event) {
   __typeof__(&*device->mailbox->stamps) stamp = &device->mailbox->stamps[timer->stamp % KZ_COLLECTED_STAMPS];
-  if (timer->stamp >= device->collected) collect_stamps(device);
+  if (timer->stamp >= device->collected) kz_device_flush(device);
   while (!stamp->start || !stamp->end) {
     unsigned status = cuStreamQuery(device->stream);
     if (status != CUDA_ERROR_NOT_READY) check(status, "finish its work");
@@ -353,6 +372,7 @@ static void start_stamping(kz_device *device) {
 }
 
 void kz_device_measure(kz_device *device) {
+  kz_device_flush(device);
   if (!kz_is_tracing(device->context)) return;
   if (has_stamps(device)) start_stamping(device);
   mark(device, &device->origin);
@@ -376,31 +396,35 @@ void kz_device_read_timer(kz_device *device, int timer, kz_event *event) {
 
 /* ---- Work ---- */
 
-void kz_device_launch(kz_device *device, const kz_launch_request *launch, int timer) {
-  static const CUdeviceptr no_buffer = 0;
-  const kz_kernel *kernel = &device->context->program->kernels[launch->kernel];
-  const void **parameter = (const void **)device->parameters;
-  if (launch->failure) {
-    *parameter++ = &launch->failure->data;
-    *parameter++ = &launch->number;
+/* Fills in the last argument. Only a launch that is timed by events goes to the stream at once. */
+static void launch_timed(kz_device *device, kz_cuda_launch launch, uint64_t *arguments, int timer) {
+  if ((arguments[launch.argument_count - 1] = stamp_column(device, timer)) || timer == KZ_NO_TIMER) {
+    if (kz_queue_launch(device->launches, launch, arguments)) kz_device_flush(device);
+    return;
   }
-  const kz_argument *argument = launch->arguments;
-  for (const char *letter = kernel->parameters; *letter; letter++, argument++) {
-    if (*letter != 'b') *parameter++ = argument;
-    else if (argument->buffer) *parameter++ = &argument->buffer->data;
-    else *parameter++ = &no_buffer;
-  }
-  CUdeviceptr column = stamp_column(device, timer);
-  *parameter = &column;
-  if (column) timer = KZ_NO_TIMER;
   start_timer(device, timer);
-  unsigned status = cuLaunchKernel(device->kernels[launch->kernel], launch->blocks, 1, 1, launch->threads, 1, 1,
-                                   launch->shared_bytes, device->stream, device->parameters, NULL);
-  if (status) check(status, kz_own(device->context, kz_format("launch %s", kernel->name), free));
+  kz_launch_now(device->launches, launch, arguments);
   stop_timer(device, timer);
 }
 
+void kz_device_launch(kz_device *device, const kz_launch_request *request, int timer) {
+  const char *letters = device->context->program->kernels[request->kernel].parameters;
+  int count = 0;
+  if (request->failure) {
+    device->arguments[count++] = address(request->failure, 0);
+    device->arguments[count++] = request->number;
+  }
+  for (int i = 0; letters[i]; i++) device->arguments[count++] = kz_argument_bits(letters[i], &request->arguments[i]);
+  kz_cuda_launch launch = launch_of(device->kernels[request->kernel], request->blocks, request->threads, count + 1);
+  launch.shared_bytes = request->shared_bytes;
+  launch_timed(device, launch, device->arguments, timer);
+}
+
 void kz_device_write(kz_device *device, kz_buffer *to, int64_t offset, const void *from, int64_t bytes, int timer) {
+  if (device->put.handle && bytes <= KZ_MOST_BLOCK_THREADS) {
+    CUdeviceptr staged = device->mailbox_address + ((const char *)from - (const char *)device->mailbox);
+    return launch_timed(device, launch_of(device->put, 1, bytes, 3), (uint64_t[]){address(to, offset), staged, 0}, timer);
+  }
   start_timer(device, timer);
   check(cuMemcpyHtoDAsync_v2(address(to, offset), from, bytes, device->stream), "write to a buffer");
   stop_timer(device, timer);
@@ -421,19 +445,26 @@ void kz_device_copy(kz_device *device, kz_buffer *to, int64_t to_offset, kz_buff
 }
 
 void kz_device_zero(kz_device *device, kz_buffer *buffer, int64_t bytes, int timer) {
+  if (device->fill.handle && bytes <= KZ_STAGING_BYTES) {
+    kz_cuda_launch launch = launch_of(device->fill, (bytes / 4 - 1) / KZ_FILL_THREADS + 1, KZ_FILL_THREADS, 3);
+    return launch_timed(device, launch, (uint64_t[]){address(buffer, 0), bytes / 4, 0}, timer);
+  }
   start_timer(device, timer);
   check(cuMemsetD32Async(address(buffer, 0), 0, bytes / 4, device->stream), "fill a buffer");
   stop_timer(device, timer);
 }
 
-void kz_device_wait(kz_device *device) { check(cuStreamSynchronize(device->stream), "finish its work"); }
+void kz_device_wait(kz_device *device) {
+  kz_device_flush(device);
+  check(cuStreamSynchronize(device->stream), "finish its work");
+}
 
 static uint32_t await_word(kz_device *device, int position) {
   enum { SPINS_BETWEEN_QUERIES = 1 << 18 }; /* A kernel that crashes sends nothing, so the driver is asked too. */
   for (bool is_idle = false;;) {
     for (int spin = 0; spin < SPINS_BETWEEN_QUERIES; spin++) {
       uint64_t word = device->mailbox->fetched[position];
-      if (word >> 32 == device->ticket) return word;
+      if (word) return word;
     }
     if (is_idle) kz_die("The GPU finished without sending its result.");
     unsigned status = cuStreamQuery(device->stream);
@@ -445,16 +476,15 @@ static uint32_t await_word(kz_device *device, int position) {
 /* One small launch takes the place of two copies and a wait. */
 bool kz_device_fetch(kz_device *device, void *to, kz_buffer *from, int64_t offset, int64_t bytes, int32_t *failed,
                      int timer) {
-  if (!device->fetch || bytes > 8 || (timer != KZ_NO_TIMER && !has_stamps(device))) return false;
-  CUdeviceptr source = bytes ? address(from, offset) : 0, column = stamp_column(device, timer);
-  int32_t count = bytes;
-  device->ticket++;
-  void *failure = &device->context->backend->failure.buffer.data;
-  launch_alone(device, device->fetch,
-               (void *[]){&device->mailbox_address, &source, &count, failure, &device->ticket, &column});
+  if (!device->fetch.handle || bytes > 8 || (timer != KZ_NO_TIMER && !has_stamps(device))) return false;
+  CUdeviceptr failure = address(&device->context->backend->failure.buffer, 0);
+  uint64_t arguments[] = {device->mailbox_address, bytes ? address(from, offset) : 0, bytes, failure, 0};
+  for (int i = 0; i < 3; i++) device->mailbox->fetched[i] = 0;
+  launch_timed(device, launch_of(device->fetch, 1, 1, KZ_COUNT(arguments)), arguments, timer);
+  kz_device_flush(device);
   uint32_t value[] = {await_word(device, 0), await_word(device, 1)};
   *failed = await_word(device, 2);
-  if (column) device->timers[timer].seen_at = kz_now();
+  if (timer != KZ_NO_TIMER) device->timers[timer].seen_at = kz_now();
   if (bytes) memcpy(to, value, bytes);
   return true;
 }

@@ -50,6 +50,7 @@ static kz_bytes text_of(struct kz_backend_state *gpu, const kz_module *module) {
   kz_bytes text;
   FILE *file = kz_open_text(&text);
   const char *rest = gpu->source.data;
+  fputs(module->assumptions, file);
   for (const kz_slot *slot = gpu->first_section; slot; slot = slot->next_section) {
     if (slot->module == module) continue;
     fprintf(file, "%.*s\n#line %d", (int)(slot->section.data - rest), rest, slot->next_line);
@@ -65,6 +66,7 @@ static kz_bytes text_of(struct kz_backend_state *gpu, const kz_module *module) {
 static kz_module *new_module(kz_context *context) {
   kz_module *module = kz_owned(context, 1, sizeof *module);
   module->kernels = kz_owned(context, kz_own_kernels(context) + 1, sizeof(int));
+  module->assumptions = "";
   return module;
 }
 
@@ -84,50 +86,52 @@ static bool may_run(kz_context *context, int kernel) {
 }
 
 /*
- * Each compilation has a fixed cost, so the first takes other kernels along. On a GPU these are ones without barriers,
- * which are quick, and about as many as compile while CUDA makes its context. A driver for CPUs does most of its work
- * on a kernel when that is launched, so it gets all that may run.
+ * A driver for CPUs does most of its work on a kernel when that is launched, and each compilation has a high fixed cost,
+ * so the first takes along all that may run. Kernels whose text is not set apart come along too.
  */
-static void compile_for(kz_context *context, int wanted) {
-  enum { ROOM_ON_GPU = 8 << 10 };
+static void compile_for(kz_context *context, int wanted, const char *assumptions) {
   struct kz_backend_state *gpu = context->backend;
-  bool is_cpu = context->description.kind == KZ_CPU;
-  size_t room = gpu->has_compiled ? 0 : is_cpu ? SIZE_MAX : ROOM_ON_GPU;
+  bool takes_all = context->description.kind == KZ_CPU && !gpu->has_compiled;
   kz_module *module = new_module(context);
+  module->assumptions = assumptions;
   include(context, module, wanted);
-  for (int kernel = 0; kernel < context->program->kernel_count; kernel++) {
+  for (int kernel = 0; kernel < context->program->kernel_count && !*assumptions; kernel++) {
     const kz_slot *slot = &gpu->slots[kernel];
-    bool is_quick = is_cpu ? may_run(context, kernel) : !context->program->kernels[kernel].uses_shared;
-    if (slot->module || (slot->section.data && (!is_quick || slot->section.size > room))) continue;
-    include(context, module, kernel);
-    room -= slot->section.size;
+    if (!slot->module && (!slot->section.data || (takes_all && may_run(context, kernel))))
+      include(context, module, kernel);
   }
   compile(context, module);
   gpu->has_compiled = true;
 }
 
-static void load_cached(kz_context *context, kz_module *module) {
-  struct kz_backend_state *gpu = context->backend;
-  if (kz_device_load(gpu->device, module)) {
-    if (context->options.logging) fprintf(context->log, "Took kernels from %s.\n", context->options.cache_file);
-    return;
-  }
-  for (int i = 0; i < module->kernel_count; i++)
-    if (gpu->slots[module->kernels[i]].module == module) gpu->slots[module->kernels[i]].module = NULL;
+static kz_module *load_cached(kz_context *context, int kernel, const char *assumptions) {
+  kz_module *module = kz_find_module(context->backend->cached, kernel, assumptions);
+  if (!module || module->handle) return module;
+  if (!kz_device_load(context->backend->device, module)) return NULL;
+  if (context->options.logging) fprintf(context->log, "Took kernels from %s.\n", context->options.cache_file);
+  return module;
 }
 
-static bool find_kernel(kz_context *context, int kernel) {
+static bool find_kernel(kz_context *context, int kernel, const char *assumptions) {
   kz_slot *slot = &context->backend->slots[kernel];
-  if (slot->module && slot->module->is_cached && !slot->module->handle) load_cached(context, slot->module);
-  if (!slot->module || !slot->module->handle) compile_for(context, kernel);
+  kz_module *old = slot->module;
+  if (!old || !old->handle || !kz_module_holds(old, kernel, assumptions)) {
+    /* The next run will ask for it again, on its way to this one. */
+    if (slot->is_ready && old && !old->is_cached && kz_has_cache(&context->options)) kz_add_to_cache(context, old);
+    slot->is_ready = false;
+    if (!(slot->module = load_cached(context, kernel, assumptions))) compile_for(context, kernel, assumptions);
+  }
   return slot->is_ready = kz_device_find_kernel(context->backend->device, slot->module, kernel);
 }
 
-void kz_require_kernel(kz_context *context, int kernel) {
+void kz_require_kernel(kz_context *context, int kernel, int64_t threads, const kz_argument *arguments) {
+  struct kz_backend_state *gpu = context->backend;
   /* Work left running would go uncounted, along with the compilation. */
-  kz_device_wait(context->backend->device);
+  kz_device_wait(gpu->device);
   int64_t start = kz_now();
-  if (!find_kernel(context, kernel))
+  kz_assumptions *made = &gpu->slots[kernel].assumptions;
+  const char *assumptions = gpu->specialises ? kz_revise_assumptions(context, made, kernel, threads, arguments) : "";
+  if (!find_kernel(context, kernel, assumptions))
     kz_die("The device code has no kernel %s.", context->program->kernels[kernel].name);
   kz_record_compilation(context, (kz_event){KZ_EVENT_DEVICE_COMPILE, .reference = kernel, start, kz_now()});
 }
@@ -174,9 +178,9 @@ void kz_prepare_kernels(kz_context *context) {
   if (options->dump_binary) dump_binary(context, loaded ? loaded : kz_compile_all(context));
   if (context->program->kernel_count == 0) return;
   if (!loaded) kz_record_payload(KZ_EVENT_KERNEL_SOURCE, gpu->source.data, gpu->source.size);
-  for (kz_module *module = kz_read_cache(context); module; module = module->next)
-    for (int i = 0; i < module->kernel_count; i++) gpu->slots[module->kernels[i]].module = module;
-  if (kz_the_backend == KZ_BACKEND_CUDA) find_kernel(context, kz_own_kernels(context));
+  gpu->specialises = kz_specialises(context);
+  gpu->cached = kz_read_cache(context);
+  if (kz_the_backend == KZ_BACKEND_CUDA) find_kernel(context, kz_own_kernels(context), "");
 }
 
 /* ---- After the run ---- */
@@ -187,6 +191,7 @@ static void drop_idle_kernels(kz_context *context, kz_module *module) {
   module->kernel_count = 0;
   for (int i = 0; i < count; i++) {
     kz_slot *slot = &context->backend->slots[module->kernels[i]];
+    if (slot->module != module) continue;
     if (slot->is_ready || !slot->section.data) include(context, module, module->kernels[i]);
     else slot->module = NULL;
   }

@@ -5,7 +5,7 @@
 #ifndef KENAZ_DEVICE_H
 #define KENAZ_DEVICE_H
 
-#include "context.h"
+#include "assumptions.h"
 
 typedef struct kz_device kz_device;
 
@@ -29,8 +29,9 @@ typedef struct kz_module {
   void *handle; /* The driver's, once it is compiled or loaded. */
   kz_code code;
   int *kernels, kernel_count;
+  const char *assumptions; /* Text that goes before the source. */
   bool is_cached, is_listed;
-  struct kz_module *next;
+  struct kz_module *next, *next_cached;
 } kz_module;
 
 /* Where a kernel's source and code are. */
@@ -39,6 +40,7 @@ typedef struct kz_slot {
   int next_line;
   struct kz_slot *next_section;
   kz_module *module;
+  kz_assumptions assumptions;
   bool is_ready;
 } kz_slot;
 
@@ -52,7 +54,8 @@ struct kz_backend_state {
   kz_block failure;
   int32_t launch;
   kz_bytes source;
-  bool has_compiled;
+  bool has_compiled, specialises;
+  kz_module *cached;
   kz_slot *slots, *first_section;
   bool is_busy, may_have_failed; /* Since the last wait. */
   int64_t timed, recorded, last_end; /* The timed operations that are not yet recorded wait in `timings`. */
@@ -81,11 +84,12 @@ bool kz_device_find_kernel(kz_device *device, kz_module *module, int kernel);
 /* Sets the block and shared-memory limits, and returns the staging memory. */
 void *kz_device_prepare(kz_device *device);
 
-/* From the most threads and shared memory that the device allows. */
-static inline void kz_set_block_limits(kz_context *context, int64_t threads, int64_t shared_bytes) {
+/* From the most threads and shared memory that the device allows, and the width of its warps. */
+static inline void kz_set_block_limits(kz_context *context, int64_t threads, int64_t shared_bytes, int64_t warp) {
   if (context->options.block_threads) threads = kz_min(threads, context->options.block_threads);
   context->limits[KZ_BLOCK_THREADS] = KZ_MOST_BLOCK_THREADS;
   while (context->limits[KZ_BLOCK_THREADS] > kz_max(threads, 1)) context->limits[KZ_BLOCK_THREADS] /= 2;
+  context->limits[KZ_WARP_THREADS] = warp;
   context->limits[KZ_SHARED_BYTES] = kz_max(kz_min(shared_bytes, KZ_MOST_SHARED_BYTES) - KZ_STATIC_SHARED_BYTES, 0);
 }
 
@@ -105,8 +109,8 @@ void kz_prepare_kernels(kz_context *context);
 /* In `device-code.c`. Compiles every kernel that may run on the device, as one module. */
 kz_module *kz_compile_all(kz_context *context);
 
-/* In `device-code.c`. Called before a kernel's first launch, to compile or load it. */
-void kz_require_kernel(kz_context *context, int kernel);
+/* In `device-code.c`. Compiles or loads a kernel, for a launch that it is not ready for. */
+void kz_require_kernel(kz_context *context, int kernel, int64_t threads, const kz_argument *arguments);
 
 /* Reports time that went on compiling during a repetition, and takes it out of that repetition's. */
 static inline void kz_record_compilation(kz_context *context, kz_event event) {
@@ -132,6 +136,9 @@ void kz_device_copy(kz_device *device, kz_buffer *to, int64_t to_offset, kz_buff
 /* `bytes` is a multiple of 4. */
 void kz_device_zero(kz_device *device, kz_buffer *buffer, int64_t bytes, int timer);
 void kz_device_wait(kz_device *device);
+
+/* Hands the driver whatever work was held back to go in a batch. */
+void kz_device_flush(kz_device *device);
 
 /*
  * Reads a few bytes (or none) and the failure flag, and waits for all work, sooner than the calls above would.

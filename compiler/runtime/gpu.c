@@ -123,8 +123,7 @@ static void settle(kz_context *context, void *to, kz_buffer *from, int64_t offse
   bool is_tracing = kz_is_tracing(context);
   if (is_tracing) gpu->wait = (kz_event){KZ_EVENT_WAIT, .reference = site, .start = kz_now()};
   int timer = bytes > 0 ? transfer_timer(context, KZ_EVENT_COPY_TO_HOST, from, bytes, site) : KZ_NO_TIMER;
-  if (context->measurement == KZ_SYNCHRONOUS || !(bytes > 0 || gpu->may_have_failed) ||
-      !kz_device_fetch(gpu->device, to, from, offset, bytes, failed, timer)) {
+  if (context->measurement == KZ_SYNCHRONOUS || !kz_device_fetch(gpu->device, to, from, offset, bytes, failed, timer)) {
     if (bytes > 0) {
       kz_device_read(gpu->device, gpu->staging, from, offset, bytes, timer);
       queued(context);
@@ -140,9 +139,11 @@ static void settle(kz_context *context, void *to, kz_buffer *from, int64_t offse
     record_stale_timings(context, gpu->wait.end);
   }
   gpu->is_busy = gpu->may_have_failed = false;
-  gpu->staged = 0;
+  gpu->staged = gpu->launch = 0;
   if (*failed) report_kernel_failure(context);
 }
+
+void kz_backend_flush(kz_context *context) { kz_device_flush(context->backend->device); }
 
 void kz_backend_finish(kz_context *context) {
   if (context->backend->is_busy) settle(context, NULL, NULL, 0, 0, KZ_NO_SITE);
@@ -201,15 +202,14 @@ void kz_launch(kz_context *context, int kernel, int64_t blocks, int64_t threads,
     kz_backend_finish(context);
     kz_die("Kernel %s needs %" PRId64 " blocks, and a launch has at most %d.", description->name, blocks, INT32_MAX);
   }
-  if (!gpu->slots[kernel].is_ready) kz_require_kernel(context, kernel);
+  const kz_slot *slot = &gpu->slots[kernel];
+  if (!slot->is_ready ||
+      (gpu->specialises && !kz_assumptions_suit(&slot->assumptions, description, blocks * threads, arguments)))
+    kz_require_kernel(context, kernel, blocks * threads, arguments);
   kz_launch_request launch = {kernel, blocks, threads, shared_bytes, arguments};
   if (description->safety != KZ_IGNORES_FAILURE) {
-    if (gpu->launch == INT32_MAX) {
-      kz_backend_finish(context);
-      gpu->launch = 0;
-    }
     launch.failure = &gpu->failure.buffer;
-    launch.number = ++gpu->launch;
+    launch.number = gpu->launch = gpu->launch % 2 + 1;
     gpu->may_have_failed |= description->safety == KZ_CAN_FAIL;
   }
   int timer = KZ_NO_TIMER;

@@ -66,6 +66,7 @@ void kz_backend_finish(kz_context *context) {}
 void kz_backend_keep_code(kz_context *context) {}
 void kz_backend_enter(kz_context *context) {}
 void kz_backend_leave(void) {}
+void kz_backend_flush(kz_context *context) {}
 
 void kz_begin_kernel(kz_context *context, int kernel) {
   if (!kz_is_tracing(context)) return;

@@ -78,8 +78,8 @@ typedef union {
 
 /*
  * A kernel that does not ignore failure has two parameters before its own: `i64 *failure` and `i32 launch`.
- * `launch` is never 0, and differs between any two launches that the host has not waited between. The low 32 bits of
- * `failure[0]` are 0 until a thread fails; the first to do so sets them to `launch`, then puts a position in
+ * `launch` is 1 and 2 by turns. The low 32 bits of `failure[0]` are 0 until a thread fails. The first to do so sets
+ * them to `launch`, and the next kernel to -1, which no launch takes for its own. That thread also puts a position in
  * `failures` in `failure[1]` and its arguments after that. The host looks at its next wait, and only if a kernel that
  * can fail has run since the last one.
  */
@@ -91,6 +91,7 @@ typedef struct {
   kz_safety safety;
   bool uses_shared; /* Takes run-time sized shared memory: on OpenCL, as a last parameter. */
   const char *source; /* Where its main expression is, for reports. */
+  uint64_t stable;    /* A bit for each parameter that is likely to be the same at every launch. */
 } kz_kernel;
 
 /* Queues a one-dimensional launch, or nothing if `blocks` is 0. `threads` is at most KZ_BLOCK_THREADS. */
@@ -108,6 +109,7 @@ typedef enum {
   KZ_COOPERATIVE,   /* 1 if kernels with barriers should be used: on a GPU, or when forced. Otherwise 0. */
   KZ_COMPUTE_UNITS, /* Multiprocessors, or a CPU's cores. */
   KZ_BLOCK_THREADS, /* A power of two, at most 256, that every kernel can be launched with. */
+  KZ_WARP_THREADS,  /* How many threads can exchange registers: 32, or 1 where the device promises nothing. */
   KZ_SHARED_BYTES,  /* The most `shared_bytes` that a launch may ask for. */
 } kz_limit;
 

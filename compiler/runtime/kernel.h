@@ -6,6 +6,10 @@
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #endif
 
+#ifndef KZ_WARP
+#define KZ_WARP 1
+#endif
+
 #ifdef cl_nv_pragma_unroll
 #define KZ_NVIDIA /* Its OpenCL takes inline PTX. */
 #endif
@@ -66,6 +70,8 @@ KZ_ADD_IN_GLOBAL(f64, 64, "d")
 KZ_ADD_BY_SWAPPING(kz_atomic_add_f64_shared, __local, f64, 64)
 #endif
 
+#define kz_warp_size() KZ_WARP
+
 KZ_FUNCTION bool kz_any_in_block(__local i32 *flag, bool condition) {
   kz_barrier();
   if (kz_thread() == 0) *flag = 0;
@@ -76,6 +82,44 @@ KZ_FUNCTION bool kz_any_in_block(__local i32 *flag, bool condition) {
   kz_barrier();
   return any;
 }
+
+#if KZ_WARP > 1
+#define kz_warp_barrier(mask) asm volatile("bar.warp.sync %0;" ::"r"(mask) : "memory")
+
+KZ_FUNCTION bool kz_any_in_warp(u32 mask, bool condition) {
+  u32 votes;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }"
+               : "=r"(votes) : "r"((u32)condition), "r"(mask));
+  return (votes & mask) != 0;
+}
+
+#define KZ_OVERLOADED KZ_FUNCTION __attribute__((overloadable))
+#define KZ_SHUFFLE_AS(name, T, U)                                                                                      \
+  KZ_OVERLOADED T name(u32 mask, T x, i32 which, i32 lanes) {                                                          \
+    union { T value; U bits; } both = {x};                                                                             \
+    both.bits = name(mask, both.bits, which, lanes);                                                                   \
+    return both.value;                                                                                                 \
+  }
+#define KZ_SHUFFLE(name, mode, limit)                                                                                  \
+  KZ_OVERLOADED u32 name(u32 mask, u32 x, i32 which, i32 lanes) {                                                      \
+    u32 result;                                                                                                        \
+    asm volatile("shfl.sync." mode ".b32 %0, %1, %2, %3, %4;"                                                          \
+                 : "=r"(result) : "r"(x), "r"(which), "r"((32 - lanes) << 8 | limit), "r"(mask));                      \
+    return result;                                                                                                     \
+  }                                                                                                                    \
+  KZ_OVERLOADED u64 name(u32 mask, u64 x, i32 which, i32 lanes) {                                                      \
+    return (u64)name(mask, (u32)(x >> 32), which, lanes) << 32 | name(mask, (u32)x, which, lanes);                     \
+  }                                                                                                                    \
+  KZ_SHUFFLE_AS(name, i32, u32) KZ_SHUFFLE_AS(name, f32, u32) KZ_SHUFFLE_AS(name, i64, u64) KZ_SHUFFLE_AS(name, f64, u64)
+
+KZ_SHUFFLE(kz_shuffle_up, "up", 0)
+KZ_SHUFFLE(kz_shuffle_down, "down", 31)
+KZ_SHUFFLE(kz_shuffle_lane, "idx", 31)
+#else
+#define kz_shuffle_up(mask, x, distance, lanes) (x)
+#define kz_shuffle_down(mask, x, distance, lanes) (x)
+#define kz_shuffle_lane(mask, x, lane, lanes) (x)
+#endif
 
 #else
 
@@ -114,12 +158,40 @@ template <typename T> KZ_FUNCTION T *kz_plain(volatile T *p) { return (T *)p; }
 #define kz_atomic_read_64 kz_atomic_read_32
 #define kz_compare_and_swap_64 kz_compare_and_swap_32
 
-/* The plus promotes small types to int. */
-#define kz_shuffle_up(x, distance) __shfl_up_sync(~0u, +(x), distance)
-#define kz_shuffle_down(x, distance) __shfl_down_sync(~0u, +(x), distance)
-#define kz_ballot(condition) __ballot_sync(~0u, condition)
+#define KZ_WARP 32
 #define kz_any_in_block(flag, condition) (__syncthreads_or(condition) != 0)
+#define kz_warp_barrier(mask) __syncwarp(mask)
+#define kz_any_in_warp(mask, condition) (__any_sync(mask, condition) != 0)
+#define kz_ballot(condition) __ballot_sync(~0u, condition)
 
+/* The plus promotes small types to int. */
+#define kz_shuffle_up(mask, x, distance, lanes) __shfl_up_sync(mask, +(x), distance, lanes)
+#define kz_shuffle_down(mask, x, distance, lanes) __shfl_down_sync(mask, +(x), distance, lanes)
+#define kz_shuffle_lane(mask, x, lane, lanes) __shfl_sync(mask, +(x), lane, lanes)
+
+#if __CUDA_ARCH__ >= 700
+#define kz_pause() __nanosleep(400)
+#else
+#define kz_pause()
+#endif
+
+#endif
+
+/* ---- Teams: the threads of a block, or `size` neighbours in a warp. `mask` has a bit for each lane of the team. ---- */
+
+#if KZ_WARP > 1
+#define kz_team_mask(size) ((size) >= 32 ? ~0u : ((1u << (size)) - 1) << (kz_thread() & 31 & -(size)))
+#define kz_team_barrier(size, mask)                                                                                    \
+  do {                                                                                                                 \
+    if ((size) > 32) kz_barrier();                                                                                     \
+    else kz_warp_barrier(mask);                                                                                        \
+  } while (0)
+#define kz_any_in_team(size, mask, flag, condition)                                                                    \
+  ((size) > 32 ? kz_any_in_block(flag, condition) : kz_any_in_warp(mask, condition))
+#else
+#define kz_team_mask(size) 1u
+#define kz_team_barrier(size, mask) kz_barrier()
+#define kz_any_in_team(size, mask, flag, condition) kz_any_in_block(flag, condition)
 #endif
 
 /* ---- Failure, as kenaz.h describes it. These use the kernel's first two parameters. ---- */
@@ -127,8 +199,37 @@ template <typename T> KZ_FUNCTION T *kz_plain(volatile T *p) { return (T *)p; }
 #define kz_claim_failure() (kz_compare_and_swap_32((volatile KZ_GLOBAL i32 *)kz_failure, 0, kz_launch) == 0)
 
 /* A failure in this same launch does not count, so that all threads of a block agree. */
-#define kz_failed_earlier() kz_is_other_launch(*(KZ_GLOBAL const i32 *)kz_failure, kz_launch)
-KZ_FUNCTION bool kz_is_other_launch(i32 failed, i32 launch) { return failed != 0 && failed != launch; }
+#define kz_failed_earlier() kz_is_other_launch((KZ_GLOBAL i32 *)kz_failure, kz_launch)
+KZ_FUNCTION bool kz_is_other_launch(KZ_GLOBAL i32 *flag, i32 launch) {
+  const i32 failed = *flag;
+  if (failed == 0 || failed == launch) return false;
+  if (failed > 0) kz_compare_and_swap_32((volatile KZ_GLOBAL i32 *)flag, failed, -1);
+  return true;
+}
+
+/* ---- Sizes that are known when a kernel is compiled. For those, the runtime defines KZ_KNOWN, as assumptions.h says. ---- */
+
+#ifdef KZ_KNOWN
+#define kz_assume(name, kernel, at)                                                                                    \
+  enum { name##_known = KZ_KNOWN(kernel, at) > 0 && KZ_KNOWN(kernel, at) < 4096 ? KZ_KNOWN(kernel, at) : 4096 };       \
+  if (KZ_KNOWN(kernel, at) >= 0) name = KZ_KNOWN(kernel, at)
+#define kz_known(name) ((i64)name##_known)
+#define KZ_PRAGMA(text) _Pragma(#text)
+#define KZ_UNROLL(factor) KZ_PRAGMA(unroll factor)
+#define kz_unroll(factor) KZ_UNROLL(((i32)(factor)))
+#else
+#define kz_assume(name, kernel, at)
+#define kz_unroll(factor)
+#endif
+
+/* Buffers start on such a boundary. A compiler that knows it joins neighbouring accesses by itself. */
+#ifndef KZ_OPENCL
+#define kz_assume_aligned(p) p = (decltype(+p))__builtin_assume_aligned(p, 16)
+#elif KZ_WARP > 1
+#define kz_assume_aligned(p) __builtin_assume(kz_is_aligned(p, 16))
+#else
+#define kz_assume_aligned(p)
+#endif
 
 /* ---- Vectors ---- */
 
@@ -151,8 +252,9 @@ KZ_FUNCTION bool kz_is_other_launch(i32 failed, i32 launch) { return failed != 0
     *(KZ_GLOBAL kz_vector *)(p) = vector;                                                                              \
   } while (0)
 
-/* `x / divisor`, where `reciprocal` is `(2^64 - 1) / divisor`. The estimate is at most one short. */
-KZ_FUNCTION u64 kz_divide(u64 x, u64 divisor, u64 reciprocal) {
-  const u64 estimate = KZ_MUL_HI_u64(x, reciprocal);
+/* `x / divisor`, where `reciprocal` is `(2^64 - 1) / divisor`, and neither `x + 1` nor the divisor exceeds `bound`. */
+KZ_FUNCTION u64 kz_divide(u64 x, u64 divisor, u64 reciprocal, i64 bound) {
+  if (bound < 0x7fffffff) return (u32)KZ_MUL_HI_u64((u64)((u32)x + 1), reciprocal);
+  const u64 estimate = KZ_MUL_HI_u64(x, reciprocal); /* At most one short. */
   return estimate + (x - estimate * divisor >= divisor);
 }

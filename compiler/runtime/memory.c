@@ -7,7 +7,7 @@
 #include "context.h"
 
 /* Capacities go up in units to four units, and then in four steps to each doubling. */
-enum { UNIT = 64, STEPS = 4, LARGE = 1 << 16 };
+enum { UNIT = 64, STEPS = 4, LARGE = 1 << 16, MOST_ORDERED = 64 };
 
 static int class_of(int64_t bytes) {
   uint64_t last_unit = (kz_max(bytes, 1) - 1) / UNIT;
@@ -97,8 +97,11 @@ void kz_release(kz_context *context, kz_buffer **slot) {
   if (!block || --block->buffer.references > 0) return;
   kz_pool *pool = &context->pool;
   pool->live_bytes -= block->buffer.bytes;
-  block->next = pool->unused[block->size_class];
-  pool->unused[block->size_class] = block;
+  /* On a device, work that repeats should get the same addresses again, so that its launches repeat too. */
+  kz_block **link = &pool->unused[block->size_class];
+  for (int steps = kz_is_on_host() ? 0 : MOST_ORDERED; steps > 0 && *link && *link < block; steps--) link = &(*link)->next;
+  block->next = *link;
+  *link = block;
   if (context->traces_memory) trace(context, KZ_EVENT_FREE, block, 0);
 }
 

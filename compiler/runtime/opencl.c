@@ -137,12 +137,26 @@ void kz_backend_leave(void) {}
 
 void *kz_device_queue(kz_device *device) { return device->plain_queue; }
 
+/* NVIDIA's driver says how wide its warps are. From Volta on, parts of one can also wait for each other. */
+static int warp_threads(kz_device *device) {
+  size_t size;
+  check(clGetDeviceInfo(device->id, CL_DEVICE_EXTENSIONS, 0, NULL, &size), "describe a device");
+  char extensions[size];
+  ASK_DEVICE(device->id, CL_DEVICE_EXTENSIONS, extensions);
+  if (!strstr(extensions, "cl_nv_device_attribute_query")) return 1;
+  uint32_t warp, major;
+  ASK_DEVICE(device->id, CL_DEVICE_WARP_SIZE_NV, warp);
+  ASK_DEVICE(device->id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, major);
+  return warp == 32 && major >= 7 ? 32 : 1;
+}
+
 static int32_t build(kz_device *device, cl_program program) {
   const kz_options *options = &device->context->options;
   uint64_t floats;
   ASK_DEVICE(device->id, CL_DEVICE_SINGLE_FP_CONFIG, floats);
   bool rounds_correctly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-  char *flags = kz_format("-w%s", rounds_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+  char *flags = kz_format("-w -DKZ_WARP=%d%s", warp_threads(device),
+                          rounds_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
   for (int i = 0; i < options->compiler_option_count; i++) {
     char *shorter = flags;
     flags = kz_format("%s %s", shorter, options->compiler_options[i]);
@@ -231,7 +245,7 @@ void *kz_device_prepare(kz_device *device) {
   int64_t threads, shared_bytes;
   ASK_DEVICE(device->id, CL_DEVICE_MAX_WORK_GROUP_SIZE, threads);
   ASK_DEVICE(device->id, CL_DEVICE_LOCAL_MEM_SIZE, shared_bytes);
-  kz_set_block_limits(device->context, threads, shared_bytes);
+  kz_set_block_limits(device->context, threads, shared_bytes, warp_threads(device));
   return pinned_memory(device, KZ_STAGING_BYTES);
 }
 
@@ -266,6 +280,9 @@ void kz_device_wait(kz_device *device) {
   check(clFinish(device->queue), "finish its work");
   device->queued = 0;
 }
+
+/* Nothing is held back. */
+void kz_device_flush(kz_device *device) {}
 
 /* Counts a command, and gives the place for its event. */
 static cl_event *event_for(kz_device *device, int timer) {

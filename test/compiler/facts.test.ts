@@ -28,7 +28,7 @@ function evaluate(node, known) {
   return apply(name, args, ["lt", "le", "eq", "ne"].includes(name) ? "bool" : "i64");
 }
 
-test("whatever the builder folds under an assumption is true wherever the assumption is", () => {
+test("whatever the builder folds under an assumption is true wherever the assumption is", async () => {
   let folded = 0;
   const property = fc.property(comparison, comparison, fc.array(values, { minLength: 20 }), (assumed, asked, cases) => {
     const b = new Builder(undefined);
@@ -52,6 +52,6 @@ test("whatever the builder folds under an assumption is true wherever the assump
       if (evaluate(assumed, known) === true && expected !== undefined) assert.equal(valueOf(answer, known), expected);
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 4000 });
+  await fc.assert(property, { seed: 1, numRuns: 4000 });
   assert.ok(folded > 500);
 });

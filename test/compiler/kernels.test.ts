@@ -9,10 +9,10 @@ test("a plain map moves its elements by vectors", () => {
   assert.deepEqual(strategies("def main (xs: []f32) ys = map2 (+) xs ys"), ["4 elements per thread, by vectors"]);
 });
 
-test("only CUDA relies on shuffles and on progress between blocks", () => {
+test("only CUDA relies on progress between blocks", () => {
   const scan = "def main (xs: []i32) = scan (+) 0 xs";
-  assert.match(compiled(scan, "cuda").deviceCode, /kz_shuffle_up[^]*kz_ballot/);
-  assert.doesNotMatch(compiled(scan, "opencl").deviceCode, /kz_shuffle|kz_ballot/);
+  assert.match(strategies(scan, "cuda").join(), /look-back/);
+  assert.doesNotMatch(strategies(scan, "opencl").join(), /look-back/);
 });
 
 test("a contraction is tiled whatever its operators", () => {

@@ -20,5 +20,9 @@ export const targets = {
     options: { ...through("../../cli/kenaz-oclgrind"), exclude: ["no_oclgrind"] },
     skip: spawnSync("oclgrind", ["--version"]).status !== 0 && "needs oclgrind",
   },
+  "emulated-cuda": {
+    options: { ...through("emulated-cuda"), backend: "cuda" },
+    skip: !process.env.KENAZ_TEST_CUDA && "needs CUDA's headers: set KENAZ_TEST_CUDA",
+  },
   "cuda-code": { options: { mode: "generate", backend: "cuda" }, skip: false },
 };

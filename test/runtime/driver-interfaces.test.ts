@@ -7,13 +7,15 @@ import { runtimeFolder } from "../../compiler/driver/folders.ts";
 import { includeFolderOf } from "./harness.ts";
 
 const interfaces = [
-  ["CL/cl.h", existsSync("/usr/include/CL/cl.h") && "/usr/include", "opencl-api.h", "OPENCL", true],
+  ["CL/cl_ext.h", existsSync("/usr/include/CL/cl.h") && "/usr/include", "opencl-api.h", "OPENCL", true],
   ["cuda.h", includeFolderOf("cuda.h"), "cuda-api.h", "CUDA", true],
+  ["cuda.h", includeFolderOf("cuda.h"), "cuda-api.h", "CUDA_LAUNCH", true],
+  ["cuda.h", includeFolderOf("cuda.h"), "cuda-api.h", "CUDA_OVERLAP", false],
   ["nvrtc.h", includeFolderOf("nvrtc.h"), "cuda-api.h", "NVRTC", false],
 ];
 
 for (const [theirs, folder, ours, name, hasConstants] of interfaces) {
-  test(`${ours} agrees with ${theirs}`, { skip: !folder && `needs ${theirs}` }, () => {
+  test(`the ${name} part of ${ours} agrees with ${theirs}`, { skip: !folder && `needs ${theirs}` }, () => {
     const input = `
       #include <${theirs}>
       #include "${ours}"

@@ -156,10 +156,7 @@ function gpuBackend(backend, program) {
   test("the code and each kernel's needs are recorded", async () => {
     const { dumps, resources } = await record(program, "main", "[1]", ["untraced"]);
     const kinds = backend === "cuda" ? ["kernelSource", "ptx", "cubin"] : ["kernelSource", "programBinary"];
-    assert.deepEqual(
-      dumps.map(({ kind }) => kind),
-      kinds,
-    );
+    assert.deepEqual([...new Set(dumps.map(({ kind }) => kind))], kinds);
     assert.equal(Buffer.from(dumps[0].bytes).toString(), deviceCode);
     assert.deepEqual(
       resources.map(({ kernel }) => kernel),

@@ -58,7 +58,7 @@ for (const backend of ["opencl", "cuda"]) {
       assert.deepEqual(new Set(compilations.map(({ of }) => of)), new Set([0, 2]));
       const compiling = compilations.reduce((sum, { start, end }) => sum + end - start, 0);
       assert.ok(find(EventKind.endRepetition)[0].start >= find(EventKind.beginRepetition)[0].start + compiling);
-      const code = Buffer.from(collectCode(backend, "", "", dumps)[1].content);
+      const code = Buffer.concat(collectCode(backend, "", "", dumps).map(({ content }) => content));
       const names = ["add", "pick", "broken"].map((name) =>
         backend === "cuda" ? `.entry ${name}(` : `_kernel_${name}`,
       );

@@ -41,9 +41,9 @@ export function bySwapping(g: SequentialGenerator, operator: Operator, element: 
   w.while(isPending, () => {
     const expected = w.define("expected", seen);
     const [next] = g.apply(operator, [reinterpret(value.type, expected)], [value]);
-    w.assign(
-      seen,
-      call(bits, `kz_compare_and_swap_${width}`, address(element, bits), expected, reinterpret(bits, next)),
+    const wanted = w.define("wanted", reinterpret(bits, next));
+    w.if(infix(wanted, "!=", expected), () =>
+      w.assign(seen, call(bits, `kz_compare_and_swap_${width}`, address(element, bits), expected, wanted)),
     );
     w.assign(isPending, infix(seen, "!=", expected));
   });

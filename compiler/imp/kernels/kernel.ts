@@ -1,20 +1,21 @@
 /** ImpCode for a kernel and for its launch: how the iterations of each schedule map to blocks and threads. */
-import { type Atom, is, type Kernel, type Operator, type Statement } from "../../core/ir.ts";
+import { type Atom, is, type Kernel, type Statement, type Sweep } from "../../core/ir.ts";
 import { hasLoops, operatorsOf, prefixOf } from "../../core/sweeps.ts";
 import { canFail, countStatements, forEachStatement, someStatement } from "../../core/traverse.ts";
 import { contractionOf } from "../../gpu/contraction.ts";
-import { exchangeBytes, tileThreads } from "../../gpu/resources.ts";
+import { exchangeBytes, mostThreads, privateLength, sharedAlignment, tileThreads } from "../../gpu/resources.ts";
 import type { PrimitiveType } from "../../syntax/primitive-types.ts";
 import type { Expression, KernelCode, Safety } from "../code.ts";
 import { describe } from "../describe.ts";
 import type { HostGenerator } from "../host.ts";
 import { freeNames } from "../walk.ts";
-import { call, convert, infix, integer, numberOf, primitive, product, sum } from "../writer.ts";
+import { call, divideUp, infix, integer, numberOf, primitive, product, sum, truth } from "../writer.ts";
 import { BlockGenerator } from "./block.ts";
 import { Chain } from "./chain.ts";
 import { globalThread, Launch } from "./launch.ts";
 import { Strip } from "./strip.ts";
-import { blockCount, blockIndex, blockSize, failureRecord, privateLength, ThreadGenerator } from "./thread.ts";
+import { Team } from "./team.ts";
+import { blockCount, blockIndex, blockSize, failureRecord, ThreadGenerator, threadIndex } from "./thread.ts";
 import { writeTile } from "./tiles.ts";
 
 export function generateKernel(host: HostGenerator, statement: Statement<Kernel>): void {
@@ -22,11 +23,15 @@ export function generateKernel(host: HostGenerator, statement: Statement<Kernel>
   const { bindings, tables } = host;
   const launch = new Launch(host, origin);
   const { kind } = kernel.schedule;
-  const g = new (kind === "blocks" || kind === "chained" ? BlockGenerator : ThreadGenerator)(bindings, tables, launch);
+  const g =
+    kind === "blocks" || kind === "chained"
+      ? new BlockGenerator(bindings, tables, launch, kernel.body.statements)
+      : new ThreadGenerator(bindings, tables, launch);
   const safety = safetyOf(kernel, host.options.kernelsCanFail);
   let strategy = "";
   const body = g.w.collect(() => {
     g.w.comesFrom(origin);
+
     if (safety !== "ignores_failure") g.w.if(call("bool", "kz_failed_earlier"), () => g.leave());
     strategy = new KernelWriter(host, launch, kernel).write(g);
   });
@@ -36,6 +41,7 @@ export function generateKernel(host: HostGenerator, statement: Statement<Kernel>
     name: tables.kernels[position].name,
     safety,
     parameters: freeNames(body).filter((name) => name !== failureRecord),
+    stable: [],
     written: new Set([...g.written, ...launch.zeroedMemory]),
     usesShared: kind !== "threads",
     body,
@@ -60,9 +66,12 @@ function safetyOf(kernel: Kernel, othersCanFail: boolean): Safety {
   return othersCanFail && someStatement(kernel.body.statements, isAtRisk) ? "stops_after_failure" : "ignores_failure";
 }
 
-/** A thread takes this many rows of a stencil, and so reads the rows that they share once. */
-const rowsPerThread = 4;
+/** When iterations are plenty, a thread takes this many of a light body, so that their reads overlap. */
+const repeats = 4;
 const largestRepeatedBody = 150;
+
+const needsThreadArrays = (statements: readonly Statement[]) =>
+  someStatement(statements, (each) => is(each, "scratch") && privateLength(each.results[0]) === undefined);
 
 class KernelWriter {
   private readonly host: HostGenerator;
@@ -81,7 +90,9 @@ class KernelWriter {
   write(g: ThreadGenerator): string {
     const { schedule } = this.kernel;
     if (g instanceof BlockGenerator) return this.blocks(g);
-    return schedule.kind === "tiles" ? this.tiles(g, schedule.perThread) : this.threads(g);
+    return schedule.kind === "tiles"
+      ? this.tiles(g, schedule.perThread)
+      : this.threads(g, schedule.kind === "threads" ? schedule.patch : undefined);
   }
 
   /** The widths of the space when the dimensions that `sizes` has an entry for, counted from the end, are cut up. */
@@ -107,105 +118,112 @@ class KernelWriter {
     );
   }
 
-  private threads(g: ThreadGenerator): string {
+  private threads(g: ThreadGenerator, patch: readonly number[] | undefined): string {
     const { w } = g;
     const { space, body } = this.kernel;
     const last = space.length - 1;
-    const isSimple = !hasLoops(body.statements) && countStatements(body.statements) <= largestRepeatedBody;
+    const isLimited = needsThreadArrays(body.statements);
+    const isSimple =
+      !patch && !isLimited && !hasLoops(body.statements) && countStatements(body.statements) <= largestRepeatedBody;
     const strip = new Strip(g, space[last].index, body.statements);
-    const length =
-      isSimple && strip.readsOnlyVectors && (numberOf(this.widths[last]) ?? Infinity) >= 4 ? strip.naturalLength : 1;
-    const rows = isSimple && length === 1 && last > 0 && !canFail(body.statements) ? rowsPerThread : 1;
-    const { widths, total } = this.grid(rows, length);
-    const isLimited = someStatement(
-      body.statements,
-      (each) => is(each, "scratch") && privateLength(each.results[0]) === undefined,
-    );
-    this.launch.setThreads(total, isLimited);
+    const length = isSimple && (numberOf(this.widths[last]) ?? Infinity) >= 4 ? strip.naturalLength : 1;
+    const { widths, total } = this.grid(length);
     const work = (position: Expression) => {
-      const indices = this.launch.unravel(w, position, widths);
+      const indices = this.launch.unravel(w, position, widths, total);
       this.bindSpace(indices);
-      if (rows > 1) return this.severalRows(g, indices);
       if (length === 1) return g.block(body);
+      g.statements(strip.fixed);
       const first = w.define("first", product(indices[last], length));
-      strip.open(
-        length,
-        first,
-        w.define("count", convert("i32", primitive("min", integer(length), infix(this.widths[last], "-", first)))),
+      const end = w.define("end", primitive("min", sum(first, length), this.widths[last]));
+      w.if(
+        infix(infix(sum(first, length), "==", end), "&&", strip.isAligned(first, length)),
+        () => strip.runVectors(first, length),
+        () => w.for("i", { start: first, end, hint: "batched" }, (index) => strip.run(strip.varying, index, index)),
       );
-      strip.load();
-      strip.each((_, run) => run(strip.varying));
-      strip.store();
     };
+    if (isSimple && length === 1 && total.kind !== "constant" && !canFail(body.statements)) {
+      this.repeated(g, total, work);
+      return `up to ${repeats} iterations per thread`;
+    }
+    this.launch.setThreads(total, isLimited);
     if (isLimited) w.for("position", { start: globalThread, end: total, step: product(blockCount, blockSize) }, work);
     else {
       const position = w.define("position", globalThread);
       w.if(infix(position, "<", total), () => work(position));
     }
+    if (patch) return `${patch.join(" by ")} elements per thread`;
     if (numberOf(total) === 1) return "one thread";
-    return length > 1
-      ? `${length} elements per thread, by vectors`
-      : rows > 1
-        ? `${rows} rows per thread`
-        : "one thread per iteration";
+    return length > 1 ? `${length} elements per thread, by vectors` : "one thread per iteration";
   }
 
-  private severalRows(g: ThreadGenerator, indices: readonly Expression[]): void {
-    const { w } = g;
-    const at = indices.length - 2;
-    const first = w.define("first_row", product(indices[at], rowsPerThread));
-    const row = (index: Expression) => {
-      this.bindSpace(indices.with(at, index));
-      g.block(this.kernel.body);
-    };
+  /** A thread's iterations are a block apart, so neighbouring threads stay on neighbouring ones. */
+  private repeated({ w }: ThreadGenerator, total: Expression, work: (position: Expression) => void): void {
+    const { host, launch } = this;
+    const count = host.w.define("repeats", primitive("select", launch.isCrowded(total), integer(repeats), integer(1)));
+    launch.setThreads(divideUp(total, count), false);
+    const span = product(launch.threads, count);
+    const start = w.define("start", product(blockIndex, span));
+    const first = w.define("first", sum(start, threadIndex));
+    const end = w.define("end", primitive("min", sum(start, span), total));
     w.if(
-      infix(sum(first, rowsPerThread), "<=", this.widths[at]),
-      () => w.unrolled("slot", rowsPerThread, (slot) => row(w.define("row", sum(first, slot)))),
-      () => w.for("row", { start: first, end: this.widths[at], hint: "rolled" }, row),
+      infix(sum(start, product(launch.threads, repeats)), "==", end),
+      () =>
+        w.unrolled("turn", repeats, (turn) => work(w.define("position", sum(first, product(turn, launch.threads))))),
+      () =>
+        w.for("turn", { end: count, hint: "rolled" }, (turn) => {
+          const position = w.define("position", sum(first, product(turn, launch.threads)));
+          w.if(infix(position, "<", total), () => work(position));
+        }),
     );
   }
 
   private blocks(g: BlockGenerator): string {
     const { launch, host } = this;
+    const { w } = g;
     const { schedule, body } = this.kernel;
-    const operators: Operator[] = [];
-    let isLimited = false;
-    forEachStatement(body.statements, (statement) => {
-      if (!is(statement, "sweep")) return;
-      operators.push(...operatorsOf(statement.operation));
-      isLimited ||= someStatement(
-        [statement],
-        (each) => is(each, "scratch") && privateLength(each.results[0]) === undefined,
-      );
-    });
+    const sweeps: Statement<Sweep>[] = [];
+    forEachStatement(body.statements, (statement) => is(statement, "sweep") && sweeps.push(statement));
+    const isLimited = needsThreadArrays(sweeps);
     const { widths, total } = this.grid();
-    if (schedule.kind === "blocks") launch.threads = host.bindings.value(schedule.threads);
-    if (launch.threads.kind === "constant") g.threads = launch.threads;
-    launch.setBlocks(total, isLimited);
-    launch.sharedBytes = integer(exchangeBytes(operators));
-    g.reserve = (array) =>
-      launch.reserveShared(
-        array.element,
-        host.bindings
-          .values(array.shape)
-          .map((size) => (size.kind === "constant" ? size : primitive("max", size, integer(0)))),
-      );
-    const work = (block: Expression) => {
-      const [scan] =
-        schedule.kind === "chained"
-          ? body.statements.flatMap((each) => (is(each, "sweep") ? (prefixOf(each.operation) ?? []) : []))
-          : [];
-      if (scan) g.chain = new Chain(g, scan.operation.operator, total);
-      this.bindSpace(launch.unravel(g.w, g.chain?.tile ?? block, widths));
+    const [size, teams] =
+      schedule.kind === "blocks"
+        ? host.bindings.values([schedule.threads, schedule.teams])
+        : [integer(mostThreads), integer(1)];
+    launch.threads = host.w.define("threads", product(size, teams));
+    launch.setBlocks(divideUp(total, teams), isLimited);
+    const team = new Team(w, launch.backend, size);
+    const own = numberOf(teams) === 1 ? integer(0) : w.define("own_team", primitive("quot", threadIndex, team.size));
+    const exchange = exchangeBytes(
+      launch.backend,
+      sweeps.flatMap(({ operation }) => operatorsOf(operation)),
+    );
+    const stride = host.w.scalar("team_bytes", "i64");
+    const base = numberOf(teams) === 1 ? integer(exchange) : sum(product(own, stride), exchange);
+    g.setting = {
+      team,
+      reserve: ({ element, shape }) => {
+        const sizes = host.bindings.values(shape);
+        const clamped = sizes.map((each) => (each.kind === "constant" ? each : primitive("max", each, integer(0))));
+        return sum(base, launch.reserveShared(element, clamped));
+      },
+    };
+    const work = (position: Expression) => {
+      const [scan] = sweeps.flatMap(({ operation }) => prefixOf(operation) ?? []);
+      if (scan && schedule.kind === "chained") g.chain = new Chain(g, scan.operation, total, schedule);
+      const indices = launch.unravel(w, g.chain?.tile ?? position, widths, total);
+      if (g.chain) g.chain.position = indices[indices.length - 1];
+      this.bindSpace(indices);
       g.block(body);
     };
-    if (isLimited) g.w.for("block", { start: blockIndex, end: total, step: blockCount }, work);
-    else work(blockIndex);
-    return schedule.kind === "chained"
-      ? "one pass, with look-back between blocks"
-      : numberOf(total) === 1
-        ? "one block"
-        : "one block per row or chunk";
+    const first = w.define("iteration", sum(product(blockIndex, teams), own));
+    if (isLimited) w.for("iteration", { start: first, end: total, step: product(blockCount, teams) }, work);
+    else w.if(numberOf(teams) === 1 ? truth(true) : infix(first, "<", total), () => work(first));
+    // An odd number of units apart, the teams' arrays fall in different banks.
+    const spread = numberOf(launch.sharedBytes) === 0 ? integer(0) : infix(launch.sharedBytes, "|", sharedAlignment);
+    host.w.add({ kind: "declare", scalar: stride, value: spread, isMutable: false });
+    launch.sharedBytes = sum(product(teams, stride), exchange);
+    if (schedule.kind === "chained") return "one pass, with look-back between blocks";
+    return numberOf(total) === 1 ? "one block" : "a team of threads per row or chunk";
   }
 
   private tiles(g: ThreadGenerator, perThread: number): string {
@@ -215,7 +233,7 @@ class KernelWriter {
     const side = perThread * tileThreads;
     const { widths, total } = this.grid(side, side);
     this.launch.setBlocks(total, false);
-    const indices = this.launch.unravel(g.w, blockIndex, widths);
+    const indices = this.launch.unravel(g.w, blockIndex, widths, total);
     this.bindSpace(indices);
     const reserve = (element: PrimitiveType, length: number) => this.launch.reserveShared(element, [integer(length)]);
     writeTile(g, { contraction, dimensions: space.slice(-2), tile: indices.slice(-2), perThread, reserve });

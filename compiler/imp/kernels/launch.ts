@@ -46,6 +46,11 @@ export class Launch implements Provider {
     return this.isGpu.kind === "constant" ? yes : primitive("select", this.isGpu, yes, no);
   }
 
+  /** Whether there are iterations enough to fill a GPU several times over. */
+  isCrowded(total: Expression): Expression {
+    return infix(this.isGpu, "&&", infix(product(this.host.limit("compute_units"), 16 * mostThreads), "<=", total));
+  }
+
   /** With few threads in all, blocks are small, so that every compute unit gets some. */
   setThreads(total: Expression, isLimited: boolean): void {
     const { host } = this;
@@ -99,7 +104,7 @@ export class Launch implements Provider {
   }
 
   /** The indices at a position in row-major order. The host works out reciprocals, so the kernel does not divide. */
-  unravel(w: Writer, position: Expression, widths: readonly Expression[]): Expression[] {
+  unravel(w: Writer, position: Expression, widths: readonly Expression[], total: Expression): Expression[] {
     const indices: Expression[] = [];
     let rest = position;
     for (const [at, width] of [...widths.entries()].reverse()) {
@@ -116,7 +121,7 @@ export class Launch implements Provider {
           "i64",
           width.kind === "constant"
             ? primitive("quot", whole, divisor)
-            : call("u64", "kz_divide", whole, divisor, reciprocal()),
+            : call("u64", "kz_divide", whole, divisor, reciprocal(), total),
         ),
       );
       indices.unshift(w.define("index", infix(rest, "-", product(quotient, width))));

@@ -5,13 +5,12 @@
 import { type Atom, is, isArray, type Statement, type Variable } from "../../core/ir.ts";
 import * as P from "../../core/polynomial.ts";
 import { canFail, forEachStatement, usesAny } from "../../core/traverse.ts";
+import { vectorBytes } from "../../gpu/resources.ts";
 import { byteSize } from "../../syntax/primitive-types.ts";
-import type { Element, Expression, Memory } from "../code.ts";
+import type { Expression, Memory } from "../code.ts";
 import { offsetOf } from "../views.ts";
-import { address, at, call, convert, infix, load, sum, truth, word } from "../writer.ts";
+import { address, at, call, expression, infix, load, sum, truth, word } from "../writer.ts";
 import type { ThreadGenerator } from "./thread.ts";
-
-const vectorBytes = 16;
 
 interface Access {
   readonly memory: Memory;
@@ -19,17 +18,18 @@ interface Access {
   readonly start: P.Polynomial;
 }
 
+const arithmetic = new Set(["add", "sub", "mul"]);
+
+type Kind = "index" | "accumulate";
+
 export class Strip {
-  /** The statements that differ from one iteration to the next. */
+  /** The statements that are the same in every iteration, and need nothing checked first. */
+  readonly fixed: readonly Statement[];
   readonly varying: readonly Statement[];
   private readonly accesses = new Map<Statement, Access>();
   private readonly registers = new Map<Statement, Memory>();
   private readonly g: ThreadGenerator;
   private readonly index: Variable;
-  private readonly fixed: readonly Statement[];
-  private length = 1;
-  private first: Expression = truth(false);
-  private count: Expression = truth(false);
 
   constructor(g: ThreadGenerator, index: Variable, statements: readonly Statement[]) {
     this.g = g;
@@ -61,13 +61,14 @@ export class Strip {
     if (late.has(array)) return undefined;
     const { bindings } = this.g;
     const view = bindings.view(array);
-    const line = P.linearIn(
-      offsetOf(
-        view,
-        indices.map((index) => bindings.definitions.polynomial(index)),
-      ),
-      this.index,
-    );
+    const expanded = (atom: Atom): P.Polynomial => {
+      const operation = atom.kind === "variable" && late.has(atom) ? bindings.definitions.operation(atom) : undefined;
+      const isArithmetic = operation?.kind === "primitive" && atom.element === "i64" && arithmetic.has(operation.name);
+      return (
+        (isArithmetic && P.polynomialOfOperation(operation.name, operation.args.map(expanded))) || P.fromAtom(atom)
+      );
+    };
+    const line = P.linearIn(offsetOf(view, indices.map(expanded)), this.index);
     if (!line || view.memory.space !== "global" || P.asInteger(line.slope) !== 1n) return undefined;
     const isShifted = line.rest.some(({ factors, coefficient }) => factors.length === 0 && coefficient % 4n !== 0n);
     return isShifted || P.variablesOf(line.rest).some((variable) => late.has(variable))
@@ -75,99 +76,104 @@ export class Strip {
       : { memory: view.memory, start: line.rest };
   }
 
-  /** The iterations that one vector of the widest element covers, or 1 if there is nothing to move so. */
+  /** The iterations that one vector of the widest element covers, or 1 if some read is better off one to a thread. */
   get naturalLength(): number {
+    let readsOnlyVectors = true;
+    forEachStatement(this.varying, (each) => (readsOnlyVectors &&= !is(each, "index") || this.accesses.has(each)));
     const sizes = [...this.accesses.values()].map(({ memory }) => byteSize[memory.element]);
-    return sizes.length === 0 ? 1 : vectorBytes / Math.max(...sizes);
+    return sizes.length === 0 || !readsOnlyVectors ? 1 : vectorBytes / Math.max(...sizes);
   }
 
-  /** Whether every read that differs between iterations is by vector. Any other is better off one to a thread. */
-  get readsOnlyVectors(): boolean {
-    let isSo = true;
-    forEachStatement(this.varying, (statement) => (isSo &&= !is(statement, "index") || this.accesses.has(statement)));
-    return isSo;
+  /** Whether strips of a length that start at an iteration can move by vectors. Only after the fixed statements. */
+  isAligned(first: Expression, length: number, kind?: Kind): Expression {
+    return this.of(kind)
+      .map(([, { memory, start }]) => {
+        const element = at(memory, sum(this.g.bindings.evaluate(start), first));
+        return call("bool", "kz_is_aligned", address(element), lanesOf(memory, length) * byteSize[memory.element]);
+      })
+      .reduce((all, each) => infix(all, "&&", each), truth(true));
   }
 
-  /** Begins the iterations from `first` on. There are `count` of them, at least 0 and at most `length`. */
-  open(length: number, first: Expression, count: Expression): void {
-    const { g } = this;
-    [this.length, this.first, this.count] = [length, first, count];
+  /** From here on, the reads or writes go through registers with room for so many iterations. */
+  hold(kind: Kind, count: number): void {
+    for (const [statement, { memory }] of this.of(kind))
+      this.registers.set(statement, this.g.w.privateArray("strip", memory.element, count));
+  }
+
+  storesAmong(statements: readonly Statement[]): boolean {
+    return this.of("accumulate").some(([statement]) => statements.includes(statement));
+  }
+
+  release(): void {
     this.registers.clear();
-    if (length > 1)
-      for (const [statement, { memory }] of this.accesses)
-        this.registers.set(statement, g.w.privateArray("strip", memory.element, length));
   }
 
-  /** Only where `count` is positive. */
-  load(): void {
-    this.g.statements(this.fixed);
-    for (const [statement, registers] of this.registers)
-      if (is(statement, "index")) this.move("load", statement, registers);
+  /** Moves the elements of `length` iterations from `first` on between memory and the registers from `slot` on. */
+  moveVectors(kind: Kind, slot: Expression, first: Expression, length: number): void {
+    const { w } = this.g;
+    this.eachHeld(kind, (registers, memory, start) => {
+      const lanes = lanesOf(memory, length);
+      const type = word(memory.element === "bool" ? "u8" : memory.element === "f16" ? "u16" : memory.element);
+      for (let done = 0; done < length; done += lanes) {
+        const places = [at(registers, sum(slot, done)), at(memory, sum(start, first, done))];
+        w.do(`kz_${kind === "index" ? "load" : "store"}_vector`, type, lanes, ...places.map((each) => address(each)));
+      }
+    });
   }
 
-  store(): void {
-    for (const [statement, registers] of this.registers)
-      if (is(statement, "accumulate")) this.move("store", statement, registers);
+  moveElements(kind: Kind, slot: Expression, index: Expression): void {
+    this.eachHeld(kind, (registers, memory, start) => {
+      const [own, other] = [at(registers, slot), at(memory, sum(start, index))];
+      this.g.w.store(kind === "index" ? own : other, load(kind === "index" ? other : own));
+    });
   }
 
-  /** Results that `load` defines. */
-  get fixedResults(): Variable[] {
-    return this.fixed.flatMap(({ results }) => results);
-  }
-
-  /** Writes code for each iteration. `run` generates statements of the body there. */
-  each(write: (slot: Expression, run: (statements: readonly Statement[]) => void) => void): void {
-    const { g } = this;
-    const { w, bindings } = g;
-    w.unrolled("slot", this.length, (slot) =>
-      w.if(this.length === 1 ? truth(true) : infix(slot, "<", this.count), () => {
-        bindings.bind([this.index], [w.define(this.index.hint || "i", convert("i64", sum(this.first, slot)))]);
-        write(slot, (statements) => statements.forEach((statement) => this.statement(statement, slot)));
-      }),
-    );
-  }
-
-  private statement(statement: Statement, slot: Expression): void {
+  /** Generates statements of the body for one iteration, whose reads and writes are at the given slots. */
+  run(statements: readonly Statement[], index: Expression, readSlot: Expression, writeSlot = readSlot): void {
     const { w, bindings } = this.g;
-    const registers = this.registers.get(statement);
-    if (!registers) return this.g.statement(statement);
-    w.comesFrom(statement.origin);
-    if (is(statement, "accumulate")) w.store(at(registers, slot), bindings.value(statement.operation.values[0]));
-    else bindings.bind(statement.results, [w.define(statement.results[0].hint, load(at(registers, slot)))]);
+    bindings.bind([this.index], [w.define(this.index.hint || "i", index)]);
+    for (const statement of statements) {
+      const registers = this.registers.get(statement);
+      if (!registers) {
+        this.g.statement(statement);
+        continue;
+      }
+      const { results, origin } = statement;
+      w.comesFrom(origin);
+      if (is(statement, "accumulate")) w.store(at(registers, writeSlot), bindings.value(statement.operation.values[0]));
+      else bindings.bind(results, [w.define(results[0].hint, load(at(registers, readSlot)))]);
+    }
   }
 
-  private move(direction: "load" | "store", statement: Statement, registers: Memory): void {
-    const { g, length, count } = this;
-    const { w } = g;
-    const access = this.accesses.get(statement);
-    if (!access) return;
-    const { memory } = access;
-    if (direction === "store") g.written.add(memory);
-    w.comesFrom(statement.origin);
-    const start = w.define("start", sum(g.bindings.evaluate(access.start), this.first));
-    const lanes = Math.min(length, vectorBytes / byteSize[memory.element]);
-    const inMemory = (slot: Expression): Element => at(memory, sum(start, slot));
-    const isAligned = call("bool", "kz_is_aligned", address(at(memory, start)), lanes * byteSize[memory.element]);
-    const byVectors = () =>
-      w.for("slot", { end: length, step: lanes, hint: "unroll" }, (slot) =>
-        w.do(
-          `kz_${direction}_vector`,
-          word(storageType(memory)),
-          lanes,
-          address(at(registers, slot)),
-          address(inMemory(slot)),
-        ),
-      );
-    const byElements = () =>
-      w.unrolled("slot", length, (slot) =>
-        w.if(infix(slot, "<", count), () => {
-          const [to, from] =
-            direction === "load" ? [at(registers, slot), inMemory(slot)] : [inMemory(slot), at(registers, slot)];
-          w.store(to, load(from));
-        }),
-      );
-    w.if(infix(infix(count, "==", length), "&&", isAligned), byVectors, byElements);
+  /** Runs `length` iterations from `first` on, which are aligned. `finish` follows each. */
+  runVectors(first: Expression, length: number, finish: () => void = () => {}): void {
+    const { w } = this.g;
+    const start = expression(0);
+    this.hold("index", length);
+    this.hold("accumulate", length);
+    this.moveVectors("index", start, first, length);
+    w.unrolled("slot", length, (slot) => {
+      this.run(this.varying, sum(first, slot), slot);
+      finish();
+    });
+    this.moveVectors("accumulate", start, first, length);
+    this.release();
+  }
+
+  private of(kind: Kind | undefined): [Statement, Access][] {
+    return [...this.accesses].filter(([{ operation }]) => !kind || operation.kind === kind);
+  }
+
+  private eachHeld(kind: Kind, move: (registers: Memory, memory: Memory, start: Expression) => void): void {
+    const { w, bindings, written } = this.g;
+    for (const [statement, { memory, start }] of this.of(kind)) {
+      const registers = this.registers.get(statement);
+      if (!registers) continue;
+      if (kind === "accumulate") written.add(memory);
+      w.comesFrom(statement.origin);
+      move(registers, memory, bindings.evaluate(start));
+    }
   }
 }
 
-const storageType = ({ element }: Memory) => (element === "bool" ? "u8" : element === "f16" ? "u16" : element);
+const lanesOf = ({ element }: Memory, length: number) => Math.min(length, vectorBytes / byteSize[element]);

@@ -12,8 +12,8 @@ import {
   type Sweep,
   type Variable,
 } from "../../core/ir.ts";
+import { privateLength } from "../../gpu/resources.ts";
 import type { PrimitiveType } from "../../syntax/primitive-types.ts";
-import { byteSize } from "../../syntax/primitive-types.ts";
 import { Bindings } from "../bindings.ts";
 import type { Element, Expression, FunctionCode, Memory, Scalar } from "../code.ts";
 import { type Carrier, functionName, SequentialGenerator } from "../sequential.ts";
@@ -36,15 +36,6 @@ export interface Provider {
   /** A place of its own for every thread of the launch. */
   threadArray(array: Variable, origin: Origin): View;
   zeroed(hint: string, element: PrimitiveType, length: Expression, reason: string): Memory;
-}
-
-/** An array up to this size stays in registers or on a thread's stack. */
-const mostPrivateBytes = 256;
-
-export function privateLength({ shape, element }: Variable): number | undefined {
-  if (!shape.every((size) => size.kind === "constant")) return undefined;
-  const length = shape.reduce((all, size) => all * Number(size.value), 1);
-  return length * byteSize[element] <= mostPrivateBytes ? length : undefined;
 }
 
 export class ThreadGenerator extends SequentialGenerator {

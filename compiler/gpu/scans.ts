@@ -1,0 +1,69 @@
+/** How many iterations of a scan, or of a reduction in order, one thread takes. Its registers set the limit. */
+import type { Definitions } from "../core/definitions.ts";
+import { type Atom, is, isConstant, type Prefix, type Statement, type Sweep, type Variable } from "../core/ir.ts";
+import { hasLoops } from "../core/sweeps.ts";
+import { countStatements, freeInBlock } from "../core/traverse.ts";
+import { isInteger } from "../syntax/primitive-types.ts";
+import { registerBytes, vectorBytes } from "./resources.ts";
+
+/** A thread has `rounds` strips of `length` neighbouring iterations. */
+export interface ScanShape {
+  readonly length: number;
+  readonly rounds: number;
+}
+
+export const countsPerWord = 2;
+
+/** Whether every component of a scan adds up values that are 0 or 1, as in a filter or a partition. */
+export function isCounting(definitions: Definitions, { operator, values }: Prefix): boolean {
+  const isBit = (value: Atom): boolean => {
+    if (value.kind === "constant") return value.value === 0n || value.value === 1n;
+    const [converted] = definitions.argumentsOf(value, "convert") ?? [];
+    if (converted) return converted.element === "bool" || isBit(converted);
+    const choices = definitions.argumentsOf(value, "select")?.slice(1);
+    return choices?.every(isBit) ?? definitions.argumentsOf(value, "and")?.some(isBit) ?? false;
+  };
+  const { neutral, left, right, body } = operator;
+  return values.every((value, at) => {
+    const terms = definitions.argumentsOf(body.results[at], "add") ?? [];
+    const isSum = isConstant(neutral[at], 0n) && terms.includes(left[at]) && terms.includes(right[at]);
+    return isSum && isInteger(value.element) && isBit(value);
+  });
+}
+
+/** What an iteration computes before its prefix and uses after it. */
+export function keptAcross(statements: readonly Statement[], prefix: Statement, results: readonly Atom[]): Variable[] {
+  const cut = statements.indexOf(prefix);
+  const needed = freeInBlock({ statements: statements.slice(cut + 1), results });
+  return statements.slice(0, cut).flatMap((statement) => statement.results.filter((result) => needed.has(result)));
+}
+
+const mostHeldBytes = 256;
+const mostIterations = 48;
+/** Each iteration is a copy of the body in the machine code. */
+const mostStatements = 1200;
+
+const copiesOf = ({ body }: Sweep) => mostStatements / (countStatements(body.statements) + 1);
+
+export function scanShape(definitions: Definitions, sweep: Sweep, prefix: Statement<Prefix>): ScanShape {
+  const { statements, results } = sweep.body;
+  const { neutral } = prefix.operation.operator;
+  const partial = isCounting(definitions, prefix.operation)
+    ? 4 * Math.ceil(neutral.length / countsPerWord)
+    : registerBytes(neutral);
+  const kept = keptAcross(statements, prefix, results).filter(({ element }) => element !== "bool");
+  const room = Math.min(mostIterations, mostHeldBytes / (partial + registerBytes(kept)), copiesOf(sweep));
+  // A round ends in shuffles, so a wide operator makes fewer, longer ones.
+  const length = hasLoops(statements) || room < 4 ? 1 : partial > 8 && room >= 8 ? 8 : 4;
+  const isInOrder = sweep.reductions.some(({ commutative }) => !commutative);
+  const rounds = Math.floor((hasLoops(statements) ? Math.min(room, 8) : room) / length);
+  return { length, rounds: isInOrder ? 1 : Math.max(1, rounds) };
+}
+
+/** For a reduction: up to four vectors of each input, which the cache still serves at full speed. */
+export function elementsPerThread(sweep: Sweep): number {
+  const { statements } = sweep.body;
+  const reads = statements.flatMap((statement) => (is(statement, "index") ? statement.results : []));
+  const room = Math.min(vectorBytes, mostHeldBytes / 2 / registerBytes(reads), copiesOf(sweep));
+  return hasLoops(statements) || room < 4 ? 1 : 2 ** Math.floor(Math.log2(room));
+}

@@ -1,0 +1,33 @@
+/*
+ * A kernel is compiled for the sizes that it is launched with. Those that later change become parameters again, at the
+ * cost of another compilation, and the second time that happens they all do.
+ */
+#ifndef KENAZ_ASSUMPTIONS_H
+#define KENAZ_ASSUMPTIONS_H
+
+#include "context.h"
+
+typedef struct {
+  uint64_t assumed; /* A bit for each parameter whose value is in `values`. */
+  int64_t *values;
+  int revisions;
+} kz_assumptions;
+
+/* Whether kernels are compiled for their sizes at all. */
+bool kz_specialises(const kz_context *context);
+
+/* Whether the kernel, as it was compiled, should run this launch of so many threads. */
+bool kz_assumptions_suit(const kz_assumptions *made, const kz_kernel *kernel, int64_t threads,
+                         const kz_argument *arguments);
+
+/* Changes them to suit the launch. Gives the line that tells the kernel of them, or "". The context owns it. */
+const char *kz_revise_assumptions(kz_context *context, kz_assumptions *made, int kernel, int64_t threads,
+                                  const kz_argument *arguments);
+
+/* An argument's bytes, with zeros above them. `letter` is as in `kz_kernel`. */
+static inline uint64_t kz_argument_bits(char letter, const kz_argument *argument) {
+  if (letter == 'b') return argument->buffer ? (uintptr_t)argument->buffer->data : 0;
+  return letter == '8' ? argument->u64 : letter == '4' ? argument->u32 : letter == '2' ? argument->u16 : argument->u8;
+}
+
+#endif
