@@ -4,10 +4,11 @@ import { constants } from "node:os";
 import { openStore } from "../profiles/store.ts";
 import type { Ending } from "../profiles/trace/command.ts";
 import { recordTrace } from "../profiles/trace/trace.ts";
+import { filterOf, type PartOptions } from "./commands/part-options.ts";
 import { reportFailure } from "./report.ts";
 import { runText, type ShowOptions } from "./show-run.ts";
 
-export interface TraceOptions extends ShowOptions {
+export interface TraceOptions extends ShowOptions, PartOptions {
   readonly synchronous?: true;
   readonly counters?: true;
   readonly code: boolean;
@@ -32,7 +33,14 @@ export async function trace(program: string, args: readonly string[], options: T
   };
 
   const outcome = await recordTrace(
-    { program, args, counters, withoutCode: !code, measurement: synchronous ? "synchronous" : "timeline" },
+    {
+      program,
+      args,
+      counters,
+      withoutCode: !code,
+      filter: filterOf(options),
+      measurement: synchronous ? "synchronous" : "timeline",
+    },
     { store, signal: cancellation.signal, attachedTo: json && !output ? 2 : 1, onEnding },
   );
 

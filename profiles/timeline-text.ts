@@ -2,7 +2,16 @@
 import { formatBytes, formatCount, formatDuration, formatInstant } from "./format.ts";
 import type { AllocationStatistics, Run } from "./run.ts";
 import { inheritedSite } from "./sites.ts";
-import type { Allocation, Slice } from "./timeline/shapes.ts";
+import type { Allocation, Slice, Subject } from "./timeline/shapes.ts";
+
+/** Whether its name, or its place as `file.fut:12`, has the text in it. */
+export function matchesSearch({ name, source }: Subject, text: string): boolean {
+  const wanted = text.trim().toLowerCase();
+  const place = source ? `${source.file.split("/").at(-1)}:${source.line}`.toLowerCase() : "";
+  return (
+    name.toLowerCase().includes(wanted) || (/:\d+$/.test(wanted) ? place.endsWith(wanted) : place.includes(wanted))
+  );
+}
 
 const extent = (sizes: readonly number[]) =>
   sizes
@@ -37,6 +46,8 @@ export const allocationSources: Readonly<Record<Allocation["from"], string>> = {
 };
 
 export const lifetimeUs = ({ allocatedUs, freedUs = Infinity }: Allocation): number => freedUs - allocatedUs;
+
+export const formatLifetime = (us: number): string => (us === Infinity ? "to the end" : formatDuration(us));
 
 /** Those that the pool served in the first call. */
 export const reusedOf = ({ site, count, totalBytes, fresh }: AllocationStatistics) =>

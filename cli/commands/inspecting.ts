@@ -1,6 +1,7 @@
 /** The commands that look into any program's kernels. */
 import type { TraceOptions } from "../trace.ts";
 import type { Declaration } from "./declaration.ts";
+import { withPartOptions } from "./part-options.ts";
 import { showOption } from "./views.ts";
 
 export const inspecting: readonly Declaration[] = [
@@ -9,7 +10,7 @@ export const inspecting: readonly Declaration[] = [
     description: "profile any OpenCL or CUDA program, and store the run",
     example: "kenaz trace -- python3 train.py --steps 10",
     declare: (command) =>
-      command
+      withPartOptions(command)
         .argument("<program>")
         .argument("[arguments...]")
         .passThroughOptions()

@@ -106,7 +106,7 @@ export class HostGenerator extends SequentialGenerator {
   ): void {
     const size = byteSize[memory.element];
     const device = [memory, product(index, size)];
-    const site = this.tables.site(memory.name.replace(/_\d+$/, ""), origin);
+    const site = this.tables.site(memory.name.replace(/(^array)?_\d+$/, ""), origin);
     this.w.do(name, context, ...(name === "kz_read" ? [host, ...device] : [...device, host]), count * size, site);
   }
 

@@ -1,7 +1,8 @@
 /** What generated code refers to by number: failures, sites, kernels and tunables. The program map comes from these. */
 import type { Atom, Origin } from "../core/ir.ts";
-import { backtrace, sourceExpression } from "../core/origins.ts";
+import { backtrace, sourceExpression, userFrames } from "../core/origins.ts";
 import type { KernelDescription, Site } from "../program-map.ts";
+import { textOf } from "../syntax/source.ts";
 import type { KernelCode } from "./code.ts";
 import type { KernelTraits } from "./describe.ts";
 
@@ -24,6 +25,12 @@ class Table<Item> {
   }
 }
 
+/** An array with no name goes by the start of its expression. */
+function excerpt(origin: Origin): string {
+  const letters = [...textOf(userFrames(origin)[0].span).slice(0, 200).replace(/\s+/g, " ")];
+  return letters.length > 28 ? `${letters.slice(0, 27).join("").trimEnd()}…` : letters.join("");
+}
+
 export class Tables {
   readonly failures = new Table<Failure>();
   readonly sites = new Table<Site>();
@@ -40,6 +47,7 @@ export class Tables {
   }
 
   site(name: string, origin: Origin, reason?: string): number {
+    if (!name && !reason) name = excerpt(origin);
     return this.sites.positionOf({ name, reason, source: sourceExpression(origin) });
   }
 

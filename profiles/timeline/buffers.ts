@@ -113,6 +113,13 @@ export class Buffers {
     };
   }
 
+  /** In order of time. */
+  *all(): Generator<Allocation> {
+    for (let step = 0; step < this.#rows.length; step++) {
+      if (this.#freedAt[step] > 0) yield this.#describe(step, this.#change(step));
+    }
+  }
+
   #describe(buffer: number, bytes: number): Allocation {
     const kind = this.#events.kind[this.#rows[buffer]];
     const space = kind === EventKind.beginRepetition ? 0 : this.#events.detail[this.#rows[buffer]];

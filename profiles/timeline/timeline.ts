@@ -96,16 +96,22 @@ export class Timeline {
     return { lane, position, subject, fromUs, toUs, ...(row >= 0 && detailsOf(this.#events, row)) };
   }
 
-  /** In order of time. */
-  slices(span: Span, subjects?: readonly number[]): Slice[] {
-    const wanted = subjects && new Set(subjects);
-    const slices = this.#counted.flatMap((lane) => {
-      const [first, end] = this.#lanes[lane].within(span);
-      const positions = Array.from({ length: end - first }, (_, at) => first + at);
-      const kept = wanted ? positions.filter((at) => wanted.has(this.#lanes[lane].subject[at])) : positions;
-      return kept.map((position) => this.slice({ lane, position })!);
+  /** In order of time. `isWanted` is by subject. */
+  *slices(span: Span, isWanted: readonly boolean[]): Generator<Slice> {
+    const cursors = this.#counted.map((lane) => {
+      const [position, end] = this.#lanes[lane].within(span);
+      return { lane, position, end, startsUs: this.#lanes[lane].fromUs };
     });
-    return slices.sort((a, b) => a.fromUs - b.fromUs);
+    for (;;) {
+      let next: (typeof cursors)[number] | undefined;
+      for (const cursor of cursors) {
+        const { position, end, startsUs } = cursor;
+        if (position < end && (!next || startsUs[position] < next.startsUs[next.position])) next = cursor;
+      }
+      if (!next) return;
+      if (isWanted[this.#lanes[next.lane].subject[next.position]]) yield this.slice(next)!;
+      next.position++;
+    }
   }
 
   /** The nearest slice of these subjects that begins after a time, or before it. The search wraps round. */

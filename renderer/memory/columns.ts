@@ -1,7 +1,7 @@
 /** The columns of the Memory view's tables. */
 import { formatBytes, formatCount, formatDuration } from "../../profiles/format.ts";
 import type { AllocationStatistics, CopyStatistics, SiteDescription } from "../../profiles/run.ts";
-import { allocationSources, lifetimeUs, reusedOf } from "../../profiles/timeline-text.ts";
+import { allocationSources, formatLifetime, lifetimeUs, reusedOf } from "../../profiles/timeline-text.ts";
 import type { Allocation } from "../../profiles/timeline/shapes.ts";
 import { placeName } from "../labels.ts";
 import { figureColumn, noteColumn, type Column } from "../widgets/columns.ts";
@@ -27,7 +27,7 @@ export const allocationColumns: Column<Allocation>[] = [
   noteColumn("Space", ({ space }) => space),
   noteColumn("From", ({ from }) => allocationSources[from]),
   { title: "Allocated", text: (it) => formatDuration(it.allocatedUs), figure: (it) => it.allocatedUs, isRising: true },
-  figureColumn("Lifetime", lifetimeUs, (us) => (us === Infinity ? "to the end" : formatDuration(us))),
+  figureColumn("Lifetime", lifetimeUs, formatLifetime),
 ];
 
 export const copyColumns: Column<CopyStatistics>[] = [

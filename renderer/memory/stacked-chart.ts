@@ -22,11 +22,12 @@ export function stackedChart(
     return [`${formatBytes(total)} live at ${formatDuration(timesUs[at])}`, ...lines].join("\n");
   };
 
+  const isAnyLit = litSite !== undefined && layers.some(({ site }) => site === litSite);
   // Each layer is drawn from the axis up to its sum with those below, which then cover their part.
   let sums = timesUs.map(() => 0);
   const areas = layers.map(({ site, bytes }) => {
     sums = sums.map((sum, at) => sum + bytes[at]);
-    const strength = litSite === undefined ? 72 : litSite === site ? 100 : 28;
+    const strength = !isAnyLit ? 72 : litSite === site ? 100 : 28;
     return {
       ...({
         type: "line",
@@ -53,12 +54,17 @@ export function stackedChart(
     data: marks,
     lineStyle: { color: "var(--text-faint)" },
   };
+  // The outline shows the spikes that are too narrow to fill.
+  const outline = { color: "var(--text-dim)", width: 1 };
   const time = valueAxis(formatDuration);
   return {
     grid: { left: 12, right: 20, top: 24, bottom: 6, outerBoundsMode: "same", outerBoundsContain: "axisLabel" },
     xAxis: { ...time, min: fromUs, max: toUs, axisLabel: { ...time.axisLabel, showMaxLabel: false } },
     yAxis: valueAxis((bytes) => formatBytes(Math.round(bytes))),
     tooltip: tooltip(describe),
-    series: [...areas.reverse(), { type: "line", markLine }],
+    series: [
+      ...areas.toReversed(),
+      { ...areas.at(-1), type: "line", areaStyle: undefined, lineStyle: outline, markLine },
+    ],
   };
 }

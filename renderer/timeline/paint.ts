@@ -54,8 +54,8 @@ function paintLane(pen: Pen, { timeline, palette }: Scene, { top, height }: Band
     const isSolid = subject.activity === "kernel";
     const isDimmed = lit.size > 0 && !lit.has(number);
     const length = Math.max(right - left - (isOne && right - left > 4 ? 1 : 0), 1);
-    const fullness = isOne || lit.has(number) ? 1 : 0.45 + 0.55 * pieces.density[at];
-    pen.globalAlpha = fullness * (isSolid ? 1 : length > 4 && isOne ? 0.22 : 0.5) * (isDimmed ? 0.38 : 1);
+    const fullness = isOne || lit.has(number) ? 1 : 0.6 + 0.4 * pieces.density[at];
+    pen.globalAlpha = fullness * (isSolid ? 1 : length > 4 && isOne ? 0.22 : 0.7) * (isDimmed ? 0.38 : 1);
     pen.fillRect(left, top, length, height);
 
     const room = Math.floor((right - Math.max(left, 0) - 8) / letterWidth);

@@ -1,7 +1,7 @@
 /** What is in sight and what is chosen in one run's timeline. It outlives the panel. */
+import { matchesSearch } from "../../profiles/timeline-text.ts";
 import type { Outline, Slice, SlicePlace, Span, Subject } from "../../profiles/timeline/shapes.ts";
 import { request } from "../bridge.ts";
-import { placeName } from "../labels.ts";
 import type { ShownRun } from "../state/runs.svelte.ts";
 import type { Selection, Workbench } from "../state/workbench.svelte.ts";
 import { Viewport } from "./viewport.svelte.ts";
@@ -22,8 +22,6 @@ function isPartOf(selection: Selection, subject: Subject): boolean {
   return selection.sources.some(({ file, line }) => file === source?.file && line === source.line);
 }
 
-const textOf = ({ name, source }: Subject) => `${name} ${source ? placeName(source) : ""}`.toLowerCase();
-
 export class TimelineState {
   readonly id: number;
   readonly outline: Outline;
@@ -38,10 +36,10 @@ export class TimelineState {
 
   /** The subjects that the search finds, or else those of the window's selection. */
   readonly lit: readonly number[] = $derived.by(() => {
-    const words = this.search.trim().toLowerCase();
+    const words = this.search.trim();
     const { selection } = this.#workbench;
     const isLit = (subject: Subject) =>
-      words ? textOf(subject).includes(words) : selection && isPartOf(selection, subject);
+      words ? matchesSearch(subject, words) : selection && isPartOf(selection, subject);
     return this.outline.subjects.flatMap((subject, at) => (isLit(subject) ? at : []));
   });
 
