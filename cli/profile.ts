@@ -2,13 +2,15 @@
 import { readFileSync } from "node:fs";
 import type { Backend } from "../compiler/program-map.ts";
 import { recordRun } from "../profiles/record.ts";
-import type { Input } from "../profiles/run.ts";
+import type { Input, Run } from "../profiles/run.ts";
+import type { Store } from "../profiles/store.ts";
+import { filterOf, type PartOptions } from "./commands/part-options.ts";
 import { withControl } from "./control.ts";
 import { reportFailure } from "./report.ts";
 import { showRun, type ShowOptions } from "./show-run.ts";
 import { withStore } from "./stored/with-store.ts";
 
-export interface ProfileOptions extends ShowOptions {
+export interface ProfileOptions extends ShowOptions, PartOptions {
   readonly backend?: Backend;
   readonly device?: string;
   readonly entry?: string;
@@ -32,23 +34,24 @@ export function inputOf({
   return random === undefined ? undefined : { kind: "random", shapes: random };
 }
 
+/** Reports a failure. A program that began and did not finish still gives its run. */
+export async function recordProgram(store: Store, path: string, options: ProfileOptions): Promise<Run | undefined> {
+  const { backend, device, entry, toolchain, counters, runs: repetitions } = options;
+  const request = {
+    ...{ path, backend, device, entry, toolchain, repetitions, counters },
+    kernels: options.kernels && new TextDecoder().decode(readFileSync(options.kernels)),
+    isUntuned: options.tuning === false,
+    input: inputOf(options),
+    filter: filterOf(options),
+  };
+  const outcome = await withControl((control) => recordRun(request, { store, ...control }));
+  if (!outcome.ok) reportFailure(outcome.failure);
+  return outcome.run;
+}
+
 export const profile = (path: string, options: ProfileOptions) =>
   withStore(async (store) => {
-    const { backend, device, entry, toolchain, counters, runs: repetitions } = options;
-    const kernels = options.kernels && new TextDecoder().decode(readFileSync(options.kernels));
-    const request = {
-      kernels,
-      path,
-      backend,
-      device,
-      entry,
-      toolchain,
-      repetitions,
-      counters,
-      isUntuned: options.tuning === false,
-      input: inputOf(options),
-    };
-    const outcome = await withControl((control) => recordRun(request, { store, ...control }));
-    if (outcome.ok) showRun(store, outcome.run, options);
-    else reportFailure(outcome.failure);
+    const run = await recordProgram(store, path, options);
+    if (run && (options.json || !run.failure)) showRun(store, run, options);
+    else if (run) console.error(`Its events until then are stored: see \`kenaz timeline ${run.id}\`.`);
   });

@@ -27,6 +27,7 @@ export function describeRun(run: Run, comparison: Comparison | undefined, cautio
   const overheads = { compiling: compileUs, "start-up": startUpUs, "device code": deviceCompileUs, input: inputUs };
   const sum = (field: "count" | "bytes" | "totalUs") => run.copies.reduce((total, copies) => total + copies[field], 0);
   const facts = {
+    Status: run.failure ? [`${run.status}: ${run.failure.message.split("\n")[0]}`] : [],
     Device: [`${run.device} (${run.backend})`],
     Built: run.origin === "compiled" && run.toolchain !== "kenaz" ? [`by ${describeCompiler(run)}`] : [],
     Clocks: run.conditions ? [describeConditions(run.conditions)] : [],
@@ -38,13 +39,22 @@ export function describeRun(run: Run, comparison: Comparison | undefined, cautio
     ],
     Input: run.inputLabel ? [run.inputLabel] : [],
     Result: run.results.map(describeResult),
-    Time: [
-      run.traced
-        ? `${formatDuration(run.medianUs)} from the first operation to the end of the last, while traced`
-        : `${formatDuration(run.medianUs)} ±${percent(run.spread)}, the median of ${plural(run.samplesUs.length, "repetition")}`,
-      ...(comparison ? [describeChange(comparison)] : []),
-    ],
+    Time:
+      run.samplesUs.length === 0
+        ? []
+        : [
+            run.traced
+              ? `${formatDuration(run.medianUs)} from the first operation to the end of the last, while traced`
+              : `${formatDuration(run.medianUs)} ±${percent(run.spread)}, the median of ${plural(run.samplesUs.length, "repetition")}`,
+            ...(comparison ? [describeChange(comparison)] : []),
+          ],
     Memory: [`${formatBytes(run.peakBytes)} at the peak`],
+    Events:
+      run.trace.cutUs === undefined
+        ? []
+        : [
+            `the timeline is cut at ${formatDuration(run.trace.cutUs)}; totals count all ${plural(run.trace.eventCount, "event")}`,
+          ],
     Copies:
       run.copies.length > 0
         ? [

@@ -8,6 +8,7 @@ import { lower, type LowerOptions } from "./lower/lower.ts";
 import { choosePasses, type PassChoice } from "./pass-choice.ts";
 import { type Pass, Remarks } from "./passes/pass.ts";
 import { attributeWarnings } from "./passes/warnings.ts";
+import { placeSites } from "./place-sites.ts";
 import { printDeviceCode, printHostCode } from "./print/program.ts";
 import type { Backend, ProgramMap } from "./program-map.ts";
 import { allOn, type Switches } from "./switches.ts";
@@ -58,12 +59,17 @@ export function compileProgram(checked: CheckedProgram, backend: Backend, option
   const remarks = new Remarks();
   const program = runPasses(checked, backend, choosePasses(backend, options.passes), options, remarks);
   const code = generateImpCode(program, backend, options.switches ?? allOn, options.countsCosts);
-  const { kernels, sites, tunables } = code.tables;
+  const {
+    kernels,
+    tunables,
+    sites: { items },
+  } = code.tables;
+  const sites = options.countsCosts ? placeSites(items, kernels, checked) : items;
   const entryPoints = code.entryPoints.map(({ description }) => description);
   const compiled = {
     hostCode: printHostCode(code, backend),
     deviceCode: printDeviceCode(code, backend),
-    map: { entryPoints, kernels, sites: sites.items, remarks: remarks.list(), tunables: tunables.items },
+    map: { entryPoints, kernels, sites, remarks: remarks.list(), tunables: tunables.items },
     warnings: attributeWarnings(program),
   };
   if ((options.product ?? "executable") === "executable") return compiled;

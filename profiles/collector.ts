@@ -122,7 +122,8 @@ export class Collector {
     else if (kind === EventKind.deviceCompile) this.#overheads.deviceCompileUs += us;
     else if (kind === EventKind.input) this.#overheads.inputUs += us;
     this.#current?.tally.add(events, row);
-    this.#current?.keeper.add(events, row);
+    // Of a synchronous repetition only the sums are needed, if there is a timeline.
+    if (this.#measurement === "timeline" || !this.#traced.timeline) this.#current?.keeper.add(events, row);
     if (kind !== EventKind.endRepetition) return;
     if (this.#measurement === "untraced") this.#samplesUs.push(us);
     this.#current = undefined;

@@ -55,7 +55,9 @@ export function kenazExecutable(program: Program, provenance: Provenance): Execu
       const stdoutFile = join(scratch, "output");
       // The warm-up is traced, since it alone finds the pool empty, and is where most programs that fail do so. The
       // other traced repetitions come last, so that they see the program as warm as the untraced ones do.
-      const repetitions: Measurement[] = ["timeline", ...untraced(sitting), "synchronous", "timeline"];
+      // On CUDA the timeline is rehearsed, so that its batches of launches have become graphs too.
+      const timelines = Array<Measurement>(target.backend === "cuda" ? 5 : 1).fill("timeline");
+      const repetitions: Measurement[] = ["timeline", ...untraced(sitting), "synchronous", ...timelines];
       const { recording, exit, hasBegun } = await captureProcess({
         ...launchOf(sitting),
         ...{ args: ["-b", ...args], stdoutFile, repetitions, filter, onProgress: sitting.onProgress },

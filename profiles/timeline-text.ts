@@ -13,17 +13,17 @@ export function matchesSearch({ name, source }: Subject, text: string): boolean 
   );
 }
 
-const extent = (sizes: readonly number[]) =>
-  sizes
-    .slice(0, Math.max(sizes.findLastIndex((size) => size > 1) + 1, 1))
-    .map(formatCount)
-    .join("×");
+/** `4×8 blocks`, without the axes that have only one. */
+function extent(sizes: readonly number[], noun: string): string {
+  const axes = sizes.slice(0, sizes.findLastIndex((size) => size > 1) + 1);
+  return axes.length === 0 ? `1 ${noun}` : `${axes.map(formatCount).join("×")} ${noun}s`;
+}
 
 /** All that is known of a slice but its subject and its time. */
 export function sliceFacts({ fromUs, toUs, bytes, blocks, threads, queuedUs, isUnfinished }: Slice): string[] {
   const rate = bytes && !blocks && toUs > fromUs && bytes >= 2 ** 16;
   return [
-    blocks && threads && `${extent(blocks)} blocks of ${extent(threads)} threads`,
+    blocks && threads && `${extent(blocks, "block")} of ${extent(threads, "thread")}`,
     bytes && `${formatBytes(bytes)}${blocks ? " shared" : ""}`,
     rate && `${formatBytes(Math.round((1e6 * bytes) / (toUs - fromUs)))}/s`,
     queuedUs !== undefined && queuedUs < fromUs && `queued ${formatDuration(fromUs - queuedUs)} earlier`,

@@ -11,10 +11,11 @@ import { settingUp } from "./setting-up.ts";
 import { sources } from "./sources.ts";
 import { storing } from "./storing.ts";
 import { testing } from "./testing.ts";
+import { timelines } from "./timelines.ts";
 
 export const families: Readonly<Record<string, readonly Declaration[]>> = {
   Compiling: compiling,
-  Profiling: [...profiling, ...inspecting],
+  Profiling: [...profiling, ...timelines, ...inspecting],
   Comparing: comparing,
   "Stored runs": storing,
   Testing: testing,

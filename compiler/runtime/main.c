@@ -112,19 +112,23 @@ static int64_t repeat(job *j, int64_t number, kz_measurement measurement, bool i
 /* The first letters of the measurements, in their order. */
 static const char measurement_letters[] = "wust";
 
+/* A timeline that another follows is a rehearsal, which calls longer than this many nanoseconds do without. */
+enum { LONGEST_REHEARSED = 100 * 1000 * 1000 };
+
 static void run_repetitions(job *j, FILE *times) {
   kz_context *context = j->context;
   const char *plan = getenv("KENAZ_REPETITIONS"), *budget = getenv("KENAZ_UNTRACED_BUDGET_MS");
   if (plan && (!*plan || plan[strspn(plan, measurement_letters)]))
     kz_die("KENAZ_REPETITIONS is \"%s\", but must be one or more of the letters %s.", plan, measurement_letters);
-  int64_t last = plan ? (int64_t)strlen(plan) - 1 : context->options.runs, done = 0, untraced_time = 0;
+  int64_t last = plan ? (int64_t)strlen(plan) - 1 : context->options.runs, done = 0, untraced_time = 0, latest = 0;
 
   for (int64_t i = 0; i <= last; i++) {
     kz_measurement measurement = i == 0 && last > 0 ? KZ_WARM_UP : KZ_UNTRACED;
     if (plan) measurement = strchr(measurement_letters, plan[i]) - measurement_letters;
     if (measurement == KZ_UNTRACED && budget && untraced_time > atof(budget) * 1e6) continue;
+    if (measurement == KZ_TIMELINE && plan[i + 1] == plan[i] && latest > LONGEST_REHEARSED) continue;
     int64_t time = repeat(j, done++, measurement, i == last);
-    if (measurement == KZ_UNTRACED) untraced_time += time;
+    if (measurement == KZ_UNTRACED) untraced_time += latest = time;
     if (measurement == KZ_UNTRACED && times) fprintf(times, "%" PRId64 "\n", (time + 500) / 1000);
     if (measurement != KZ_WARM_UP) continue;
     memset(context->kernel_totals, 0, context->program->kernel_count * sizeof *context->kernel_totals);

@@ -112,12 +112,14 @@ for (const [name, args, message, env] of [
   ["a crash", ["wild.fut", "--backend", "c", "--values", "[1] 10000000000000"], /crashed with SIG(SEGV|BUS)/],
   ["a damaged store", ["squares.fut"], /Cannot use the store/, { KENAZ_STORE: file("notes.db", "notes ".repeat(99)) }],
 ]) {
-  test(`${name} gives one message, and stores nothing`, () => {
+  const hasBegun = / on (c|multicore|opencl)$|^a crash$/.test(name);
+  test(`${name} gives one message, and stores ${hasBegun ? "a crashed run" : "nothing"}`, () => {
     const before = storedIds();
     const { status, stdout, stderr } = kenaz(["profile", ...args], { env });
     assert.deepEqual([status, stdout, stderr.match(/error:/gi)], [1, "", ["error:"]], stderr);
     assert.match(stderr, message);
-    assert.deepEqual(storedIds(), before);
+    assert.deepEqual(storedIds().slice(Number(hasBegun)), before);
+    if (hasBegun) assert.equal(JSON.parse(kenaz(["report", "--json"]).stdout).status, "crashed");
   });
 }
 
@@ -129,7 +131,6 @@ test("an interrupt ends the measured program and leaves nothing behind", async (
   file("endless.fut", "def main (x: i32) = loop x while x != 0 do (x * 3) | 1");
   const scratch = join(folder, "scratch");
   mkdirSync(scratch);
-  const before = storedIds();
   const child = spawn(command, ["profile", "endless.fut", "--backend", "c"], {
     cwd: folder,
     env: { ...environment, TMPDIR: scratch },
@@ -139,7 +140,7 @@ test("an interrupt ends the measured program and leaves nothing behind", async (
   const exit = once(child, "exit");
   child.kill("SIGINT");
   assert.deepEqual(await exit, [130, null]);
-  assert.deepEqual([isMeasuring(), readdirSync(scratch), storedIds()], [false, [], before]);
+  assert.deepEqual([isMeasuring(), readdirSync(scratch)], [false, []]);
 });
 
 test("an interrupt ends the wait for standard input", async () => {
