@@ -126,8 +126,8 @@ export class Builder extends Scopes {
     return this.name(limit, name);
   }
 
-  tunable(name: string, initial: number): Variable {
-    const tunable = this.emitOnce(`tunable ${name}`, { kind: "tunable", name, initial }, scalar("i64"), 0);
+  tunable(name: string, initial: number, candidates?: readonly number[]): Variable {
+    const tunable = this.emitOnce(`tunable ${name}`, { kind: "tunable", name, initial, candidates }, scalar("i64"), 0);
     return this.name(tunable, name.slice(name.lastIndexOf(".") + 1));
   }
 

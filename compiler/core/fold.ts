@@ -107,6 +107,7 @@ const rules: Partial<Record<PrimitiveName, Rule>> = {
       b.facts.proves(P.offset(P.minus(P.plus(period, period), value), -1n));
     return isNear ? b.primitive("wrap", x, y) : bothNatural(b, x, y) ? b.primitive("rem", x, y) : undefined;
   },
+  wrap: (b, [x, period]) => (isAtLeast(b, x, 0n) && b.facts.provesGap(x, period, 1n) ? x : undefined),
   convert(b, [x], type) {
     if (x.element === type) return x;
     const [before] = b.definitions.argumentsOf(x, "convert") ?? [];

@@ -5,7 +5,7 @@
  * An array that is updated in place is consumed: neither it nor an alias is used again.
  * Shapes that must be equal are equal at run time, but need not be the same atoms.
  */
-import type { EntryPoint } from "../program-map.ts";
+import type { EntryPoint, Tunable } from "../program-map.ts";
 import type { PrimitiveType, PrimitiveValue } from "../syntax/primitive-types.ts";
 import type { Span } from "../syntax/source.ts";
 import type { PrimitiveName } from "./primitives.ts";
@@ -198,7 +198,7 @@ export type Operation =
   | { readonly kind: "call"; readonly callee: Signature; readonly args: readonly Atom[] }
   /** An `i64` that is fixed when the executable starts. */
   | { readonly kind: "limit"; readonly name: DeviceLimit }
-  | { readonly kind: "tunable"; readonly name: string; readonly initial: number }
+  | ({ readonly kind: "tunable" } & Tunable)
   | Branch
   | Loop
   | Sweep

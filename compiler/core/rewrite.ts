@@ -151,7 +151,7 @@ export class Rewriter {
       case "limit":
         return [b.limit(op.name)];
       case "tunable":
-        return [b.tunable(op.name, op.initial)];
+        return [b.tunable(op.name, op.initial, op.candidates)];
       case "branch":
         return b.branch(
           this.atom(op.condition),

@@ -94,10 +94,16 @@ export function inTiles(host: Host, nest: Nest, otherwise: Version): readonly At
   const { width, reductions } = contraction.sweep.operation;
   const accumulatorBytes = registerBytes(reductions.flatMap(({ neutral }) => neutral));
   const tiled = (perThread: number) => () => host.launch(nest, { kind: "tiles", perThread });
+  const mostSide = host.size(
+    "tile_size",
+    8 * tileThreads,
+    [2, 4, 8].map((each) => each * tileThreads),
+  );
   const fills = (perThread: number) => {
     const side = perThread * tileThreads;
     const tiles = widths.map((each, at) => (at < widths.length - 2 ? each : host.divideUp(each, i64(side))));
     return b.all(
+      host.atLeast(mostSide, side),
       host.atLeast(b.multiply(...tiles), host.perUnit(1)),
       ...widths.slice(-2).map((each) => host.atLeast(each, (side * 3) / 4)),
     );

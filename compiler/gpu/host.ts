@@ -52,13 +52,24 @@ export class Host {
     return this.b.multiply(i64(count), this.b.limit("compute_units"));
   }
 
-  /** A size that the user can tune. The next `choose` is taken to depend on it. */
+  /** A bound that the user can tune. The next `choose` is taken to depend on it. */
   threshold(purpose: string, initial: number): Atom {
-    const count = (this.counts.get(purpose) ?? 0) + 1;
-    this.counts.set(purpose, count);
-    const name = `${this.functionName}.${purpose}_${count}`;
+    const name = this.nameFor(purpose);
     this.unused.push(name);
     return this.b.tunable(name, initial);
+  }
+
+  /** A size that the user can tune, which is taken to be at least 1. The next `choose` or launch is taken to depend on it. */
+  size(purpose: string, initial: number, candidates: readonly number[]): Atom {
+    const name = this.nameFor(purpose);
+    this.unused.push(name);
+    return this.b.primitive("max", this.b.tunable(name, initial, candidates), i64(1));
+  }
+
+  private nameFor(purpose: string): string {
+    const count = (this.counts.get(purpose) ?? 0) + 1;
+    this.counts.set(purpose, count);
+    return `${this.functionName}.${purpose}_${count}`;
   }
 
   atLeast(value: Atom, least: Atom | number): Atom {
@@ -108,7 +119,7 @@ export class Host {
     schedule: Schedule,
     options: Pick<LaunchOptions, "interleavesRows" | "reason"> = {},
   ): readonly Atom[] {
-    return launch(this, nest, { schedule, tunables: this.deciding, ...options }).results;
+    return launch(this, nest, { schedule, tunables: [...this.deciding, ...this.unused.splice(0)], ...options }).results;
   }
 
   remark(message: string, applied = true): void {

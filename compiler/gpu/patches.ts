@@ -82,7 +82,8 @@ class Patcher {
     const elementBytes = this.steppedBytes(block, firsts[firsts.length - 1]);
     if (elementBytes === undefined) return [];
     const columns = Math.min(8, vectorBytes / elementBytes);
-    const gains = (patch: Patch) => 8 * costOf(this.trial(patch).block) <= 7 * patch.reduce(times) * costOf(block);
+    const gains = (patch: Patch) =>
+      costOf(block) > 0 && 8 * costOf(this.trial(patch).block) <= 7 * patch.reduce(times) * costOf(block);
     const fits = (patch: Patch) => patch.reduce(times) * least <= largestPatch;
     const isLooped = hasLoops(block.statements);
     const flat = this.widths.length === 1;

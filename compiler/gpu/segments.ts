@@ -149,7 +149,9 @@ function inOnePass(host: Host, segments: Segments, prefix: Statement<Prefix>): r
   const round = i64(mostThreads * shape.length);
   const total = b.multiply(...widthsOf(segments.nest), operation.width);
   const wanted = b.primitive("max", b.primitive("quot", total, b.multiply(host.perUnit(3), round)), i64(1));
-  const size = b.name(b.multiply(round, b.primitive("min", wanted, i64(shape.rounds))), "tile_size");
+  const candidates = [1, 2, 4, 6, 8, 12].filter((rounds) => rounds <= shape.rounds);
+  const most = b.primitive("min", host.size("scan_rounds", shape.rounds, candidates), i64(shape.rounds));
+  const size = b.name(b.multiply(round, b.primitive("min", wanted, most)), "tile_size");
   return new Chunking(host, segments, chunksOfSize(host, operation.width, size), { kind: "chained", ...shape }).run();
 }
 

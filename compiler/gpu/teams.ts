@@ -18,10 +18,10 @@ export const wholeBlocks = (host: Host): Schedule => ({ kind: "blocks", threads:
 export function teamsFor(host: Host, count: Atom, width: Atom, bytes: Atom): Schedule {
   const { b } = host;
   const spare = b.primitive("max", i64(leastCoalesced), share(host, host.perUnit(busyThreads), count));
-  const wanted = [share(host, width, i64(elementsEach)), share(host, bytes, i64(bytesEach))].reduce(
-    (most, each) => b.primitive("max", most, each),
-    b.primitive("min", width, spare),
-  );
+  const wanted = [
+    share(host, width, host.size("elements_each", elementsEach, [1, 2, 4, 8, 16, 32])),
+    share(host, bytes, i64(bytesEach)),
+  ].reduce((most, each) => b.primitive("max", most, each), b.primitive("min", width, spare));
   return packed(host, count, b.add(wanted, share(host, wanted, i64(3))), bytes);
 }
 

@@ -164,6 +164,8 @@ export interface KernelCode {
   /** The parameters that are likely to be the same at every launch. `specialise.ts` fills this in. */
   readonly stable: Scalar[];
   readonly written: ReadonlySet<Memory>;
+  /** Of those, the ones in which no thread sees what another writes. */
+  readonly unshared: ReadonlySet<Memory>;
   readonly usesShared: boolean;
   readonly body: Code;
 }

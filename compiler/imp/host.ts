@@ -17,7 +17,7 @@ import {
 import { freeIn, nestedIn } from "../core/traverse.ts";
 import { asSweep } from "../costs/loops.ts";
 import type { CostNotes } from "../costs/notes.ts";
-import { type Backend, isCpu } from "../program-map.ts";
+import { type Backend, isCpu, type Tunable } from "../program-map.ts";
 import { byteSize } from "../syntax/primitive-types.ts";
 import type { Bindings } from "./bindings.ts";
 import { Buffers, context } from "./buffers.ts";
@@ -43,6 +43,7 @@ export class HostGenerator extends SequentialGenerator {
   readonly buffers: Buffers;
   readonly options: HostOptions;
   private isInKernel: boolean;
+  private name = "";
 
   constructor(bindings: Bindings, tables: Tables, options: HostOptions) {
     super(bindings, tables);
@@ -53,6 +54,7 @@ export class HostGenerator extends SequentialGenerator {
 
   function({ signature, parameters: given, body: block }: Definition): FunctionCode {
     const { w, bindings } = this;
+    this.name = signature.name;
     const parameters = given.map((parameter): Scalar | Passed<Scalar> =>
       isArray(parameter)
         ? {
@@ -87,6 +89,16 @@ export class HostGenerator extends SequentialGenerator {
 
   limit(name: string): Expression {
     return call("i64", "kz_device_limit", context, word(`KZ_${name.toUpperCase()}`));
+  }
+
+  private tuned(tunable: Tunable): Expression {
+    return call("i64", "kz_tuned", context, this.tables.tunables.positionOf(tunable));
+  }
+
+  /** A size that the user can tune. */
+  size(purpose: string, initial: number, candidates: readonly number[]): { name: string; value: Expression } {
+    const name = `${this.name}.${this.bindings.names.fresh(purpose)}`;
+    return { name, value: this.tuned({ name, initial, candidates }) };
   }
 
   override block(block: Block, finish: () => void = () => {}): void {
@@ -164,8 +176,8 @@ export class HostGenerator extends SequentialGenerator {
     }
     if (op.kind === "limit") return bindings.bind(results, [w.define(result.hint, this.limit(op.name))]);
     if (op.kind === "tunable") {
-      const position = this.tables.tunables.positionOf({ name: op.name, initial: op.initial });
-      return bindings.bind(results, [w.define(result.hint, call("i64", "kz_tuned", context, position))]);
+      const { name, initial, candidates } = op;
+      return bindings.bind(results, [w.define(result.hint, this.tuned({ name, initial, candidates }))]);
     }
     const reason = op.kind === "scratch" ? op.reason : undefined;
     const memory = this.buffers.allocate(result.hint, result.element, bindings.values(result.shape), origin, reason);

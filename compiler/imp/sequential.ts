@@ -15,8 +15,10 @@ import {
   sweepParts,
   type Variable,
 } from "../core/ir.ts";
+import type { PrimitiveName } from "../core/primitives.ts";
 import { hasLoops, prefixOf, writesOutside } from "../core/sweeps.ts";
 import { contains } from "../core/traverse.ts";
+import type { PrimitiveType } from "../syntax/primitive-types.ts";
 import type { Bindings } from "./bindings.ts";
 import type { Element, Expression, Scalar } from "./code.ts";
 import type { Tables } from "./tables.ts";
@@ -61,6 +63,10 @@ export abstract class SequentialGenerator {
   protected abstract special(statement: Statement): void;
   /** `initial` is empty for a branch. */
   protected abstract carrier(statement: Statement<Loop | Branch>, initial: readonly Atom[]): Carrier;
+
+  protected primitive(name: PrimitiveName, args: readonly Atom[], type: PrimitiveType): Expression {
+    return { kind: "primitive", type, name, args: this.bindings.values(args) };
+  }
 
   protected read(element: Element, result: Variable, _origin: Origin): Expression {
     return this.w.define(result.hint || element.memory.name.replace(/_\d+$/, "_at"), load(element));
@@ -107,12 +113,7 @@ export abstract class SequentialGenerator {
     if (is(statement, "sweep")) return this.sweep(statement);
     switch (op.kind) {
       case "primitive": {
-        const value: Expression = {
-          kind: "primitive",
-          type: result.element,
-          name: op.name,
-          args: bindings.values(op.args),
-        };
+        const value = this.primitive(op.name, op.args, result.element);
         return bindings.bind(results, [bindings.fleeting.has(result) ? value : w.define(result.hint, value)]);
       }
       case "assert": {

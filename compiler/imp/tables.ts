@@ -1,7 +1,7 @@
 /** What generated code refers to by number: failures, sites, kernels and tunables. The program map comes from these. */
 import type { Atom, Origin } from "../core/ir.ts";
 import { backtrace, sourceExpression, userFrames } from "../core/origins.ts";
-import type { KernelDescription, Site } from "../program-map.ts";
+import type { KernelDescription, Site, Tunable } from "../program-map.ts";
 import { textOf } from "../syntax/source.ts";
 import type { KernelCode } from "./code.ts";
 import type { KernelTraits } from "./describe.ts";
@@ -34,7 +34,7 @@ function excerpt(origin: Origin): string {
 export class Tables {
   readonly failures = new Table<Failure>();
   readonly sites = new Table<Site>();
-  readonly tunables = new Table<{ readonly name: string; readonly initial: number }>();
+  readonly tunables = new Table<Tunable>();
   readonly kernels: KernelDescription[] = [];
   /** By position in `kernels`. Empty on the CPU back ends. */
   readonly kernelCode: KernelCode[] = [];

@@ -103,14 +103,17 @@ export class Printer extends ExpressionPrinter {
     this.line(`          ${args.length > 0 ? `(const kz_argument[]){${args.join(", ")}}` : "NULL"});`);
   }
 
-  kernel({ name, safety, parameters, stable, written, usesShared, body }: KernelCode, position: number): void {
+  kernel(
+    { name, safety, parameters, stable, written, unshared, usesShared, body }: KernelCode,
+    position: number,
+  ): void {
     const { spaces, restrict, sharedParameter, opening, stopwatch } = this.dialect;
     // Nothing that a kernel writes overlaps what it only reads.
     const parameter = (each: Scalar | Memory) =>
       each.kind === "scalar"
         ? `${stable.includes(each) ? "" : "const "}${each.type === "bool" ? "u8" : this.type(each.type)} ${each.name}`
         : written.has(each)
-          ? `${this.pointerTo(each)}${each.name}`
+          ? `${this.pointerTo(each)}${unshared.has(each) ? `${restrict} ` : ""}${each.name}`
           : `${this.pointerTo(each, "const ")}${restrict} ${each.name}`;
     const all = [
       ...(safety === "ignores_failure" ? [] : [`${spaces.global}i64 *kz_failure`, "const i32 kz_launch"]),

@@ -55,7 +55,10 @@ export function printHostCode({ functions, entryPoints, tables }: ImpProgram, ba
     tunables: table(
       "kz_tunable",
       "kz_tunables",
-      tables.tunables.items.map(({ name, initial }) => `{${quoted(name)}, ${initial}, ${name.includes(".")}}`),
+      tables.tunables.items.map(
+        ({ name, initial, candidates }) =>
+          `{${quoted(name)}, ${initial}, KZ_${candidates ? "SIZE" : name.includes(".") ? "THRESHOLD" : "USERS_OWN"}}`,
+      ),
     ),
     site_names: table(
       "char *const",

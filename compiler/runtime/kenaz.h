@@ -118,7 +118,8 @@ int64_t kz_device_limit(kz_context *context, kz_limit limit);
 typedef struct {
   const char *name;
   int64_t value; /* Unless `--param NAME=VALUE` says otherwise. */
-  bool is_threshold; /* Chooses between versions of some code, so `--default-threshold` applies to it. */
+  /* A threshold chooses between versions of some code, so `--default-threshold` applies to it. A size shapes one. */
+  enum { KZ_USERS_OWN, KZ_THRESHOLD, KZ_SIZE } kind;
 } kz_tunable;
 
 int64_t kz_tuned(kz_context *context, int tunable);

@@ -226,7 +226,11 @@ KZ_FUNCTION bool kz_is_other_launch(KZ_GLOBAL i32 *flag, i32 launch) {
 #ifndef KZ_OPENCL
 #define kz_assume_aligned(p) p = (decltype(+p))__builtin_assume_aligned(p, 16)
 #elif KZ_WARP > 1
-#define kz_assume_aligned(p) __builtin_assume(kz_is_aligned(p, 16))
+#define kz_assume_aligned(p)                                                                                           \
+  do {                                                                                                                 \
+    __typeof__(&*p) aligned __attribute__((align_value(16))) = p;                                                       \
+    p = aligned;                                                                                                       \
+  } while (0)
 #else
 #define kz_assume_aligned(p)
 #endif
@@ -258,3 +262,45 @@ KZ_FUNCTION u64 kz_divide(u64 x, u64 divisor, u64 reciprocal, i64 bound) {
   const u64 estimate = KZ_MUL_HI_u64(x, reciprocal); /* At most one short. */
   return estimate + (x - estimate * divisor >= divisor);
 }
+
+/* ---- Quicker divisions with the same results. Each is one piece of PTX, as a branch would keep vectors from forming. ---- */
+
+#if defined(KZ_CUDA) || defined(KZ_NVIDIA)
+
+/* `1 / sqrt(x)`, rounded twice. Each operation is a few steps of Newton's method, and one test for extremes serves both. */
+KZ_FUNCTION f32 kz_over_root(f32 x) {
+  f32 result;
+  asm("{ .reg .pred p; .reg .b32 bits; .reg .f32 r, s, h, e;\n"
+      "mov.b32 bits, %1; sub.u32 bits, bits, 0x0d000000; setp.lt.u32 p, bits, 0x72000000;\n"
+      "rsqrt.approx.ftz.f32 r, %1; mul.rn.f32 s, %1, r; mul.rn.f32 h, r, 0f3F000000;\n"
+      "neg.f32 e, s; fma.rn.f32 e, e, s, %1; fma.rn.f32 s, e, h, s;\n"
+      "rcp.approx.ftz.f32 r, s; neg.f32 e, r; fma.rn.f32 e, e, s, 0f3F800000; fma.rn.f32 r, r, e, r;\n"
+      "@p bra DONE; sqrt.rn.f32 s, %1; rcp.rn.f32 r, s; DONE: mov.f32 %0, r; }"
+      : "=f"(result) : "f"(x));
+  return result;
+}
+
+/*
+ * `x / y`, given `1 / y`. By Brisebarre, Muller and Raina's theorem on divisors that are known in advance, one step of
+ * correction rounds correctly, if nothing overflows or underflows. For an extreme `y`, the host passes NaN.
+ */
+#define KZ_DIVIDE_BY(T, kind, least, most)                                                                             \
+  KZ_FUNCTION T kz_divide_by_##T(T x, T y, T reciprocal) {                                                             \
+    T result;                                                                                                          \
+    asm("{ .reg .pred p; .reg ." #T " q, size, e;\n"                                                                   \
+        "mul.rn." #T " q, %1, %3; abs." #T " size, q;\n"                                                               \
+        "setp.gt." #T " p, size, " least "; setp.lt.and." #T " p, size, " most ", p;\n"                                \
+        "neg." #T " e, q; fma.rn." #T " e, e, %2, %1; fma.rn." #T " e, e, %3, q; @p bra DONE;\n"                       \
+        "setp.eq." #T " p, %1, 0.0; setp.eq.and." #T " p, q, 0.0, p; mov." #T " e, q; @p bra DONE;\n"                  \
+        "div.rn." #T " e, %1, %2; DONE: mov." #T " %0, e; }"                                                           \
+        : "=" kind(result) : kind(x), kind(y), kind(reciprocal));                                                      \
+    return result;                                                                                                     \
+  }
+KZ_DIVIDE_BY(f32, "f", "0f27800000", "0f57800000")                 /* 2^-48 and 2^48 */
+KZ_DIVIDE_BY(f64, "d", "0d26F0000000000000", "0d58F0000000000000") /* 2^-400 and 2^400 */
+
+#else
+#define kz_over_root(x) (1.0f / sqrt_f32(x))
+#define kz_divide_by_f32(x, y, reciprocal) ((x) / (y))
+#define kz_divide_by_f64(x, y, reciprocal) ((x) / (y))
+#endif

@@ -14,7 +14,7 @@ static int64_t *named_values(const kz_options *options, const kz_program *progra
 static void settle_values(kz_options *options, const kz_program *program) {
   for (int i = 0; i < program->tunable_count; i++) {
     int64_t value = named_values(options, program)[i];
-    if (value == KZ_UNSET && program->tunables[i].is_threshold) value = options->default_threshold;
+    if (value == KZ_UNSET && program->tunables[i].kind == KZ_THRESHOLD) value = options->default_threshold;
     options->tuned[i] = value == KZ_UNSET ? program->tunables[i].value : value;
   }
 }
@@ -33,7 +33,9 @@ int kz_find_tunable(const kz_program *program, const char *name) {
   return -1;
 }
 
-const char *kz_tunable_class(const kz_tunable *tunable) { return tunable->is_threshold ? "threshold" : "user"; }
+const char *kz_tunable_class(const kz_tunable *tunable) {
+  return tunable->kind == KZ_THRESHOLD ? "threshold" : tunable->kind == KZ_SIZE ? "size" : "user";
+}
 
 static const char unused_settings[] = " default_num_groups default_num_thread_blocks default_grid_size "
                                       "default_tile_size default_reg_tile_size unified_memory ";

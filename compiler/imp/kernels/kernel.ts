@@ -21,7 +21,7 @@ import { writeTile } from "./tiles.ts";
 export function generateKernel(host: HostGenerator, statement: Statement<Kernel>): void {
   const { operation: kernel, results, origin } = statement;
   const { bindings, tables } = host;
-  const launch = new Launch(host, origin);
+  const launch = new Launch(host, statement);
   const { kind } = kernel.schedule;
   const g =
     kind === "blocks" || kind === "chained"
@@ -35,7 +35,8 @@ export function generateKernel(host: HostGenerator, statement: Statement<Kernel>
     if (safety !== "ignores_failure") g.w.if(call("bool", "kz_failed_earlier"), () => g.leave());
     strategy = new KernelWriter(host, launch, kernel).write(g);
   });
-  const position = tables.kernel(describe(statement, strategy));
+  const traits = describe(statement, strategy);
+  const position = tables.kernel({ ...traits, tunables: [...traits.tunables, ...launch.tunables] });
   host.options.costs?.note(host.w, statement, position);
   const code: KernelCode = {
     name: tables.kernels[position].name,
@@ -43,6 +44,7 @@ export function generateKernel(host: HostGenerator, statement: Statement<Kernel>
     parameters: freeNames(body).filter((name) => name !== failureRecord),
     stable: [],
     written: new Set([...g.written, ...launch.zeroedMemory]),
+    unshared: launch.threadMemory,
     usesShared: kind !== "threads",
     body,
   };

@@ -1,5 +1,6 @@
 /** The host's side of one launch: its geometry, and the memory that the kernel asks for while it is generated. */
-import type { Origin, Variable } from "../../core/ir.ts";
+import type { Origin, Statement, Variable } from "../../core/ir.ts";
+import { freeVariables } from "../../core/traverse.ts";
 import { mostThreads, sharedAlignment } from "../../gpu/resources.ts";
 import { byteSize, type PrimitiveType } from "../../syntax/primitive-types.ts";
 import { context } from "../buffers.ts";
@@ -19,6 +20,7 @@ import {
   truth,
   type Writer,
 } from "../writer.ts";
+import { Divider } from "./division.ts";
 import { blockIndex, blockSize, type Provider, threadIndex } from "./thread.ts";
 
 export const globalThread = sum(product(blockIndex, blockSize), threadIndex);
@@ -28,14 +30,19 @@ export class Launch implements Provider {
   blocks: Expression = integer(0);
   threads: Expression = integer(mostThreads);
   sharedBytes: Expression = integer(0);
+  readonly divider: Divider;
   readonly zeroedMemory: Memory[] = [];
+  /** Holds arrays that only one thread each uses. */
+  readonly threadMemory = new Set<Memory>();
+  readonly tunables: string[] = [];
   private readonly host: HostGenerator;
   private readonly origin: Origin;
 
-  constructor(host: HostGenerator, origin: Origin) {
+  constructor(host: HostGenerator, statement: Statement) {
+    this.divider = new Divider(host.w, host.bindings, freeVariables(statement));
     this.backend = host.options.backend === "cuda" ? "cuda" : "opencl";
     this.host = host;
-    this.origin = origin;
+    this.origin = statement.origin;
   }
 
   private get isGpu(): Expression {
@@ -54,7 +61,10 @@ export class Launch implements Provider {
   /** With few threads in all, blocks are small, so that every compute unit gets some. */
   setThreads(total: Expression, isLimited: boolean): void {
     const { host } = this;
-    const most = this.backend === "cuda" ? integer(mostThreads) : host.limit("block_threads");
+    const limit = this.backend === "cuda" ? integer(mostThreads) : host.limit("block_threads");
+    const { name, value } = host.size("block_size", mostThreads, [32, 64, 128, 256]);
+    this.tunables.push(name);
+    const most = host.w.define("most_threads", primitive("max", primitive("min", value, limit), integer(1)));
     const few = this.onGpu(primitive("min", integer(64), most), integer(1));
     const isMany = infix(product(host.limit("compute_units"), 2 * mostThreads), "<=", total);
     this.threads = host.w.define("threads", primitive("select", isMany, most, few));
@@ -85,6 +95,7 @@ export class Launch implements Provider {
     const sizes = bindings.values(array.shape).map((size) => primitive("max", size, integer(0)));
     const count = w.define("thread_count", product(this.blocks, this.threads));
     const memory = buffers.allocate(array.hint, array.element, [count, ...sizes], origin, "a copy for each thread");
+    this.threadMemory.add(memory);
     const perThread = w.define("thread_stride", this.onGpu(integer(1), product(...sizes)));
     const unit = w.define("element_stride", this.onGpu(count, integer(1)));
     return rowMajor(

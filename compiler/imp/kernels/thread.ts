@@ -12,6 +12,7 @@ import {
   type Sweep,
   type Variable,
 } from "../../core/ir.ts";
+import type { PrimitiveName } from "../../core/primitives.ts";
 import { privateLength } from "../../gpu/resources.ts";
 import type { PrimitiveType } from "../../syntax/primitive-types.ts";
 import { Bindings } from "../bindings.ts";
@@ -21,6 +22,7 @@ import type { Tables } from "../tables.ts";
 import { rowMajor, type View } from "../views.ts";
 import { at, call, integer, truth } from "../writer.ts";
 import { combineAtomically } from "./atomics.ts";
+import type { Divider } from "./division.ts";
 
 export const threadIndex = call("i32", "kz_thread");
 export const blockSize = call("i32", "kz_block_size");
@@ -33,6 +35,7 @@ export const failureRecord: Memory = { kind: "memory", name: "kz_failure", eleme
 /** What the host sets up for a kernel on request. */
 export interface Provider {
   readonly backend: "opencl" | "cuda";
+  readonly divider: Divider;
   /** A place of its own for every thread of the launch. */
   threadArray(array: Variable, origin: Origin): View;
   zeroed(hint: string, element: PrimitiveType, length: Expression, reason: string): Memory;
@@ -54,6 +57,11 @@ export class ThreadGenerator extends SequentialGenerator {
   get host(): Provider {
     if (!this.provider) throw new Error("a device function needs memory");
     return this.provider;
+  }
+
+  protected override primitive(name: PrimitiveName, args: readonly Atom[], type: PrimitiveType): Expression {
+    const quicker = name === "div" ? this.provider?.divider.quotient(args[0], args[1]) : undefined;
+    return quicker ?? super.primitive(name, args, type);
   }
 
   protected override fail(failure: number, args: readonly Expression[]): void {
