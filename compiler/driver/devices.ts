@@ -42,7 +42,7 @@ async function ask(executable: string): Promise<Device[]> {
 const complaint = (error: unknown): string | undefined =>
   /^Error: (.*)/ms.exec((error as { stderr?: string }).stderr ?? "")?.[1].trim();
 
-async function devicesOf(backend: Backend): Promise<Device[]> {
+export async function devicesOf(backend: Backend): Promise<Device[]> {
   const name = `${cacheName(backend)}-devices`;
   const cached = join(cacheFolder(), name);
   try {

@@ -8,7 +8,7 @@
 import untyped from "jstat";
 import type { Judgement } from "./shapes.ts";
 
-const jStat = untyped as {
+export const jStat = untyped as {
   readonly variance: (values: readonly number[], isSample: true) => number;
   readonly studentt: { readonly inv: (probability: number, freedom: number) => number };
 };

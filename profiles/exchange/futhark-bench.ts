@@ -1,42 +1,15 @@
 /** The JSON of `futhark bench`, with or without profiles, and a bare report of `futhark_context_report`, as runs. */
 import { readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import * as z from "zod/mini";
 import type { SourceText } from "../../compiler/driver/sources.ts";
 import { EventKind } from "../../native/events.ts";
+import { type BenchResult, type Event, isReport, parseReport, parseResults } from "../bench/results.ts";
 import type { RunFacts } from "../collector.ts";
 import { hashOf } from "../parts.ts";
 import type { Recording } from "../store.ts";
 import { describeKernel } from "../toolchains/futhark-report.ts";
-import type { FileFacts } from "./import.ts";
+import type { FileFacts } from "./files.ts";
 import { NamedEvents } from "./named-events.ts";
-import { parseAs, Refusal } from "./refusal.ts";
-
-const size = z.number().check(z.nonnegative());
-const bytesBySpace = z.record(z.string(), z.number());
-
-const eventSchema = z.object({
-  name: z.string(),
-  duration: size,
-  provenance: z.optional(z.string()),
-  /** 0.25.27 gives a launch's shape in words, and 0.25.32 as details. */
-  description: z._default(z.string(), ""),
-  details: z.catch(z.partial(z.object({ grid: z.array(size), block: z.array(size), "shared memory": size })), {}),
-});
-type Event = z.infer<typeof eventSchema>;
-
-const reportSchema = z.object({ events: z.array(eventSchema), memory: z.optional(bytesBySpace) });
-const resultSchema = z.object({
-  runtimes: z.array(size),
-  bytes: z.nullish(bytesBySpace),
-  profiling: z.nullish(reportSchema),
-});
-const programsSchema = z.record(z.string(), z.object({ datasets: z.record(z.string(), z.unknown()) }));
-
-const isReport = (json: object) => "events" in json && Array.isArray(json.events);
-
-export const isBenchResults = (json: unknown): boolean =>
-  isReport(json as object) || Object.values(json as object).some((program) => "datasets" in Object(program));
 
 function shapeOf({ description, details }: Event) {
   const figures = (name: string) => new RegExp(`${name}=\\(?([\\d,]+)`).exec(description)?.[1].split(",").map(Number);
@@ -101,27 +74,23 @@ function recordingOf(
   return { ...named.recording("synchronous", { ...file, origin: "imported", backend, peakBytes, ...facts }), sources };
 }
 
-/** A run for each data set of each entry point. Paths are taken from the file's folder. */
-export function benchRecordings(json: unknown, file: FileFacts): Recording[] {
-  if (isReport(json as object)) {
-    const { events, memory = {} } = parseAs(reportSchema, json);
-    return [recordingOf(events, memory, file, {})];
+/** Paths are taken from the folder of the results' file. */
+export function resultRecording({ program, entry, dataset, outcome }: BenchResult, file: FileFacts): Recording {
+  const facts = { path: resolve(dirname(file.path), program), entry, inputLabel: dataset, inputHash: hashOf(dataset) };
+  if (typeof outcome === "string") {
+    const failure = { kind: "run", message: outcome.trim().replace(/^Error: /, "") } as const;
+    return recordingOf([], {}, file, { ...facts, samplesUs: [], status: "crashed", failure });
   }
-  const recordings = Object.entries(parseAs(programsSchema, json)).flatMap(([key, { datasets }]) => {
-    const [, program = key, entry = "main"] = /^(.*\.fut):([^/]+)$/s.exec(key) ?? [];
-    return Object.entries(datasets).map(([inputLabel, result]) => {
-      const facts = { path: resolve(dirname(file.path), program), entry, inputLabel, inputHash: hashOf(inputLabel) };
-      if (typeof result === "string") {
-        const failure = { kind: "run", message: result.trim().replace(/^Error: /, "") } as const;
-        return recordingOf([], {}, file, { ...facts, samplesUs: [], status: "crashed", failure });
-      }
-      const { runtimes, bytes, profiling } = parseAs(resultSchema, result, key, "datasets", inputLabel);
-      return recordingOf(profiling?.events ?? [], bytes ?? profiling?.memory ?? {}, file, {
-        ...facts,
-        samplesUs: runtimes,
-      });
-    });
+  const { runtimes, bytes, profiling } = outcome;
+  return recordingOf(profiling?.events ?? [], bytes ?? profiling?.memory ?? {}, file, {
+    ...facts,
+    samplesUs: runtimes,
   });
-  if (recordings.length === 0) throw new Refusal("it has no results");
-  return recordings;
+}
+
+/** A run for each data set of each entry point. */
+export function benchRecordings(json: unknown, file: FileFacts): Recording[] {
+  if (!isReport(json as object)) return parseResults(json).map((result) => resultRecording(result, file));
+  const { events, memory = {} } = parseReport(json);
+  return [recordingOf(events, memory, file, {})];
 }

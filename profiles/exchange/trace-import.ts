@@ -4,7 +4,7 @@ import { backends } from "../../compiler/program-map.ts";
 import { EventKind } from "../../native/events.ts";
 import type { EventRow } from "../event-table.ts";
 import type { Recording } from "../store.ts";
-import type { FileFacts } from "./import.ts";
+import type { FileFacts } from "./files.ts";
 import { NamedEvents } from "./named-events.ts";
 import { parseAs, Refusal } from "./refusal.ts";
 
