@@ -13,6 +13,10 @@ import { PassLog } from "./pass-log.ts";
 export interface CompileOptions extends CheckOptions, PassFlags {
   readonly o?: string;
   readonly map?: string;
+  readonly library?: true;
+  readonly server?: true;
+  readonly safe?: true;
+  readonly entryPoint?: string[];
 }
 
 export async function compile(path: string, backend: Backend, options: CompileOptions): Promise<void> {
@@ -28,6 +32,9 @@ export async function compile(path: string, backend: Backend, options: CompileOp
       output,
       passes,
       countsCosts,
+      product: options.library ? "library" : options.server ? "server" : "executable",
+      isSafe: options.safe,
+      entryPoints: options.entryPoint,
       observe: log?.observe,
       onWarnings,
     });

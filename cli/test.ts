@@ -3,18 +3,15 @@ import { fork, type ChildProcess } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { availableParallelism } from "node:os";
 import { emptyOutcome, testProgram, type TestOptions, type TestOutcome } from "../compiler/driver/test-program.ts";
-import type { Backend } from "../compiler/program-map.ts";
 import { programsIn } from "./programs.ts";
+import { type ServerFlags, serverOptions } from "./server-flags.ts";
 import { TestProgress } from "./test-progress.ts";
 
-export interface TestFlags extends Partial<Record<"c" | "C" | "i" | "I" | "t" | "s" | "strictWording", true>> {
-  readonly backend: Backend;
+export interface TestFlags
+  extends ServerFlags, Partial<Record<"c" | "C" | "i" | "I" | "t" | "s" | "strictWording", true>> {
   readonly concurrency?: number;
   readonly entryPoint?: string;
   readonly exclude?: string[];
-  readonly futhark?: string;
-  readonly passOption?: string[];
-  readonly passCompilerOption?: string[];
   readonly runner?: string;
   readonly tuning?: string | false;
   readonly cacheExtension?: string;
@@ -26,13 +23,11 @@ export interface TestFlags extends Partial<Record<"c" | "C" | "i" | "I" | "t" | 
 const modes = { t: "check", I: "generate", C: "compile", i: "interpret", s: "structure" } as const;
 
 function optionsOf(flags: TestFlags): TestOptions {
-  const { backend, entryPoint, exclude, futhark, passCompilerOption, runner, cacheExtension, strictWording } = flags;
-  const command = futhark ? [futhark] : [process.execPath, ...process.execArgv, process.argv[1]];
+  const { entryPoint, exclude, runner, cacheExtension, strictWording } = flags;
   return {
-    ...{ backend, entryPoint, exclude, runner, cacheExtension, strictWording },
+    ...serverOptions(flags),
+    ...{ entryPoint, exclude, runner, cacheExtension, strictWording },
     mode: Object.entries(modes).find(([flag]) => flag in flags)?.[1] ?? "run",
-    compiler: futhark || passCompilerOption ? { command, options: passCompilerOption ?? [] } : undefined,
-    passOptions: flags.passOption,
     tuning: flags.tuning === false ? undefined : (flags.tuning ?? "tuning"),
     timeoutSeconds: flags.timeout,
     seed: flags.seed ?? randomInt(2 ** 31),

@@ -1,8 +1,9 @@
 /** The commands that compile and check programs. */
+import { Option } from "commander";
 import { backends, type Backend } from "../../compiler/program-map.ts";
 import type { CheckOptions } from "../check.ts";
 import type { CompileOptions } from "../compile.ts";
-import { type Declaration, withSource } from "./declaration.ts";
+import { type Declaration, repeated, withSource } from "./declaration.ts";
 import { respellVerbose, withPassFlags } from "./passes.ts";
 
 const products: Readonly<Record<Backend, string>> = {
@@ -19,7 +20,14 @@ const compileWith = (backend: Backend): Declaration => ({
   respell: respellVerbose,
   declare: (command) =>
     withPassFlags(withSource(command))
-      .option("-o <executable>", "where to write it (default: the program's name without .fut)")
+      .option("-o <name>", "where to write it (default: the program's name without .fut)")
+      .addOption(new Option("--executable", "make an executable (the default)").conflicts(["library", "server"]))
+      .addOption(
+        new Option("--library", "write NAME.c, NAME.h and NAME.json, with Futhark's C API").conflicts("server"),
+      )
+      .option("--server", "make an executable that speaks Futhark's server protocol")
+      .option("--entry-point <name>", "make this function an entry point too", repeated)
+      .option("--safe", "keep the checks that #[unsafe] would drop")
       .option("--map <file>", "build for profiling, and write the program map and generated code as JSON")
       .action(async (path: string, options: CompileOptions) =>
         (await import("../compile.ts")).compile(path, backend, options),

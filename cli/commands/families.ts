@@ -7,6 +7,7 @@ import { editing } from "./editing.ts";
 import { inspecting } from "./inspecting.ts";
 import { interpreting } from "./interpreting.ts";
 import { profiling } from "./profiling.ts";
+import { scripting } from "./scripting.ts";
 import { settingUp } from "./setting-up.ts";
 import { sources } from "./sources.ts";
 import { storing } from "./storing.ts";
@@ -18,7 +19,7 @@ export const families: Readonly<Record<string, readonly Declaration[]>> = {
   Profiling: [...profiling, ...timelines, ...inspecting],
   Comparing: comparing,
   "Stored runs": storing,
-  Testing: testing,
+  Testing: [...testing, ...scripting],
   Interpreting: interpreting,
   Data: data,
   "Working with source": [...editing, ...sources],

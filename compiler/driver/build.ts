@@ -1,10 +1,11 @@
-/** From a source file to an executable. */
-import { statSync } from "node:fs";
+/** From a source file to an executable, a server or a library. */
+import { statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { type CompileOptions, compileProgram } from "../compile.ts";
 import { type Backend, isCpu, type ProgramMap } from "../program-map.ts";
 import { isError, ProgramError, type Diagnostic } from "../syntax/diagnostics.ts";
 import { BuildError } from "./c-compiler.ts";
+import { withEntryPoints } from "./entry-points.ts";
 import { linkExecutable, withDeviceHeaders } from "./link.ts";
 import { checkFile, type Overlay, type SourceText } from "./sources.ts";
 import { chosenSwitches } from "./switches.ts";
@@ -14,6 +15,7 @@ export { BuildError };
 export interface BuildOptions extends CompileOptions {
   readonly path: string;
   readonly backend: Backend;
+  /** A library's three files have this name and an extension. */
   readonly output: string;
   readonly overlay?: Overlay;
   /** Ends the C compiler, and rejects with the signal's reason. */
@@ -34,22 +36,29 @@ export interface Build {
   readonly timings: { readonly checkMs: number; readonly compileMs: number; readonly linkMs: number };
 }
 
+const libraryExtensions = ["c", "h", "json"] as const;
+
 /** Rejects with `ProgramError` for an error in the program, and with `BuildError` for trouble around it. */
 export async function buildExecutable(options: BuildOptions): Promise<Build> {
-  const { path, backend, output, overlay, signal, onWarnings } = options;
+  const { path, backend, output, overlay, signal, onWarnings, product } = options;
   const started = performance.now();
-  const checked = checkFile(path, overlay);
-  const { sources, diagnostics } = checked;
+  const own = checkFile(path, overlay);
+  const { sources, diagnostics } = own;
   if (diagnostics.some(isError)) throw new ProgramError(diagnostics.filter(isError));
+  const checked = withEntryPoints(own, options.entryPoints ?? []);
   const checkedAt = performance.now();
-  checkOutput(output, sources);
+  const files = product === "library" ? libraryExtensions.map((extension) => `${output}.${extension}`) : [output];
+  for (const file of files) checkOutput(file, sources);
   const compiled = compileProgram(checked, backend, { ...options, switches: options.switches ?? chosenSwitches() });
   const { map, hostCode, deviceCode: kernels } = compiled;
   const warnings = [...diagnostics, ...compiled.warnings];
   onWarnings?.(warnings);
   const compiledAt = performance.now();
   const deviceCode = isCpu(backend) ? "" : withDeviceHeaders(kernels, backend);
-  await linkExecutable({ backend, hostCode, deviceCode, output, signal });
+  if (product === "library") {
+    const texts = (await import("./library.ts")).libraryFiles(compiled, backend, deviceCode);
+    libraryExtensions.forEach((extension, at) => writeFileSync(files[at], texts[extension]));
+  } else await linkExecutable({ backend, hostCode, deviceCode, output, isServer: product === "server", signal });
 
   const linkMs = performance.now() - compiledAt;
   const timings = { checkMs: checkedAt - started, compileMs: compiledAt - checkedAt, linkMs };
@@ -58,7 +67,7 @@ export async function buildExecutable(options: BuildOptions): Promise<Build> {
 
 function checkOutput(output: string, sources: readonly SourceText[]): void {
   const find = (path: string) => statSync(path, { throwIfNoEntry: false, bigint: true });
-  const refuse = (reason: string) => new BuildError(`Cannot write the executable to ${output}: ${reason}.`);
+  const refuse = (reason: string) => new BuildError(`Cannot write ${output}: ${reason}.`);
   if (!find(dirname(output))?.isDirectory()) throw refuse(`there is no folder ${dirname(output)}`);
   const existing = find(output);
   if (!existing) return;

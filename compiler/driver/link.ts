@@ -12,6 +12,7 @@ export interface LinkOptions {
   /** The whole text for the device's compiler. */
   readonly deviceCode: string;
   readonly output: string;
+  readonly isServer?: boolean;
   readonly signal?: AbortSignal;
 }
 
@@ -45,13 +46,20 @@ function embedding(file: string): string {
   return `\n__asm__(${JSON.stringify(lines.join("\n"))});\n`;
 }
 
-export function linkExecutable({ backend, hostCode, deviceCode, output, signal }: LinkOptions): Promise<void> {
+export function linkExecutable({
+  backend,
+  hostCode,
+  deviceCode,
+  output,
+  isServer,
+  signal,
+}: LinkOptions): Promise<void> {
   return withScratchFolder((scratch) => {
     const [host, device, object] = ["program.c", "device-code", "program.o"].map((name) => join(scratch, name));
     writeFileSync(device, deviceCode);
     writeFileSync(host, isCpu(backend) ? hostCode : hostCode + embedding(device));
     const flags = [...optimisationFlags[backend], ...semanticFlags, "-pipe", "-w"];
     const compiled = runCompiler(flags, ["-I", runtimeFolder, "-c", host, "-o", object], signal).then(() => object);
-    return linkWithRuntime(backend, compiled, output, scratch, signal);
+    return linkWithRuntime(isServer ? [backend, "server"] : [backend], compiled, output, scratch, signal);
   });
 }

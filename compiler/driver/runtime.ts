@@ -2,7 +2,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { backends, type Backend } from "../program-map.ts";
+import { backends, type Backend, isCpu } from "../program-map.ts";
 import { compilerCommand, finishAll, runCompiler, withScratchFolder } from "./c-compiler.ts";
 import { cacheFolder, prebuiltFolder, runtimeFolder } from "./folders.ts";
 
@@ -19,12 +19,23 @@ const everywhere = [
   "numerals",
   "system",
 ];
-const sourcesOf: Readonly<Record<Backend, readonly string[]>> = {
+const objects = ["objects", "arrays", "serialise"];
+
+/** A server is an executable with one more part. */
+export type Part = Backend | "server";
+
+const sourcesOf: Readonly<Record<Part, readonly string[]>> = {
+  server: [...objects, "server", "server-commands"],
   c: [...everywhere, "host", "one-core"],
   multicore: [...everywhere, "host", "multicore"],
   opencl: [...everywhere, "gpu", "device-code", "code-cache", "assumptions", "opencl"],
   cuda: [...everywhere, "gpu", "device-code", "code-cache", "assumptions", "cuda", "cuda-queue", "cuda-compiler"],
 };
+
+export const librarySources = (backend: Backend): string[] => [
+  ...sourcesOf[backend].filter((name) => !["main", "options", "read-values"].includes(name)),
+  ...[...objects, "library", ...(isCpu(backend) ? [] : ["library-gpu"])],
+];
 
 const flags = ["-O2", "-fwrapv", "-fno-math-errno", "-fno-strict-aliasing", "-fPIE", "-D_GNU_SOURCE"];
 const mostCachedFiles = 64;
@@ -32,12 +43,12 @@ const mostCachedFiles = 64;
 export const readRuntimeFile = (name: string): string => readFileSync(join(runtimeFolder, name), "utf8");
 
 /** A file name that changes with anything that the compiled runtime depends on. */
-export function cacheName(backend: Backend): string {
+export function cacheName(part: Part): string {
   const hash = createHash("sha256").update(JSON.stringify([process.arch, compilerCommand(flags)]));
   for (const name of readdirSync(runtimeFolder).sort()) {
     if (name !== "kernel.h") hash.update(readFileSync(join(runtimeFolder, name)));
   }
-  return `${backend}-${hash.digest("hex").slice(0, 24)}`;
+  return `${part}-${hash.digest("hex").slice(0, 24)}`;
 }
 
 /** Puts a copy of `file` in the cache, whole or not at all. Builds only get slower if there can be no cache. */
@@ -56,51 +67,53 @@ export function keepInCache(file: string, name: string): void {
   }
 }
 
-async function compileRuntime(backend: Backend, scratch: string, signal?: AbortSignal): Promise<string> {
-  const objectOf = (name: string) => join(scratch, `${backend}-${name}.o`);
-  const identity = `-DKZ_RUNTIME_IDENTITY="${cacheName(backend)}"`;
+async function compileRuntime(part: Part, scratch: string, signal?: AbortSignal): Promise<string> {
+  const objectOf = (name: string) => join(scratch, `${part}-${name}.o`);
+  const identity = `-DKZ_RUNTIME_IDENTITY="${cacheName(part)}"`;
   const compile = (name: string) =>
     runCompiler(flags, [identity, "-c", join(runtimeFolder, `${name}.c`), "-o", objectOf(name)], signal);
-  await finishAll(sourcesOf[backend].map(compile));
-  await runCompiler(["-r", "-nostdlib"], [...sourcesOf[backend].map(objectOf), "-o", objectOf("runtime")], signal);
+  await finishAll(sourcesOf[part].map(compile));
+  await runCompiler(["-r", "-nostdlib"], [...sourcesOf[part].map(objectOf), "-o", objectOf("runtime")], signal);
   return objectOf("runtime");
 }
 
 /** Links an object file, which may still be being compiled, with the runtime. */
 export async function linkWithRuntime(
-  backend: Backend,
+  parts: readonly Part[],
   object: Promise<string>,
   output: string,
   scratch: string,
   signal?: AbortSignal,
 ): Promise<void> {
-  const name = `${cacheName(backend)}.o`;
-  const link = async (runtime: string) =>
-    runCompiler([], [await object, runtime, "-o", output, "-lm", "-ldl", "-pthread"], signal);
-
-  const ready = [cacheFolder(), prebuiltFolder].map((folder) => join(folder, name)).find((path) => existsSync(path));
-  if (ready) {
-    await object;
-    try {
-      return await link(ready);
-    } catch {
-      // It may be damaged, or made for another C library. Any other fault shows again below.
-      signal?.throwIfAborted();
-    }
+  const names = parts.map((part) => `${cacheName(part)}.o`);
+  const link = async (runtime: readonly string[]) =>
+    runCompiler([], [await object, ...runtime, "-o", output, "-lm", "-ldl", "-pthread"], signal);
+  async function compiled(at: number) {
+    const file = await compileRuntime(parts[at], scratch, signal);
+    keepInCache(file, names[at]);
+    return file;
   }
-  const [runtime] = await finishAll([compileRuntime(backend, scratch, signal), object]);
-  keepInCache(runtime, name);
-  await link(runtime);
+
+  const ready = names.map((name) =>
+    [cacheFolder(), prebuiltFolder].map((folder) => join(folder, name)).find((path) => existsSync(path)),
+  );
+  const [, ...runtime] = await finishAll([object, ...ready.map(async (path, at) => path ?? compiled(at))]);
+  try {
+    await link(runtime);
+  } catch (error) {
+    // What was ready may be damaged, or made for another C library. Any other fault shows again.
+    signal?.throwIfAborted();
+    if (!ready.some(Boolean)) throw error;
+    await link(await finishAll(parts.map((_, at) => compiled(at))));
+  }
 }
 
 /** Fills the `prebuilt` folder of a distribution, so that its first build is as quick as any other. */
 export async function prebuildRuntime(folder: string): Promise<void> {
   mkdirSync(folder, { recursive: true });
-  const wanted = new Map(backends.map((backend) => [`${cacheName(backend)}.o`, backend]));
+  const wanted = new Map([...backends, "server" as const].map((part) => [`${cacheName(part)}.o`, part]));
   for (const name of readdirSync(folder)) if (!wanted.delete(name)) rmSync(join(folder, name));
-  for (const [name, backend] of wanted) {
-    await withScratchFolder(async (scratch) =>
-      copyFileSync(await compileRuntime(backend, scratch), join(folder, name)),
-    );
+  for (const [name, part] of wanted) {
+    await withScratchFolder(async (scratch) => copyFileSync(await compileRuntime(part, scratch), join(folder, name)));
   }
 }

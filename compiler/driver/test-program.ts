@@ -1,31 +1,20 @@
 /** Carries out one program's test blocks. */
 import { readFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
-import { gunzipSync } from "node:zlib";
-import type { CheckedProgram } from "../check.ts";
+import { dirname, join } from "node:path";
 import { RunFailure } from "../interpreter/interpreter.ts";
 import type { EntryPoint } from "../program-map.ts";
+import { namesUsedBy, parseScript } from "../script/parse.ts";
 import { formatDiagnostic, isError, ProgramError, type Diagnostic } from "../syntax/diagnostics.ts";
-
 import { findDifference } from "../testing/compare-values.ts";
 import { refute } from "../testing/properties.ts";
-import { parseShapes, randomValues } from "../testing/random-values.ts";
 import { readValues } from "../testing/read-values.ts";
-import { scriptEntry, type ScriptEntry } from "../testing/scripts.ts";
 import { checkStructure, ownCounts } from "../testing/structure.ts";
-import { parseTests, type ProgramTests, type TestCase, type TestValues } from "../testing/test-blocks.ts";
-import type { DataValue } from "../testing/values.ts";
+import { parseTests, type ProgramTests, type TestCase } from "../testing/test-blocks.ts";
 import { BuildError, withScratchFolder } from "./c-compiler.ts";
-import { checkFile, type Overlay } from "./sources.ts";
-import {
-  compiledRunner,
-  compileVerified,
-  interpretedRunner,
-  withinTime,
-  type Runner,
-  type RunResult,
-  type RunnerOptions,
-} from "./test-runners.ts";
+import { possibleEntryPoints } from "./entry-points.ts";
+import { type CheckedSources, checkFile, type Overlay } from "./sources.ts";
+import { compileVerified, interpreterOf, type Runner, ServerRunner, valuesOf, withinTime } from "./test-runners.ts";
+import { buildServer, bytesOf, type RunnerOptions, textOf } from "./test-server.ts";
 
 /** How far each program is taken. `generate` stops before the C compiler, and `compile` after it. */
 export type TestMode = "check" | "generate" | "compile" | "run" | "interpret" | "structure";
@@ -97,22 +86,19 @@ const labelOf = (entry: string, test?: TestCase) =>
 interface Trial {
   readonly test: TestCase;
   readonly entry: EntryPoint;
-  readonly script: ScriptEntry | undefined;
 }
 
 class ProgramTest {
   readonly #path: string;
   readonly #options: TestOptions;
   readonly #outcome: TestOutcome;
-  readonly #source: string;
   readonly #tests: ProgramTests;
 
   constructor(path: string, options: TestOptions, outcome: TestOutcome) {
     this.#path = path;
     this.#options = options;
     this.#outcome = outcome;
-    this.#source = options.unsaved?.[path] ?? readFileSync(path, "utf8");
-    this.#tests = parseTests(this.#source);
+    this.#tests = parseTests(options.unsaved?.[path] ?? readFileSync(path, "utf8"));
   }
 
   async run(): Promise<void> {
@@ -134,15 +120,20 @@ class ProgramTest {
     if (mode === "structure") failures.push(...structures.flatMap((test) => checkStructure(checked, test)));
     else if (mode === "generate") compileVerified(checked, backend);
     else if (mode !== "check") await withScratchFolder((folder) => this.#runCases(checked, folder));
-    if (mode === "run" || mode === "interpret")
-      for (const name of this.#tests.properties) this.#tryProperty(checked, name);
   }
 
-  #tryProperty(checked: CheckedProgram, name: string): void {
+  async #tryProperty(checked: CheckedSources, name: string, runner: Runner): Promise<void> {
     const { entryPoint = name, seed = 1, timeoutSeconds } = this.#options;
     if (entryPoint !== name || this.#options.lines) return void this.#outcome.cases.skipped++;
     try {
-      const counterexample = withinTime(timeoutSeconds, () => refute(checked, name, seed));
+      const counterexample = await refute(checked, name, {
+        seed,
+        limited: (work) => withinTime(timeoutSeconds, work),
+        async verdict(entry, candidate) {
+          const result = await runner.apply(entry, candidate);
+          return "failure" in result ? `\n${result.failure}` : result.values[0].bytes[0] ? undefined : "";
+        },
+      });
       if (counterexample) throw new BuildError(counterexample);
       this.#note("passed", name);
     } catch (error) {
@@ -164,31 +155,45 @@ class ProgramTest {
     }
   }
 
-  async #runCases(own: CheckedProgram, folder: string): Promise<void> {
-    const { mode, backend } = this.#options;
-    const trials = this.#trials(own);
-    const scripts = trials.map(({ script }) => script?.source ?? "").join("");
-    const checked = scripts
-      ? checkFile(this.#path, { ...this.#options.unsaved, [this.#path]: this.#source + scripts })
-      : own;
-    if (checked.diagnostics.some(isError)) throw new ProgramError(checked.diagnostics.filter(isError));
-
-    const runner =
-      mode === "interpret"
-        ? interpretedRunner(checked, this.#options.timeoutSeconds)
-        : await compiledRunner(this.#path, checked, folder, this.#options);
+  async #runCases(checked: CheckedSources, folder: string): Promise<void> {
+    const { mode, backend, timeoutSeconds, signal } = this.#options;
+    const trials = this.#trials(checked);
+    const served = async (options: RunnerOptions) => {
+      const entryPoints = possibleEntryPoints(
+        checked,
+        trials.flatMap(({ test }) => this.#namesInScript(test)),
+      );
+      const executable = join(folder, options === this.#options ? "server" : "oracle");
+      await buildServer(this.#path, executable, options, { checked, entryPoints, verifies: true });
+      return new ServerRunner(this.#path, executable, options);
+    };
+    const runner = mode === "interpret" ? interpreterOf(checked, timeoutSeconds) : await served(this.#options);
     if (mode === "compile") return;
     let built: Promise<Runner> | undefined;
-    const oracle: Runner | undefined =
-      mode === "run" && backend === "c"
-        ? undefined
-        : async (...run) => (await (built ??= compiledRunner(this.#path, checked, folder, { backend: "c" })))(...run);
+    const oracle = mode === "run" && backend === "c" ? undefined : () => (built ??= served({ backend: "c", signal }));
     for (const trial of trials) {
       try {
         this.#note(await this.#try(trial, runner, oracle), trial.entry.name, trial.test);
       } catch (error) {
         this.#note("failed", trial.entry.name, trial.test, describe(error));
       }
+    }
+    for (const name of this.#tests.properties) await this.#tryProperty(checked, name, runner);
+    await Promise.all([
+      runner.close(),
+      built?.then(
+        (other) => other.close(),
+        () => {},
+      ),
+    ]);
+  }
+
+  /** A script that cannot be read fails when its case runs. */
+  #namesInScript({ input }: TestCase): string[] {
+    try {
+      return input.kind === "script" ? namesUsedBy(parseScript(textOf(input.script, dirname(this.#path)))) : [];
+    } catch {
+      return [];
     }
   }
 
@@ -198,7 +203,7 @@ class ProgramTest {
     if (verdict === "failed") this.#outcome.failures.push(`${labelOf(entry, test)}: ${message}`);
   }
 
-  #trials({ entryPoints }: CheckedProgram): Trial[] {
+  #trials({ entryPoints }: CheckedSources): Trial[] {
     const trials: Trial[] = [];
     for (const test of this.#options.mode === "compile" ? [] : this.#tests.cases) {
       for (const name of test.entries) {
@@ -207,24 +212,16 @@ class ProgramTest {
         if (this.#excludes(test.tags) || entryPoint !== name || !lines.includes(test.line))
           this.#outcome.cases.skipped++;
         else if (!entry) this.#note("failed", name, test, "there is no such entry point");
-        else trials.push({ test, entry, script: this.#script(test, entry, `test_script${trials.length}`) });
+        else trials.push({ test, entry });
       }
     }
     return trials;
   }
 
-  #script({ input }: TestCase, entry: EntryPoint, name: string): ScriptEntry | undefined {
-    if (input.kind !== "script") return undefined;
-    const text = new TextDecoder().decode(this.#bytes(input.script));
-    return scriptEntry(name, text, entry, (path) => this.#bytes({ kind: "file", path }));
-  }
-
   /** Throws if the case fails. */
-  async #try(trial: Trial, runner: Runner, oracle: Runner | undefined): Promise<"passed" | "unchecked"> {
-    const { expected } = trial.test;
-    const name = trial.script?.callsEntry ? trial.script.name : trial.entry.name;
-    const inputs = await this.#inputs(trial, runner);
-    const result = await runner(name, inputs);
+  async #try({ test, entry }: Trial, runner: Runner, oracle?: () => Promise<Runner>): Promise<"passed" | "unchecked"> {
+    const { input, expected } = test;
+    const result = await runner.run(entry, input);
     if (expected.kind === "error") {
       if (!("failure" in result)) throw new BuildError("it should fail, but gave a result");
       if (matches(expected.pattern, result.failure)) return "passed";
@@ -234,30 +231,10 @@ class ProgramTest {
     if (expected.kind === "success" || (expected.kind === "auto" && !oracle)) return "unchecked";
     const wanted =
       expected.kind === "auto"
-        ? valuesOf(await oracle!(name, inputs))
-        : readValues(this.#bytes(expected), { elements: actual, wraps: true });
+        ? valuesOf(await (await oracle!()).run(entry, input))
+        : readValues(bytesOf(expected, dirname(this.#path)), { elements: actual, wraps: true });
     const difference = findDifference(actual, wanted);
     if (difference) throw new BuildError(difference);
     return "passed";
   }
-
-  async #inputs({ test: { input }, entry, script }: Trial, runner: Runner): Promise<readonly DataValue[]> {
-    if (input.kind === "script") {
-      return script!.callsEntry ? script!.arguments : valuesOf(await runner(script!.name, script!.arguments));
-    }
-    const bytes =
-      input.kind === "random" ? Buffer.concat([...randomValues(parseShapes(input.shapes), 1)]) : this.#bytes(input);
-    return readValues(bytes, { elements: entry.parameters, wraps: true });
-  }
-
-  #bytes(values: TestValues): Uint8Array {
-    if (values.kind === "values") return Buffer.from(values.text);
-    const bytes = readFileSync(resolve(dirname(this.#path), values.path));
-    return values.path.endsWith(".gz") ? gunzipSync(bytes) : bytes;
-  }
-}
-
-function valuesOf(result: RunResult): readonly DataValue[] {
-  if ("failure" in result) throw new BuildError(result.failure);
-  return result.values;
 }

@@ -1,36 +1,44 @@
 /** The ways in which `kenaz test` runs an entry point. */
-import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { dirname } from "node:path";
 import { runInNewContext } from "node:vm";
 import type { CheckedProgram } from "../check.ts";
 import { compileProgram, type Compiled } from "../compile.ts";
-import { Interpreter, RunFailure, toData } from "../interpreter/interpreter.ts";
-import type { Backend } from "../program-map.ts";
-import { readValues } from "../testing/read-values.ts";
-import { encodeValues, type DataValue } from "../testing/values.ts";
+import { copy } from "../interpreter/arrays.ts";
+import { Interpreter, RunFailure, toData, type TypedValue } from "../interpreter/interpreter.ts";
+import type { Backend, EntryPoint } from "../program-map.ts";
+import { isError, ProgramError } from "../syntax/diagnostics.ts";
+import { leavesAsData } from "../testing/leaves.ts";
+import { scriptEntry } from "../testing/scripts.ts";
+import type { TestInput } from "../testing/test-blocks.ts";
+import type { DataValue } from "../testing/values.ts";
 import { verifyPass } from "../verify-pass.ts";
 import { BuildError } from "./c-compiler.ts";
-import { linkExecutable, withDeviceHeaders } from "./link.ts";
+import { Server, ServerFailure } from "./server.ts";
+import { checkFile, type CheckedSources } from "./sources.ts";
+import {
+  bytesOf,
+  inputValues,
+  loadInput,
+  loadValues,
+  type RunnerOptions,
+  serverCommand,
+  textOf,
+} from "./test-server.ts";
 
 /** A `failure` is one that the program reports. Any other way to go wrong, such as a crash, is a `BuildError`. */
 export type RunResult = { readonly values: readonly DataValue[] } | { readonly failure: string };
 
-export type Runner = (entry: string, inputs: readonly DataValue[]) => RunResult | Promise<RunResult>;
+/** As an executable does, it leaves out opaque results. */
+export interface Runner {
+  run(entry: EntryPoint, input: TestInput): RunResult | Promise<RunResult>;
+  /** Gives a property its candidate. */
+  apply(entry: EntryPoint, candidate: TypedValue): RunResult | Promise<RunResult>;
+  close(): void | Promise<void>;
+}
 
-export interface RunnerOptions {
-  readonly backend: Backend;
-  /** The command and options of a compiler to use in place of this process's. */
-  readonly compiler?: { readonly command: readonly string[]; readonly options: readonly string[] };
-  /** A command that is given the executable and its options. */
-  readonly runner?: string;
-  readonly passOptions?: readonly string[];
-  /** What follows the program's name in those of its tuning file and its kernel cache. */
-  readonly tuning?: string;
-  readonly cacheExtension?: string;
-  readonly timeoutSeconds?: number;
-  /** Kills the executable. */
-  readonly signal?: AbortSignal;
+export function valuesOf(result: RunResult): readonly DataValue[] {
+  if ("failure" in result) throw new BuildError(result.failure);
+  return result.values;
 }
 
 export const compileVerified = (checked: CheckedProgram, backend: Backend): Compiled =>
@@ -48,77 +56,110 @@ export function withinTime<Result>(seconds: number | undefined, work: () => Resu
 
 const tooSlow = (seconds?: number) => new BuildError(`it took more than ${seconds} s`);
 
-/** As an executable does, it leaves out opaque results. */
-export function interpretedRunner({ entryPoints, entryDefinitions }: CheckedProgram, seconds?: number): Runner {
-  const interpreter = new Interpreter();
-  return (name, inputs) => {
-    const at = entryPoints.findIndex((entry) => entry.name === name);
-    try {
-      const results = withinTime(seconds, () => interpreter.run(entryDefinitions[at], entryPoints[at], inputs));
-      const external = results.filter((_, position) => entryPoints[at].results[position].element);
-      return { values: external.flatMap((result) => toData(result) ?? []) };
-    } catch (error) {
-      if (error instanceof RunFailure) return { failure: `Error: ${error.message}` };
-      throw error;
-    }
-  };
-}
-
-/** Builds an executable in `folder`. */
-export async function compiledRunner(
-  path: string,
-  checked: CheckedProgram,
-  folder: string,
-  options: RunnerOptions,
-): Promise<Runner> {
-  const { backend, compiler, runner, tuning, cacheExtension, timeoutSeconds } = options;
-  const output = join(folder, backend);
-  if (compiler) {
-    const { failure } = await execute([...compiler.command, backend, path, "-o", output, ...compiler.options]);
-    if (failure !== undefined) throw new BuildError(failure);
-  } else {
-    const { hostCode, deviceCode } = compileVerified(checked, backend);
-    await linkExecutable({
-      backend,
-      hostCode,
-      deviceCode: deviceCode && withDeviceHeaders(deviceCode, backend),
-      output,
-    });
+function interpreted(seconds: number | undefined, work: () => TypedValue[]): RunResult {
+  try {
+    return { values: withinTime(seconds, work).flatMap((result) => toData(result) ?? []) };
+  } catch (error) {
+    if (error instanceof RunFailure) return { failure: `Error: ${error.message}` };
+    throw error;
   }
-  const command = runner ? [runner, output] : [output];
-  const flags = [
-    ...(tuning && existsSync(`${path}.${tuning}`) ? ["--tuning", `${path}.${tuning}`] : []),
-    ...(cacheExtension ? ["--cache-file", `${path}.${cacheExtension}`] : []),
-    ...(options.passOptions ?? []),
-  ];
-  return async (entry, inputs) => {
-    const run = await execute(
-      [...command, ...flags, "-b", "-e", entry],
-      encodeValues(inputs),
-      timeoutSeconds,
-      options.signal,
+}
+
+export function interpretedRunner({ entryPoints, entryDefinitions }: CheckedProgram, seconds?: number) {
+  const interpreter = new Interpreter();
+  return (name: string, inputs: readonly DataValue[]): RunResult => {
+    const at = entryPoints.findIndex((entry) => entry.name === name);
+    const isExternal = (_: TypedValue, position: number) => entryPoints[at].results[position].element;
+    return interpreted(seconds, () =>
+      interpreter.run(entryDefinitions[at], entryPoints[at], inputs).filter(isExternal),
     );
-    return run.failure === undefined ? { values: readValues(run.output) } : { failure: run.failure };
   };
 }
 
-function execute([program, ...args]: readonly string[], input?: Uint8Array, seconds = 0, signal?: AbortSignal) {
-  return new Promise<{ output: Buffer; failure?: string }>((resolve, reject) => {
-    const options = {
-      encoding: "buffer",
-      maxBuffer: Infinity,
-      timeout: 1000 * seconds,
-      signal,
-      killSignal: "SIGKILL",
-    } as const;
-    const child = execFile(program, args, options, (error, output, messages) => {
-      const text = messages.toString().trim();
-      if (!error || error.code === 1) return resolve({ output, failure: error ? text : undefined });
-      if (typeof error.code === "string") return reject(new BuildError(`cannot run ${program}: ${error.code}`));
-      if (error.killed) return reject(tooSlow(seconds));
-      reject(new BuildError(`it ended with ${error.signal ?? `status ${error.code}`}\n${text}`.trim()));
-    });
-    // A program that fails need not read its input.
-    child.stdin?.on("error", () => {}).end(input);
-  });
+export function interpreterOf(checked: CheckedSources, seconds?: number): Runner {
+  const [{ path, text }] = checked.sources;
+  const [folder, call, interpreter] = [dirname(path), interpretedRunner(checked, seconds), new Interpreter()];
+
+  function runScript(entry: EntryPoint, script: string): RunResult {
+    const made = scriptEntry("test_script", script, entry, (file) => bytesOf({ kind: "file", path: file }, folder));
+    const texts = Object.fromEntries(checked.sources.map((source) => [source.path, source.text]));
+    const extended = checkFile(path, { ...texts, [path]: text + made.source });
+    if (extended.diagnostics.some(isError)) throw new ProgramError(extended.diagnostics.filter(isError));
+    const result = interpretedRunner(extended, seconds)(made.name, made.arguments);
+    return made.callsEntry ? result : call(entry.name, valuesOf(result));
+  }
+  return {
+    run: (entry, input) =>
+      input.kind === "script"
+        ? runScript(entry, textOf(input.script, folder))
+        : call(entry.name, inputValues(input, folder, entry.parameters)),
+    apply({ name }, { value }) {
+      const definition = checked.entryDefinitions.find(({ variable }) => variable.name === name)!;
+      return interpreted(seconds, () => [interpreter.call(definition, [copy(value)])]);
+    },
+    close() {},
+  };
+}
+
+/** One process serves all cases, and another takes over if it crashes or is stopped. */
+export class ServerRunner implements Runner {
+  readonly #path: string;
+  readonly #executable: string;
+  readonly #options: RunnerOptions;
+  #server: Server | undefined;
+  #stopper = new AbortController();
+
+  constructor(path: string, executable: string, options: RunnerOptions) {
+    this.#path = path;
+    this.#executable = executable;
+    this.#options = options;
+  }
+
+  run(entry: EntryPoint, input: TestInput): Promise<RunResult> {
+    return this.#call(entry, (server) => loadInput(server, entry.name, input, dirname(this.#path)));
+  }
+
+  apply(entry: EntryPoint, candidate: TypedValue): Promise<RunResult> {
+    return this.#call(entry, (server) => loadValues(server, entry.name, leavesAsData(candidate)));
+  }
+
+  async close(): Promise<void> {
+    await this.#server?.close();
+  }
+
+  async #call(entry: EntryPoint, load: (server: Server) => Promise<string[]>): Promise<RunResult> {
+    const { timeoutSeconds: seconds, signal: outer } = this.#options;
+    const isRunning = this.#server?.isAlive;
+    if (!isRunning) this.#stopper = new AbortController();
+    const timer = seconds ? setTimeout(() => this.#stopper.abort(tooSlow(seconds)), 1000 * seconds) : undefined;
+    try {
+      const signal = AbortSignal.any([this.#stopper.signal, ...(outer ? [outer] : [])]);
+      const command = serverCommand(this.#path, this.#executable, this.#options);
+      const server = isRunning ? this.#server! : (this.#server = await Server.start(command, { signal }));
+      return await callOn(server, entry, await load(server));
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}
+
+async function callOn(server: Server, { name, results }: EntryPoint, inputs: readonly string[]): Promise<RunResult> {
+  const made = [...inputs];
+  try {
+    const { variables } = await server.call(name, inputs);
+    made.push(...variables);
+    const external = [...results.keys()].filter((at) => results[at].element);
+    if (external.length === 0) return { values: [] };
+    if (external.length === results.length) return { values: await server.get(...variables) };
+    const part = async (at: number) =>
+      variables.length > 1 ? variables[at] : server.make("project", [variables[0], at]);
+    const parts = await Promise.all(external.map(part));
+    made.push(...parts);
+    return { values: await server.get(...parts) };
+  } catch (error) {
+    if (error instanceof ServerFailure) return { failure: error.message };
+    throw error;
+  } finally {
+    if (server.isAlive) await server.free(...made);
+  }
 }

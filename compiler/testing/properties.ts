@@ -1,12 +1,13 @@
-/** Looks for a counterexample to an entry point marked `#[prop]`, in the interpreter, and makes it small. */
+/** Looks for a counterexample to an entry point marked `#[prop]`, and makes it small. The interpreter makes the values. */
 import { createHash } from "node:crypto";
 import type { CheckedProgram } from "../check.ts";
 import { copy, equal } from "../interpreter/arrays.ts";
 import { drawUpTo, randomValue, smallerValues, type Draw } from "../interpreter/candidates.ts";
-import { Interpreter, RunFailure } from "../interpreter/interpreter.ts";
+import { Interpreter, RunFailure, type TypedValue } from "../interpreter/interpreter.ts";
 import { showValue } from "../interpreter/show.ts";
 import type { LiveType } from "../interpreter/types.ts";
 import { fromBigInt, type Value } from "../interpreter/values.ts";
+import type { EntryPoint } from "../program-map.ts";
 import { showType } from "../types/show.ts";
 import type { Definition, Type } from "../types/tree.ts";
 
@@ -53,39 +54,50 @@ function partsOf({ entryDefinitions }: CheckedProgram, name: string) {
   return { property, generator, shrinker, size: Number(given.get("size") ?? defaultSize) };
 }
 
-/** Describes a counterexample, if it finds one. Throws a `RunFailure` if the generator or the shrinker fails. */
-export function refute(checked: CheckedProgram, name: string, seed: number): string | undefined {
-  const { property, generator, shrinker, size } = partsOf(checked, name);
-  const interpreter = new Interpreter();
-  let drawn = 0;
-  const draw: Draw = () => createHash("sha256").update(`${seed} ${drawn++}`).digest().readBigUInt64LE();
+export interface Trying {
+  readonly seed: number;
+  /** Nothing if the property holds, and otherwise the empty string, or a line break and the error. */
+  readonly verdict: (property: EntryPoint, candidate: TypedValue) => Promise<string | undefined>;
+  /** Runs the program's generator or shrinker, which may never end. */
+  readonly limited: (work: () => Value) => Value;
+}
 
-  /** Nothing if the property holds, and otherwise the empty string or the error. */
-  function verdict(candidate: Value): string | undefined {
+/** Describes a counterexample, if it finds one. Throws a `RunFailure` if the generator fails. */
+export async function refute(checked: CheckedProgram, name: string, trying: Trying): Promise<string | undefined> {
+  const { seed, limited } = trying;
+  const { property, generator, shrinker, size } = partsOf(checked, name);
+  const entry = checked.entryPoints[checked.entryDefinitions.indexOf(property)];
+  const interpreter = new Interpreter();
+  let [drawn, remark] = [0, ""];
+  const draw: Draw = () => createHash("sha256").update(`${seed} ${drawn++}`).digest().readBigUInt64LE();
+  const randomly = (own: Definition, first: Value) =>
+    limited(() => interpreter.call(own, [first, fromBigInt(draw())]).value);
+
+  /** If the program's own shrinker fails, the general one takes over. */
+  function* smallerThan(value: Value, type: LiveType) {
     try {
-      return interpreter.call(property, [copy(candidate)]).value ? undefined : "";
+      for (let tries = 0; shrinker && !remark && tries < shrinkerPatience; tries++) {
+        const smaller = randomly(shrinker, copy(value));
+        if (!equal(smaller, value)) yield smaller;
+      }
     } catch (error) {
-      if (error instanceof RunFailure) return `\n${error.message}`;
-      throw error;
+      if (!(error instanceof RunFailure)) throw error;
+      remark = `\nIts shrinker failed, so the general one was used: ${error.message}`;
     }
-  }
-  function* ownSmaller(value: Value) {
-    for (let tries = 0; tries < shrinkerPatience; tries++) {
-      const smaller = interpreter.call(shrinker!, [copy(value), fromBigInt(draw())]).value;
-      if (!equal(smaller, value)) yield smaller;
-    }
+    if (!shrinker || remark) yield* smallerValues(value, type);
   }
 
   /** A smaller value counts only if it fails in the same way: it may have sizes that the property does not take. */
-  function shrunk(start: Value, type: LiveType, failure: string): Value {
+  async function shrunk(start: Value, type: LiveType, failure: string) {
     const kindOf = (text?: string) => text?.replace(/-?\d+/g, "");
-    let [smallest, tries] = [start, 0];
-    for (let before; !Object.is(before, smallest);) {
+    let [smallest, tries] = [{ value: start, failure }, 0];
+    for (let before; before !== smallest;) {
       before = smallest;
-      for (const smaller of shrinker ? ownSmaller(before) : smallerValues(before, type)) {
+      for (const value of smallerThan(before.value, type)) {
         if (++tries > mostShrinkingTries) return smallest;
-        if (kindOf(verdict(smaller)) !== kindOf(failure)) continue;
-        smallest = smaller;
+        const found = await trying.verdict(entry, { value, type });
+        if (found === undefined || kindOf(found) !== kindOf(failure)) continue;
+        smallest = { value, failure: found };
         break;
       }
     }
@@ -95,13 +107,11 @@ export function refute(checked: CheckedProgram, name: string, seed: number): str
   for (let count = 1; count <= candidateCount; count++) {
     const limit = Math.ceil((size * count) / candidateCount);
     const type = interpreter.parameterType(property, () => drawUpTo(draw, limit));
-    const candidate = generator
-      ? interpreter.call(generator, [size, fromBigInt(draw())]).value
-      : randomValue(type, limit, draw);
-    const first = verdict(candidate);
+    const candidate = generator ? randomly(generator, size) : randomValue(type, limit, draw);
+    const first = await trying.verdict(entry, { value: candidate, type });
     if (first === undefined) continue;
-    const smallest = shrunk(candidate, type, first);
-    return `it fails for ${showValue(smallest, type, true)} (candidate ${count} with --seed=${seed})${verdict(smallest)}`;
+    const { value, failure } = await shrunk(candidate, type, first);
+    return `it fails for ${showValue(value, type, true)} (candidate ${count} with --seed=${seed})${failure}${remark}`;
   }
   return undefined;
 }

@@ -172,3 +172,6 @@ function wordsOf(element: PrimitiveType, stored: ArrayLike<number | bigint>): st
   for (let at = 0; at < stored.length; at++) words[at] = scalarText(element, primitiveOf(element, stored[at]));
   return words;
 }
+
+/** The type without its sizes, as servers and manifests name it. */
+export const typeName = ({ element, shape }: ValueType): string => "[]".repeat(shape.length) + element;

@@ -1,0 +1,48 @@
+/** A running server for the scripts of one program. */
+import { join } from "node:path";
+import { namesUsedBy, type Script } from "../../script/parse.ts";
+import { isError, ProgramError } from "../../syntax/diagnostics.ts";
+import { withScratchFolder } from "../c-compiler.ts";
+import { possibleEntryPoints } from "../entry-points.ts";
+import { Server, type ServerOptions } from "../server.ts";
+import { checkFile, type Overlay } from "../sources.ts";
+import { buildServer, type RunnerOptions, serverCommand } from "../test-server.ts";
+
+export interface SessionOptions extends RunnerOptions, ServerOptions {
+  /** Runs the server that an earlier build has left beside the program. */
+  readonly skipsCompilation?: boolean;
+  readonly unsaved?: Overlay;
+  /** Functions to make entry points, beside those that the scripts name. */
+  readonly entryPoints?: readonly string[];
+}
+
+async function built(path: string, output: string, scripts: readonly Script[], options: SessionOptions) {
+  const checked = checkFile(path, options.unsaved);
+  if (checked.diagnostics.some(isError)) throw new ProgramError(checked.diagnostics.filter(isError));
+  const entryPoints = possibleEntryPoints(checked, [...scripts.flatMap(namesUsedBy), ...(options.entryPoints ?? [])]);
+  await buildServer(path, output, options, { checked, entryPoints });
+  return output;
+}
+
+/** A path that does not end in `.fut` is that of a server. `start` may be called again after a crash. */
+export function withServerFor<Result>(
+  path: string,
+  scripts: readonly Script[],
+  options: SessionOptions,
+  use: (start: () => Promise<Server>) => Promise<Result>,
+): Promise<Result> {
+  return withScratchFolder(async (scratch) => {
+    const isBuilt = options.skipsCompilation || !path.endsWith(".fut");
+    const executable = isBuilt
+      ? path.replace(/\.fut$/, "")
+      : await built(path, join(scratch, "server"), scripts, options);
+    let server: Server | undefined;
+    try {
+      return await use(async () =>
+        server?.isAlive ? server : (server = await Server.start(serverCommand(path, executable, options), options)),
+      );
+    } finally {
+      await server?.close();
+    }
+  });
+}
