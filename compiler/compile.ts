@@ -1,6 +1,7 @@
 /** From a checked program to generated code and its program map. */
 import type { CheckedProgram } from "./check.ts";
 import type { Program } from "./core/ir.ts";
+import { printProgram } from "./core/print.ts";
 import { generateImpCode } from "./imp/generate.ts";
 import { type Api, describeApi } from "./interface/api.ts";
 import { printTables, tunablesOfEntries } from "./interface/tables.ts";
@@ -20,6 +21,8 @@ export interface Compiled {
   /** OpenCL C or CUDA, to follow the text of `scalar.h` and `kernel.h`. Empty on the CPU back ends. */
   readonly deviceCode: string;
   readonly map: ProgramMap;
+  /** After the last pass, in a build that counts costs. */
+  readonly ir: string | undefined;
   /** Beyond the type checker's. */
   readonly warnings: readonly Diagnostic[];
   /** Of a library or a server, with the names of each entry point's tuning parameters. */
@@ -70,6 +73,7 @@ export function compileProgram(checked: CheckedProgram, backend: Backend, option
     hostCode: printHostCode(code, backend),
     deviceCode: printDeviceCode(code, backend),
     map: { entryPoints, kernels, sites, remarks: remarks.list(), tunables: tunables.items },
+    ir: options.countsCosts ? printProgram(program) : undefined,
     warnings: attributeWarnings(program),
   };
   if ((options.product ?? "executable") === "executable") return compiled;

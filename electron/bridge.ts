@@ -4,16 +4,8 @@ import type { Diagnostic } from "../compiler/syntax/diagnostics.ts";
 import type { Analysis } from "../profiles/analysis/shapes.ts";
 import type { Format } from "../profiles/exchange/formats.ts";
 import type { RunFilter } from "../profiles/history/search.ts";
-import type {
-  CodeDump,
-  Comparison,
-  OfferedInput,
-  Progress,
-  Run,
-  RunOutcome,
-  RunRequest,
-  RunSummary,
-} from "../profiles/run.ts";
+import type { CodeDump, OfferedInput, Progress, Run, RunOutcome, RunRequest, RunSummary } from "../profiles/run.ts";
+import type { CompareRequests } from "./compare-requests.ts";
 import type { StoredRequests } from "./stored-requests.ts";
 import type { TimelineRequests } from "./timeline-requests.ts";
 
@@ -62,7 +54,7 @@ export interface RunDetails {
 }
 
 /** A request that shows a dialog gives `undefined` or `false` if the user backs out. */
-export interface Requests extends TimelineRequests, StoredRequests {
+export interface Requests extends CompareRequests, TimelineRequests, StoredRequests {
   restore(): Session;
   /** Gives `undefined` if there is no such file. */
   open(path: string): OpenFile | undefined;
@@ -91,11 +83,10 @@ export interface Requests extends TimelineRequests, StoredRequests {
   code(dump: CodeDump): string;
   /** The runs of printable characters in a binary, one to a line. */
   strings(dump: CodeDump): string;
-  compare(before: number, after: number): Comparison;
 }
 
 export type Panel =
-  "kernels" | "advice" | "timeline" | "memory" | "compare" | "history" | "tune" | "output" | "problems";
+  "kernels" | "advice" | "timeline" | "memory" | "compare" | "matrix" | "history" | "tune" | "output" | "problems";
 
 export type CatalogueCommand =
   "edit-run" | "pin-run" | "delete-run" | "import-runs" | "export-comparison" | `export-${Format}`;

@@ -65,6 +65,7 @@ export function installMenus(window: BrowserWindow): void {
     item("Time&line", "show-timeline", "CmdOrCtrl+Shift+T"),
     item("&Memory", "show-memory", "CmdOrCtrl+2"),
     item("&Compare", "show-compare", "CmdOrCtrl+3"),
+    item("Matri&x", "show-matrix", "CmdOrCtrl+Shift+X"),
     item("&History", "show-history", "CmdOrCtrl+Shift+H"),
     item("T&une", "show-tune"),
     item("&Output", "show-output", "CmdOrCtrl+4"),

@@ -5,6 +5,7 @@ import type { BrowserWindow } from "electron";
 import * as z from "zod";
 import { runRequestSchema } from "../profiles/request.ts";
 import type { Requests } from "./bridge.ts";
+import { compareHandlers, compareSchemas } from "./compare-requests.ts";
 import type { Engine } from "./engine/engine.ts";
 import { exampleCopy, firstExample } from "./examples.ts";
 import { fileDialogs } from "./file-dialogs.ts";
@@ -43,6 +44,7 @@ const dump = z.object({
 });
 
 const schemas: { readonly [Name in keyof Requests]: z.ZodType<Parameters<Requests[Name]>> } = {
+  ...compareSchemas,
   ...timelineSchemas,
   ...storedSchemas,
   restore: none,
@@ -65,7 +67,6 @@ const schemas: { readonly [Name in keyof Requests]: z.ZodType<Parameters<Request
   details: z.tuple([positive]),
   code: z.tuple([dump]),
   strings: z.tuple([dump]),
-  compare: z.tuple([positive, positive]),
 };
 
 const isRequest = (name: unknown): name is keyof Requests => typeof name === "string" && Object.hasOwn(schemas, name);
@@ -79,6 +80,7 @@ function handlersFor(window: BrowserWindow, services: Services): Handlers {
   const { workspace, engine, recorder, namedFiles } = services;
   return {
     ...fileDialogs(window, workspace),
+    ...compareHandlers(window, services),
     ...timelineHandlers(engine),
     ...storedHandlers(window, services),
     restore() {
@@ -108,7 +110,6 @@ function handlersFor(window: BrowserWindow, services: Services): Handlers {
     details: (...args) => engine.run("details", args),
     code: (...args) => engine.run("code", args),
     strings: (...args) => engine.run("strings", args),
-    compare: (...args) => engine.run("compare", args),
   };
 }
 

@@ -32,7 +32,7 @@ export interface Target {
 }
 
 /** Asking every driver for its devices is slow, so a request that names its back end is taken at its word. */
-export async function chooseTarget({ backend, device = "" }: RunRequest): Promise<Target> {
+export async function chooseTarget({ backend, device = "" }: Pick<RunRequest, "backend" | "device">): Promise<Target> {
   if (backend) return { backend, selector: isCpu(backend) ? "" : device };
   const devices = await rankedDevices();
   const wanted = device.toLowerCase();

@@ -289,24 +289,3 @@ export interface CodeDump {
   readonly bytes: number;
   readonly hash: string;
 }
-
-export interface Comparison {
-  readonly before: RunSummary;
-  readonly after: RunSummary;
-  /** The time before over the time after, so above 1 is faster. */
-  readonly speedup: number;
-  /** "same" when the difference is within the repetitions' noise. */
-  readonly verdict: "faster" | "slower" | "same";
-  /** What, other than the program's text, is not the same in both runs. */
-  readonly differences: readonly ("program" | "entry" | "backend" | "device" | "input" | "result")[];
-  /** Costliest first. */
-  readonly kernels: readonly KernelPair[];
-}
-
-/** A kernel in both runs, or in only one. */
-export interface KernelPair {
-  readonly before?: KernelStatistics;
-  readonly after?: KernelStatistics;
-  /** A match by source is a guess. Absent for a kernel that was added or removed. */
-  readonly matchedBy?: "identity" | "source";
-}

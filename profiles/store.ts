@@ -20,6 +20,8 @@ export interface Recording {
   readonly map: ProgramMap;
   /** As `EventPacker` writes them. */
   readonly events: Uint8Array;
+  /** After the last pass. Another build of the compiler could not print it again. */
+  readonly ir?: string;
 }
 
 interface PackedPart extends Part {

@@ -1,7 +1,5 @@
 /** How names, places and figures are written in the window. */
 import type { Backend } from "../compiler/program-map.ts";
-import { formatCount } from "../profiles/format.ts";
-import type { Comparison } from "../profiles/run.ts";
 
 export { formatCount, formatShare, plural } from "../profiles/format.ts";
 
@@ -22,15 +20,6 @@ export function relativeTo(program: string, message: string): string {
   const folder = program.slice(0, -fileName(program).length);
   return folder.length > 1 ? message.replaceAll(folder, "") : message;
 }
-
-/** How many times greater one figure is than the other, given their ratio either way round. */
-export function formatFactor(ratio: number): string {
-  const factor = Math.max(ratio, 1 / ratio);
-  return `${factor >= 100 ? formatCount(Math.round(factor)) : factor.toPrecision(3)}×`;
-}
-
-export const formatVerdict = ({ verdict, speedup }: Comparison): string =>
-  verdict === "same" ? "same within noise" : `${formatFactor(speedup)} ${verdict}`;
 
 const timeOfDay = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 const dayOfYear = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });

@@ -40,7 +40,22 @@ const condaTools = {
   KENAZ_TEST_POCL7: ["pocl-7.1", "pocl-cpu=7.1"],
 };
 
+/** Two releases of the reference compiler, from Debian. Tests that need them are skipped where they cannot be had. */
+function installFuthark(): void {
+  const install = (folder: string) => {
+    if (process.getuid?.() === 0) run("apt-get", ["update", "-qq"]);
+    run(join(root, "scripts/get-futhark"), [folder]);
+  };
+  try {
+    process.env.KENAZ_TEST_FUTHARK ??= join(installedTool("futhark", install), "bin");
+  } catch (error) {
+    if (!(error instanceof SetUpError)) throw error;
+    console.error(`${error.message}. Without KENAZ_TEST_FUTHARK, tests that need Futhark's releases are skipped.`);
+  }
+}
+
 function installTestTools(): void {
+  installFuthark();
   for (const [variable, [name, ...packages]] of Object.entries(condaTools)) {
     if (isOnPath("micromamba"))
       process.env[variable] ??= installedTool(name, (folder) => installCondaPackages(folder, packages));

@@ -36,7 +36,9 @@ export async function compare(first: string, second: string, options: CompareOpt
   const { comparison, diff } = await withStore((store) => {
     const [before, after] = [findRun(store, first), findRun(store, second)];
     const comparison = compareRuns(before, after, store);
-    const diff = options.diff && diffRuns(before, after, store, options.diff, matchesNamed(comparison, options.kernel));
+    const diff =
+      options.diff &&
+      diffRuns(before, after, store, { subject: options.diff, kernels: matchesNamed(comparison, options.kernel) });
     return { comparison, diff };
   });
   if (diff && "absence" in diff) throw new RunError("input", diff.absence);

@@ -14,11 +14,9 @@ const figureColumns: readonly Column<Figure>[] = [
   { title: "Change", isFigure: true, cell: words.formatChange },
 ];
 
-const named = ([first = "–", ...rest]: readonly string[]) => (rest.length > 0 ? `${first} +${rest.length}` : first);
-
 const kernelColumns: readonly Column<KernelMatch>[] = [
-  { title: "Kernel before", cell: ({ before }) => named(before) },
-  { title: "Kernel after", cell: ({ after }) => named(after) },
+  { title: "Kernel before", cell: ({ before }) => words.listKernels(before) },
+  { title: "Kernel after", cell: ({ after }) => words.listKernels(after) },
   { title: "Launches", isFigure: true, cell: words.formatLaunches },
   {
     title: "Before",

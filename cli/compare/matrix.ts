@@ -72,7 +72,14 @@ export const matrix = (paths: readonly string[], options: MatrixOptions) =>
     if (!options.show) await withControl((control) => runMatrix(id, { store, ...control }));
 
     const read = readMatrix(store, id);
-    const kernels = options.kernels && read.cells.map((cells) => kernelsAcross(store, cells));
+    const kernels =
+      options.kernels &&
+      read.cells.map((cells) =>
+        kernelsAcross(
+          store,
+          cells.map(({ run }) => run?.id),
+        ),
+      );
     const report = { ...read, scalings: scalingsOf(store, read), kernels };
     if (options.json) printJson(report);
     else console.log(matrixText(report, pageFor(options)));

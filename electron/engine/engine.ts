@@ -12,7 +12,9 @@ const threadOf: Readonly<Record<keyof Jobs, ThreadName>> = {
   details: "reader",
   code: "reader",
   strings: "reader",
-  compare: "reader",
+  ...{ compare: "reader", diff: "reader", matrices: "reader", matrix: "reader", matrixKernels: "reader" },
+  ...{ toolchains: "reader", addToolchain: "reader", removeToolchain: "reader" },
+  ...{ planMatrix: "recorder", runMatrix: "recorder" },
   ...{ timelineOutline: "reader", timelineView: "reader", timelineStatistics: "reader", timelineSlice: "reader" },
   ...{ findSlice: "reader", memoryChart: "reader", allocations: "reader" },
   ...{ history: "reader", relabel: "reader", deleteRuns: "reader", restoreRuns: "reader" },
@@ -42,6 +44,14 @@ export class Engine {
         else resolve(report.reply.value as Awaited<ReturnType<Jobs[Name]>>);
       });
     });
+  }
+
+  /** Handlers for the requests that are jobs of the same name. */
+  forward<Name extends keyof Jobs>(...names: Name[]) {
+    const handlers = names.map((name) => [name, (...args: Parameters<Jobs[Name]>) => this.run(name, args)]);
+    return Object.fromEntries(handlers) as {
+      [Each in Name]: (...args: Parameters<Jobs[Each]>) => Promise<Awaited<ReturnType<Jobs[Each]>>>;
+    };
   }
 
   #send(order: Order): void {

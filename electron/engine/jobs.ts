@@ -2,7 +2,6 @@
 import { listDevices } from "../../compiler/driver/devices.ts";
 import { checkFile } from "../../compiler/driver/sources.ts";
 import { analyse } from "../../profiles/analysis/analyse.ts";
-import { compareRuns } from "../../profiles/comparison.ts";
 import { rankDevices } from "../../profiles/devices.ts";
 import { RunError } from "../../profiles/failure.ts";
 import { offeredInputs } from "../../profiles/inputs.ts";
@@ -10,6 +9,7 @@ import { recordRun } from "../../profiles/record.ts";
 import type { CodeDump, Progress, Run, RunOutcome, RunRequest } from "../../profiles/run.ts";
 import { openStore, type Store } from "../../profiles/store.ts";
 import type { CheckResult, DeviceChoice, RunDetails, RunFilter } from "../bridge.ts";
+import { compareJobs } from "./compare-jobs.ts";
 import { storedJobs } from "./stored-jobs.ts";
 import { timelineJobs } from "./timeline-jobs.ts";
 
@@ -31,6 +31,7 @@ function storedRun(id: number): Run {
 }
 
 export const jobs = (control: JobControl) => ({
+  ...compareJobs(store, control),
   ...timelineJobs(store),
   ...storedJobs(store, control),
   check: (path: string, texts: Readonly<Record<string, string>>): CheckResult => {
@@ -67,7 +68,6 @@ export const jobs = (control: JobControl) => ({
   },
   code: (dump: CodeDump) => store().code(dump),
   strings: ({ hash }: CodeDump) => store().text(hash).match(printableRun)?.join("\n") ?? "",
-  compare: (before: number, after: number) => compareRuns(storedRun(before), storedRun(after)),
 });
 
 export type Jobs = ReturnType<typeof jobs>;

@@ -1,48 +1,50 @@
 /** The texts of two runs to show side by side: their sources, or the code that was made of them. */
 import { basename } from "node:path";
-import type { CodeDump, Run } from "../run.ts";
+import { isCpu } from "../../compiler/program-map.ts";
+import type { Run } from "../run.ts";
+import type { Store } from "../store.ts";
 import type { Texts } from "./comparison.ts";
 import { normalisePair } from "./normalise.ts";
 import type { DiffOutcome, DiffSubject, KernelMatch, TextPair } from "./shapes.ts";
+import { listKernels } from "./words.ts";
 
+type DiffStore = Pick<Store, "text" | "part">;
 type Kernels = Pick<KernelMatch, "before" | "after">;
 
-const generated: Readonly<Record<Exclude<DiffSubject, "source">, { name: string; is: (dump: CodeDump) => boolean }>> = {
-  ir: { name: "IR", is: ({ kind }) => (kind as string) === "ir" },
-  kernel: { name: "kernel source", is: ({ kind }) => kind === "device" },
-  ptx: { name: "PTX", is: ({ language }) => language === "ptx" },
-};
+export interface DiffRequest {
+  readonly subject: DiffSubject;
+  /** Kernel source and PTX give a pair for each. */
+  readonly kernels: readonly Kernels[];
+}
 
-/** Kernel source and PTX give a pair for each of `matches`. */
-export function diffRuns(
-  before: Run,
-  after: Run,
-  texts: Texts,
-  subject: DiffSubject,
-  matches: readonly Kernels[],
-): DiffOutcome {
-  if (subject === "source") return { pairs: sourcePairs(before, after, texts) };
-  const { name, is } = generated[subject];
-  // On a processor, kernels are part of the host's code.
-  const dumpOf = ({ code }: Run) => code.find(is) ?? code.find(({ kind }) => subject === "kernel" && kind === "host");
-  const dumps = [dumpOf(before), dumpOf(after)];
-  if (!dumps[0] || !dumps[1]) {
-    const lacking = dumps[0] ? `Run #${after.id} has no` : dumps[1] ? `Run #${before.id} has no` : "Neither run has";
-    return { absence: `${lacking} ${name}.` };
+const titles = { ir: "IR", kernel: "kernel source", ptx: "PTX" };
+
+/** On a processor, kernels are part of the host's code, which is then compared whole as the IR is. */
+function codeOf(run: Run, store: DiffStore, subject: keyof typeof titles): { code?: string; isWhole: boolean } {
+  if (subject === "ir") return { code: store.part(run.id, "ir"), isWhole: true };
+  const wanted = subject === "ptx" ? "ptx" : isCpu(run.backend) ? "host" : "device";
+  const dump = run.code.find(({ kind }) => kind === wanted);
+  return { code: dump && store.text(dump.hash), isWhole: wanted === "host" };
+}
+
+export function diffRuns(before: Run, after: Run, store: DiffStore, { subject, kernels }: DiffRequest): DiffOutcome {
+  if (subject === "source") return { pairs: sourcePairs(before, after, store) };
+  const [old, recent] = [codeOf(before, store, subject), codeOf(after, store, subject)];
+  if (!old.code || !recent.code) {
+    const lacking = old.code ? `Run #${after.id} has no` : recent.code ? `Run #${before.id} has no` : "Neither run has";
+    return { absence: `${lacking} ${titles[subject]}.` };
   }
-  const [old, recent] = [texts.text(dumps[0].hash), texts.text(dumps[1].hash)];
-  const pairOf = (title: string, kernels: Kernels, cut: (code: string, names: readonly string[]) => string) => {
-    const [was, is] = normalisePair(
-      { code: cut(old, kernels.before), kernels: kernels.before },
-      { code: cut(recent, kernels.after), kernels: kernels.after },
-    );
+  const isWhole = old.isWhole || recent.isWhole;
+  const pieceOf = (run: Run, code = "", names: readonly string[]) => {
+    const symbols = names.map((name) => run.kernels.find((it) => it.name === name)?.resources?.symbol ?? name);
+    return { code: isWhole ? code : definitionsOf(code, symbols), kernels: symbols };
+  };
+  const pairOf = (title: string, names: Kernels): TextPair => {
+    const [was, is] = normalisePair(pieceOf(before, old.code, names.before), pieceOf(after, recent.code, names.after));
     return { title, before: was, after: is };
   };
-  if (subject === "ir" || dumps.some((dump) => dump?.kind === "host")) {
-    return { pairs: [pairOf(subject === "ir" ? name : "Host C", { before: [], after: [] }, (code) => code)] };
-  }
-  const listed = (names: readonly string[]) => names.join(" + ") || "nothing";
-  return { pairs: matches.map((it) => pairOf(`${listed(it.before)} → ${listed(it.after)}`, it, definitionsOf)) };
+  if (isWhole) return { pairs: [pairOf(subject === "ir" ? "IR" : "Generated code", { before: [], after: [] })] };
+  return { pairs: kernels.map((names) => pairOf(`${listKernels(names.before)} → ${listKernels(names.after)}`, names)) };
 }
 
 /** The main files are a pair whatever their names, and the others are paired by name. */

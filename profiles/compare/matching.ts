@@ -1,7 +1,7 @@
 /** Gathers the kernels of two runs into groups that compute the same thing, by rules from the surest to the loosest. */
 import type { SourceText } from "../../compiler/driver/sources.ts";
 import type { KernelStatistics } from "../run.ts";
-import { alignSources, likeness, type Expression, type Locator } from "./source-alignment.ts";
+import { alignSources, leastLikeness, likeness, type Expression, type Locator } from "./source-alignment.ts";
 
 export interface Side {
   /** Costliest first. */
@@ -35,6 +35,7 @@ const leastOverlap = 0.2;
 
 export function matchKernels(before: Side, after: Side): KernelGroup[] {
   const items = itemsOf(before, after);
+  const isSameText = before.files.every(({ text }, at) => text === after.files.at(at)?.text);
   const open = () => items.filter(({ group }) => !group);
   const wholeWork = ({ work }: Item) => work.toSorted().join(" ");
   const role = ({ kernel }: Item) => `${kernel.kind} ${kernel.launches}`;
@@ -44,7 +45,8 @@ export function matchKernels(before: Side, after: Side): KernelGroup[] {
   pair(open(), (it) => `${wholeWork(it)} ${it.kernel.name} ${it.kernel.strategy}`, false);
   pair(placed(), (it) => `${wholeWork(it)} ${it.kernel.kind} ${it.kernel.strategy}`, false);
   connect(placed(), ({ work }) => work, false);
-  for (const alike of Map.groupBy(placed(), role).values()) connectOverlapping(alike, 0, false);
+  for (const alike of Map.groupBy(placed(), role).values())
+    connectOverlapping(alike, isSameText ? 0 : leastLikeness, false);
   joinRelatives(items);
 
   connectOverlapping(placed(), leastOverlap, true);
@@ -56,6 +58,7 @@ export function matchKernels(before: Side, after: Side): KernelGroup[] {
   connect(unknown(), (it) => [role(it)], true);
   pair(unknown(), ({ kernel }) => kernel.kind, true);
   joinRelatives(items);
+  if (isSameText && items.some(({ kernel }) => kernel.identity === kernel.name)) joinUnexplained(items);
 
   const groups = new Set(items.map((item) => item.group ?? { items: [item], isGuess: false }));
   return [...groups].map(({ items, isGuess }) => {
@@ -138,5 +141,23 @@ function joinRelatives(items: readonly Item[]): void {
   for (const item of items.filter(({ group }) => !group)) {
     item.group = item.work.map((part) => doers.get(part)).find(Boolean);
     item.group?.items.push(item);
+  }
+}
+
+/**
+ * The reference compiler gives only one place for a fused kernel. The same program cannot have lost work, so what has
+ * no counterpart went into a kernel that is launched as often: most likely the one with the most time unaccounted for.
+ */
+function joinUnexplained(items: readonly Item[]): void {
+  const groups = [...new Set(items.flatMap(({ group }) => group ?? []))];
+  for (const item of items.filter(({ group, work, kernel }) => !group && work.length > 0 && kernel.kind !== "copy")) {
+    const excessUs = (group: Group) =>
+      group.items.reduce((sum, { side, kernel }) => sum + (side === item.side ? -1 : 1) * kernel.totalUs, 0);
+    const isLaunchedAlike = ({ side, kernel }: Item) => side !== item.side && kernel.launches === item.kernel.launches;
+    item.group = groups
+      .filter((group) => group.items.some(isLaunchedAlike))
+      .sort((a, b) => excessUs(b) - excessUs(a))[0];
+    item.group?.items.push(item);
+    if (item.group) item.group.isGuess = true;
   }
 }

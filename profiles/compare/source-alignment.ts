@@ -28,7 +28,7 @@ export type Locator = (range: SourceRange) => Expression;
 const mostEdits = 2000;
 
 /** How much of an edited expression must be left for it to be the same one. */
-const leastLikeness = 0.5;
+export const leastLikeness = 0.5;
 
 const keyOf = ({ file, line, column, endLine, endColumn }: SourceRange) =>
   [file, line, column, endLine, endColumn].join();

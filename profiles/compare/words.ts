@@ -40,6 +40,10 @@ export function describeMatch({ change, before, after, isGuess }: KernelMatch): 
   return [change !== "kept" && change + counts, isGuess && "a guess"].filter(Boolean).join(", ");
 }
 
+/** The costliest, and how many more there are. */
+export const listKernels = ([first = "–", ...rest]: readonly string[]): string =>
+  rest.length > 0 ? `${first} +${rest.length}` : first;
+
 export const formatLaunches = ({ launches }: KernelMatch): string =>
   [...new Set(launches.filter((count) => count > 0))].map(formatCount).join(" → ");
 

@@ -3,13 +3,13 @@ import { basename } from "node:path";
 import { alignKernels, type KernelRow } from "../compare/alignment.ts";
 import type { Run } from "../run.ts";
 import type { Store } from "../store.ts";
-import type { Matrix, MatrixCell, Scaling } from "./shapes.ts";
+import type { Matrix, Scaling } from "./shapes.ts";
 
-const runOf = (store: Store, { run }: MatrixCell) => run && store.get(run.id);
+const runOf = (store: Store, id: number | undefined) => (id === undefined ? undefined : store.get(id));
 
 /** A column with no run has no kernels. */
-export function kernelsAcross(store: Store, cells: readonly MatrixCell[]): KernelRow[] {
-  const runs = cells.map((cell) => runOf(store, cell) ?? { kernels: [], sources: [] });
+export function kernelsAcross(store: Store, ids: readonly (number | undefined)[]): KernelRow[] {
+  const runs = ids.map((id) => runOf(store, id) ?? { kernels: [], sources: [] });
   return alignKernels(runs, store);
 }
 
@@ -23,7 +23,7 @@ export function scalingsOf(store: Store, { rows, columns, cells }: Matrix): Scal
     columns.map((_, column) => {
       const { path, sweep } = rows[positions[0]];
       const sizes = positions.map((row) => rows[row].sweep!.size);
-      const runs = positions.map((row) => runOf(store, cells[row][column]));
+      const runs = positions.map((row) => runOf(store, cells[row][column].run?.id));
       const line = (name: string, timeOf: (run: Run) => number | undefined) => {
         const timesUs = runs.map((run) => (run && timeOf(run)) ?? null);
         return { name, timesUs, exponent: exponentOf(sizes, timesUs) };

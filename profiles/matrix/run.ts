@@ -90,9 +90,7 @@ export async function runMatrix(id: number, options: RecordOptions): Promise<voi
     for (const trial of trials) {
       if (typeof trial === "string") recordings.push(trial);
       else
-        recordings.push(
-          trial.recording.run.failure?.message ?? (await withCeilings(trial.recording, { store, ...controlOf(row) })),
-        );
+        recordings.push(trial.recording.run.failure?.message ?? (await withCeilings(trial.recording, controlOf(row))));
     }
     return recordings;
   }

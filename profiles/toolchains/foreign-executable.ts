@@ -34,6 +34,8 @@ export interface ForeignBuild {
   readonly env: Readonly<Record<string, string>>;
 }
 
+const unknownNeeds = { registers: 0, staticSharedBytes: 0, privateBytes: 0 };
+
 /** With the warm-up that `-r` adds. */
 const tracedCalls = 3;
 
@@ -117,17 +119,22 @@ export async function foreignExecutable(
           buildUs: program.buildUs,
         },
       };
-      const describe = (name: string) =>
-        describeKernel(name, reported?.provenances.get(kernelKey(name)), scratch, subject.sources);
+      const describe = (symbol: string) => {
+        const { name = symbol, provenance } = reported?.kernels.get(kernelKey(symbol)) ?? {};
+        return describeKernel(name, provenance, scratch, subject.sources);
+      };
       const map = traced && { ...traced.map, kernels: traced.map.kernels.map(({ name }) => describe(name)) };
       const collector = new Collector({ map });
       if (traced) {
         const { kernels, deviceDescription, trace } = traced.run;
         collector.add({
           ...lastCall(unpackEvents(traced.events), tracedCalls),
-          resources: kernels.flatMap(({ resources, position }) =>
-            resources ? { ...resources, kernel: position } : [],
-          ),
+          resources: kernels.map(({ name, position, resources }) => ({
+            ...unknownNeeds,
+            symbol: name,
+            ...resources,
+            kernel: position,
+          })),
           devices: deviceDescription ? [deviceDescription] : [],
           names: trace.queues.map(({ queue, name, isThread }) => ({
             of: isThread ? "thread" : "queue",

@@ -2,16 +2,14 @@
 import { EventKind, measurements } from "../../native/events.ts";
 import { eventTable, type EventRow, type EventTable } from "../event-table.ts";
 
-const deviceWork: readonly number[] = [
-  ...[EventKind.launch, EventKind.fill],
-  ...[EventKind.copyToDevice, EventKind.copyToHost, EventKind.copyOnDevice],
-];
+/** Copies to the device are no guide: they bring the arguments, and the first call also tests new memory with them. */
+const deviceWork: readonly number[] = [EventKind.launch, EventKind.fill, EventKind.copyToHost, EventKind.copyOnDevice];
 
 /** The most operations that a process may spend on setting up. */
 const mostSetUp = 3000;
 
 /**
- * The process set up, and then made `calls` calls that each sent the arguments and did the same work. So a call is the
+ * The process set up, and then made `calls` calls that each did the same work. So a call is the
  * longest run of operations that the trace ends with that many times. If the calls differed, it is an equal share.
  */
 function callLength(operations: readonly string[], calls: number): number {
@@ -38,9 +36,8 @@ export function lastCall(events: EventTable, calls: number): EventTable {
     calls,
   );
   const call = work.slice(work.length - length);
-  const first = call.find((row) => !is(EventKind.copyToDevice)(row));
 
-  const from = first === undefined ? Infinity : start[first];
+  const from = call.length > 0 ? start[call[0]] : Infinity;
   const workEnd = call.reduce((latest, row) => Math.max(latest, end[row]), 0);
   const lastWait = rows.find((row) => is(EventKind.wait)(row) && end[row] >= workEnd);
   const to = lastWait === undefined ? workEnd : end[lastWait];

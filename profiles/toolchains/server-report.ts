@@ -5,8 +5,8 @@ import type { EntryPoint } from "../../compiler/program-map.ts";
 import { kernelKey } from "./futhark-report.ts";
 
 export interface Report {
-  /** By `kernelKey`. Empty before Futhark 0.25.32. */
-  readonly provenances: ReadonlyMap<string, string>;
+  /** By `kernelKey`. */
+  readonly kernels: ReadonlyMap<string, Printed["events"][number]>;
   /** On the device, if there is one. */
   readonly peakBytes: number;
   /** Whether the call gave the device nothing to do. */
@@ -35,7 +35,7 @@ export function readReport(output: string): Report | undefined {
   if (!json) return undefined;
   const { memory, events } = JSON.parse(json) as Printed;
   return {
-    provenances: new Map(events.flatMap(({ name, provenance }) => (provenance ? [[kernelKey(name), provenance]] : []))),
+    kernels: new Map(events.map((event) => [kernelKey(event.name), event])),
     peakBytes: memory["space 'device'"] ?? Math.max(0, ...Object.values(memory)),
     isIdle: events.length === 0,
   };

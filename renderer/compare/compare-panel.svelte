@@ -1,41 +1,53 @@
+<!-- The run on show beside another: the verdict, the main figures, and then kernels or code. -->
 <script lang="ts">
-  import { formatBytes, formatDuration } from "../../profiles/format.ts";
-  import type { Comparison, RunSummary } from "../../profiles/run.ts";
-  import { backendNames, fileName, formatVerdict } from "../labels.ts";
+  import ArrowLeftRight from "@lucide/svelte/icons/arrow-left-right";
+  import { describeCompiler, formatInterval, formatVerdict } from "../../profiles/compare/words.ts";
+  import { formatDuration } from "../../profiles/format.ts";
+  import type { RunSummary } from "../../profiles/run.ts";
+  import Cautions from "../kernels/cautions.svelte";
+  import { backendNames, fileName } from "../labels.ts";
+  import { Preference } from "../state/preference.svelte.ts";
   import type { ShownRun } from "../state/runs.svelte.ts";
   import type { Workbench } from "../state/workbench.svelte.ts";
   import Empty from "../widgets/empty.svelte";
-  import KernelPairs from "./kernel-pairs.svelte";
+  import Segments from "../widgets/segments.svelte";
+  import CodeDiff from "./code-diff.svelte";
+  import Figures from "./figures.svelte";
+  import KernelMatches from "./kernel-matches.svelte";
+  import { linkMatches } from "./linking.ts";
 
   const { workbench, shown }: { workbench: Workbench; shown: ShownRun } = $props();
 
-  const differenceNames: Record<Comparison["differences"][number], string> = {
-    program: "program",
-    entry: "entry point",
-    backend: "back end",
-    device: "device",
-    input: "input",
-    result: "result",
-  };
-  const conjunction = new Intl.ListFormat("en-GB");
+  const subjects = { Source: "source", IR: "ir", "Kernel code": "kernel", PTX: "ptx" } as const;
+  const views = ["Waterfall", "Times", "Source", "IR", "Kernel code", "PTX"] as const;
+  const view = new Preference<(typeof views)[number]>("comparison view", "Waterfall");
 
   const runs = $derived(workbench.runs);
   const comparison = $derived(runs.comparison);
+  const link = $derived(linkMatches(workbench, shown));
   /** The two on show may be older than any that is listed. */
   const choices = $derived.by(() => {
     const pair = comparison ? [comparison.after, comparison.before] : [shown.run];
-    return [...new Map([...runs.list, ...pair].map((run) => [run.id, run])).values()];
+    const finished = runs.list.filter(({ status }) => status === "finished");
+    return [...new Map([...finished, ...pair].map((run) => [run.id, run])).values()];
   });
 
-  const nameOf = ({ id, path, backend, medianUs }: RunSummary) =>
-    `#${id} ${fileName(path)} · ${backendNames[backend]} · ${formatDuration(medianUs)}`;
+  const nameOf = ({ id, name, path, toolchain, backend, medianUs }: RunSummary) =>
+    [
+      `#${id} ${name ?? fileName(path)}`,
+      toolchain !== "kenaz" && toolchain,
+      backendNames[backend],
+      formatDuration(medianUs),
+    ]
+      .filter(Boolean)
+      .join(" · ");
 </script>
 
-{#snippet picker(label: string, chosen: number | undefined, choose: (id: number) => void)}
-  <label class="field">
+{#snippet picker(label: string, chosen: RunSummary | undefined, choose: (id: number) => void)}
+  <label class="field" title={chosen && [describeCompiler(chosen), chosen.device, chosen.inputLabel].join("\n")}>
     <span><i class={{ pale: label === "Before" }}></i>{label}</span>
-    <select value={chosen ?? 0} onchange={({ currentTarget }) => choose(Number(currentTarget.value))}>
-      {#if chosen === undefined}<option value={0} disabled>Choose a run</option>{/if}
+    <select value={chosen?.id ?? 0} onchange={({ currentTarget }) => choose(Number(currentTarget.value))}>
+      {#if !chosen}<option value={0} disabled>Choose a run</option>{/if}
       {#each choices as run (run.id)}<option value={run.id}>{nameOf(run)}</option>{/each}
     </select>
   </label>
@@ -43,44 +55,83 @@
 
 <div class="compare">
   <div class="summary">
-    {@render picker("Before", comparison?.before.id, (id) => runs.show(shown.run.id, id))}
-    {@render picker("After", shown.run.id, (id) => workbench.openRun(id, comparison?.before.id))}
+    {@render picker("Before", comparison?.before, (id) => runs.show(shown.run.id, id))}
+    <button
+      class="swap"
+      aria-label="Swap the runs"
+      title="Swap the runs"
+      disabled={!comparison}
+      onclick={() => comparison && workbench.openRun(comparison.before.id, shown.run.id)}
+    >
+      <ArrowLeftRight size={13} />
+    </button>
+    {@render picker("After", shown.run, (id) => workbench.openRun(id, comparison?.before.id))}
     {#if comparison}
-      {const { before, after, verdict, differences } = $derived(comparison)}
-      <strong class={verdict} data-testid="verdict">{formatVerdict(comparison)}</strong>
-      <span class="dim">peak memory {formatBytes(before.peakBytes)} → {formatBytes(after.peakBytes)}</span>
-      {#if differences.length > 0}
-        <span class="caution">Not the same {conjunction.format(differences.map((it) => differenceNames[it]))}</span>
-      {/if}
+      <strong class={comparison.verdict} data-testid="verdict">{formatVerdict(comparison)}</strong>
+      <span class="interval dim" title="The confidence interval, from the variation between each run's processes">
+        {formatInterval(comparison)}
+      </span>
+      <Segments label="What to compare" items={views} selected={view.value} onselect={(it) => (view.value = it)} />
     {/if}
   </div>
-  {#if !comparison}
+  {#if shown.run.failure}
+    <Empty title="This run did not finish">It has no time to compare. Choose another under After.</Empty>
+  {:else if !comparison}
     <Empty title="No earlier run of this entry point">
-      Change the program and run it again to see what got faster, or choose any stored run under Before.
+      Change the program or the compiler and run again to see what got faster, or choose any stored run under Before.
     </Empty>
-  {:else if comparison.kernels.length === 0}
-    <Empty title="Neither run launched a kernel">Only their total times can be compared.</Empty>
   {:else}
-    <KernelPairs {workbench} {shown} {comparison} />
+    <Cautions cautions={comparison.cautions} />
+    {#if view.value === "Waterfall" || view.value === "Times"}
+      <Figures figures={comparison.figures} />
+      <div class="rest"><KernelMatches {comparison} {link} chart={view.value} /></div>
+    {:else}
+      <div class="rest"><CodeDiff {comparison} {link} subject={subjects[view.value]} /></div>
+    {/if}
   {/if}
 </div>
 
 <style>
   .compare {
-    display: grid;
-    grid-template: auto minmax(0, 1fr) / minmax(0, 1fr);
+    display: flex;
+    flex-direction: column;
     height: 100%;
   }
   .summary {
     display: flex;
-    flex-wrap: wrap;
+    flex: none;
     align-items: center;
-    gap: 4px 12px;
-    padding: 6px 12px;
-    border-bottom: 1px solid var(--line);
+    gap: 6px;
+    padding: 5px 12px;
+    border-bottom: 1px solid var(--line-soft);
+    white-space: nowrap;
+  }
+  .field {
+    min-width: 130px;
+  }
+  .rest {
+    flex: 1;
+    min-height: 0;
+  }
+  .swap {
+    display: flex;
+    padding: 4px;
+    border-radius: 5px;
+    color: var(--text-dim);
+  }
+  .swap:hover:enabled {
+    background: var(--hover);
   }
   strong {
+    margin-left: 6px;
+    font-size: 13px;
     font-weight: 600;
+  }
+  .interval {
+    flex: 1 100 auto;
+    overflow: hidden;
+    font-size: 11px;
+    text-overflow: ellipsis;
   }
   i {
     display: inline-block;
@@ -92,11 +143,5 @@
   }
   .pale {
     opacity: 0.4;
-  }
-  .caution {
-    padding: 1px 8px;
-    border-radius: 9px;
-    background: color-mix(in srgb, var(--warning) 13%, transparent);
-    color: var(--warning);
   }
 </style>

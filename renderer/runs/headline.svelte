@@ -1,8 +1,9 @@
 <!-- The time of the run on show, and how it compares. -->
 <script lang="ts">
   import { formatDuration } from "../../profiles/format.ts";
-  import type { Comparison } from "../../profiles/run.ts";
-  import { formatFactor, plural } from "../labels.ts";
+  import type { Comparison } from "../../profiles/compare/shapes.ts";
+  import { formatFactor } from "../../profiles/compare/words.ts";
+  import { plural } from "../labels.ts";
   import type { Workbench } from "../state/workbench.svelte.ts";
 
   const { workbench }: { workbench: Workbench } = $props();

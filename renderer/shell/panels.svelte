@@ -6,6 +6,7 @@
   import ComparePanel from "../compare/compare-panel.svelte";
   import HistoryPanel from "../history/history-panel.svelte";
   import KernelsPanel from "../kernels/kernels-panel.svelte";
+  import MatrixPanel from "../matrix/matrix-panel.svelte";
   import MemoryPanel from "../memory/memory-panel.svelte";
   import FailureView from "../output/failure-view.svelte";
   import OutputPanel from "../output/output-panel.svelte";
@@ -33,6 +34,7 @@
     "timeline",
     "memory",
     "compare",
+    "matrix",
     "history",
     "tune",
     "output",
@@ -66,6 +68,8 @@
   <div class="body" id="panel" role="tabpanel" aria-label={panel}>
     {#if panel === "problems"}
       <ProblemsPanel {workbench} />
+    {:else if panel === "matrix"}
+      <MatrixPanel {workbench} />
     {:else if panel === "tune"}
       <TunePanel {workbench} />
     {:else if panel === "output" && failure && failure.kind !== "cancelled"}

@@ -2,6 +2,7 @@
   import Play from "@lucide/svelte/icons/play";
   import Square from "@lucide/svelte/icons/square";
   import type { Stage } from "../../profiles/run.ts";
+  import ToolchainMenu from "../compare/toolchain-menu.svelte";
   import { backendNames } from "../labels.ts";
   import Headline from "../runs/headline.svelte";
   import { deviceKey } from "../state/program.svelte.ts";
@@ -57,6 +58,7 @@
       {/each}
     </select>
   </label>
+  <ToolchainMenu toolchains={workbench.toolchains} />
   <button
     class={["button", !runs.progress && "primary"]}
     disabled={!program && !runs.progress}
@@ -72,7 +74,8 @@
   <Headline {workbench} />
   <!-- It moves by steps: an animation would take processor time from the run that is being measured. -->
   {#if runs.progress}
-    <progress aria-label="Progress" max={stages.length + 1} value={stages.indexOf(runs.progress.stage) + 1}></progress>
+    {const { stage, share } = $derived(runs.progress)}
+    <progress aria-label="Progress" value={share ?? (stages.indexOf(stage) + 1) / (stages.length + 1)}></progress>
   {/if}
 </div>
 

@@ -1,6 +1,7 @@
 /** The stored runs, the one on show, and the one being recorded. */
 import type { RunDetails } from "../../electron/bridge.ts";
-import type { Comparison, Failure, Progress, RunRequest, RunSummary } from "../../profiles/run.ts";
+import type { Comparison } from "../../profiles/compare/shapes.ts";
+import type { Failure, Progress, RunRequest, RunSummary } from "../../profiles/run.ts";
 import { messageOf, request } from "../bridge.ts";
 import { KernelColours, type Colouring } from "./kernel-colours.ts";
 
@@ -81,16 +82,22 @@ export class Runs {
     if (latest && asked === this.#asked) await this.show(latest.id);
   }
 
+  record(prepare: () => Promise<RunRequest>): Promise<void> {
+    return this.occupy(prepare, async (runRequest) => {
+      const outcome = await request("record", runRequest);
+      if (outcome.run) await Promise.all([this.show(outcome.run.id), this.refresh()]);
+      else if (!outcome.ok) this.failure = outcome.failure;
+    });
+  }
+
   /** Stays busy from the first moment, while `prepare` still waits for the checker or the list of devices. */
-  async record(prepare: () => Promise<RunRequest>): Promise<void> {
+  async occupy<Plan>(prepare: () => Promise<Plan>, measure: (plan: Plan) => Promise<void>): Promise<void> {
     this.failure = undefined;
     this.progress = { stage: "compiling", message: "Compiling" };
     try {
       const cancelled = new Promise<undefined>((resolve) => (this.#stopWaiting = () => resolve(undefined)));
-      const runRequest = await Promise.race([prepare(), cancelled]);
-      const outcome = runRequest && (await request("record", runRequest));
-      if (outcome?.run) await Promise.all([this.show(outcome.run.id), this.refresh()]);
-      else this.failure = outcome?.ok ? undefined : outcome?.failure;
+      const plan = await Promise.race([prepare(), cancelled]);
+      if (plan !== undefined) await measure(plan);
     } finally {
       this.progress = undefined;
     }

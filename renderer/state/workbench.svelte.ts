@@ -6,6 +6,8 @@ import type { SourceRange } from "../../compiler/syntax/source.ts";
 import type { Command, DeviceChoice, Notification, Panel } from "../../electron/bridge.ts";
 import type { Failure, KernelStatistics, RunRequest } from "../../profiles/run.ts";
 import { listen, messageOf, request, RequestError } from "../bridge.ts";
+import { Toolchains } from "../compare/toolchains.svelte.ts";
+import { Matrices } from "../matrix/matrices.svelte.ts";
 import { locator, offsetOf } from "../editor/places.ts";
 import { moveCursor } from "../editor/code-view.ts";
 import { Catalogue } from "../runs/catalogue.svelte.ts";
@@ -31,6 +33,8 @@ export class Workbench {
   readonly documents = new Documents(() => this.program?.recheck());
   readonly runs = new Runs();
   readonly catalogue = new Catalogue(this);
+  readonly toolchains = new Toolchains();
+  readonly matrices = new Matrices(this.runs);
   readonly tuner = new Tuner(this);
   program: Program | undefined = $state.raw();
   /** Empty until they have been found. */
@@ -72,6 +76,7 @@ export class Workbench {
     await this.documents.restore();
     this.isStarted = true;
     void this.runs.refresh();
+    void this.toolchains.refresh();
     const finding = request("devices").then((devices) => (this.devices = devices));
     this.#findingDevices = Promise.allSettled([finding]);
     await finding;
@@ -87,7 +92,7 @@ export class Workbench {
     if (!program || runs.progress) return;
     await runs.record(async () => {
       await this.#findingDevices;
-      return { ...(await program.runRequest(this.device)), ...options };
+      return { ...(await program.runRequest(this.device)), toolchain: this.toolchains.chosen, ...options };
     });
     if (runs.failure && runs.failure.kind !== "cancelled") {
       this.#displacedPanel ??= this.panel;
@@ -169,6 +174,7 @@ export class Workbench {
       case "show-timeline":
       case "show-memory":
       case "show-compare":
+      case "show-matrix":
       case "show-history":
       case "show-tune":
       case "show-output":

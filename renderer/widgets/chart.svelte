@@ -12,8 +12,10 @@
     onpoint?: (position: number) => void;
     /** Hears the value of the horizontal axis where the chart was clicked. */
     onvalue?: (x: number) => void;
+    /** Hears which point or bar of which series was clicked. */
+    onseries?: (series: number, position: number) => void;
   }
-  const { label, option, onpoint, onselect, onvalue }: Props = $props();
+  const { label, option, onpoint, onselect, onseries, onvalue }: Props = $props();
 
   let chart: EChartsType | undefined = $state.raw();
   let width = $state(0);
@@ -26,6 +28,7 @@
     created.getZr().on("click", ({ offsetY }) => onselect?.(created.convertFromPixel({ yAxisIndex: 0 }, offsetY)));
     created.on("click", "series.scatter", ({ dataIndex }) => onpoint?.(dataIndex));
     created.getZr().on("click", ({ offsetX }) => onvalue?.(created.convertFromPixel({ xAxisIndex: 0 }, offsetX)));
+    created.on("click", "series", ({ seriesIndex = 0, dataIndex }) => onseries?.(seriesIndex, dataIndex));
     chart = created;
   }
 

@@ -66,7 +66,7 @@ function changes({ title, before, after }: TextPair): Content {
 export function comparisonReport(store: Store, before: Run, after: Run): string {
   const comparison = compareRuns(before, after, store);
   const { verdict, kernels } = comparison;
-  const sources = diffRuns(before, after, store, "source", kernels);
+  const sources = diffRuns(before, after, store, { subject: "source", kernels });
   const hasSources = "pairs" in sources && before.sources.length > 0 && after.sources.length > 0;
   const series = [
     { name: "Before", samplesUs: before.samplesUs },

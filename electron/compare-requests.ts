@@ -1,0 +1,76 @@
+/** What the Compare and Matrix views and the menu of compilers ask. */
+import type { BrowserWindow } from "electron";
+import * as z from "zod";
+import { backends } from "../compiler/program-map.ts";
+import { diffSubjects } from "../profiles/compare/shapes.ts";
+import { mostRepetitions } from "../profiles/limits.ts";
+import { inputSchema } from "../profiles/request.ts";
+import type { Progress } from "../profiles/run.ts";
+import type { CompareJobs } from "./engine/compare-jobs.ts";
+import type { Services } from "./requests.ts";
+import { notify } from "./window.ts";
+
+type Name = keyof CompareJobs;
+
+export type CompareRequests = {
+  readonly [Each in Name]: (...args: Parameters<CompareJobs[Each]>) => Awaited<ReturnType<CompareJobs[Each]>>;
+};
+
+const id = z.int().positive();
+const names = z.array(z.string());
+
+const matrixRequest = z.object({
+  programs: z.array(
+    z.object({
+      path: z.string().endsWith(".fut"),
+      entry: z.string().optional(),
+      inputs: z.union([z.array(inputSchema), z.literal("tests")]).optional(),
+    }),
+  ),
+  sizes: z.string().optional(),
+  toolchains: names.optional(),
+  targets: z.array(z.object({ backend: z.enum(backends).optional(), device: z.string().optional() })).optional(),
+  repetitions: z.int().min(1).max(mostRepetitions).optional(),
+});
+
+export const compareSchemas: { readonly [Each in Name]: z.ZodType<Parameters<CompareJobs[Each]>> } = {
+  compare: z.tuple([id, id]),
+  diff: z.tuple([
+    id,
+    id,
+    z.object({ subject: z.enum(diffSubjects), kernels: z.array(z.object({ before: names, after: names })) }),
+  ]),
+  toolchains: z.tuple([]),
+  addToolchain: z.tuple([z.string(), z.string()]),
+  removeToolchain: z.tuple([z.string()]),
+  planMatrix: z.tuple([matrixRequest]),
+  runMatrix: z.tuple([id]),
+  matrices: z.tuple([]),
+  matrix: z.tuple([id]),
+  matrixKernels: z.tuple([z.array(id.optional())]),
+};
+
+export function compareHandlers(window: BrowserWindow, { engine, recorder, workspace }: Services) {
+  const onProgress = (progress: Progress) => notify(window, { kind: "progress", progress });
+  return {
+    ...engine.forward(
+      "compare",
+      "diff",
+      "toolchains",
+      "addToolchain",
+      "removeToolchain",
+      "matrices",
+      "matrix",
+      "matrixKernels",
+    ),
+    planMatrix: (...[request]: Parameters<CompareJobs["planMatrix"]>) =>
+      engine.run("planMatrix", [{ ...request, unsaved: workspace.texts }]),
+    runMatrix: (id: number) =>
+      recorder.alone((signal) =>
+        // A thread that is stopped in the compiler fails, and has lost no more than the row that it was on.
+        engine.run("runMatrix", [id], { signal, onProgress }).catch((error: unknown) => {
+          if (!signal.aborted) throw error;
+        }),
+      ),
+  };
+}

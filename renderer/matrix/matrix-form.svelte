@@ -1,0 +1,103 @@
+<!-- What the next matrix is to hold. -->
+<script lang="ts">
+  import { backendNames } from "../labels.ts";
+  import { deviceKey } from "../state/program.svelte.ts";
+  import type { Workbench } from "../state/workbench.svelte.ts";
+  import TickList from "./tick-list.svelte";
+
+  const { workbench }: { workbench: Workbench } = $props();
+  const { matrices, toolchains, program, devices, device, documents, runs } = $derived(workbench);
+
+  /** Stands for whatever the toolbar's input is, since an offer's label says nothing of other programs. */
+  const toolbarInput = "";
+
+  const options = $derived({
+    programs: documents.files.map(({ path, title }) => ({ key: path, text: title })),
+    inputs: [
+      { key: toolbarInput, text: "As in the toolbar" },
+      ...(program?.entry?.inputs ?? []).map(({ label }) => ({ key: label, text: label })),
+    ],
+    toolchains: toolchains.list.map(({ name }) => ({ key: name, text: name })),
+    devices: devices.map((it) => ({ key: deviceKey(it), text: `${backendNames[it.backend]} · ${it.name}` })),
+  });
+  type Kind = keyof typeof options;
+
+  const fallbacks = $derived({
+    programs: program?.path,
+    inputs: toolbarInput,
+    toolchains: toolchains.chosen,
+    devices: device && deviceKey(device),
+  });
+
+  function tickedOf(kind: Kind): string[] {
+    const keys = options[kind].map(({ key }) => key);
+    const ticked = keys.filter((key) => matrices.ticked[kind].value.includes(key));
+    return ticked.length > 0 ? ticked : keys.filter((key) => key === fallbacks[kind]);
+  }
+
+  function start(event: SubmitEvent) {
+    event.preventDefault();
+    const inputs = tickedOf("inputs").flatMap(
+      (key) =>
+        (key === toolbarInput ? program?.input : program?.entry?.inputs.find(({ label }) => label === key)?.input) ??
+        [],
+    );
+    void matrices.start({
+      programs: tickedOf("programs").map((path) =>
+        path === program?.path ? { path, entry: program.entry?.name, inputs } : { path, inputs: "tests" },
+      ),
+      sizes: matrices.sizes.value,
+      toolchains: tickedOf("toolchains"),
+      targets: devices.flatMap((it) =>
+        tickedOf("devices").includes(deviceKey(it)) ? { backend: it.backend, device: it.id } : [],
+      ),
+    });
+  }
+</script>
+
+{#snippet list(label: string, kind: Kind)}
+  <TickList
+    {label}
+    options={options[kind]}
+    ticked={tickedOf(kind)}
+    onchange={(ticked) => (matrices.ticked[kind].value = ticked)}
+  >
+    {#if kind === "toolchains"}
+      <button class="link" onclick={() => (toolchains.isManaging = true)}>Add or remove…</button>
+    {:else if kind === "inputs"}
+      <p class="dim">Other programs take their test blocks' inputs.</p>
+    {/if}
+  </TickList>
+{/snippet}
+
+<div class="form">
+  {@render list("Programs", "programs")}
+  {@render list("Inputs", "inputs")}
+  {@render list("Compilers", "toolchains")}
+  {@render list("Devices", "devices")}
+  <form onsubmit={start}>
+    <label class="field" title="Sweeps n in a random input such as [n][3]f32, or else its largest dimension">
+      <span>Sizes</span>
+      <input bind:value={matrices.sizes.value} placeholder="1e3..1e6" size="12" spellcheck="false" />
+    </label>
+    <button class="button" disabled={!program || runs.progress !== undefined}>Run matrix</button>
+  </form>
+</div>
+
+<style>
+  .form,
+  form {
+    display: flex;
+    align-items: center;
+    gap: 6px;
+    min-width: 0;
+  }
+  form {
+    flex: none;
+  }
+  .link,
+  p {
+    margin: 4px 8px;
+    font-size: 11px;
+  }
+</style>
