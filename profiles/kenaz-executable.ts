@@ -74,7 +74,7 @@ export function kenazExecutable(program: Program, provenance: Provenance): Execu
         overheads: { ...overheads, compileUs, buildUs: subject.checkUs + program.buildUs },
       };
       const code = collectCode(target.backend, program.hostCode, program.deviceCode, exit.dumps);
-      return { ...recording, run, sources: subject.sources, code };
+      return { ...recording, run, sources: subject.sources, code, ir: program.ir };
     },
 
     async time(sitting) {

@@ -26,6 +26,8 @@ export interface BuildOptions extends CompileOptions {
 
 export interface Build {
   readonly map: ProgramMap;
+  /** After the last pass, in a build that counts costs. */
+  readonly ir?: string;
   readonly hostCode: string;
   /** The whole text that the device's compiler is given. Empty on the CPU back ends. */
   readonly deviceCode: string;
@@ -62,7 +64,7 @@ export async function buildExecutable(options: BuildOptions): Promise<Build> {
 
   const linkMs = performance.now() - compiledAt;
   const timings = { checkMs: checkedAt - started, compileMs: compiledAt - checkedAt, linkMs };
-  return { map, hostCode, deviceCode, sources, warnings, timings };
+  return { map, ir: compiled.ir, hostCode, deviceCode, sources, warnings, timings };
 }
 
 function checkOutput(output: string, sources: readonly SourceText[]): void {
