@@ -6,24 +6,9 @@ import type { Format } from "../profiles/exchange/formats.ts";
 import type { RunFilter } from "../profiles/history/search.ts";
 import type { CodeDump, OfferedInput, Progress, Run, RunOutcome, RunRequest, RunSummary } from "../profiles/run.ts";
 import type { CompareRequests } from "./compare-requests.ts";
+import type { EditingCommand, EditingNotification, EditingRequests } from "./editing/shapes.ts";
 import type { StoredRequests } from "./stored-requests.ts";
 import type { TimelineRequests } from "./timeline-requests.ts";
-
-/** Texts cross the bridge with `\n` line endings and no byte order mark. */
-export interface OpenFile {
-  readonly path: string;
-  readonly text: string;
-  /** What the file held when it was last read or saved. */
-  readonly saved: string;
-}
-
-export interface Session {
-  /** The files that were open last time, with their unsaved text. */
-  readonly files: readonly OpenFile[];
-  readonly active: string | undefined;
-  /** Those named on the command line, or an example if there is nothing else to show. */
-  readonly toOpen: readonly string[];
-}
 
 export interface OfferedEntry extends EntryPoint {
   readonly inputs: readonly OfferedInput[];
@@ -54,21 +39,7 @@ export interface RunDetails {
 }
 
 /** A request that shows a dialog gives `undefined` or `false` if the user backs out. */
-export interface Requests extends CompareRequests, TimelineRequests, StoredRequests {
-  restore(): Session;
-  /** Gives `undefined` if there is no such file. */
-  open(path: string): OpenFile | undefined;
-  chooseFile(): OpenFile | undefined;
-  createFile(): OpenFile | undefined;
-  activate(path: string): void;
-  edit(path: string, text: string): void;
-  save(path: string): OpenFile | undefined;
-  saveAs(path: string): OpenFile | undefined;
-  close(path: string): boolean;
-  /** Reads again the files that another program changed and that have no unsaved text. */
-  reload(): readonly OpenFile[];
-  /** The Futhark files in the same folder. */
-  neighbours(path: string): readonly string[];
+export interface Requests extends EditingRequests, CompareRequests, TimelineRequests, StoredRequests {
   chooseInputFile(): string | undefined;
 
   check(path: string): CheckResult;
@@ -86,29 +57,25 @@ export interface Requests extends CompareRequests, TimelineRequests, StoredReque
 }
 
 export type Panel =
-  "kernels" | "advice" | "timeline" | "memory" | "compare" | "matrix" | "history" | "tune" | "output" | "problems";
+  | "kernels"
+  | "advice"
+  | "timeline"
+  | "memory"
+  | "compare"
+  | "matrix"
+  | "history"
+  | "tune"
+  | "tests"
+  | "output"
+  | "problems";
 
 export type CatalogueCommand =
   "edit-run" | "pin-run" | "delete-run" | "import-runs" | "export-comparison" | `export-${Format}`;
 
-export type Command =
-  | "new-file"
-  | "open-file"
-  | "save"
-  | "save-as"
-  | "close-file"
-  | "next-file"
-  | "previous-file"
-  | "undo"
-  | "redo"
-  | "find"
-  | "focus-editor"
-  | "run"
-  | "cancel"
-  | CatalogueCommand
-  | `show-${Panel}`;
+export type Command = EditingCommand | "run" | "cancel" | CatalogueCommand | `show-${Panel}`;
 
 export type Notification =
+  | EditingNotification
   | { readonly kind: "command"; readonly command: Command }
   | { readonly kind: "open"; readonly path: string }
   | { readonly kind: "progress"; readonly progress: Progress };

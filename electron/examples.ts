@@ -1,7 +1,8 @@
 /** The examples. Users open copies in their own data folder, so that saving never touches the installed ones. */
-import { cpSync, readdirSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { app } from "electron";
+import type { Example } from "./editing/shapes.ts";
 
 const installed = join(__dirname, "../examples");
 
@@ -16,3 +17,14 @@ export function exampleCopy(name: string): string {
   cpSync(installed, copies, { recursive: true, force: false });
   return join(copies, name);
 }
+
+const excerptLines = 4;
+
+/** An example's first comment says what it is. */
+export const gallery = (): Example[] =>
+  exampleNames().map((name) => {
+    const text = readFileSync(join(installed, name), "utf8");
+    const summary = /^-- (.*?)(?:\.\s|\n-- ==)/s.exec(text)?.[1].replaceAll("\n--", "") ?? "";
+    const lines = text.slice(text.search(/^(?:def main|entry)\b/m)).split("\n");
+    return { name, summary, code: lines.slice(0, excerptLines).join("\n") };
+  });

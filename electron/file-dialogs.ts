@@ -1,8 +1,9 @@
 /** The file commands that may have to ask the user something. */
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { app, dialog, type BrowserWindow } from "electron";
-import type { OpenFile } from "./bridge.ts";
+import { app, dialog, shell, type BrowserWindow } from "electron";
+import type { ProjectFolder } from "./editing/folder.ts";
+import type { OpenFile } from "./editing/shapes.ts";
 import type { Workspace } from "./workspace.ts";
 
 const filters = [{ name: "Futhark programs", extensions: ["fut"] }];
@@ -13,8 +14,16 @@ function asProgramPath(path: string): string {
   return path;
 }
 
-export function fileDialogs(window: BrowserWindow, workspace: Workspace) {
-  const folder = () => (workspace.active === undefined ? app.getPath("home") : dirname(workspace.active));
+const folderOf = ({ active }: Workspace, root = app.getPath("home")) => (active === undefined ? root : dirname(active));
+
+export async function chooseInputFile(window: BrowserWindow, workspace: Workspace): Promise<string | undefined> {
+  const options = { title: "Choose a file of Futhark values", defaultPath: folderOf(workspace) };
+  const { canceled, filePaths } = await dialog.showOpenDialog(window, options);
+  return canceled ? undefined : filePaths[0];
+}
+
+export function fileDialogs(window: BrowserWindow, workspace: Workspace, project: ProjectFolder) {
+  const folder = () => folderOf(workspace, project.root);
 
   /** Gives the position of the chosen answer. The one after the last is Cancel. */
   async function ask(message: string, detail: string, answers: readonly string[]): Promise<number> {
@@ -53,8 +62,8 @@ export function fileDialogs(window: BrowserWindow, workspace: Workspace) {
       return target === undefined ? undefined : workspace.save(path, target);
     },
 
-    async createFile() {
-      const target = await chooseTarget("New File", join(folder(), "untitled.fut"));
+    async createFile(within = folder()) {
+      const target = await chooseTarget("New File", join(within, "untitled.fut"));
       return target === undefined ? undefined : workspace.create(target, newProgram);
     },
 
@@ -63,10 +72,27 @@ export function fileDialogs(window: BrowserWindow, workspace: Workspace) {
       return canceled ? undefined : workspace.open(asProgramPath(filePaths[0]));
     },
 
-    async chooseInputFile() {
-      const options = { title: "Choose a file of Futhark values", defaultPath: folder() };
-      const { canceled, filePaths } = await dialog.showOpenDialog(window, options);
+    async chooseFolder() {
+      const { canceled, filePaths } = await dialog.showOpenDialog(window, {
+        defaultPath: folder(),
+        properties: ["openDirectory"],
+      });
       return canceled ? undefined : filePaths[0];
+    },
+
+    async moveFile(path: string) {
+      const target = await chooseTarget("Rename or Move", path, path);
+      if (target === undefined || target === path) return undefined;
+      workspace.move(path, target);
+      return target;
+    },
+
+    async deleteFile(path: string) {
+      const detail = workspace.isUnsaved(path) ? "Its unsaved changes will be lost." : "It can be restored from there.";
+      if ((await ask(`Move ${basename(path)} to the trash?`, detail, ["Move to Trash"])) !== 0) return false;
+      await shell.trashItem(path);
+      workspace.close(path);
+      return true;
     },
 
     async close(path: string) {

@@ -1,6 +1,9 @@
 /** The app's life, from start to quit. */
+import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { app, dialog, Menu, type BrowserWindow } from "electron";
+import { ProjectFolder } from "./editing/folder.ts";
+import { Tester } from "./editing/tester.ts";
 import { Engine } from "./engine/engine.ts";
 import { installMenus } from "./menu.ts";
 import { Recorder } from "./recorder.ts";
@@ -8,7 +11,13 @@ import { messageOf } from "./reply.ts";
 import { notify, openWindow, registerPageScheme } from "./window.ts";
 import { Workspace } from "./workspace.ts";
 
-const namedFiles = process.argv.filter((argument) => argument.endsWith(".fut")).map((path) => resolve(path));
+const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+/** Unless the app is packaged, its own folder is the first argument. */
+const named = process.argv
+  .filter((argument) => !argument.startsWith("-"))
+  .slice(app.isPackaged ? 1 : 2)
+  .map((path) => resolve(path));
+const namedFiles = named.filter((path) => path.endsWith(".fut"));
 
 /** Closing asks nothing, since the next start restores unsaved text. It asks only if that cannot be promised. */
 function mayClose(window: BrowserWindow, workspace: Workspace): boolean {
@@ -28,12 +37,17 @@ async function start(): Promise<void> {
   const workspace = new Workspace(join(app.getPath("userData"), "session.json"));
   const engine = new Engine();
   const recorder = new Recorder(engine);
-  // Checking an empty program starts the engine and checks the prelude while the page loads.
-  engine.run("check", ["/empty.fut", { "/empty.fut": "" }]).catch(() => {});
+  const tester = new Tester(engine);
+  const folder = new ProjectFolder(join(app.getPath("userData"), "projects.json"));
+  const enter = (path: string) =>
+    isFolder(path) ? folder.choose(path) : path.endsWith(".fut") && folder.follow(path, true);
+  named.forEach(enter);
+  // Asking what a program could begin with starts the engine and checks the prelude while the page loads.
+  engine.run("ask", ["complete", "/empty.fut", [8], { "/empty.fut": "def a = " }]).catch(() => {});
   // Imported late, so that the validators are built while the page's process starts.
   const { answerRequests } = await import("./requests.ts");
-  answerRequests(window, { workspace, engine, recorder, namedFiles });
-  installMenus(window);
+  answerRequests(window, { workspace, engine, recorder, folder, tester, namedFiles });
+  installMenus(window, folder.recent);
 
   window.on("close", (event) => {
     if (!mayClose(window, workspace)) event.preventDefault();
@@ -45,20 +59,23 @@ async function start(): Promise<void> {
   });
   app.on("second-instance", (_event, _argv, _folder, paths) => {
     window.show();
-    for (const path of paths as string[]) notify(window, { kind: "open", path });
+    for (const path of paths as string[]) {
+      enter(path);
+      if (path.endsWith(".fut")) notify(window, { kind: "open", path });
+    }
   });
   app.on("will-quit", (event) => {
     // The last keys may have arrived while the window was closing.
     workspace.backUpIfPossible();
-    if (!recorder.isBusy) return;
+    if (!recorder.isBusy && !tester.isBusy) return;
     event.preventDefault();
-    void recorder.cancel().then(() => app.quit());
+    void Promise.all([recorder.cancel(), tester.stop()]).then(() => app.quit());
   });
 }
 
 app.setName("Kenaz");
 // Two windows would each overwrite the other's unsaved text, so a second start hands its files to the first.
-if (app.requestSingleInstanceLock(namedFiles)) {
+if (app.requestSingleInstanceLock(named)) {
   // The window must not compete for the GPU that it measures.
   app.disableHardwareAcceleration();
   registerPageScheme();

@@ -15,7 +15,7 @@ const themeItem = (label: string, theme: typeof nativeTheme.themeSource): Item =
   click: () => (nativeTheme.themeSource = theme),
 });
 
-export function installMenus(window: BrowserWindow): void {
+export function installMenus(window: BrowserWindow, recent: readonly string[]): void {
   const item = (label: string, command: Command, accelerator?: string): Item => ({
     id: command,
     label,
@@ -26,14 +26,21 @@ export function installMenus(window: BrowserWindow): void {
     label: name,
     click: () => notify(window, { kind: "open", path: exampleCopy(name) }),
   });
+  const folderItem = (path: string): Item => ({
+    label: path.replaceAll("&", "&&"),
+    click: () => notify(window, { kind: "folder", path }),
+  });
 
   const file: Item[] = [
     item("&New File…", "new-file", "CmdOrCtrl+N"),
     item("&Open File…", "open-file", "CmdOrCtrl+O"),
+    item("Open &Folder…", "open-folder", "CmdOrCtrl+Alt+O"),
+    { label: "Open &Recent", enabled: recent.length > 0, submenu: recent.map(folderItem) },
     { label: "Open &Example", submenu: exampleNames().map(exampleItem) },
     separator,
     item("&Save", "save", "CmdOrCtrl+S"),
     item("Save &As…", "save-as", "CmdOrCtrl+Shift+S"),
+    item("Save A&ll", "save-all", "CmdOrCtrl+Alt+S"),
     separator,
     item("&Import Runs…", "import-runs"),
     {
@@ -47,6 +54,8 @@ export function installMenus(window: BrowserWindow): void {
       ],
     },
     separator,
+    item("Se&ttings…", "settings", "CmdOrCtrl+,"),
+    separator,
     item("&Close File", "close-file", "CmdOrCtrl+W"),
     { role: "quit", accelerator: "CmdOrCtrl+Q" },
   ];
@@ -57,9 +66,35 @@ export function installMenus(window: BrowserWindow): void {
     ...clipboardItems,
     separator,
     item("&Find and Replace", "find", "CmdOrCtrl+F"),
+    item("Find and Replace &in Files", "find-in-files", "CmdOrCtrl+Shift+F"),
+    separator,
+    item("Toggle Co&mment", "toggle-comment", "CmdOrCtrl+/"),
+    item("F&ormat File", "format", "Shift+Alt+F"),
+    item("Re&name Symbol…", "rename", "F2"),
+    item("&Quick Fix…", "quick-fix", "Alt+Enter"),
+    item("Comp&lete", "complete", "Ctrl+Space"),
+    item("Show T&ype and Documentation", "describe", "F1"),
+  ];
+  const go: Item[] = [
+    item("Go to &File…", "go-to-file", "CmdOrCtrl+P"),
+    item("Go to &Symbol…", "go-to-symbol", "CmdOrCtrl+Shift+O"),
+    item("Go to &Line…", "go-to-line", "Ctrl+L"),
+    separator,
+    item("Go to &Definition", "go-to-definition", "F12"),
+    item("Find &References", "go-to-references", "Shift+F12"),
+    item("Next Pro&blem", "go-to-problem", "F8"),
+    item("B&ack", "go-back", "CmdOrCtrl+Alt+-"),
+    separator,
+    item("&Next File", "next-file", "Ctrl+Tab"),
+    item("&Previous File", "previous-file", "Ctrl+Shift+Tab"),
+    item("&Other Side", "focus-other-side", "F6"),
   ];
   const view: Item[] = [
+    item("Comman&d Palette…", "commands", "CmdOrCtrl+Shift+P"),
+    separator,
     item("&Editor", "focus-editor", "CmdOrCtrl+E"),
+    item("&Files", "focus-files", "CmdOrCtrl+Shift+E"),
+    item("Outl&ine", "focus-outline"),
     item("&Kernels", "show-kernels", "CmdOrCtrl+1"),
     item("&Advice", "show-advice", "CmdOrCtrl+Shift+A"),
     item("Time&line", "show-timeline", "CmdOrCtrl+Shift+T"),
@@ -68,11 +103,14 @@ export function installMenus(window: BrowserWindow): void {
     item("Matri&x", "show-matrix", "CmdOrCtrl+Shift+X"),
     item("&History", "show-history", "CmdOrCtrl+Shift+H"),
     item("T&une", "show-tune"),
+    item("Te&sts", "show-tests"),
     item("&Output", "show-output", "CmdOrCtrl+4"),
     item("&Problems", "show-problems", "CmdOrCtrl+5"),
     separator,
-    item("&Next File", "next-file", "Ctrl+Tab"),
-    item("Previous &File", "previous-file", "Ctrl+Shift+Tab"),
+    item("Split the Edito&r", "split", "CmdOrCtrl+\\"),
+    item("Show or Hide the Side&bar", "toggle-sidebar", "CmdOrCtrl+B"),
+    item("Show or Hide the &Generated Code", "toggle-inspector", "CmdOrCtrl+Alt+B"),
+    item("Show or Hide the Pa&nels", "toggle-panels", "CmdOrCtrl+J"),
     separator,
     {
       label: "&Theme",
@@ -87,6 +125,9 @@ export function installMenus(window: BrowserWindow): void {
     item("&Run", "run", "CmdOrCtrl+Enter"),
     item("&Cancel", "cancel", "CmdOrCtrl+."),
     separator,
+    item("Test This &File", "test-file", "CmdOrCtrl+T"),
+    item("Test &All Files", "test-project", "CmdOrCtrl+Alt+Enter"),
+    separator,
     item("&Name or Tag Run…", "edit-run"),
     item("&Pin or Unpin as Baseline", "pin-run"),
     item("&Delete Run", "delete-run"),
@@ -97,11 +138,17 @@ export function installMenus(window: BrowserWindow): void {
       { label: "&File", submenu: file },
       { label: "&Edit", submenu: edit },
       { label: "&View", submenu: view },
+      { label: "&Go", submenu: go },
       { label: "&Run", submenu: run },
-      { label: "&Help", submenu: [{ role: "about" }, { role: "toggleDevTools" }] },
+      { label: "&Help", submenu: [item("&Welcome", "welcome"), { role: "about" }, { role: "toggleDevTools" }] },
     ]),
   );
-  window.webContents.on("context-menu", (_, { isEditable, selectionText }) => {
-    if (isEditable || selectionText) Menu.buildFromTemplate(isEditable ? clipboardItems : [{ role: "copy" }]).popup();
+  const inSource = [...go, ...edit].filter(({ id = "" }) =>
+    /^(go-to-(definition|references)|rename|quick-fix|format)$/.test(id),
+  );
+  window.webContents.removeAllListeners("context-menu");
+  window.webContents.on("context-menu", (_, { isEditable, selectionText, formControlType }) => {
+    const editing = formControlType === "none" ? [...inSource, separator, ...clipboardItems] : clipboardItems;
+    if (isEditable || selectionText) Menu.buildFromTemplate(isEditable ? editing : [{ role: "copy" }]).popup();
   });
 }

@@ -1,14 +1,15 @@
 /** The main process's side of the bridge. Nothing that the window sends is used before it is validated. */
-import { readdir } from "node:fs/promises";
-import { dirname, isAbsolute, join } from "node:path";
+import { isAbsolute } from "node:path";
 import type { BrowserWindow } from "electron";
 import * as z from "zod";
 import { runRequestSchema } from "../profiles/request.ts";
 import type { Requests } from "./bridge.ts";
 import { compareHandlers, compareSchemas } from "./compare-requests.ts";
+import type { ProjectFolder } from "./editing/folder.ts";
+import { editingHandlers, editingSchemas, patiently } from "./editing/requests.ts";
+import type { Tester } from "./editing/tester.ts";
 import type { Engine } from "./engine/engine.ts";
-import { exampleCopy, firstExample } from "./examples.ts";
-import { fileDialogs } from "./file-dialogs.ts";
+import { chooseInputFile } from "./file-dialogs.ts";
 import type { Recorder } from "./recorder.ts";
 import { replyOf } from "./reply.ts";
 import { storedHandlers, storedSchemas } from "./stored-requests.ts";
@@ -20,17 +21,24 @@ export interface Services {
   readonly workspace: Workspace;
   readonly engine: Engine;
   readonly recorder: Recorder;
+  readonly folder: ProjectFolder;
+  readonly tester: Tester;
   /** The files on the command line. */
   readonly namedFiles: readonly string[];
 }
 
-export type Handlers = {
-  readonly [Name in keyof Requests]: (
-    ...args: Parameters<Requests[Name]>
-  ) => ReturnType<Requests[Name]> | Promise<ReturnType<Requests[Name]>>;
-};
+type Functions<Shape> = { readonly [Name in keyof Shape]: (...args: never[]) => unknown };
 
-const checkPatienceSeconds = 15;
+export type HandlersOf<Shape extends Functions<Shape>> = {
+  readonly [Name in keyof Shape]: (
+    ...args: Parameters<Shape[Name]>
+  ) => ReturnType<Shape[Name]> | Promise<ReturnType<Shape[Name]>>;
+};
+export type Handlers = HandlersOf<Requests>;
+
+export type SchemasOf<Shape extends Functions<Shape>> = {
+  readonly [Name in keyof Shape]: z.ZodType<Parameters<Shape[Name]>>;
+};
 
 const none = z.tuple([]);
 const program = z.string().endsWith(".fut").refine(isAbsolute);
@@ -43,21 +51,11 @@ const dump = z.object({
   hash: z.string(),
 });
 
-const schemas: { readonly [Name in keyof Requests]: z.ZodType<Parameters<Requests[Name]>> } = {
+const schemas: SchemasOf<Requests> = {
   ...compareSchemas,
   ...timelineSchemas,
   ...storedSchemas,
-  restore: none,
-  open: z.tuple([program]),
-  chooseFile: none,
-  createFile: none,
-  activate: z.tuple([program]),
-  edit: z.tuple([program, z.string()]),
-  save: z.tuple([program]),
-  saveAs: z.tuple([program]),
-  close: z.tuple([program]),
-  reload: none,
-  neighbours: z.tuple([program]),
+  ...editingSchemas,
   chooseInputFile: none,
   check: z.tuple([program]),
   devices: none,
@@ -71,34 +69,15 @@ const schemas: { readonly [Name in keyof Requests]: z.ZodType<Parameters<Request
 
 const isRequest = (name: unknown): name is keyof Requests => typeof name === "string" && Object.hasOwn(schemas, name);
 
-async function neighbours(path: string): Promise<string[]> {
-  const names = await readdir(dirname(path)).catch(() => []);
-  return names.filter((name) => name.endsWith(".fut")).map((name) => join(dirname(path), name));
-}
-
 function handlersFor(window: BrowserWindow, services: Services): Handlers {
-  const { workspace, engine, recorder, namedFiles } = services;
+  const { workspace, engine, recorder } = services;
   return {
-    ...fileDialogs(window, workspace),
     ...compareHandlers(window, services),
     ...timelineHandlers(engine),
     ...storedHandlers(window, services),
-    restore() {
-      const { files, active } = workspace;
-      return { files, active, toOpen: files.length + namedFiles.length > 0 ? namedFiles : [exampleCopy(firstExample)] };
-    },
-    open: (path) => workspace.open(path),
-    activate: (path) => workspace.activate(path),
-    edit: (path, text) => workspace.edit(path, text),
-    reload: () => workspace.reload(),
-    neighbours,
-
-    async check(path) {
-      const signal = AbortSignal.timeout(checkPatienceSeconds * 1000);
-      return engine.run("check", [path, workspace.texts], { signal }).catch((error: unknown) => {
-        throw signal.aborted ? new Error(`Checking was given up after ${checkPatienceSeconds} seconds.`) : error;
-      });
-    },
+    ...editingHandlers(window, services),
+    chooseInputFile: () => chooseInputFile(window, workspace),
+    check: (path) => patiently("Checking", 15, (signal) => engine.run("check", [path, workspace.texts], { signal })),
     devices: () => engine.run("devices", []),
     record: (request) =>
       recorder.record({ ...request, unsaved: workspace.texts }, (progress) =>

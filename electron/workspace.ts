@@ -1,9 +1,9 @@
 /** The open files and their unsaved text. It lives here, not in the window, so that it outlasts either crashing. */
-import { accessSync, constants, existsSync, readFileSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, readFileSync, renameSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { writeFileSync } from "atomically";
 import * as z from "zod/mini";
-import type { OpenFile } from "./bridge.ts";
+import type { DiskChange, OpenFile } from "./editing/shapes.ts";
 import { messageOf } from "./reply.ts";
 import { readState, writeState } from "./state-file.ts";
 
@@ -31,7 +31,7 @@ const styledLike = (stored: string, text: string) =>
 
 const isUnsaved = ({ stored, text }: Draft) => text !== normalised(stored);
 
-function readText(path: string): string {
+export function readText(path: string): string {
   if (statSync(path).size > largestFileBytes) throw new Error("it is larger than 16 MiB.");
   const bytes = readFileSync(path);
   try {
@@ -53,6 +53,8 @@ const failure = (verb: string, path: string, cause: unknown) =>
   new Error(`Cannot ${verb} ${basename(path)}: ${messageOf(cause)}`, { cause });
 
 export class Workspace {
+  /** Whether the app has never been used. */
+  readonly isNew: boolean;
   readonly #sessionPath: string;
   readonly #drafts = new Map<string, Draft>();
   #active: string | undefined;
@@ -66,6 +68,7 @@ export class Workspace {
       if (stored !== undefined) this.#drafts.set(path, unsaved ?? { stored, text: normalised(stored) });
     }
     this.#active = session?.active;
+    this.isNew = session === undefined;
   }
 
   get files(): OpenFile[] {
@@ -133,14 +136,32 @@ export class Workspace {
     this.#changed();
   }
 
-  /** Reads again the files that have no unsaved text, and gives those that changed. */
-  reload(): OpenFile[] {
+  /** Unsaved text moves with the file. */
+  move(path: string, target: string): void {
+    try {
+      renameSync(path, target);
+    } catch (error) {
+      throw failure("move", path, error);
+    }
+    const draft = this.#drafts.get(path);
+    this.close(target);
+    this.close(path);
+    if (draft) this.#drafts.set(target, draft);
+  }
+
+  diskChanges(): DiskChange[] {
     return [...this.#drafts].flatMap(([path, draft]) => {
-      const stored = isUnsaved(draft) ? undefined : textIfReadable(path);
-      if (stored === undefined || stored === draft.stored) return [];
-      this.#drafts.set(path, { stored, text: normalised(stored) });
-      return this.#file(path);
+      const stored = textIfReadable(path);
+      return stored === draft.stored ? [] : { path, text: stored === undefined ? undefined : normalised(stored) };
     });
+  }
+
+  /** If the file has changed again since the user saw this text, saving will still ask. */
+  acknowledge(path: string, text: string): void {
+    const [draft, stored] = [this.#drafts.get(path), textIfReadable(path)];
+    if (!draft || stored === undefined || normalised(stored) !== text) return;
+    draft.stored = stored;
+    this.#changed();
   }
 
   /** Writes the list of open files and their unsaved text, for the next start. */

@@ -22,11 +22,11 @@ export function offeredInputs(path: string, text: string, entry: EntryPoint): Of
   return [...same.values()].map(([first]) => first);
 }
 
-export function offerFromTest({ name, input: given }: TestCase, folder: string): OfferedInput[] {
+export function offerFromTest({ name, input: given, line }: TestCase, folder: string): OfferedInput[] {
   if (given.kind === "script") return [];
   const input = given.kind === "file" ? { ...given, path: resolve(folder, given.path) } : given;
   if (input.kind === "file" && !existsSync(input.path)) return [];
-  return [{ label: name ?? describeInput(input), origin: "test", input }];
+  return [{ label: name ?? describeInput(input), origin: "test", line, input }];
 }
 
 const labelWidth = 60;

@@ -18,6 +18,8 @@ export type Input =
 export interface OfferedInput {
   readonly label: string;
   readonly origin: "test" | "type";
+  /** Of a test's case. */
+  readonly line?: number;
   readonly input: Input;
 }
 

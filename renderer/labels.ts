@@ -12,6 +12,11 @@ export const backendNames: Readonly<Record<Backend, string>> = {
 
 export const fileName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
+export const folderOf = (path: string): string => path.slice(0, Math.max(path.lastIndexOf("/"), 0));
+
+export const pathWithin = (root: string | undefined, path: string): string =>
+  root !== undefined && path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path;
+
 export const placeName = ({ file, line }: { readonly file: string; readonly line: number }): string =>
   `${fileName(file)}:${line}`;
 

@@ -4,6 +4,7 @@ import { Workbench } from "./state/workbench.svelte.ts";
 import "./styles/theme.css";
 import "./styles/controls.css";
 import "./styles/code.css";
+import "./styles/editor.css";
 
 const workbench = new Workbench();
 mount(App, { target: document.body, props: { workbench } });

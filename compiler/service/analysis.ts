@@ -4,6 +4,7 @@
  */
 import { areSame, CheckCache, Loader, type Read, type Surroundings } from "../check.ts";
 import type { Declaration, Identifier } from "../syntax/ast.ts";
+import type { Diagnostic } from "../syntax/diagnostics.ts";
 import { parseFile, type ParsedFile } from "../syntax/parser.ts";
 import { offsetAt, sourceFile, type SourceFile } from "../syntax/source.ts";
 import { checkFile, type CheckedModule } from "../types/modules.ts";
@@ -38,8 +39,16 @@ export class Analysis {
   readonly checked: CheckedModule;
   /** One for each top-level declaration that was checked. */
   readonly indices: readonly NameIndex[];
+  /** Those of the imported files too. */
+  readonly diagnostics: readonly Diagnostic[];
 
-  constructor(parsed: ParsedFile, checked: CheckedModule, indices: readonly NameIndex[]) {
+  constructor(
+    parsed: ParsedFile,
+    checked: CheckedModule,
+    indices: readonly NameIndex[],
+    ofImports: readonly Diagnostic[],
+  ) {
+    this.diagnostics = [...ofImports, ...parsed.diagnostics, ...checked.diagnostics];
     this.parsed = parsed;
     this.checked = checked;
     this.indices = indices;
@@ -74,23 +83,31 @@ export class Analyser extends CheckCache {
   }
 
   override check(parsed: ParsedFile, surroundings: Surroundings): CheckedModule {
-    return parsed.source.isPrelude ? super.check(parsed, surroundings) : this.#analyse(parsed, surroundings).checked;
+    return parsed.source.isPrelude
+      ? super.check(parsed, surroundings)
+      : this.#analyse(parsed, surroundings, []).checked;
   }
 
   /** Checks the declarations that start no later than `upTo`. A file that is not there counts as empty. */
   analyse(read: Read, path: string, upTo = Infinity): Analysis {
     const loader = new Loader(read, this);
     const parsed = loader.parse(path) ?? this.parse(path, "", false);
-    return this.#analyse(parsed, loader.surroundingsOf(parsed), upTo);
+    return this.#analyse(parsed, loader.surroundingsOf(parsed), loader.diagnostics, upTo);
   }
 
   /** Checks another text in a file's place, and forgets it. `observe` watches the declarations that differ. */
   suppose(read: Read, path: string, text: string, observe?: () => NameIndex): Analysis {
     const parsed = parseAfterEdit(sourceFile(path, text), this.#parsed.get(path));
-    return this.#analyse(parsed, new Loader(read, this).surroundingsOf(parsed), Infinity, observe);
+    return this.#analyse(parsed, new Loader(read, this).surroundingsOf(parsed), [], Infinity, observe);
   }
 
-  #analyse(parsed: ParsedFile, surroundings: Surroundings, upTo = Infinity, observe = () => new NameIndex()) {
+  #analyse(
+    parsed: ParsedFile,
+    surroundings: Surroundings,
+    ofImports: readonly Diagnostic[],
+    upTo = Infinity,
+    observe = () => new NameIndex(),
+  ) {
     const results = this.#resultsIn(parsed.source.path, surroundings);
     const indices: NameIndex[] = [];
     const wanted = parsed.declarations.filter(({ span }) => span.start <= upTo);
@@ -103,7 +120,7 @@ export class Analyser extends CheckCache {
       indices.push(result.index);
       return result.checked;
     });
-    return new Analysis(parsed, checked, indices);
+    return new Analysis(parsed, checked, indices, ofImports);
   }
 
   /** A declaration is the same object only while all before it are, so its result holds until an import changes. */

@@ -98,7 +98,7 @@ export function annotation(project: Project, path: string, offset: number): Acti
     .map((name) => (name.startsWith("t") ? ` '${name}` : ` [${name}]`));
   if (owner && invented.length > 0) edits.unshift(insert(endOf(owner.name.span), invented.join("")));
 
-  const errorsIn = ({ parsed, checked }: Analysis) => [...parsed.diagnostics, ...checked.diagnostics].filter(isError);
+  const errorsIn = ({ diagnostics }: Analysis) => diagnostics.filter(isError);
   const edited = project.with(new Map([[path, applyEdits(project.text(path), edits)]])).analyse(path, offset);
   if (errorsIn(edited).length > errorsIn(analysis).length) return undefined;
   return { title: `Add the type \`${type}\``, edits };

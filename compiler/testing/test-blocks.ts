@@ -24,6 +24,8 @@ export interface TestCase {
   readonly input: TestInput;
   readonly expected: Expectation;
   readonly line: number;
+  /** The line of its block's `==`. */
+  readonly block: number;
 }
 
 /** How often each construct should occur in a compiler's representation of the program. */
@@ -113,7 +115,7 @@ function readCase(reader: BlockReader, entries: readonly string[]): TestCase {
       ? { kind: "script", script: readValues(reader) }
       : readValues(reader);
   const tags = words.filter((word) => word !== "random" && word !== "script");
-  return { entries, name, tags, input, expected: readExpectation(reader), line };
+  return { entries, name, tags, input, expected: readExpectation(reader), line, block: reader.heading };
 }
 
 function readExpectation(reader: BlockReader): Expectation {
@@ -133,8 +135,10 @@ class BlockReader {
   readonly #text: string;
   #at = 0;
   line: number;
+  readonly heading: number;
 
   constructor(text: string, line: number) {
+    this.heading = line - 1;
     this.#text = text;
     this.line = line;
   }

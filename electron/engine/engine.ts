@@ -5,7 +5,7 @@ import type { JobControl, Jobs } from "./jobs.ts";
 import type { Order, Report, ThreadName } from "./messages.ts";
 
 const threadOf: Readonly<Record<keyof Jobs, ThreadName>> = {
-  check: "checker",
+  ...{ check: "checker", ask: "checker", listProject: "reader", search: "reader", tests: "reader", test: "tester" },
   devices: "recorder",
   record: "recorder",
   runs: "reader",

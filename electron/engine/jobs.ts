@@ -1,6 +1,6 @@
 /** The work that is too slow or too risky for the main process. It runs on the engine's threads. */
 import { listDevices } from "../../compiler/driver/devices.ts";
-import { checkFile } from "../../compiler/driver/sources.ts";
+import { check } from "../../compiler/service/service.ts";
 import { analyse } from "../../profiles/analysis/analyse.ts";
 import { rankDevices } from "../../profiles/devices.ts";
 import { RunError } from "../../profiles/failure.ts";
@@ -10,6 +10,7 @@ import type { CodeDump, Progress, Run, RunOutcome, RunRequest } from "../../prof
 import { openStore, type Store } from "../../profiles/store.ts";
 import type { CheckResult, DeviceChoice, RunDetails, RunFilter } from "../bridge.ts";
 import { compareJobs } from "./compare-jobs.ts";
+import { editingJobs, projectOf } from "../editing/jobs.ts";
 import { storedJobs } from "./stored-jobs.ts";
 import { timelineJobs } from "./timeline-jobs.ts";
 
@@ -32,10 +33,11 @@ function storedRun(id: number): Run {
 
 export const jobs = (control: JobControl) => ({
   ...compareJobs(store, control),
+  ...editingJobs(control.signal),
   ...timelineJobs(store),
   ...storedJobs(store, control),
   check: (path: string, texts: Readonly<Record<string, string>>): CheckResult => {
-    const { diagnostics, entryPoints, files } = checkFile(path, texts);
+    const { diagnostics, entryPoints, files } = check(projectOf(texts), path);
     return {
       diagnostics,
       entries: entryPoints.map((entry) => ({ ...entry, inputs: offeredInputs(path, texts[path], entry) })),

@@ -19,7 +19,8 @@ export function markLayer<Mark extends RangeValue>(
     update: (marks, { effects, changes }) => effects.find((effect) => effect.is(replace))?.value ?? marks.map(changes),
     provide,
   });
-  return { field, set: (view: EditorView, marks: RangeSet<Mark>) => view.dispatch({ effects: replace.of(marks) }) };
+  const effect = (marks: RangeSet<Mark>) => replace.of(marks);
+  return { field, effect, set: (view: EditorView, marks: RangeSet<Mark>) => view.dispatch({ effects: effect(marks) }) };
 }
 
 /** What belongs to the selection. */
@@ -34,8 +35,8 @@ export const codeExtensions = (label: string): Extension => [
   search({ top: true }),
   highlightSelectionMatches({ minSelectionLength: 2 }),
   litLayer.field,
-  // That key is Run.
-  keymap.of([...searchKeymap, ...defaultKeymap.filter(({ key }) => key !== "Mod-Enter")]),
+  // Those keys belong to the menus.
+  keymap.of([...searchKeymap, ...defaultKeymap.filter(({ key = "" }) => !["Mod-Enter", "Mod-/"].includes(key))]),
 ];
 
 export function moveCursor(view: EditorView, offset: number): void {

@@ -1,6 +1,7 @@
 /** From the compiler's lines and columns to offsets in a text that may have been edited since. */
 import { diff } from "@codemirror/merge";
 import { ChangeSet, Text } from "@codemirror/state";
+import type { Edit } from "../../compiler/service/edits.ts";
 import type { SourceRange } from "../../compiler/syntax/source.ts";
 
 export interface Extent {
@@ -18,6 +19,9 @@ export const extentOf = (text: Text, { line, column, endLine, endColumn }: Sourc
   from: offsetOf(text, line, column),
   to: offsetOf(text, endLine, endColumn),
 });
+
+export const changesOf = (text: Text, edits: readonly Edit[]) =>
+  edits.map((edit) => ({ ...extentOf(text, edit.range), insert: edit.text }));
 
 /** Past the time limit the difference gets coarser, but stays right. */
 export function changesBetween(before: string, after: string): ChangeSet {

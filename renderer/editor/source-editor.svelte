@@ -1,19 +1,24 @@
 <!-- One open document, with the problems, costs and selection that belong to it. -->
 <script lang="ts">
-  import { Decoration } from "@codemirror/view";
+  import type { Extension } from "@codemirror/state";
+  import { Decoration, EditorView } from "@codemirror/view";
   import { untrack } from "svelte";
+  import { on } from "svelte/events";
   import type { SourceRange } from "../../compiler/syntax/source.ts";
   import { kernelsAt, showCosts } from "../kernels/cost-gutter.ts";
-  import type { Document } from "../state/documents.svelte.ts";
+  import type { Tab } from "../state/groups.svelte.ts";
   import type { Workbench } from "../state/workbench.svelte.ts";
   import { litLayer } from "./code-view.ts";
+  import { markingDiagnostics } from "./diagnostics.ts";
   import { asEditorText, locator } from "./places.ts";
-  import { showDiagnostics } from "./source-view.ts";
+  import { extensionsFor, preferences, vimKeys } from "./preferences.ts";
+  import { resurvey } from "./survey.ts";
 
-  const { workbench, document }: { workbench: Workbench; document: Document } = $props();
+  const { workbench, tab }: { workbench: Workbench; tab: Tab } = $props();
 
-  const view = $derived(document.view);
-  const isActive = $derived(workbench.documents.active === document);
+  const { document, view } = $derived(tab);
+  const settings = $derived(workbench.editing.settings);
+  const isActive = $derived(workbench.documents.groups.focused.active === tab);
   const shown = $derived(workbench.runs.shown);
   const recorded = $derived(shown?.texts[document.path]);
   const recordedText = $derived(recorded === undefined ? undefined : asEditorText(recorded));
@@ -36,8 +41,19 @@
 
   $effect(() => {
     const { program } = workbench;
-    if (document.recordedIn !== undefined || program?.isCurrent === false) return;
-    showDiagnostics(view, program?.checked.diagnostics.filter(({ range }) => range.file === document.path) ?? []);
+    if (!document.isFile || program?.isCurrent === false) return;
+    // What the file imports may have changed.
+    resurvey(view);
+    if (!program?.checked.files.includes(document.path)) return;
+    const found = program.checked.diagnostics.filter(({ range }) => range.file === document.path);
+    untrack(() => view.dispatch(markingDiagnostics(view.state, found)));
+  });
+
+  $effect(() => {
+    const chosen = extensionsFor(settings, document.isFile);
+    const apply = (keys: Extension) => view.dispatch({ effects: preferences.reconfigure([keys, chosen]) });
+    if (settings.usesVim) void vimKeys((command) => workbench.obey(command)).then(apply);
+    else untrack(() => apply([]));
   });
 
   $effect(() => {
@@ -47,7 +63,8 @@
 
   /** A click on a line selects its kernel. Further clicks in the gutter go through the line's other kernels. */
   function selectKernel({ target, clientY }: MouseEvent) {
-    if (!(target instanceof Element) || !target.closest(".cm-line, .cm-gutterElement")) return;
+    if (!(target instanceof Element) || !target.closest(".cm-line, .cm-gutter:not(.cm-foldGutter) .cm-gutterElement"))
+      return;
     const kernels = kernelsAt(view, view.lineBlockAtHeight(clientY - view.documentTop).from);
     const selected = kernels.findIndex((kernel) => kernel === workbench.selection?.kernel);
     const step = selected < 0 || target.closest(".cm-gutters") ? 1 : 0;
@@ -55,20 +72,29 @@
     else workbench.selection = undefined;
   }
 
+  function click(event: MouseEvent) {
+    const isLink =
+      (event.ctrlKey || event.metaKey) && event.target instanceof Element && event.target.closest(".cm-line");
+    if (isLink) void workbench.obey("go-to-definition");
+    else selectKernel(event);
+  }
+
   function attachView(parent: HTMLElement) {
-    parent.append(view.dom);
-    view.dom.addEventListener("click", selectKernel);
-    return () => view.destroy();
+    const { dom, scrollDOM, state } = view;
+    parent.append(dom);
+    const top = EditorView.scrollIntoView(Math.min(tab.top, state.doc.length), { y: "start", yMargin: 0 });
+    if (tab.top > 0) untrack(() => view.dispatch({ effects: top }));
+    const stops = [
+      on(dom, "click", click),
+      on(scrollDOM, "scroll", () => (tab.top = view.lineBlockAtHeight(scrollDOM.scrollTop).from)),
+    ];
+    return () => stops.forEach((stop) => stop());
   }
 </script>
 
-<div class={["code-host", { hidden: !isActive, edited: isEdited }]} {@attach attachView}></div>
+<div class={["code-host", { edited: isEdited }]} style:font-size="{settings.fontSize}px" {@attach attachView}></div>
 
 <style>
-  /* Unlike `display: none`, this keeps the scroll position. */
-  .hidden {
-    visibility: hidden;
-  }
   .edited :global(.cm-cost-gutter) {
     opacity: 0.55;
   }

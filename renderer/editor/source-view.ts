@@ -1,8 +1,7 @@
 /** The editor for Futhark source. */
 import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 import { history, historyKeymap, indentWithTab } from "@codemirror/commands";
-import { bracketMatching } from "@codemirror/language";
-import { lintKeymap, setDiagnostics } from "@codemirror/lint";
+import { bracketMatching, foldKeymap, indentService } from "@codemirror/language";
 import { EditorState, type Extension } from "@codemirror/state";
 import {
   highlightActiveLine,
@@ -10,16 +9,32 @@ import {
   keymap,
   lineNumbers,
   tooltips,
-  type EditorView,
+  EditorView,
+  rectangularSelection,
 } from "@codemirror/view";
-import type { Diagnostic } from "../../compiler/syntax/diagnostics.ts";
 import { costGutter } from "../kernels/cost-gutter.ts";
 import { codeExtensions } from "./code-view.ts";
+import { completionFor } from "./completion.ts";
 import { futhark } from "./futhark-language.ts";
-import { extentOf } from "./places.ts";
+import { preferences } from "./preferences.ts";
+import { surveyFor, type Performer } from "./survey.ts";
+import { tooltipsFor } from "./tooltips.ts";
+
+const opensBody = /(?:\b(?:do|then|else)|[ )]=|->|[([{])\s*$/;
+
+/** A new line keeps the indentation of the one before, and goes deeper where that one leaves something open. */
+const indentation = indentService.of((context, offset) => {
+  const { text, from } = context.lineAt(offset, -1);
+  const before = from === offset && offset > 0 ? context.lineAt(offset - 1).text : text;
+  return (
+    before.search(/\S|$/) +
+    (opensBody.test(before.replace(/--.*/, "")) && !/^\s*[)\]}]/.test(context.textAfterPos(offset)) ? context.unit : 0)
+  );
+});
 
 export const sourceExtensions = (title: string): Extension => [
-  keymap.of([...closeBracketsKeymap, ...historyKeymap, ...lintKeymap, indentWithTab]),
+  preferences.of([]),
+  keymap.of([...closeBracketsKeymap, ...historyKeymap, ...foldKeymap, indentWithTab]),
   codeExtensions(`Source of ${title}`),
   futhark,
   costGutter,
@@ -27,21 +42,19 @@ export const sourceExtensions = (title: string): Extension => [
   highlightActiveLine(),
   highlightActiveLineGutter(),
   history(),
+  indentation,
+  rectangularSelection({ eventFilter: ({ altKey, shiftKey }) => altKey && shiftKey }),
+  // A click with Ctrl goes to a definition.
+  EditorView.clickAddsSelectionRange.of(({ altKey }) => altKey),
   bracketMatching(),
   closeBrackets(),
   tooltips({ tooltipSpace: (view) => view.dom.getBoundingClientRect() }),
   EditorState.allowMultipleSelections.of(true),
 ];
 
-export function showDiagnostics(view: EditorView, diagnostics: readonly Diagnostic[]): void {
-  const marks = diagnostics.map(({ severity, message, range, labels, notes }) => {
-    const remarks = labels.filter((label) => label.message).map(labelText);
-    return { ...extentOf(view.state.doc, range), severity, message: [message, ...remarks, ...notes].join("\n") };
-  });
-  view.dispatch(setDiagnostics(view.state, marks));
-}
-
-function labelText({ range, excerpt, message }: Diagnostic["labels"][number]): string {
-  const expression = excerpt.slice(range.column - 1, range.endLine === range.line ? range.endColumn - 1 : undefined);
-  return `${expression}: ${message}`;
-}
+/** For a file, and not for a recorded text. */
+export const serviceExtensions = (path: string, perform: Performer): Extension => [
+  surveyFor(path, perform),
+  completionFor(path),
+  tooltipsFor(path),
+];

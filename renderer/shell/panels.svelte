@@ -12,6 +12,7 @@
   import OutputPanel from "../output/output-panel.svelte";
   import ProblemsPanel from "../output/problems-panel.svelte";
   import type { Workbench } from "../state/workbench.svelte.ts";
+  import TestsPanel from "../tests/tests-panel.svelte";
   import TimelinePanel from "../timeline/timeline-panel.svelte";
   import TunePanel from "../tune/tune-panel.svelte";
   import Empty from "../widgets/empty.svelte";
@@ -37,6 +38,7 @@
     "matrix",
     "history",
     "tune",
+    "tests",
     "output",
     "problems",
   ];
@@ -70,6 +72,8 @@
       <ProblemsPanel {workbench} />
     {:else if panel === "matrix"}
       <MatrixPanel {workbench} />
+    {:else if panel === "tests"}
+      <TestsPanel {workbench} />
     {:else if panel === "tune"}
       <TunePanel {workbench} />
     {:else if panel === "output" && failure && failure.kind !== "cancelled"}

@@ -9,6 +9,12 @@
   const { shown, progress, failure } = $derived(workbench.runs);
   const kernel = $derived(workbench.selection?.kernel);
   const isRecording = $derived(progress !== undefined);
+  const { editing, documents } = $derived(workbench);
+  const position = $derived.by(() => {
+    const { active } = documents;
+    const line = active?.text.lineAt(Math.min(active.cursor, active.text.length));
+    return active && line && `Ln ${line.number}, Col ${active.cursor - line.from + 1}`;
+  });
   let seconds = $state(0);
 
   $effect(() => {
@@ -37,7 +43,9 @@
 
 <footer>
   <span role="status">{status}</span>
+  <span class="remark" aria-live="polite">{editing.lastRemark}</span>
   {#if kernel}<span>{kernel.name}: {kernel.kind}, {kernel.strategy}</span>{/if}
+  {#if position}<span class="position">{position}</span>{/if}
 </footer>
 
 <style>
@@ -51,6 +59,13 @@
     color: var(--text-dim);
     font-size: 11px;
     line-height: 23px;
+  }
+  .remark {
+    flex-grow: 1;
+    color: var(--text);
+  }
+  .position {
+    flex: none;
   }
   span {
     overflow: hidden;

@@ -1,62 +1,22 @@
-/** The editor's tabs. */
-import { EditorState, type Text } from "@codemirror/state";
-import { EditorView } from "@codemirror/view";
-import type { OpenFile } from "../../electron/bridge.ts";
+/** The open documents: opening, saving and closing them, and keeping up with their files. */
+import type { OpenFile } from "../../electron/editing/shapes.ts";
 import { request, RequestError } from "../bridge.ts";
-import { changesBetween } from "../editor/places.ts";
-import { sourceExtensions } from "../editor/source-view.ts";
 import { fileName } from "../labels.ts";
-
-export class Document {
-  readonly path: string;
-  /** Set if this is not the file, but its text as a run recorded it. */
-  readonly recordedIn: number | undefined;
-  readonly title: string;
-  readonly view: EditorView;
-  text: Text;
-  #saved: Text;
-  readonly isUnsaved: boolean;
-
-  constructor({ path, text, saved }: OpenFile, onEdit: () => void, recordedIn?: number) {
-    this.path = path;
-    this.recordedIn = recordedIn;
-    this.title = fileName(path) + (recordedIn === undefined ? "" : ` in #${recordedIn}`);
-    const reportEdits = EditorView.updateListener.of(({ docChanged, state }) => {
-      if (!docChanged) return;
-      this.text = state.doc;
-      void request("edit", path, state.doc.toString());
-      onEdit();
-    });
-    const role = recordedIn === undefined ? reportEdits : EditorState.readOnly.of(true);
-    this.view = new EditorView({ doc: text, extensions: [sourceExtensions(this.title), role] });
-    this.text = $state.raw(this.view.state.doc);
-    this.#saved = $state.raw(this.view.state.toText(saved));
-    this.isUnsaved = $derived(!this.text.eq(this.#saved));
-  }
-
-  markSaved({ saved }: OpenFile): void {
-    this.#saved = this.view.state.toText(saved);
-  }
-
-  /** Takes on another text as one edit that can be undone, and keeps the cursor in place. */
-  replaceWith(file: OpenFile): void {
-    this.view.dispatch({ changes: changesBetween(this.text.toString(), file.text) });
-    this.markSaved(file);
-  }
-}
+import { Document, isPrelude, type DocumentHooks } from "./document.svelte.ts";
+import { Groups, type Tab } from "./groups.svelte.ts";
 
 export class Documents {
-  all: readonly Document[] = $state.raw([]);
-  active: Document | undefined = $state.raw();
-  readonly #onChange: () => void;
+  readonly groups = new Groups();
+  readonly all: readonly Document[] = $derived([...new Set(this.groups.tabs.map(({ document }) => document))]);
+  readonly active: Document | undefined = $derived(this.groups.focused.active?.document);
+  readonly #hooks: DocumentHooks;
 
-  /** `onChange` hears of every change to what the compiler would read. */
-  constructor(onChange: () => void) {
-    this.#onChange = onChange;
+  constructor(hooks: DocumentHooks) {
+    this.#hooks = hooks;
   }
 
   get files(): Document[] {
-    return this.all.filter(({ recordedIn }) => recordedIn === undefined);
+    return this.all.filter(({ isFile }) => isFile);
   }
 
   find(path: string, recordedIn?: number): Document | undefined {
@@ -65,32 +25,60 @@ export class Documents {
 
   async restore(): Promise<void> {
     const { files, active, toOpen } = await request("restore");
-    this.all = files.map((file) => new Document(file, this.#onChange));
-    if (active !== undefined) this.active = this.find(active);
-    for (const path of toOpen) void this.open(path);
+    this.groups.restore(files.map((file) => new Document(file, this.#hooks)));
+    const last = this.find(active ?? "");
+    if (last) this.activate(last);
+    // Each failure becomes a notice of its own.
+    const opening = toOpen.map((path) => this.open(path));
+    for (const opened of opening) void opened.then();
+    await Promise.allSettled(opening);
   }
 
+  /** Shows it in the focused group, unless only the other has it. */
   activate(document: Document): Document {
-    this.active = document;
-    if (document.recordedIn === undefined) void request("activate", document.path);
+    const { groups } = this;
+    const known = groups.focused.tabOf(document) ?? groups.tabs.find((tab) => tab.document === document);
+    this.select(known ?? groups.add(document));
     return document;
+  }
+
+  select(tab: Tab): void {
+    this.groups.select(tab);
+    if (tab.document.isFile) void request("activate", tab.document.path);
   }
 
   /** Moves along the tabs, and round at their ends. */
   cycle(step: number): void {
-    const next = this.active && this.all.at((this.all.indexOf(this.active) + step) % this.all.length);
-    if (next) this.activate(next);
+    const { tabs, active } = this.groups.focused;
+    const next = active && tabs.at((tabs.indexOf(active) + step) % tabs.length);
+    if (next) this.select(next);
+  }
+
+  /** Shows the active document on the other side too. */
+  split(): void {
+    const { groups } = this;
+    const source = groups.focused.active;
+    if (!source) return;
+    const tab = groups.add(source.document, groups.other());
+    tab.top = source.top;
+    tab.view.dispatch({ selection: source.view.state.selection });
+    this.select(tab);
   }
 
   async open(path: string): Promise<Document> {
-    const document = await this.openIfPresent(path);
-    if (!document) throw new RequestError(`Cannot open ${path}: there is no such file.`);
-    return document;
+    return this.activate(await this.load(path));
   }
 
   async openIfPresent(path: string): Promise<Document | undefined> {
-    const document = this.find(path);
-    return document ? this.activate(document) : this.#show(await request("open", path));
+    const document = await this.#loadIfPresent(path);
+    return document && this.activate(document);
+  }
+
+  /** Gives it a tab, without showing it. */
+  async load(path: string): Promise<Document> {
+    const document = await this.#loadIfPresent(path);
+    if (!document) throw new RequestError(`Cannot open ${path}: there is no such file.`);
+    return document;
   }
 
   /** One tab serves for all the recorded versions of a file. */
@@ -98,64 +86,104 @@ export class Documents {
     const known = this.find(path, run);
     if (known) return this.activate(known);
     const other = this.all.find((document) => document.path === path && document.recordedIn !== undefined);
-    return this.#add(new Document({ path, text, saved: text }, this.#onChange, run), other);
+    return this.#replace(other, new Document({ path, text, saved: text }, this.#hooks, run));
   }
 
   async chooseFile(): Promise<void> {
-    this.#show(await request("chooseFile"));
+    const file = await request("chooseFile");
+    if (file) this.activate(this.#documentOf(file));
   }
 
-  async createFile(): Promise<void> {
-    const file = await request("createFile");
-    if (file) this.#show(file)?.replaceWith(file);
+  async createFile(folder?: string): Promise<void> {
+    const file = await request("createFile", folder);
+    if (file) this.activate(this.#documentOf(file)).load(file.text);
   }
 
-  async save(document: Document): Promise<void> {
-    const file = document.recordedIn === undefined && (await request("save", document.path));
-    if (file) document.markSaved(file);
+  /** Gives whether it was saved. */
+  async save(document: Document): Promise<boolean> {
+    const file = document.isFile && (await request("save", document.path));
+    if (file) document.markSaved(file.saved);
+    return Boolean(file);
   }
 
   async saveAs(document: Document): Promise<void> {
-    const file = document.recordedIn === undefined && (await request("saveAs", document.path));
+    const file = document.isFile && (await request("saveAs", document.path));
     if (!file) return;
-    if (file.path === document.path) return document.markSaved(file);
-    const overwritten = this.find(file.path);
-    if (overwritten) this.#remove(overwritten);
-    this.#add(new Document(file, this.#onChange), document);
-    this.#onChange();
+    if (file.path === document.path) return document.markSaved(file.saved);
+    this.#remove(this.find(file.path));
+    this.#replace(document, new Document(file, this.#hooks));
+    this.#hooks.onChange();
+  }
+
+  async moveFile(path: string): Promise<void> {
+    const target = await request("moveFile", path);
+    if (target === undefined) return;
+    this.#remove(this.find(target));
+    const document = this.find(path);
+    const file = document && (await request("open", target));
+    if (file) this.#replace(document, new Document(file, this.#hooks));
+    this.#hooks.onChange();
+  }
+
+  async deleteFile(path: string): Promise<void> {
+    if (await request("deleteFile", path)) this.#remove(this.find(path));
+  }
+
+  /** Closing a file's last tab closes the file. */
+  async closeTab(tab: Tab): Promise<void> {
+    const isLast = !this.groups.tabs.some((other) => other !== tab && other.document === tab.document);
+    if (isLast) return this.close(tab.document);
+    this.groups.remove(tab);
+    this.#reselect();
   }
 
   async close(document: Document): Promise<void> {
-    if (document.recordedIn === undefined && !(await request("close", document.path))) return;
+    if (document.isFile && !(await request("close", document.path))) return;
     this.#remove(document);
-    this.#onChange();
+    this.#hooks.onChange();
   }
 
-  /** Catches up with what other programs wrote. */
+  /** Catches up with what other programs wrote. Where there is unsaved text, the user is left to decide. */
   async reload(): Promise<void> {
-    for (const file of await request("reload")) {
-      const document = this.find(file.path);
-      if (document && !document.isUnsaved) document.replaceWith(file);
+    const changes = await request("diskChanges");
+    for (const document of this.files) {
+      const change = changes.find(({ path }) => path === document.path);
+      const text = change?.text;
+      if (text !== undefined && (!document.isUnsaved || text === document.text.toString())) document.load(text);
+      else document.onDisk = change;
     }
-    this.#onChange();
+    this.#hooks.onChange();
   }
 
-  #show(file: OpenFile | undefined): Document | undefined {
-    if (!file) return undefined;
-    const known = this.find(file.path);
-    return known ? this.activate(known) : this.#add(new Document(file, this.#onChange));
+  async #loadIfPresent(path: string): Promise<Document | undefined> {
+    const known = this.find(path);
+    if (known) return known;
+    const text = isPrelude(path) ? await request("prelude", fileName(path)) : undefined;
+    const file = text === undefined ? await request("open", path) : { path, text, saved: text };
+    return file && this.#documentOf(file);
   }
 
-  #add(document: Document, replaced?: Document): Document {
-    this.all = replaced ? this.all.with(this.all.indexOf(replaced), document) : [...this.all, document];
-    return this.activate(document);
+  #documentOf(file: OpenFile): Document {
+    return this.find(file.path) ?? this.groups.add(new Document(file, this.#hooks)).document;
   }
 
-  #remove(document: Document): void {
-    const position = this.all.indexOf(document);
-    this.all = this.all.filter((other) => other !== document);
-    if (this.active !== document) return;
-    const next = this.all.at(Math.min(position, this.all.length - 1));
-    this.active = next && this.activate(next);
+  #replace(old: Document | undefined, document: Document): Document {
+    const { focused } = this.groups;
+    const position = focused.tabs.findIndex((tab) => tab.document === old);
+    const tab = this.groups.add(document);
+    if (position >= 0) focused.move(tab, position);
+    this.select(tab);
+    this.#remove(old);
+    return document;
+  }
+
+  #remove(document: Document | undefined): void {
+    for (const tab of this.groups.tabs) if (tab.document === document) this.groups.remove(tab);
+    this.#reselect();
+  }
+
+  #reselect(): void {
+    const { active } = this.groups.focused;
+    if (active) this.select(active);
   }
 }

@@ -10,8 +10,8 @@ export type InputChoice = { readonly offer: string } | { readonly own: Input };
 
 const unchecked: CheckResult = { diagnostics: [], entries: [], files: [] };
 
-/** Long enough to let a burst of keys pass. */
-const checkDelayMs = 60;
+/** Lets a burst of keys pass. Meanwhile the editor has the lines in sight checked. */
+const checkDelayMs = 150;
 
 export const deviceKey = ({ backend, id }: DeviceChoice): string => `${backend} ${id}`;
 
@@ -61,6 +61,14 @@ export class Program {
     if (this.entry) this.#inputs.value = { ...this.#inputs.value, [`entry ${this.entry.name}`]: choice };
   }
 
+  /** Chooses an entry point, and the input of the first of some test cases that has one on offer. */
+  async aimAt(entry: string, cases: readonly number[] = []): Promise<void> {
+    await this.#checking;
+    this.chooseEntry(entry);
+    const offer = this.entry?.inputs.find(({ line }) => line !== undefined && cases.includes(line));
+    if (offer) this.chooseInput({ offer: offer.label });
+  }
+
   recheck(): void {
     this.isCurrent = false;
     this.#edits++;
@@ -85,8 +93,9 @@ export class Program {
   /** One check is under way at a time, and an answer about text that has since changed is dropped. */
   async #check(delayMs: number): Promise<void> {
     while (!this.isCurrent) {
-      await new Promise((resolve) => setTimeout(resolve, delayMs));
       const edits = this.#edits;
+      await new Promise((resolve) => setTimeout(resolve, delayMs));
+      if (edits !== this.#edits) continue;
       const answer = await request("check", this.path).catch(messageOf);
       if (edits === this.#edits) this.#accept(answer);
     }

@@ -1,6 +1,4 @@
 /** The window's state as a whole, and the commands that change it. */
-import { redo, undo } from "@codemirror/commands";
-import { openSearchPanel } from "@codemirror/search";
 import { tick, untrack } from "svelte";
 import type { SourceRange } from "../../compiler/syntax/source.ts";
 import type { Command, DeviceChoice, Notification, Panel } from "../../electron/bridge.ts";
@@ -12,7 +10,10 @@ import { locator, offsetOf } from "../editor/places.ts";
 import { moveCursor } from "../editor/code-view.ts";
 import { Catalogue } from "../runs/catalogue.svelte.ts";
 import { Tuner } from "../tune/tuner.svelte.ts";
-import { Documents, type Document } from "./documents.svelte.ts";
+import type { Document } from "./document.svelte.ts";
+import { Documents } from "./documents.svelte.ts";
+import { editingCommands, isEditingCommand } from "./editing-commands.ts";
+import { Editing } from "./editing.svelte.ts";
 import { Preference } from "./preference.svelte.ts";
 import { deviceKey, Program } from "./program.svelte.ts";
 import { Runs } from "./runs.svelte.ts";
@@ -30,7 +31,14 @@ export interface Selection {
 }
 
 export class Workbench {
-  readonly documents = new Documents(() => this.program?.recheck());
+  readonly documents = new Documents({
+    onChange: () => {
+      this.editing.revision++;
+      this.program?.recheck();
+    },
+    perform: (...action) => void this.editing.perform(...action),
+  });
+  readonly editing: Editing = new Editing(this);
   readonly runs = new Runs();
   readonly catalogue = new Catalogue(this);
   readonly toolchains = new Toolchains();
@@ -56,6 +64,11 @@ export class Workbench {
     return this.devices.find((device) => deviceKey(device) === this.#device.value) ?? this.devices.at(0);
   }
 
+  async foundDevice(): Promise<DeviceChoice | undefined> {
+    await this.#findingDevices;
+    return this.device;
+  }
+
   chooseDevice(key: string): void {
     this.#device.value = key;
   }
@@ -66,7 +79,7 @@ export class Workbench {
       this.notice = messageOf(event.reason);
       if (event.reason instanceof RequestError) event.preventDefault();
     });
-    addEventListener("focus", () => void Promise.all([this.documents.reload(), this.runs.refresh()]));
+    addEventListener("focus", () => void Promise.all([this.editing.catchUp(), this.runs.refresh()]));
     $effect.root(() => {
       $effect(() => {
         const { active, files } = this.documents;
@@ -75,6 +88,7 @@ export class Workbench {
     });
     await this.documents.restore();
     this.isStarted = true;
+    this.editing.start();
     void this.runs.refresh();
     void this.toolchains.refresh();
     const finding = request("devices").then((devices) => (this.devices = devices));
@@ -97,6 +111,7 @@ export class Workbench {
     if (runs.failure && runs.failure.kind !== "cancelled") {
       this.#displacedPanel ??= this.panel;
       this.panel = "output";
+      this.editing.show("panels");
     } else if (!runs.failure) {
       if (this.panel === "output") this.panel = this.#displacedPanel ?? "output";
       this.#displacedPanel = undefined;
@@ -133,6 +148,8 @@ export class Workbench {
 
   /** Puts the cursor at a place in a file as it now stands. */
   async goTo(place: NonNullable<Failure["place"]>): Promise<void> {
+    this.editing.leaveTrail();
+    this.editing.wantsWelcome = false;
     const { view } = await this.documents.open(place.file);
     await tick();
     moveCursor(view, offsetOf(view.state.doc, place.line, place.column));
@@ -140,31 +157,9 @@ export class Workbench {
   }
 
   async obey(command: Command): Promise<unknown> {
-    const { documents } = this;
-    const { active } = documents;
     this.notice = undefined;
+    if (isEditingCommand(command)) return editingCommands[command](this);
     switch (command) {
-      case "new-file":
-        return documents.createFile();
-      case "open-file":
-        return documents.chooseFile();
-      case "save":
-        return active && documents.save(active);
-      case "save-as":
-        return active && documents.saveAs(active);
-      case "close-file":
-        return active && documents.close(active);
-      case "next-file":
-      case "previous-file":
-        return documents.cycle(command === "next-file" ? 1 : -1);
-      case "undo":
-      case "redo":
-        if (document.activeElement?.matches("input, textarea")) return document.execCommand(command);
-        return active && { undo, redo }[command](active.view);
-      case "find":
-        return active && openSearchPanel(active.view);
-      case "focus-editor":
-        return active?.view.focus();
       case "run":
         return this.run();
       case "cancel":
@@ -177,9 +172,11 @@ export class Workbench {
       case "show-matrix":
       case "show-history":
       case "show-tune":
+      case "show-tests":
       case "show-output":
       case "show-problems":
         this.panel = command.slice("show-".length) as Panel;
+        this.editing.show("panels");
         await tick();
         return document.querySelector<HTMLElement>("#panel [tabindex='0']")?.focus();
       default:
@@ -190,6 +187,8 @@ export class Workbench {
   async #hear(notification: Notification): Promise<void> {
     if (notification.kind === "command") await this.obey(notification.command);
     else if (notification.kind === "open") await this.documents.open(notification.path);
+    else if (notification.kind === "folder") await this.editing.openFolder(notification.path);
+    else if (notification.kind === "disk") await this.editing.catchUp();
     else if (this.runs.progress) this.runs.progress = notification.progress;
   }
 
@@ -198,7 +197,7 @@ export class Workbench {
     const { program } = this;
     const isOpen = files.some(({ path }) => path === program?.path);
     if (!isOpen) this.program = undefined;
-    if (!active || active.recordedIn !== undefined) return;
+    if (!active?.isFile) return;
     const isPart = active.path === program?.path || program?.checked.files.includes(active.path);
     if (!isOpen || !isPart) this.chooseProgram(active.path);
   }

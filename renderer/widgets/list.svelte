@@ -6,7 +6,7 @@
   interface Props {
     label: string;
     items: readonly Item[];
-    key?: (item: Item) => unknown;
+    key?: (item: Item, position: number) => unknown;
     isSelected: (item: Item) => boolean;
     onselect: (item: Item) => void;
     option: Snippet<[Item]>;
@@ -22,7 +22,7 @@
   data-keeps-focus
   onkeydown={(event) => rove(event, { clicks: false })}
 >
-  {#each items as item (key(item))}
+  {#each items as item, position (key(item, position))}
     {const selected = $derived(isSelected(item))}
     <!-- svelte-ignore a11y_click_events_have_key_events -->
     <div

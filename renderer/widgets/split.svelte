@@ -9,10 +9,12 @@
     stacked?: boolean;
     /** The first pane's share, from 0 to 1. */
     initial: number;
+    /** Gives one pane all the room. */
+    only?: "first" | "second";
     first: Snippet;
     second: Snippet;
   }
-  const { name, stacked = false, initial, first, second }: Props = $props();
+  const { name, stacked = false, initial, only, first, second }: Props = $props();
 
   const share = $derived(new Preference(`split ${name}`, initial));
   let container: HTMLElement;
@@ -32,10 +34,11 @@
 </script>
 
 <div class={["split", { stacked }]} bind:this={container}>
-  <div class="side" style:flex-grow={100 * share.value}>{@render first()}</div>
+  {#if only !== "second"}<div class="side" style:flex-grow={100 * share.value}>{@render first()}</div>{/if}
   <!-- svelte-ignore a11y_no_noninteractive_tabindex, a11y_no_noninteractive_element_interactions -->
   <div
     role="separator"
+    hidden={only !== undefined}
     tabindex="0"
     aria-label="Resize {name}"
     aria-orientation={stacked ? "horizontal" : "vertical"}
@@ -45,7 +48,7 @@
     onkeydown={nudge}
     ondblclick={() => moveTo(initial)}
   ></div>
-  <div class="side" style:flex-grow={100 * (1 - share.value)}>{@render second()}</div>
+  {#if only !== "first"}<div class="side" style:flex-grow={100 * (1 - share.value)}>{@render second()}</div>{/if}
 </div>
 
 <style>

@@ -7,20 +7,31 @@
     items: readonly Item[];
     selected: Item | undefined;
     onselect: (item: Item) => void;
+    /** By the middle button, or by Delete. */
+    onclose?: (item: Item) => void;
+    /** By dragging. */
+    onmove?: (item: Item, position: number) => void;
     tab: Snippet<[Item]>;
   }
-  const { label, items, selected, onselect, tab }: Props = $props();
+  const { label, items, selected, onselect, onclose, onmove, tab }: Props = $props();
+  let dragged: Item | undefined;
 </script>
 
 <div role="tablist" tabindex="-1" aria-label={label} onkeydown={(event) => rove(event, { isRow: true })}>
-  {#each items as item (item)}
+  {#each items as item, position (item)}
     {const isSelected = $derived(item === selected)}
-    <!-- svelte-ignore a11y_click_events_have_key_events -->
     <div
       role="tab"
       aria-selected={isSelected}
       tabindex={isSelected ? 0 : -1}
+      draggable={onmove !== undefined}
       onclick={() => onselect(item)}
+      onauxclick={({ button }) => button === 1 && onclose?.(item)}
+      onkeydown={({ key }) => key === "Delete" && onclose?.(item)}
+      ondragstart={() => (dragged = item)}
+      ondragend={() => (dragged = undefined)}
+      ondragover={(event) => dragged !== undefined && event.preventDefault()}
+      ondrop={() => dragged !== undefined && onmove?.(dragged, position)}
       {@attach isSelected && keepInSight}
     >
       {@render tab(item)}

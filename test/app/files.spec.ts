@@ -24,7 +24,7 @@ test("unsaved text outlasts a switch, a restart, a crash of the page and a kill"
   kenaz.write("second.fut", "def main = 2\n");
   await kenaz.start(first);
   await kenaz.replaceSource("def main = 11");
-  await kenaz.page.getByRole("listbox", { name: "Files" }).getByText("second.fut").click();
+  await kenaz.page.getByRole("tree", { name: "Files" }).getByText("second.fut").click();
   await expect(kenaz.editor).toHaveText("def main = 2");
   await kenaz.replaceSource("def main = 22");
 
@@ -74,7 +74,7 @@ test("asks before closing unsaved text or overwriting another program's", async 
   await kenaz.replaceSource("def main = 4");
   await kenaz.answerDialogs({ button: "Save" });
   await kenaz.app.menu("close-file");
-  await expect(kenaz.page.getByText("No file is open")).toBeVisible();
+  await expect(kenaz.page.getByRole("region", { name: "Welcome" })).toBeVisible();
   expect(read(path)).toBe("def main = 4");
 });
 
@@ -92,7 +92,6 @@ test("creates, saves as, opens and reloads files, and says why one cannot be ope
   expect(read(copy)).toBe("def main = 5");
 
   kenaz.write("copy.fut", "def main = 6");
-  await kenaz.page.evaluate(() => dispatchEvent(new Event("focus")));
   await expect(kenaz.editor).toHaveText("def main = 6");
   await expect(kenaz.page).not.toHaveTitle(unsaved);
 

@@ -1,8 +1,9 @@
 /** The `kenaz` fixture: the real app, with a folder of its own that outlives a restart. */
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { test as base, expect } from "@playwright/test";
+import axe from "axe-core";
 import { launchApp, type RunningApp } from "./launch.ts";
 
 export { expect };
@@ -38,8 +39,42 @@ class Session {
 
   write(name: string, content: string | Uint8Array) {
     const path = join(this.folder, name);
+    mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, content);
     return path;
+  }
+
+  read(name: string) {
+    return readFileSync(join(this.folder, name), "utf8");
+  }
+
+  /** Types in the palette, and takes its first choice. */
+  async choose(text: string) {
+    await this.app.menu("go-to-file");
+    const palette = this.page.getByRole("dialog", { name: "Palette" });
+    await palette.getByRole("combobox").fill(text);
+    await this.page.keyboard.press("Enter");
+    await expect(palette).toBeHidden();
+  }
+
+  /** Checks what is on show with axe-core, in both themes. */
+  async expectAccessible() {
+    if (!(await this.page.evaluate("'axe' in window"))) await this.page.evaluate(axe.source);
+    for (const [colorScheme, options] of [
+      ["light", {}],
+      ["dark", { runOnly: "color-contrast" }],
+    ] as const) {
+      await this.page.emulateMedia({ colorScheme });
+      const { violations } = await this.page.evaluate(
+        (options) => window.axe.run({ preload: false, ...options }),
+        options,
+      );
+      const found = violations.flatMap(({ id, nodes }) =>
+        nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+      );
+      expect.soft(found, `in the ${colorScheme} theme`).toEqual([]);
+    }
+    await this.page.emulateMedia({ colorScheme: null });
   }
 
   async start(...files: string[]) {

@@ -59,7 +59,8 @@ test("restored text still knows that the file changed under it", (t) => {
   workspace.backUp();
   fs.writeFileSync(path, "theirs");
   const restored = new Workspace(session);
-  assert.deepEqual(restored.reload(), []);
+  assert.deepEqual(restored.diskChanges(), [{ path, text: "theirs" }]);
+  restored.acknowledge(path, "an earlier text of theirs");
   assert.equal(restored.texts[path], "mine");
   assert.ok(restored.isChangedOnDisk(path));
 });

@@ -1,0 +1,64 @@
+/** The editor's work in the engine. */
+import { join } from "node:path";
+import { isWithin, listProject, projectRootOf } from "../../compiler/driver/project-files.ts";
+import { readSource, type Overlay } from "../../compiler/driver/sources.ts";
+import { testProgram } from "../../compiler/driver/test-program.ts";
+import { Analyser } from "../../compiler/service/analysis.ts";
+import { Project } from "../../compiler/service/project.ts";
+import { questions, type Question } from "../../compiler/service/service.ts";
+import { parseTests, type TestCase } from "../../compiler/testing/test-blocks.ts";
+import { describeInput } from "../../profiles/inputs.ts";
+import { search } from "./search.ts";
+import type { Query, TestedFile, TestReport, TestRequest } from "./shapes.ts";
+
+const analyser = new Analyser();
+
+/** Every text has the line endings that it would have in the editor, so that places in it hold there. */
+export const projectOf = (texts: Overlay, root?: string): Project =>
+  new Project(
+    {
+      read: (path) => texts[path] ?? readSource(path)?.replace(/\r\n?/g, "\n"),
+      filesAround: (path) => listProject(root !== undefined && isWithin(root, path) ? root : projectRootOf(path)).files,
+    },
+    analyser,
+  );
+
+function labelOf({ name, input }: TestCase): string {
+  if (input.kind === "script") return name ?? "script";
+  return name ?? `${input.kind === "random" ? "random " : ""}${describeInput(input)}`;
+}
+
+function testsIn(path: string, text: string): TestedFile[] {
+  const { cases, properties, errors, problems } = parseTests(text);
+  const listed = [
+    ...cases.flatMap((test) => test.entries.map((entry) => ({ entry, line: test.line, label: labelOf(test) }))),
+    ...properties.map((entry) => ({ entry, label: "property" })),
+  ];
+  return listed.length + errors.length + problems.length > 0 ? [{ path, cases: listed }] : [];
+}
+
+export const editingJobs = (signal: AbortSignal) => ({
+  ask: (question: Question, path: string, args: readonly unknown[], texts: Overlay, root?: string): unknown =>
+    Reflect.apply(questions[question], undefined, [projectOf(texts, root), path, ...args]),
+
+  listProject,
+
+  search: (query: Query, root: string, texts: Overlay) => {
+    const project = projectOf(texts);
+    return search(query, listProject(root).files, (path) => project.text(path));
+  },
+
+  /** Of the open files, and of the project without its packages. */
+  tests: (root: string | undefined, texts: Overlay) => {
+    const own = root === undefined ? [] : listProject(root).files.filter((path) => !isWithin(join(root, "lib"), path));
+    const project = projectOf(texts);
+    return [...new Set([...own, ...Object.keys(texts)])].sort().flatMap((path) => testsIn(path, project.text(path)));
+  },
+
+  test: async ({ path, backend, device, entry, lines }: TestRequest, unsaved: Overlay): Promise<TestReport> => {
+    const passOptions = backend === "cuda" || backend === "opencl" ? ["--device", device] : [];
+    const choices = { backend, passOptions, entryPoint: entry, lines, unsaved, signal };
+    const { results, failures, cases } = await testProgram(path, { mode: "run", tuning: "tuning", ...choices });
+    return { results, failure: failures.length > cases.failed ? failures.join("\n") : undefined };
+  },
+});
