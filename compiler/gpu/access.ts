@@ -1,5 +1,7 @@
 /** Which way a nest's inner sweeps go through memory. That decides whether a thread or a block should run each. */
-import { type Atom, is, type Statement, type Sweep } from "../core/ir.ts";
+import type { Definitions } from "../core/definitions.ts";
+import { type Atom, is, type Statement, type Sweep, type Variable } from "../core/ir.ts";
+import * as P from "../core/polynomial.ts";
 import { dependents, nestedIn } from "../core/traverse.ts";
 import { indicesOf, type Nest } from "./nest.ts";
 
@@ -9,15 +11,30 @@ import { indicesOf, type Nest } from "./nest.ts";
  */
 export type Access = "rows" | "columns" | "neither";
 
-export function accessOf(nest: Nest, sweep: Sweep): Access {
+export function accessOf(definitions: Definitions, nest: Nest, sweep: Sweep): Access {
   const { statements } = nest.body;
   const outer: ReadonlySet<Atom> = dependents(indicesOf(nest), statements);
-  const neighbours: ReadonlySet<Atom> = dependents(indicesOf(nest).slice(-1), statements);
-  const inner: ReadonlySet<Atom> = dependents([sweep.index], sweep.body.statements);
-  const reads = directReads(sweep.body.statements).filter((indices) => indices.some((index) => inner.has(index)));
-  const isAlong = (indices: readonly Atom[]) => inner.has(indices[indices.length - 1]);
-  if (reads.some((indices) => isAlong(indices) && indices.some((index) => outer.has(index)))) return "rows";
-  return reads.some((indices) => neighbours.has(indices[indices.length - 1])) ? "columns" : "neither";
+  const [neighbour] = indicesOf(nest).slice(-1);
+  const [inner, across] = [
+    stepper(definitions, sweep.index, sweep.body.statements),
+    stepper(definitions, neighbour, statements),
+  ];
+  const reads = directReads(sweep.body.statements).filter((indices) => inner(indices) !== "none");
+  if (reads.some((indices) => inner(indices) === "next" && indices.some((index) => outer.has(index)))) return "rows";
+  return reads.some((indices) => across(indices) === "next") ? "columns" : "neither";
+}
+
+/** Tells whether a step of a variable moves a read to a nearby element, or further, or not at all. */
+export function stepper(definitions: Definitions, variable: Variable, statements: readonly Statement[]) {
+  const moving: ReadonlySet<Atom> = dependents([variable], statements);
+  return (indices: readonly Atom[]): "next" | "far" | "none" => {
+    const last = indices[indices.length - 1];
+    if (!moving.has(last)) return indices.some((index) => moving.has(index)) ? "far" : "none";
+    // An array that was flat has its rows' length in the index.
+    const slope = P.linearIn(definitions.polynomial(last), variable)?.slope ?? [];
+    const distance = Math.abs(Number(P.asInteger(slope) ?? Infinity));
+    return distance < 8 ? "next" : "far";
+  };
 }
 
 /** The indices of reads that are not within further loops. */

@@ -1,18 +1,55 @@
 /** Allocation in a body that a team of threads runs, whose arrays are in shared memory. */
-import { firstVersion } from "../core/aliases.ts";
-import { asArray, type Atom, type Block, is, isArray, type Loop, type Statement, type Sweep } from "../core/ir.ts";
+import { firstVersion, previousVersion } from "../core/aliases.ts";
+import {
+  asArray,
+  type Atom,
+  type Block,
+  i64,
+  isArray,
+  type Loop,
+  range,
+  type Statement,
+  type Sweep,
+  type Type,
+  type Variable,
+} from "../core/ir.ts";
 import { unravel } from "../core/sweeps.ts";
+import { someStatement } from "../core/traverse.ts";
+import type { Destination } from "../memory/allocate.ts";
 import { KernelAllocator } from "../memory/kernel-allocator.ts";
 import { deepened, indicesOf, isDimension, widthsOf } from "./nest.ts";
 
 export class BlockAllocator extends KernelAllocator {
   private isInThread = false;
+  private padsRows = false;
 
-  /** A row that a loop works on stays in shared memory until it is done. */
-  protected override makerOf(array: Atom, block: Block): Atom | undefined {
-    const statement = this.definitions.statement(array);
-    const isWorkedOn = statement && is(statement, "loop") && !this.isInThread && block === this.body;
-    return isWorkedOn ? undefined : super.makerOf(array, block);
+  override run(body: Block, destinations: readonly Destination[]): void {
+    const needsDenseArrays = ({ operation, results }: Statement) =>
+      operation.kind === "reshape"
+        ? operation.shape.length !== operation.array.shape.length
+        : operation.kind === "loop" &&
+          results.some((each) => isArray(each) && !previousVersion(this.definitions, each));
+    this.padsRows = !someStatement(body.statements, needsDenseArrays);
+    super.run(body, destinations);
+  }
+
+  protected override staysClose(): boolean {
+    return true;
+  }
+
+  /** With rows of an odd length, the elements of a column are in different banks. */
+  protected override scratch(type: Type, hint: string, reason?: string): Variable {
+    const { element, shape } = type;
+    const [length] = shape.slice(1).slice(-1);
+    if (!this.padsRows || this.isInThread || length?.kind !== "constant" || BigInt(length.value) % 16n !== 0n)
+      return super.scratch(type, hint, reason);
+    const padded = super.scratch({ element, shape: shape.with(-1, i64(BigInt(length.value) + 1n)) }, hint, reason);
+    return asArray(
+      this.b.slice(
+        padded,
+        shape.map((size) => range(i64(0), size)),
+      ),
+    );
   }
 
   /** Arrays that only trade places from one iteration to the next are not copied. */

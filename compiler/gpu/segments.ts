@@ -89,7 +89,7 @@ export function runSegments(host: Host, segments: Segments): readonly Atom[] {
   const chained =
     alwaysFits && prefix && host.context.backend === "cuda" ? () => inOnePass(host, segments, prefix) : undefined;
   if (isSingle && chained) return chained();
-  const access = isSingle ? "rows" : accessOf(nest, sweep.operation);
+  const access = isSingle ? "rows" : accessOf(b.definitions, nest, sweep.operation);
   const plenty = b.primitive(
     "select",
     host.cooperative,

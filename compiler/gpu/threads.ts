@@ -1,14 +1,16 @@
 /** The versions of a nest in which each thread runs the body by itself, and how their memory accesses coalesce. */
 import { asArray, type Atom, bool, i64, is, isArray, sameAtom, type Statement, type Variable } from "../core/ir.ts";
 import { hasLoops, hasParallelism } from "../core/sweeps.ts";
-import { countStatements, dependents, forEachStatement, nestedIn } from "../core/traverse.ts";
+import { countStatements, dependents, forEachStatement, nestedIn, someStatement, usesAny } from "../core/traverse.ts";
+import { byteSize } from "../syntax/primitive-types.ts";
+import { accessOf } from "./access.ts";
 import { privatised, withSpreadBins } from "./histograms.ts";
 import type { Host, Version } from "./host.ts";
 import { sharedBytes } from "./launch.ts";
-import { copierAt, invariantIn, makeNest, type Nest, widthsOf } from "./nest.ts";
+import { copierAt, indicesOf, invariantIn, makeNest, type Nest, widthsOf } from "./nest.ts";
 import { withPackedBins } from "./packed-bins.ts";
 import { inPatches } from "./patches.ts";
-import { privateLength } from "./resources.ts";
+import { privateLength, vectorBytes } from "./resources.ts";
 import { smallTeams } from "./teams.ts";
 import { transposedInTiles } from "./transposes.ts";
 
@@ -17,8 +19,21 @@ export const plainThreads = (host: Host, nest: Nest): readonly Atom[] => host.la
 /** A row shorter than this shares cache lines with its neighbours, and gains nothing from being transposed. */
 const shortRow = 8n;
 
-/** A thread reads a row of up to this many elements at once, and the cache serves that well. */
-const cachedRow = 64;
+/** A thread reads a row of up to so many elements at once, and the cache serves that well: more if it can use vectors. */
+const cachedRow = { byElements: 16, byVectors: 64 };
+
+function isLong(host: Host, { element, shape }: Variable, own: number): Atom {
+  const { b } = host;
+  const length = b.multiply(...shape.slice(own + 1));
+  const spare = b.primitive("rem", length, i64(vectorBytes / byteSize[element]));
+  const most = b.primitive(
+    "select",
+    b.primitive("eq", spare, i64(0)),
+    i64(cachedRow.byVectors),
+    i64(cachedRow.byElements),
+  );
+  return host.below(most, length);
+}
 
 export function inThreads(host: Host, nest: Nest): readonly Atom[] {
   const { b } = host;
@@ -30,14 +45,12 @@ export function inThreads(host: Host, nest: Nest): readonly Atom[] {
     );
   const plain = () => inPatches(host, nest, () => run(nest, false));
   if (!hasLoops(nest.body.statements)) return transposedInTiles(host, nest, plain);
-  const inputs = rowsWalkedByThreads(nest, nest.body.statements);
+  const inputs = rowsWalkedByThreads(nest);
   const hasRows = nest.body.results.some((row) => isArray(row) && !isShort(row.shape));
   const [{ width }] = nest.space.slice(-1);
   if ((inputs.size === 0 && !hasRows) || isShort([width])) return plain();
   host.remark("long rows are transposed, so that neighbouring threads touch neighbouring elements");
-  const areLong = [...inputs].map(([{ shape }, own]) =>
-    host.below(i64(cachedRow), b.multiply(...shape.slice(own + 1))),
-  );
+  const areLong = [...inputs].map(([array, own]) => isLong(host, array, own));
   return host.choose(
     b.all(host.cooperative, host.any(bool(hasRows), ...areLong)),
     () => run(withTransposedInputs(host, nest, inputs), hasRows),
@@ -60,11 +73,16 @@ export function withRowsShared(host: Host, nest: Nest, otherwise: Version): read
   const worksOnRows = serial.some(
     (statement) => is(statement, "loop") && statement.results.some((result) => privateLength(result) === undefined),
   );
+  const [isInvariant, own] = [invariantIn(nest), dependents(indicesOf(nest), statements)];
+  const readsOwnRow = (each: Statement) => is(each, "index") && isInvariant(each.operation.array) && usesAny(each, own);
   const suits =
     worksOnRows &&
     countStatements(statements) <= largestSharedBody &&
-    rowsWalkedByThreads(nest, statements).size > 0 &&
-    rowsWalkedByThreads(nest, serial).size === 0;
+    statements.some((each) => is(each, "sweep") && accessOf(b.definitions, nest, each.operation) === "rows") &&
+    !someStatement(
+      serial.filter((each) => hasLoops([each])),
+      readsOwnRow,
+    );
   const bytes = suits ? sharedBytes(host, nest) : undefined;
   if (!bytes) return otherwise();
   host.remark("its rows are kept in shared memory, when they are short");
@@ -80,7 +98,8 @@ const isShort = (shape: readonly Atom[]) =>
   shape.reduce((all, size) => all * BigInt(size.value), 1n) < shortRow;
 
 /** The host's arrays of which each thread walks along a row of its own, with the dimension that tells threads apart. */
-function rowsWalkedByThreads(nest: Nest, statements: readonly Statement[]): Map<Variable, number> {
+function rowsWalkedByThreads(nest: Nest): Map<Variable, number> {
+  const { statements } = nest.body;
   const isInvariant = invariantIn(nest);
   const stepping = dependents(loopVariables(statements), statements);
   const found = new Map<Variable, number>();

@@ -1,47 +1,43 @@
 /**
- * A map that reads an array across its rows goes through shared memory a square at a time, so that both its reads and
- * its writes are coalesced.
+ * A map that reads an array across its rows goes through shared memory a tile at a time, so that both its reads and
+ * its writes are coalesced. A tile is square, unless the array is narrower than that.
  */
+import type { Definitions } from "../core/definitions.ts";
 import { type Atom, i64, is, isArray, type Statement, type Variable } from "../core/ir.ts";
 import { unravel, writesOutside } from "../core/sweeps.ts";
-import { backwardSlice, canFail, dependents } from "../core/traverse.ts";
+import { backwardSlice, canFail } from "../core/traverse.ts";
 import { byteSize } from "../syntax/primitive-types.ts";
+import { stepper } from "./access.ts";
 import type { Host, Version } from "./host.ts";
 import { copierAt, invariantIn, makeNest, type Nest, widthsOf } from "./nest.ts";
 import { wholeBlocks } from "./teams.ts";
 
 const leastSide = 32;
-/** Each takes a square of shared memory. */
+/** Each takes a tile of shared memory. */
 const mostReads = 4;
 
 export function transposedInTiles(host: Host, nest: Nest, otherwise: Version): readonly Atom[] {
-  const found = transposedReads(nest);
+  const found = transposedReads(host.b.definitions, nest);
   if (!found) return otherwise();
   const widths = widthsOf(nest);
   host.remark("transposed through shared memory");
-  const isWide = [widths[found.dimension], widths[widths.length - 1]].map((width) =>
-    host.atLeast(width, leastSide / 4),
-  );
-  return host.choose(
-    host.b.all(host.cooperative, ...isWide),
-    () => tiled(host, nest, found.dimension, found.reads),
-    otherwise,
-  );
+  const plane = host.b.multiply(widths[found.dimension], widths[widths.length - 1]);
+  const isWorthIt = host.b.all(host.cooperative, host.atLeast(plane, (leastSide * leastSide) / 4));
+  return host.choose(isWorthIt, () => tiled(host, nest, found.dimension, found.reads), otherwise);
 }
 
 /** Reads that step through memory along another dimension of the nest than its last. */
-function transposedReads(nest: Nest): { dimension: number; reads: Statement[] } | undefined {
+function transposedReads(definitions: Definitions, nest: Nest): { dimension: number; reads: Statement[] } | undefined {
   const { statements, results } = nest.body;
   const isCombining = writesOutside(statements).some(({ operation }) => operation.operator);
   if (canFail(statements) || isCombining || results.some(isArray)) return undefined;
   const isInvariant = invariantIn(nest);
-  const varying = nest.space.map(({ index }): ReadonlySet<Atom> => dependents([index], statements));
-  const last = varying[varying.length - 1];
-  for (let dimension = varying.length - 2; dimension >= 0; dimension--) {
+  const steps = nest.space.map(({ index }) => stepper(definitions, index, statements));
+  for (let dimension = steps.length - 2; dimension >= 0; dimension--) {
     const reads = statements.filter((statement) => {
       if (!is(statement, "index") || !isInvariant(statement.operation.array)) return false;
-      const [inner] = statement.operation.indices.slice(-1);
-      return last.has(statement.results[0]) && !last.has(inner) && varying[dimension].has(inner);
+      const { indices } = statement.operation;
+      return steps[steps.length - 1](indices) === "far" && steps[dimension](indices) === "next";
     });
     if (reads.length > 0) return { dimension, reads: reads.slice(0, mostReads) };
   }
@@ -54,45 +50,56 @@ function tiled(host: Host, nest: Nest, across: number, reads: readonly Statement
   const along = widths.length - 1;
   const values = reads.map(({ results }) => results[0]);
   const side = values.every(({ element }) => byteSize[element] <= 2) ? 2 * leastSide : leastSide;
+  const area = i64(side * side);
+  const longSide = (taken: Atom) =>
+    b.multiply(b.primitive("quot", area, b.multiply(taken, i64(leastSide))), i64(leastSide));
+  const isTall = host.below(widths[along], side);
+  const [narrowRows, narrowColumns] = [across, along].map((at) => b.primitive("min", widths[at], i64(side)));
+  const rows = b.name(b.primitive("select", isTall, longSide(narrowColumns), narrowRows), "tile_rows");
+  const columns = b.name(b.primitive("select", isTall, narrowColumns, longSide(narrowRows)), "tile_columns");
+  const sideOf = (at: number) => (at === across ? rows : at === along ? columns : i64(1));
   const arrays = nest.body.results.map(({ element }) => b.scratch({ element, shape: widths }));
-  const tiles = widths.map((width, at) => (at === across || at === along ? host.divideUp(width, i64(side)) : width));
+  const tiles = widths.map((width, at) => host.divideUp(width, sideOf(at)));
   const blocks = makeNest(b, tiles, [...nest.targets, ...arrays], (tile) => {
-    /** Sweeps over the square, with the dimension `fast` changing from one thread to the next. */
-    const overSquare = (fast: number, targets: Variable[], visit: (indices: Atom[], within: Atom[]) => void) =>
-      b.sweep({ width: i64(side * side), targets }, (position) => {
-        const steps = unravel(b, position, [i64(side), i64(side)]);
-        const within = fast === along ? steps : steps.toReversed();
-        const offset = (at: number) => within[at === across ? 0 : 1];
-        const indices = tile.map((index, at) =>
-          at === across || at === along ? b.add(b.multiply(index, i64(side)), offset(at)) : index,
+    /** Sweeps over the tile and perhaps a little past it, with the dimension `fast` changing from one thread to the next. */
+    const overTile = (fast: number, targets: Variable[], visit: (indices: Atom[], within: Atom[]) => void) =>
+      b.sweep({ width: area, targets }, (position) => {
+        const steps = unravel(b, position, [area, sideOf(fast)]);
+        const place = fast === along ? steps : steps.toReversed();
+        const offset = (at: number) => (at === across ? place[0] : at === along ? place[1] : i64(0));
+        visit(
+          tile.map((index, at) => b.add(b.multiply(index, sideOf(at)), offset(at))),
+          place,
         );
-        visit(indices, within);
         return [];
       });
+    const isInTile = ([row, column]: Atom[]) => b.all(host.below(row, rows), host.below(column, columns));
     const empty = values.map(({ element }) =>
-      b.name(b.scratch({ element, shape: [i64(side), i64(side + 1)] }), "square"),
+      b.name(b.scratch({ element, shape: [rows, b.primitive("or", columns, i64(1))] }), "tile"),
     );
-    const squares = overSquare(across, empty, (indices, within) => {
+    const filled = overTile(across, empty, (indices, within) => {
       // Past the edges the last element is read again, so that no branch holds up the reads.
       const clamped = indices.map((index, at) => b.primitive("min", index, b.subtract(widths[at], i64(1))));
       const loaded = copierAt(b, nest, clamped).block({
         statements: backwardSlice(nest.body.statements, values),
         results: values,
       });
-      loaded.forEach((value, at) => b.accumulate([empty[at]], within, [value]));
+      b.when(isInTile(within), () => loaded.forEach((value, at) => b.accumulate([empty[at]], within, [value])));
     });
     const finish = (indices: Atom[], within: Atom[]) => {
       const copier = copierAt(b, nest, indices);
       copier.bind(
         values,
-        squares.map((square) => b.index(square, within)),
+        filled.map((each) => b.index(each, within)),
       );
       const rest = nest.body.statements.filter((statement) => !reads.includes(statement));
       const results = copier.block({ statements: rest, results: nest.body.results });
       results.forEach((value, at) => b.accumulate([arrays[at]], indices, [value]));
     };
-    overSquare(along, [], (indices, within) =>
-      b.when(b.all(...[across, along].map((at) => host.below(indices[at], widths[at]))), () => finish(indices, within)),
+    overTile(along, [], (indices, within) =>
+      b.when(b.all(isInTile(within), ...[across, along].map((at) => host.below(indices[at], widths[at]))), () =>
+        finish(indices, within),
+      ),
     );
     return [];
   });

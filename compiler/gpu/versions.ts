@@ -140,7 +140,7 @@ class NestShape {
     );
     this.hasSerialLoop = hasSerialLoop(nest.body.statements);
     this.sweepsAlongRows = this.sweeps.some(
-      ({ operation, results }) => results.some(isArray) || accessOf(nest, operation) === "rows",
+      ({ operation, results }) => results.some(isArray) || accessOf(b.definitions, nest, operation) === "rows",
     );
     this.isIrregular = this.sweeps.some(({ operation }) => !isInvariant(operation.width));
   }

@@ -8,8 +8,8 @@ export interface Scalar {
   readonly kind: "scalar";
   readonly name: string;
   readonly type: PrimitiveType;
-  /** It holds where an array that is passed around starts in its buffer. */
-  isOffset?: boolean;
+  /** It seldom changes, even in a loop that assigns it or what it comes from. */
+  readonly isSteady?: boolean;
 }
 
 /** `global` memory is a counted buffer of the runtime. `private` memory is an array in a thread's own frame. */
@@ -79,6 +79,7 @@ export type Command =
       readonly memory: Memory;
       readonly length: number;
       readonly contents?: readonly Expression[];
+      readonly isConstant?: boolean;
     }
   /** Lays an array in the block's shared memory, so many bytes in. */
   | { readonly kind: "shared"; readonly memory: Memory; readonly offset: Expression }

@@ -21,9 +21,10 @@ import { type Backend, isCpu, type Tunable } from "../program-map.ts";
 import { byteSize } from "../syntax/primitive-types.ts";
 import type { Bindings } from "./bindings.ts";
 import { Buffers, context } from "./buffers.ts";
-import type { Argument, Element, Expression, FunctionCode, Passed, Scalar } from "./code.ts";
+import type { Argument, Element, Expression, FunctionCode, Memory, Passed, Scalar } from "./code.ts";
 import { describe } from "./describe.ts";
 import { generateKernel } from "./kernels/kernel.ts";
+import { embeddedLiterals } from "./kernels/literals.ts";
 import { type Carrier, functionName, SequentialGenerator } from "./sequential.ts";
 import type { Tables } from "./tables.ts";
 import { rowMajor } from "./views.ts";
@@ -44,6 +45,9 @@ export class HostGenerator extends SequentialGenerator {
   readonly options: HostOptions;
   private isInKernel: boolean;
   private name = "";
+  private embedded: ReadonlySet<Variable> = new Set();
+  /** The contents of the arrays that each kernel declares for itself. */
+  readonly literals = new Map<Memory, readonly Expression[]>();
 
   constructor(bindings: Bindings, tables: Tables, options: HostOptions) {
     super(bindings, tables);
@@ -55,6 +59,7 @@ export class HostGenerator extends SequentialGenerator {
   function({ signature, parameters: given, body: block }: Definition): FunctionCode {
     const { w, bindings } = this;
     this.name = signature.name;
+    if (this.options.backend === "cuda") this.embedded = embeddedLiterals(block);
     const parameters = given.map((parameter): Scalar | Passed<Scalar> =>
       isArray(parameter)
         ? {
@@ -179,6 +184,11 @@ export class HostGenerator extends SequentialGenerator {
       const { name, initial, candidates } = op;
       return bindings.bind(results, [w.define(result.hint, this.tuned({ name, initial, candidates }))]);
     }
+    if (op.kind === "literal" && this.embedded.has(result)) {
+      const memory = w.memory(result.hint, result.element, "private");
+      this.literals.set(memory, bindings.values(op.rows));
+      return bindings.place(result, rowMajor(memory, result.shape));
+    }
     const reason = op.kind === "scratch" ? op.reason : undefined;
     const memory = this.buffers.allocate(result.hint, result.element, bindings.values(result.shape), origin, reason);
     bindings.place(result, rowMajor(memory, result.shape));
@@ -215,7 +225,7 @@ export class HostGenerator extends SequentialGenerator {
     const isLoop = operation.kind === "loop";
     const hold = (array: Variable): Passed<Scalar> => ({
       memory: buffers.declare(array.hint, array.element),
-      offset: Object.assign(w.variable(`${array.hint}_offset`, "i64", integer(0)), { isOffset: true }),
+      offset: w.steady(`${array.hint}_offset`, integer(0), true),
     });
     const pass = (to: Passed<Scalar>, from: Passed<Expression>) => {
       buffers.share(to.memory, from.memory);

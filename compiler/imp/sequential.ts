@@ -242,14 +242,21 @@ export abstract class SequentialGenerator {
       !statement.operation.sequential &&
       !contains(body.statements, "scratch", "literal", "opaque") &&
       !writesOutside([statement], true).some(({ operation }) => operation.operator);
-    w.for(index.hint || "i", { start, end, hint: isPlain ? "independent" : undefined }, (position) => {
+    const iterate = (position: Expression) => {
       bindings.bind([index], [position]);
       this.block(body, () => {
         const operands = perOperator(reductions, bindings.values(body.results));
         reductions.forEach((operator, at) => this.combine(operator, totals[at], operands[at]));
       });
-    });
+    };
+    this.aroundLoop(statement, () =>
+      w.for(index.hint || "i", { start, end, hint: isPlain ? "independent" : undefined }, iterate),
+    );
     this.finishSweep(statement, totals.flat());
+  }
+
+  protected aroundLoop(_statement: Statement<Sweep>, write: () => void): void {
+    write();
   }
 
   /** For each reduction, variables that hold its neutral element. */

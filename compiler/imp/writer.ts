@@ -143,6 +143,13 @@ export class Writer {
     return scalar;
   }
 
+  /** See `Scalar.isSteady`. */
+  steady(hint: string, value: Expression, isMutable = false): Scalar {
+    const scalar = { ...this.scalar(hint, value.type), isSteady: true };
+    this.add({ kind: "declare", scalar, value, isMutable });
+    return scalar;
+  }
+
   variables(hint: string, values: readonly Expression[]): Scalar[] {
     return values.map((value) => this.variable(hint, value.type, value));
   }

@@ -21,12 +21,13 @@ import {
   type Type,
   type Variable,
 } from "../core/ir.ts";
+import { privateLength } from "../gpu/resources.ts";
 import { Allocator, type Destination } from "./allocate.ts";
 
 export class KernelAllocator extends Allocator {
   /** False once an array turns up whose size has no bound that the host knows. */
   isRegular = true;
-  protected body: Block | undefined;
+  private body: Block | undefined;
   private readonly hostDepth: number;
   private readonly bounds: readonly Atom[];
 
@@ -54,6 +55,16 @@ export class KernelAllocator extends Allocator {
         this.memoryFor(results[0]),
       ),
     ];
+  }
+
+  /** Whether a row that a loop works on is better off where it is made than in its place in the result. */
+  protected staysClose(row: Atom): boolean {
+    return privateLength(row) !== undefined;
+  }
+
+  protected override makerOf(array: Atom, block: Block): Atom | undefined {
+    const isWorkedOn = block === this.body && this.definitions.operation(array)?.kind === "loop";
+    return isWorkedOn && this.staysClose(array) ? undefined : super.makerOf(array, block);
   }
 
   protected isKnown(size: Atom): boolean {

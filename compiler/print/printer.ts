@@ -160,7 +160,8 @@ export class Printer extends ExpressionPrinter {
       case "private": {
         const { memory, length, contents } = c;
         const isFixed =
-          this.dialect.isHost && memory.element !== "f16" && contents?.every((value) => value.kind === "constant");
+          c.isConstant ??
+          (this.dialect.isHost && memory.element !== "f16" && contents?.every((value) => value.kind === "constant"));
         const values = contents ? ` = {${contents.map((value) => this.stored(value)).join(", ")}}` : "";
         return this.line(
           `${isFixed ? "static const " : ""}${this.type(storageType(memory.element))} ${memory.name}[${length}]${values};`,

@@ -4,8 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A smaller launch is over before constants could matter, and tests with small inputs share one compilation. */
-enum { LEAST_THREADS = 2048, MOST_REVISIONS = 2 };
+enum { MOST_COMPILATIONS = 4 };
 
 bool kz_specialises(const kz_context *context) {
   const char *setting = getenv("KENAZ_SPECIALISE");
@@ -21,26 +20,21 @@ static uint64_t broken(const kz_assumptions *made, const kz_kernel *kernel, cons
   return differing;
 }
 
-bool kz_assumptions_suit(const kz_assumptions *made, const kz_kernel *kernel, int64_t threads,
-                         const kz_argument *arguments) {
-  if (made->revisions == 0) return !kernel->stable || threads < LEAST_THREADS;
+bool kz_assumptions_hold(const kz_assumptions *made, const kz_kernel *kernel, const kz_argument *arguments) {
   return !broken(made, kernel, arguments);
 }
 
-const char *kz_revise_assumptions(kz_context *context, kz_assumptions *made, int position, int64_t threads,
-                                  const kz_argument *arguments) {
+const char *kz_revise_assumptions(kz_context *context, kz_assumptions *made, int position, const kz_argument *arguments) {
   const kz_kernel *kernel = &context->program->kernels[position];
-  if (!kz_assumptions_suit(made, kernel, threads, arguments)) {
-    if (made->revisions == 0) {
-      made->values = kz_owned(context, 64, sizeof *made->values);
-      for (int at = 0; at < 64; at++) {
-        if (!(kernel->stable >> at & 1)) continue;
-        made->values[at] = kz_argument_bits(kernel->parameters[at], &arguments[at]);
-        made->assumed |= (uint64_t)(made->values[at] >= 0) << at;
-      }
+  if (!made->values) {
+    made->values = kz_owned(context, 64, sizeof *made->values);
+    for (int at = 0; at < 64; at++) {
+      if (!(kernel->stable >> at & 1)) continue;
+      made->values[at] = kz_argument_bits(kernel->parameters[at], &arguments[at]);
+      made->assumed |= (uint64_t)(made->values[at] >= 0) << at;
     }
-    made->assumed &= made->revisions++ < MOST_REVISIONS ? ~broken(made, kernel, arguments) : 0;
   }
+  made->assumed &= ++made->revisions < MOST_COMPILATIONS ? ~broken(made, kernel, arguments) : 0;
   if (!made->assumed) return "";
   kz_bytes text;
   FILE *file = kz_open_text(&text);

@@ -1,6 +1,6 @@
 /*
  * A kernel is compiled for the sizes that it is launched with. Those that later change become parameters again, at the
- * cost of another compilation, and the second time that happens they all do.
+ * cost of another compilation, and the third time that happens they all do.
  */
 #ifndef KENAZ_ASSUMPTIONS_H
 #define KENAZ_ASSUMPTIONS_H
@@ -16,13 +16,11 @@ typedef struct {
 /* Whether kernels are compiled for their sizes at all. */
 bool kz_specialises(const kz_context *context);
 
-/* Whether the kernel, as it was compiled, should run this launch of so many threads. */
-bool kz_assumptions_suit(const kz_assumptions *made, const kz_kernel *kernel, int64_t threads,
-                         const kz_argument *arguments);
+/* Whether the kernel, as it was compiled, can run this launch. */
+bool kz_assumptions_hold(const kz_assumptions *made, const kz_kernel *kernel, const kz_argument *arguments);
 
-/* Changes them to suit the launch. Gives the line that tells the kernel of them, or "". The context owns it. */
-const char *kz_revise_assumptions(kz_context *context, kz_assumptions *made, int kernel, int64_t threads,
-                                  const kz_argument *arguments);
+/* Changes them to suit the launch. Gives the lines that tell the kernel of them, or "". The context owns the text. */
+const char *kz_revise_assumptions(kz_context *context, kz_assumptions *made, int kernel, const kz_argument *arguments);
 
 /* An argument's bytes, with zeros above them. `letter` is as in `kz_kernel`. */
 static inline uint64_t kz_argument_bits(char letter, const kz_argument *argument) {

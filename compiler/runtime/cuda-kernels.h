@@ -15,13 +15,11 @@ enum { KZ_FILL_THREADS = 256 };
 /*
  * Every kernel starts with `if (kz_begin()) return;`. From Hopper on, it may have been started early, and waits here for
  * the kernel before it. The result is always false, but no compiler knows that, so none moves a read above the wait.
+ * No kernel lets the next start before its own blocks end: that one's blocks would crowd onto the idle multiprocessors.
  */
 __device__ inline bool kz_begin() {
   u32 depth = 1;
 #if __CUDA_ARCH__ >= 900
-#ifndef KZ_LATE
-  asm volatile("griddepcontrol.launch_dependents;");
-#endif
   asm volatile("griddepcontrol.wait; mov.u32 %0, %%nctaid.z;" : "=r"(depth)::"memory");
 #endif
   return depth == 2;

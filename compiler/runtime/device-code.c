@@ -124,13 +124,13 @@ static bool find_kernel(kz_context *context, int kernel, const char *assumptions
   return slot->is_ready = kz_device_find_kernel(context->backend->device, slot->module, kernel);
 }
 
-void kz_require_kernel(kz_context *context, int kernel, int64_t threads, const kz_argument *arguments) {
+void kz_require_kernel(kz_context *context, int kernel, const kz_argument *arguments) {
   struct kz_backend_state *gpu = context->backend;
   /* Work left running would go uncounted, along with the compilation. */
   kz_device_wait(gpu->device);
   int64_t start = kz_now();
   kz_assumptions *made = &gpu->slots[kernel].assumptions;
-  const char *assumptions = gpu->specialises ? kz_revise_assumptions(context, made, kernel, threads, arguments) : "";
+  const char *assumptions = gpu->specialises ? kz_revise_assumptions(context, made, kernel, arguments) : "";
   if (!find_kernel(context, kernel, assumptions))
     kz_die("The device code has no kernel %s.", context->program->kernels[kernel].name);
   kz_record_compilation(context, (kz_event){KZ_EVENT_DEVICE_COMPILE, .reference = kernel, start, kz_now()});

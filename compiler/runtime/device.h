@@ -110,7 +110,7 @@ void kz_prepare_kernels(kz_context *context);
 kz_module *kz_compile_all(kz_context *context);
 
 /* In `device-code.c`. Compiles or loads a kernel, for a launch that it is not ready for. */
-void kz_require_kernel(kz_context *context, int kernel, int64_t threads, const kz_argument *arguments);
+void kz_require_kernel(kz_context *context, int kernel, const kz_argument *arguments);
 
 /* Reports time that went on compiling during a repetition, and takes it out of that repetition's. */
 static inline void kz_record_compilation(kz_context *context, kz_event event) {

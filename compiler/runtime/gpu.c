@@ -203,9 +203,8 @@ void kz_launch(kz_context *context, int kernel, int64_t blocks, int64_t threads,
     kz_die("Kernel %s needs %" PRId64 " blocks, and a launch has at most %d.", description->name, blocks, INT32_MAX);
   }
   const kz_slot *slot = &gpu->slots[kernel];
-  if (!slot->is_ready ||
-      (gpu->specialises && !kz_assumptions_suit(&slot->assumptions, description, blocks * threads, arguments)))
-    kz_require_kernel(context, kernel, blocks * threads, arguments);
+  if (!slot->is_ready || !kz_assumptions_hold(&slot->assumptions, description, arguments))
+    kz_require_kernel(context, kernel, arguments);
   kz_launch_request launch = {kernel, blocks, threads, shared_bytes, arguments};
   if (description->safety != KZ_IGNORES_FAILURE) {
     launch.failure = &gpu->failure.buffer;

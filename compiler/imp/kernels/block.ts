@@ -16,7 +16,7 @@ import {
   type Variable,
 } from "../../core/ir.ts";
 import { hasParallelism, writesOutside } from "../../core/sweeps.ts";
-import { canFail, contains, forEachStatement } from "../../core/traverse.ts";
+import { canFail, contains, freeVariables, nestedIn } from "../../core/traverse.ts";
 import type { Bindings } from "../bindings.ts";
 import type { Element, Expression, Memory, Scalar } from "../code.ts";
 import type { Carrier } from "../sequential.ts";
@@ -38,16 +38,16 @@ export interface Setting {
 export class BlockGenerator extends ThreadGenerator {
   setting: Setting | undefined;
   chain: Chain | undefined;
-  private readonly ownVariables = new Set<Atom>();
+  private readonly hostValues: ReadonlySet<Atom>;
   private readonly sharedOffsets = new Map<Memory, Expression>();
   private isInThread = false;
   private isSynchronised = false;
   /** How many sequential sweeps the whole team is inside. */
   private turns = 0;
 
-  constructor(bindings: Bindings, tables: Tables, provider: Provider, body: readonly Statement[]) {
+  constructor(bindings: Bindings, tables: Tables, provider: Provider, kernel: Statement) {
     super(bindings, tables, provider);
-    forEachStatement(body, ({ results }) => results.forEach((result) => this.ownVariables.add(result)));
+    this.hostValues = freeVariables(kernel);
   }
 
   get team(): Team {
@@ -62,8 +62,25 @@ export class BlockGenerator extends ThreadGenerator {
   /** A width, or the host's bound on it, which unlike the width itself may be known when the kernel is compiled. */
   boundOf(width: Atom): Expression {
     const limits = this.bindings.definitions.argumentsOf(width, "min") ?? [];
-    const known = this.ownVariables.has(width) ? limits.find((limit) => !this.ownVariables.has(limit)) : undefined;
-    return this.bindings.value(known ?? width);
+    return this.bindings.value([width, ...limits].find((each) => this.isCommon(each)) ?? width);
+  }
+
+  private isCommon(atom: Atom | undefined): boolean {
+    return atom !== undefined && (atom.kind === "constant" || this.hostValues.has(atom));
+  }
+
+  /** Whether every iteration of the kernel meets the same barriers in the same order. */
+  keepsStep(statements: readonly Statement[]): boolean {
+    return statements.every((statement) => {
+      const { operation } = statement;
+      if (canFail([statement])) return false;
+      if (!contains([statement], "sweep", "update") || onlyUpdatesArrays(statement, this.bindings)) return true;
+      if (operation.kind === "sweep")
+        return this.isCommon(operation.width) && (!operation.sequential || this.keepsStep(operation.body.statements));
+      if (operation.kind !== "branch" && operation.kind !== "loop") return true;
+      const deciding = operation.kind === "branch" ? operation.condition : operation.counter?.count;
+      return this.isCommon(deciding) && nestedIn(operation).every(({ block }) => this.keepsStep(block.statements));
+    });
   }
 
   override statement(statement: Statement): void {

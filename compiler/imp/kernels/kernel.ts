@@ -3,9 +3,16 @@ import { type Atom, is, type Kernel, type Statement, type Sweep } from "../../co
 import { hasLoops, operatorsOf, prefixOf } from "../../core/sweeps.ts";
 import { canFail, countStatements, forEachStatement, someStatement } from "../../core/traverse.ts";
 import { contractionOf } from "../../gpu/contraction.ts";
-import { exchangeBytes, mostThreads, privateLength, sharedAlignment, tileThreads } from "../../gpu/resources.ts";
-import type { PrimitiveType } from "../../syntax/primitive-types.ts";
-import type { Expression, KernelCode, Safety } from "../code.ts";
+import {
+  exchangeBytes,
+  mostThreads,
+  privateLength,
+  sharedAlignment,
+  tileThreads,
+  vectorBytes,
+} from "../../gpu/resources.ts";
+import { byteSize, type PrimitiveType } from "../../syntax/primitive-types.ts";
+import type { Command, Expression, KernelCode, Safety } from "../code.ts";
 import { describe } from "../describe.ts";
 import type { HostGenerator } from "../host.ts";
 import { freeNames } from "../walk.ts";
@@ -25,16 +32,21 @@ export function generateKernel(host: HostGenerator, statement: Statement<Kernel>
   const { kind } = kernel.schedule;
   const g =
     kind === "blocks" || kind === "chained"
-      ? new BlockGenerator(bindings, tables, launch, kernel.body.statements)
+      ? new BlockGenerator(bindings, tables, launch, statement)
       : new ThreadGenerator(bindings, tables, launch);
   const safety = safetyOf(kernel, host.options.kernelsCanFail);
   let strategy = "";
-  const body = g.w.collect(() => {
+  const work = g.w.collect(() => {
     g.w.comesFrom(origin);
 
     if (safety !== "ignores_failure") g.w.if(call("bool", "kz_failed_earlier"), () => g.leave());
     strategy = new KernelWriter(host, launch, kernel).write(g);
   });
+  const literals = freeNames(work).flatMap((memory): Command[] => {
+    const contents = memory.kind === "memory" && host.literals.get(memory);
+    return contents ? [{ kind: "private", memory, length: contents.length, contents, isConstant: true }] : [];
+  });
+  const body = [...literals, ...work];
   const traits = describe(statement, strategy);
   const position = tables.kernel({ ...traits, tunables: [...traits.tunables, ...launch.tunables] });
   host.options.costs?.note(host.w, statement, position);
@@ -68,9 +80,14 @@ function safetyOf(kernel: Kernel, othersCanFail: boolean): Safety {
   return othersCanFail && someStatement(kernel.body.statements, isAtRisk) ? "stops_after_failure" : "ignores_failure";
 }
 
-/** When iterations are plenty, a thread takes this many of a light body, so that their reads overlap. */
-const repeats = 4;
 const largestRepeatedBody = 150;
+
+/** When iterations are plenty, a thread takes enough of a light body to have a vector's worth of reads under way. */
+function repeatsFor(statements: readonly Statement[]): number {
+  const read = statements.flatMap((statement) => (is(statement, "index") ? statement.results : []));
+  const bytes = read.reduce((all, { element }) => all + byteSize[element], 0);
+  return bytes === 1 || bytes === 2 ? vectorBytes / bytes : 4;
+}
 
 const needsThreadArrays = (statements: readonly Statement[]) =>
   someStatement(statements, (each) => is(each, "scratch") && privateLength(each.results[0]) === undefined);
@@ -113,6 +130,10 @@ class KernelWriter {
     };
   }
 
+  private steady(hint: string, value: Expression): Expression {
+    return value.kind === "constant" ? value : this.host.w.steady(hint, value);
+  }
+
   private bindSpace(indices: readonly Expression[]): void {
     this.host.bindings.bind(
       this.kernel.space.map(({ index }) => index),
@@ -144,7 +165,8 @@ class KernelWriter {
       );
     };
     if (isSimple && length === 1 && total.kind !== "constant" && !canFail(body.statements)) {
-      this.repeated(g, total, work);
+      const repeats = repeatsFor(body.statements);
+      this.repeated(g, total, repeats, work);
       return `up to ${repeats} iterations per thread`;
     }
     this.launch.setThreads(total, isLimited);
@@ -159,9 +181,17 @@ class KernelWriter {
   }
 
   /** A thread's iterations are a block apart, so neighbouring threads stay on neighbouring ones. */
-  private repeated({ w }: ThreadGenerator, total: Expression, work: (position: Expression) => void): void {
+  private repeated(
+    { w }: ThreadGenerator,
+    total: Expression,
+    repeats: number,
+    work: (position: Expression) => void,
+  ): void {
     const { host, launch } = this;
-    const count = host.w.define("repeats", primitive("select", launch.isCrowded(total), integer(repeats), integer(1)));
+    const count = host.w.steady(
+      "repeats",
+      primitive("select", launch.isCrowded(total, repeats), integer(repeats), integer(1)),
+    );
     launch.setThreads(divideUp(total, count), false);
     const span = product(launch.threads, count);
     const start = w.define("start", product(blockIndex, span));
@@ -189,11 +219,13 @@ class KernelWriter {
     const { widths, total } = this.grid();
     const [size, teams] =
       schedule.kind === "blocks"
-        ? host.bindings.values([schedule.threads, schedule.teams])
+        ? [schedule.threads, schedule.teams].map((each) =>
+            this.steady(each.kind === "variable" ? each.hint : "", host.bindings.value(each)),
+          )
         : [integer(mostThreads), integer(1)];
     launch.threads = host.w.define("threads", product(size, teams));
     launch.setBlocks(divideUp(total, teams), isLimited);
-    const team = new Team(w, launch.backend, size);
+    const team = new Team(w, launch.backend, size, !isLimited && g.keepsStep(body.statements));
     const own = numberOf(teams) === 1 ? integer(0) : w.define("own_team", primitive("quot", threadIndex, team.size));
     const exchange = exchangeBytes(
       launch.backend,

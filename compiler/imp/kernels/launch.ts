@@ -30,6 +30,8 @@ export class Launch implements Provider {
   blocks: Expression = integer(0);
   threads: Expression = integer(mostThreads);
   sharedBytes: Expression = integer(0);
+  /** Threads past these have no iteration. */
+  private busyThreads: Expression = integer(2n ** 62n);
   readonly divider: Divider;
   readonly zeroedMemory: Memory[] = [];
   /** Holds arrays that only one thread each uses. */
@@ -53,9 +55,13 @@ export class Launch implements Provider {
     return this.isGpu.kind === "constant" ? yes : primitive("select", this.isGpu, yes, no);
   }
 
-  /** Whether there are iterations enough to fill a GPU several times over. */
-  isCrowded(total: Expression): Expression {
-    return infix(this.isGpu, "&&", infix(product(this.host.limit("compute_units"), 16 * mostThreads), "<=", total));
+  /** Whether there are iterations enough to keep a GPU busy if each thread takes so many. */
+  isCrowded(total: Expression, each: number): Expression {
+    return infix(
+      this.isGpu,
+      "&&",
+      infix(product(this.host.limit("compute_units"), 4 * each * mostThreads), "<=", total),
+    );
   }
 
   /** With few threads in all, blocks are small, so that every compute unit gets some. */
@@ -67,7 +73,8 @@ export class Launch implements Provider {
     const most = host.w.define("most_threads", primitive("max", primitive("min", value, limit), integer(1)));
     const few = this.onGpu(primitive("min", integer(64), most), integer(1));
     const isMany = infix(product(host.limit("compute_units"), 2 * mostThreads), "<=", total);
-    this.threads = host.w.define("threads", primitive("select", isMany, most, few));
+    this.threads = host.w.steady("threads", primitive("select", isMany, most, few));
+    this.busyThreads = total;
     this.setBlocks(divideUp(total, this.threads), isLimited);
   }
 
@@ -93,7 +100,7 @@ export class Launch implements Provider {
   threadArray(array: Variable, origin: Origin): View {
     const { w, bindings, buffers } = this.host;
     const sizes = bindings.values(array.shape).map((size) => primitive("max", size, integer(0)));
-    const count = w.define("thread_count", product(this.blocks, this.threads));
+    const count = w.define("thread_count", primitive("min", product(this.blocks, this.threads), this.busyThreads));
     const memory = buffers.allocate(array.hint, array.element, [count, ...sizes], origin, "a copy for each thread");
     this.threadMemory.add(memory);
     const perThread = w.define("thread_stride", this.onGpu(integer(1), product(...sizes)));

@@ -1,6 +1,7 @@
 /** A sweep whose iterations the threads of a team share out. */
 import { perOperator, type Statement, type Sweep } from "../../core/ir.ts";
 import { hasLoops, prefixOf } from "../../core/sweeps.ts";
+import { contains } from "../../core/traverse.ts";
 import { elementsPerThread } from "../../gpu/scans.ts";
 import type { Expression, Scalar } from "../code.ts";
 import { convert, infix, integer, numberOf, primitive, product, sum, truth } from "../writer.ts";
@@ -92,7 +93,7 @@ export class SharedSweep {
     this.working(() => {
       if (length === 1 && !isHeavy && Number.isInteger(turns) && turns <= 16)
         return w.unrolled("turn", turns, (turn) => this.iteration(sum(own, product(turn, team.size))));
-      const hint = isHeavy ? undefined : "batched";
+      const hint = !isHeavy && contains(strip.varying, "index") ? "batched" : undefined;
       const suitsVectors = () => infix(strip.isAligned(integer(0), length), "&&", infix(team.size, "<", width));
       const whole = w.define(
         "whole",

@@ -2,6 +2,7 @@
  * A kernel is compiled when it is first launched, so the runtime can give it its sizes as constants. This finds the
  * parameters for which that is likely to last, and says how far loops can be unrolled once they are known.
  */
+import { isSlow } from "../../core/primitives.ts";
 import { isFloat } from "../../syntax/primitive-types.ts";
 import type { Argument, Code, Command, Expression, Scalar } from "../code.ts";
 import { visitArgument, walk } from "../walk.ts";
@@ -21,7 +22,7 @@ export function markStableParameters(code: Code, varying = new Set<Scalar>(), is
   };
   for (const command of code) {
     if (command.kind === "declare" || command.kind === "assign") {
-      if (command.value && varies(command.value)) varying.add(command.scalar);
+      if (command.value && !command.scalar.isSteady && varies(command.value)) varying.add(command.scalar);
     } else if (command.kind === "if") {
       for (const side of [command.whenTrue, command.whenFalse]) {
         if (varies(command.condition)) for (const scalar of assignedIn(side)) varying.add(scalar);
@@ -38,13 +39,13 @@ export function markStableParameters(code: Code, varying = new Set<Scalar>(), is
   }
 }
 
-/** The scalars that code changes but does not declare. Where an array starts in its buffer seldom really changes. */
+/** The scalars that code changes but does not declare. */
 function assignedIn(code: Code): Set<Scalar> {
   const assigned = new Set<Scalar>();
   const declared = new Set<Scalar>();
   const note = (command: Command) => {
     if (command.kind === "declare") declared.add(command.scalar);
-    if (command.kind === "assign" && !declared.has(command.scalar) && !command.scalar.isOffset)
+    if (command.kind === "assign" && !declared.has(command.scalar) && !command.scalar.isSteady)
       assigned.add(command.scalar);
   };
   walk(code, note, () => {});
@@ -56,6 +57,15 @@ type For = Extract<Command, { kind: "for" }>;
 /** In commands. Unrolling is worth more where it lets an array live in registers. */
 const budgets = { plain: 1500, withPrivateArrays: 6000, partial: 80 };
 const partialFactor = 4;
+const slowWeight = 40;
+
+function weightOf(value: Expression | undefined): number {
+  let weight = 1;
+  const weigh = (part: Argument) =>
+    (weight += part.kind === "primitive" && isSlow(part.name) && isFloat(part.type) ? slowWeight : 0);
+  if (value) visitArgument(value, weigh);
+  return weight;
+}
 
 /** A constant expression for the number of copies to make of a loop's body, given the stable parameters. */
 export function unrollFactor(loop: For, stable: readonly Scalar[]): Expression | undefined {
@@ -72,7 +82,8 @@ export function unrollFactor(loop: For, stable: readonly Scalar[]): Expression |
     for (const command of code) {
       if (command.kind === "while" || depth > 3) return undefined;
       if (command.kind === "store") usesPrivate ||= command.memory.space === "private";
-      if (command.kind !== "origin") plain++;
+      if (command.kind !== "origin")
+        plain += "value" in command && command.kind !== "trace" ? weightOf(command.value) : 1;
       const turns = command.kind === "for" ? turnsOf(command) : integer(1);
       const parts =
         command.kind === "if" ? [command.whenTrue, command.whenFalse] : "body" in command ? [command.body] : [];
@@ -90,5 +101,7 @@ export function unrollFactor(loop: For, stable: readonly Scalar[]): Expression |
   const partial = integer((numberOf(work) ?? Infinity) <= budgets.partial ? partialFactor : 1);
   if (!turns) return loop.hint === "batched" ? partial : undefined;
   const budget = usesPrivate ? budgets.withPrivateArrays : budgets.plain;
-  return primitive("select", infix(product(turns, work), "<=", budget), turns, partial);
+  const whole = product(turns, work);
+  if (whole.kind === "constant") return Number(whole.value) <= budget && Number(whole.value) > 0 ? turns : undefined;
+  return primitive("select", infix(whole, "<=", budget), turns, partial);
 }

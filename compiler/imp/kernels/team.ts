@@ -23,7 +23,8 @@ export class Team {
   private readonly mask: Expression;
   private readonly w: Writer;
 
-  constructor(w: Writer, backend: "opencl" | "cuda", size: Expression) {
+  /** `keepsStep` says that all the teams of a warp reach the same barriers, so they need not be told apart, which is slow. */
+  constructor(w: Writer, backend: "opencl" | "cuda", size: Expression, keepsStep: boolean) {
     const warpSize = backend === "cuda" ? expression(cudaWarp) : call("i32", "kz_warp_size");
     const isBlock = size.kind === "constant" && BigInt(size.value) >= cudaWarp && backend === "cuda";
     this.w = w;
@@ -34,7 +35,7 @@ export class Team {
     this.lane = w.define("lane", infix(this.thread, "&", infix(warpSize, "-", 1)));
     this.warps = w.define("warps", divideUp(this.size, warpSize));
     this.warp = w.define("warp", infix(this.thread, "/", warpSize));
-    this.mask = w.define("mask", call("u32", "kz_team_mask", this.size));
+    this.mask = keepsStep ? integer(2 ** 32 - 1, "u32") : w.define("mask", call("u32", "kz_team_mask", this.size));
   }
 
   get isFirst(): Expression {

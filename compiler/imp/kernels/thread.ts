@@ -13,6 +13,8 @@ import {
   type Variable,
 } from "../../core/ir.ts";
 import type { PrimitiveName } from "../../core/primitives.ts";
+import { hasLoops } from "../../core/sweeps.ts";
+import { contains, countStatements, freeVariables, nestedIn } from "../../core/traverse.ts";
 import { privateLength } from "../../gpu/resources.ts";
 import type { PrimitiveType } from "../../syntax/primitive-types.ts";
 import { Bindings } from "../bindings.ts";
@@ -40,6 +42,10 @@ export interface Provider {
   threadArray(array: Variable, origin: Origin): View;
   zeroed(hint: string, element: PrimitiveType, length: Expression, reason: string): Memory;
 }
+
+/** Limits on splitting a loop by its branches: the statements that each copy repeats, and the depth. */
+const mostRepeated = 12;
+const mostSides = 16;
 
 export class ThreadGenerator extends SequentialGenerator {
   readonly provider: Provider | undefined;
@@ -106,6 +112,28 @@ export class ThreadGenerator extends SequentialGenerator {
     for (const target of statement.operation.targets) this.exclusive.add(target);
     super.sweep(statement);
     for (const target of statement.operation.targets) this.exclusive.delete(target);
+  }
+
+  /** A short loop that is mostly a branch on something outside it is written once for each side. GPU compilers do not do that. */
+  protected override aroundLoop(statement: Statement<Sweep>, write: () => void): void {
+    const { w, bindings } = this;
+    const outside = freeVariables(statement);
+    const { statements } = statement.operation.body;
+    const split = (block: readonly Statement[], repeated: number, depth: number): void => {
+      const branch = block.find((each) => is(each, "branch") && contains([each], "index"));
+      const condition = branch && is(branch, "branch") ? branch.operation.condition : undefined;
+      const others = branch ? repeated + countStatements(block) - countStatements([branch]) : Infinity;
+      if (!branch || condition?.kind !== "variable" || !outside.has(condition) || others > mostRepeated || depth === 0)
+        return write();
+      const value = bindings.value(condition);
+      const [yes, no] = nestedIn(branch.operation).map(({ block: side }, position) => () => {
+        bindings.bind([condition], [truth(position === 0)]);
+        split(side.statements, others, depth - 1);
+      });
+      w.if(value, yes, no);
+      bindings.bind([condition], [value]);
+    };
+    split(hasLoops(statements) ? [] : statements, 0, mostSides);
   }
 
   protected override special(statement: Statement): void {

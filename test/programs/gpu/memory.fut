@@ -22,3 +22,11 @@ entry irregular (a: [][]i32) =
   map (\row -> let sums = scan (+) 0 (iota (i64.i32 row[0] % 9)) in i64.sum (map2 (*) sums (reverse sums))) a
 
 entry walked [n] (a: [n][]i32) = loop column = map (.[0]) a for i < n do column with [i] = column[i] ^ column[i / 2]
+
+-- A table of constants, which a CUDA kernel carries in its code.
+-- ==
+-- entry: tabled
+-- input { [0i64, 3, 5] } output { [2.5f32, -1, 7] }
+-- input { [6i64] } error: out of bounds
+
+entry tabled (picks: []i64) = let table = [[2.5f32, 0, 4], [-1, 9, 7]] in map (\i -> table[i / 3, i % 3]) picks

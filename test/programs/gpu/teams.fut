@@ -50,3 +50,22 @@ entry checked (n: i64) (bad: i64) =
                    let top = i64.maximum picks
                    in i64.sum (map2 (\a b -> a + b + top - 39) picks (reverse picks)))
      |> i64.sum
+
+-- ==
+-- entry: eliminated switched
+-- compiled random input { [5][16][16]i32 } auto output
+
+entry eliminated (a: [][16][16]i32) =
+  map (\square ->
+         loop m = copy square
+         for i < 15 do
+           let column = tabulate 16 (\j -> m[j, i] + m[j, i + 1] * m[i, j])
+           in m with [:, i + 1] = column)
+      a
+
+entry switched (a: [][16][16]i32) =
+  map (map (\(row: [16]i32) : [16]i32 ->
+              loop ys: [16]i32 = copy row
+              for step < 3 do
+                tabulate 16 (\i -> if step == 0 then ys[15 - i] else if step == 1 then ys[i] * row[i] else ys[i] - row[15 - i])))
+      a

@@ -32,3 +32,13 @@ entry stencil [n] [m] (a: [n][m]i32) =
 -- random input { [3][17][9]i32 } auto output
 
 entry batched (a: [][][]i32) = map (\matrix -> contract (+) 0 (*) matrix (transpose matrix)) a
+
+-- ==
+-- entry: flat_transposed
+-- compiled random input { 3i64 700i64 [2100]i32 } auto output
+-- no_oclgrind compiled random input { 700i64 3i64 [2100]i32 } auto output
+-- no_oclgrind compiled random input { 1i64 5000i64 [5000]i32 } auto output
+-- no_oclgrind compiled random input { 70i64 131i64 [9170]i32 } auto output
+
+entry flat_transposed (n: i64) (m: i64) (xs: [n * m]i32) =
+  (transpose (unflatten xs), transpose (unflatten (opaque (map i8.i32 xs))))
