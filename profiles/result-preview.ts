@@ -1,26 +1,34 @@
 /** A bounded view of an executable's binary output, read from the file only where it is shown. */
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { closeSync, createReadStream, fstatSync, openSync, readSync } from "node:fs";
 import { byteSize, type PrimitiveType, type PrimitiveValue } from "../compiler/syntax/primitive-types.ts";
 import * as binary from "../compiler/testing/binary-values.ts";
 import { RunError } from "./failure.ts";
-import { hashFile } from "./input-file.ts";
 import { mostPreviewElements } from "./limits.ts";
 import type { ResultPreview, Run } from "./run.ts";
 
 type Read = (offset: number, bytes: number) => Buffer;
 
+/** The hash is of the values alone, since compilers differ in the line breaks that they print between them. */
 export async function describeOutput(path: string): Promise<Pick<Run, "results" | "resultHash">> {
-  return { results: previewResults(path), resultHash: (await hashFile(path)).hash };
+  const [values, hash] = [valuesIn(path), createHash("sha256")];
+  for (const { from, to } of values) {
+    const chunks: AsyncIterable<Buffer> = createReadStream(path, { start: from, end: to - 1, highWaterMark: 2 ** 20 });
+    for await (const chunk of chunks) hash.update(chunk);
+  }
+  return { results: values.map(({ shown }) => shown), resultHash: hash.digest("hex") };
 }
 
-export function previewResults(path: string): ResultPreview[] {
+export const previewResults = (path: string): ResultPreview[] => valuesIn(path).map(({ shown }) => shown);
+
+function valuesIn(path: string) {
   const file = openSync(path, "r");
   const read: Read = (offset, bytes) => {
     const buffer = Buffer.alloc(bytes);
     return buffer.subarray(0, readSync(file, buffer, 0, bytes, offset));
   };
   try {
-    const previews: ResultPreview[] = [];
+    const values: { shown: ResultPreview; from: number; to: number }[] = [];
     const { size } = fstatSync(file);
     for (let offset = 0; offset < size;) {
       const header = read(offset, binary.headerBytes(binary.mostDimensions));
@@ -33,10 +41,11 @@ export function previewResults(path: string): ResultPreview[] {
       if (!type || start + binary.dataBytes(type) > size) {
         throw new RunError("crash", `The program's output is not in Futhark's binary format at byte ${offset}.`);
       }
-      previews.push(preview(type, (at, bytes) => read(start + at, bytes)));
-      offset = start + binary.dataBytes(type);
+      const to = start + binary.dataBytes(type);
+      values.push({ shown: preview(type, (at, bytes) => read(start + at, bytes)), from: offset, to });
+      offset = to;
     }
-    return previews;
+    return values;
   } finally {
     closeSync(file);
   }

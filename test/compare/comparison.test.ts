@@ -24,8 +24,8 @@ test("a change counts only if it stands out from the variation between processes
   assert.equal(judge(timed(0, 0), timed(0, 0)).speedup, 1);
 });
 
-test("processes that vary by a tenth seldom raise an alarm, and a doubling is nearly always found", () => {
-  const uniform = fc.sample(fc.noBias(fc.integer({ min: -1000, max: 1000 })), { seed: 5, numRuns: 60_000 });
+test("processes that vary by a tenth seldom raise an alarm, and a doubling is nearly always found", async () => {
+  const uniform = await fc.sample(fc.noBias(fc.integer({ min: -1000, max: 1000 })), { seed: 5, numRuns: 60_000 });
   const process = (us) => us * Math.exp((uniform.pop() + uniform.pop() + uniform.pop()) / 10_000);
   const run = (us) => timed(...Array.from({ length: 5 }, () => process(us)));
   const changes = (us) =>
