@@ -56,6 +56,7 @@ type For = Extract<Command, { kind: "for" }>;
 
 /** In commands. Unrolling is worth more where it lets an array live in registers. */
 const budgets = { plain: 1500, withPrivateArrays: 6000, partial: 80 };
+const mostTurns = 64;
 const partialFactor = 4;
 const slowWeight = 40;
 
@@ -102,6 +103,9 @@ export function unrollFactor(loop: For, stable: readonly Scalar[]): Expression |
   if (!turns) return loop.hint === "batched" ? partial : undefined;
   const budget = usesPrivate ? budgets.withPrivateArrays : budgets.plain;
   const whole = product(turns, work);
-  if (whole.kind === "constant") return Number(whole.value) <= budget && Number(whole.value) > 0 ? turns : undefined;
-  return primitive("select", infix(whole, "<=", budget), turns, partial);
+  const fits = infix(infix(whole, "<=", budget), "&&", infix(turns, "<=", mostTurns));
+  if (whole.kind !== "constant") return primitive("select", fits, turns, partial);
+  return Number(whole.value) > 0 && Number(whole.value) <= budget && Number(numberOf(turns)) <= mostTurns
+    ? turns
+    : undefined;
 }
