@@ -69,7 +69,7 @@ function describeTuning({ backend, parameters, trials, inputs, speedup, file }: 
   const verdict =
     speedup > 1
       ? `${factor(speedup)} as fast as the defaults, the best of ${tried}. ${saved}`
-      : `The defaults are the best, against ${tried}.`;
+      : `${trials.length > 0 ? `The defaults are the best, against ${tried}.` : "No other setting changes how these inputs are run."}`;
   return [formatTable(parameterColumns, parameters), formatTable(inputColumns, inputs), verdict].join("\n\n");
 }
 

@@ -209,7 +209,9 @@ export class Store {
 }
 
 /** In the order of `runColumns`. */
-function valuesOf({ run, sources }: Recording): unknown[] {
+function valuesOf({ run, sources, code }: Recording): unknown[] {
   const summary = Object.keys(summaryColumns).map((field) => run[field as keyof typeof summaryColumns]);
-  return [...summary, hashOf(JSON.stringify(sources.map(({ text }) => text))), JSON.stringify(run.tuning)];
+  const edited = run.editedKernels ? code.map(({ content }) => hashOf(content)) : [];
+  const texts = [...sources.map(({ text }) => text), ...edited];
+  return [...summary, hashOf(JSON.stringify(texts)), JSON.stringify(run.tuning)];
 }

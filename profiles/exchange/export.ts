@@ -65,7 +65,7 @@ export async function exportRun(
     const existing = statSync(target, { throwIfNoEntry: false });
     if (existing && !existing.isFile()) return await pipeline(content, createWriteStream(target));
     const path = existing ? realpathSync(target) : target;
-    if (path === realpathSync(store.path)) throw refuse("it is the store itself");
+    if (path.replace(/-(wal|shm)$/, "") === realpathSync(store.path)) throw refuse("it is the store itself");
     if (existing && (path.endsWith(".fut") || path === run.path))
       throw refuse("it is a program or the run's own source");
     const partial = `${path}.${process.pid}.partial`;

@@ -12,6 +12,7 @@ const version = 1;
 const opening = `{"format":"kenaz-run",`;
 
 const list = <Item extends z.core.$ZodShape>(item: Item) => z.array(z.object(item));
+const text = z.string();
 const size = z.number().check(z.nonnegative());
 
 const headerSchema = z.object({
@@ -23,9 +24,11 @@ const headerSchema = z.object({
   parts: list({ name: z.string(), isJson: z.boolean(), bytes: size, sha256: z.string() }),
 });
 
-/** Only what every view relies on. The hashes vouch for the rest, and the store's columns check their own types. */
+/** Only what the store and every view rely on. The hashes vouch for the rest. */
 const recordingSchema = z.object({
   run: z.object({
+    ...{ path: text, entry: text, origin: text, device: text, toolchain: text, compilerVersion: text },
+    ...{ inputLabel: text, inputHash: text, resultHash: text, medianUs: size, spread: size, peakBytes: z.int() },
     startedAt: z.iso.datetime(),
     status: z.enum(["finished", "crashed", "cancelled"]),
     backend: z.enum(backends),

@@ -14,7 +14,8 @@ export interface Reading {
 }
 
 const leastChange = { factor: 1.05, us: 1 };
-const deviations = 4;
+/** Steps with no cause are sought at every reading, so chance gets many more tries at them. */
+const deviations = { withCause: 3.5, without: 5 };
 
 /** How many readings give the level on either side, at most, and how many a step with no cause needs on each. */
 const span = { before: 15, after: 7, least: 3 };
@@ -50,7 +51,7 @@ export function findSteps(readings: readonly Reading[]): Step[] {
     const [old, now] = [median(before), median(after)];
     // A median is 1.25 times as uncertain as a mean.
     const uncertainty = 1.25 * noise * Math.sqrt(1 / before.length + 1 / after.length);
-    const isLarge = Math.abs(now - old) > Math.max(least, deviations * uncertainty);
+    const isLarge = Math.abs(now - old) > Math.max(least, deviations[hasCause ? "withCause" : "without"] * uncertainty);
     const isNew = (level: number) => Math.abs(level - now) < Math.abs(level - old);
     const beginsHere = hasCause || after.slice(0, span.least).every(isNew);
     if (!isLarge || !beginsHere || Math.abs(Math.exp(now) - Math.exp(old)) <= leastChange.us) continue;

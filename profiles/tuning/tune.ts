@@ -104,7 +104,9 @@ export function tune(request: TuneRequest, { signal, onProgress }: Control = {})
     }
 
     const { settings, defaultsUs, tunedUs, ...found } = await new Searcher(
-      parametersOf(listing, map, measured[0].workload.writesEvents).filter((parameter) => !isUsers(parameter)),
+      parametersOf(listing, map, measured[0].workload.writesEvents).filter(
+        (parameter) => !isUsers(parameter) && parameter.candidates.length > 0,
+      ),
       (input, settings) => measured[input].workload.probe({ ...fixed, ...settings }),
       measured.map(({ outcome }) => outcome),
       (message, search) => onProgress?.({ stage: "timing", message, search }),
