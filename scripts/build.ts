@@ -53,6 +53,7 @@ const dataFiles = [
   "profiles/exchange/report/report.css",
   addonFile,
   ...tracers.outputs,
+  "native/oclgrind",
 ];
 
 const data: Step = {

@@ -1,6 +1,12 @@
 /** The commands that look into any program's kernels. */
+import { Option } from "commander";
+import { backends } from "../../compiler/program-map.ts";
+import { panes } from "../../profiles/code/listing.ts";
+import type { CodeOptions } from "../code.ts";
+import type { SanitizeOptions } from "../sanitize.ts";
 import type { TraceOptions } from "../trace.ts";
-import type { Declaration } from "./declaration.ts";
+import { type Declaration, wholeNumber } from "./declaration.ts";
+import { inputOption } from "./profiling.ts";
 import { withPartOptions } from "./part-options.ts";
 import { showOption } from "./views.ts";
 
@@ -23,6 +29,52 @@ export const inspecting: readonly Declaration[] = [
         .addHelpText("after", "\nThe report goes to standard error. The exit status is the program's.")
         .action(async (program: string, args: string[], options: TraceOptions) =>
           (await import("../trace.ts")).trace(program, args, options),
+        ),
+  },
+  {
+    name: "code",
+    description: "print a run's IR, kernels, PTX or machine code, or those of a dumped file",
+    example: "kenaz code latest --pane machine --mix",
+    declare: (command) =>
+      command
+        .argument("[run or file]", "a run's number, name or tag, or a file of code", "latest")
+        .addOption(new Option("--pane <name>", "which form of the code").choices(panes))
+        .option("--list", "list the panes that there are")
+        .option("--card <name>", "compile OpenCL kernels for this AMD card, such as gfx90a")
+        .option("--kernel <name>", "only the kernels whose names contain this")
+        .option("--line <number>", "only the code that comes from this line of source", wholeNumber(1, 2 ** 31))
+        .option("--mix", "count each kernel's instructions by class")
+        .addOption(
+          new Option("--editable", "print kernels or PTX for kenaz profile --kernels").conflicts([
+            "json",
+            "mix",
+            "kernel",
+            "line",
+          ]),
+        )
+        .option("--json", "print JSON, with the kernel and the source of each line")
+        .action(async (what: string, options: CodeOptions) => (await import("../code.ts")).code(what, options)),
+  },
+  {
+    name: "sanitize",
+    description: "find invalid accesses and races, and show how kernels reach their buffers",
+    example: "kenaz sanitize dot.fut --random '[1000]f64 [1000]f64'",
+    declare: (command) =>
+      command
+        .argument("<program>", "a Futhark program, or after -- any executable")
+        .argument("[arguments...]")
+        .addOption(
+          new Option("--backend <name>", "cuda uses compute-sanitizer, and the others Oclgrind").choices(backends),
+        )
+        .option("--device <name>", "part of a device's name")
+        .option("--entry <name>", "the entry point (default: main, or else the first)")
+        .addOption(inputOption("input", "file", "read arguments, or an executable's input, from a file"))
+        .addOption(inputOption("values", "text", "arguments in Futhark's text format"))
+        .addOption(inputOption("random", "shapes", "random arguments, such as '[1000][3]f32 16i64'"))
+        .option("--json", "print the report as JSON")
+        .addHelpText("after", "\nThe exit status is 1 if anything was found, or the program did not finish.")
+        .action(async (program: string, args: string[], options: SanitizeOptions) =>
+          (await import("../sanitize.ts")).sanitize(program, args, options),
         ),
   },
 ];

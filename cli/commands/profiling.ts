@@ -10,7 +10,7 @@ import { withPartOptions } from "./part-options.ts";
 import { showOption } from "./views.ts";
 
 const inputOptions = ["input", "values", "random"];
-const inputOption = (name: string, argument: string, description: string) =>
+export const inputOption = (name: string, argument: string, description: string) =>
   new Option(`--${name} <${argument}>`, description).conflicts(inputOptions.filter((other) => other !== name));
 
 /** What to run a program on, and how much of its timeline to keep. */

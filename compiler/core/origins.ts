@@ -28,6 +28,15 @@ export function rangeText({ file, line, column, endLine, endColumn }: SourceRang
   return `${file}:${line}:${column}-${endLine === line ? "" : `${endLine}:`}${endColumn}`;
 }
 
+/** A file's name as it stands in generated code, where no character may end or continue a comment. */
+export const markedName = (path: string): string => path.slice(path.lastIndexOf("/") + 1).replace(/[^\w.-]/g, "_");
+
+/** The comment by which generated code says what it comes from: `// dot.fut:3:6-18`. */
+export function originMark(origin: Origin): string {
+  const range = rangeOf(userFrames(origin)[0].span);
+  return `// ${rangeText({ ...range, file: markedName(range.file) })}`;
+}
+
 export function backtrace(origin: Origin): string {
   return userFrames(origin)
     .map((frame, at) => `${at === 0 ? "->" : "  "} #${at}  ${location(frame)}\n`)

@@ -26,6 +26,11 @@ const optimisationFlags: Readonly<Record<Backend, readonly string[]>> = {
   cuda: ["-O1"],
 };
 
+export const hostFlags = (backend: Backend): string[] => [
+  ...[...optimisationFlags[backend], ...semanticFlags],
+  ...["-pipe", "-w", "-I", runtimeFolder],
+];
+
 /** Puts the runtime's headers before generated kernels, after the lines that tell them which types are used. */
 export function withDeviceHeaders(kernels: string, backend: Backend): string {
   const uses = kernels.match(/^#define KZ_USES_\w+$/gm) ?? [];
@@ -58,8 +63,7 @@ export function linkExecutable({
     const [host, device, object] = ["program.c", "device-code", "program.o"].map((name) => join(scratch, name));
     writeFileSync(device, deviceCode);
     writeFileSync(host, isCpu(backend) ? hostCode : hostCode + embedding(device));
-    const flags = [...optimisationFlags[backend], ...semanticFlags, "-pipe", "-w"];
-    const compiled = runCompiler(flags, ["-I", runtimeFolder, "-c", host, "-o", object], signal).then(() => object);
+    const compiled = runCompiler(hostFlags(backend), ["-c", host, "-o", object], signal).then(() => object);
     return linkWithRuntime(isServer ? [backend, "server"] : [backend], compiled, output, scratch, signal);
   });
 }

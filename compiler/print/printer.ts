@@ -1,10 +1,10 @@
 /** ImpCode functions and kernels as C, OpenCL C or CUDA. */
-import { userFrames } from "../core/origins.ts";
+import type { Origin } from "../core/ir.ts";
+import { originMark } from "../core/origins.ts";
 import type { Code, Command, FunctionCode, KernelCode, Memory, Scalar, TaskCode } from "../imp/code.ts";
 import { unrollFactor } from "../imp/kernels/specialise.ts";
 import { walk } from "../imp/walk.ts";
 import type { PrimitiveType } from "../syntax/primitive-types.ts";
-import { lineAt } from "../syntax/source.ts";
 import { bufferName, ExpressionPrinter, quoted, storageType } from "./expressions.ts";
 
 /** The member of the runtime's `kz_argument` that holds a type. */
@@ -15,9 +15,9 @@ export class Printer extends ExpressionPrinter {
   private depth = 0;
   /** Of the kernel being printed. */
   private stable: readonly Scalar[] | undefined;
-  /** The source line that the last comment named, and the one that the next line of code comes from. */
+  /** The last comment on where code comes from, and where the next line does. `profiles/code/` reads such comments. */
   private shown = "";
-  private current = "";
+  private origin: Origin | undefined;
 
   get text(): string {
     const uses = [...this.types].filter((type) => type !== "bool").map((type) => `#define KZ_USES_${type}\n`);
@@ -137,13 +137,16 @@ export class Printer extends ExpressionPrinter {
   private code(code: Code): void {
     for (const command of code) {
       if (command.kind === "origin") {
-        const [{ span }] = userFrames(command.origin);
-        const name = span.file.path.slice(span.file.path.lastIndexOf("/") + 1).replace(/[^\w.-]/g, "_");
-        this.current = `${name}:${lineAt(span.file, span.start)}`;
+        this.origin = command.origin;
         continue;
       }
-      if (this.current !== this.shown) this.line(`// ${(this.shown = this.current)}`);
+      const mark = this.origin && originMark(this.origin);
+      const first = this.lines.length;
+      const isNew = mark !== undefined && mark !== this.shown;
+      if (isNew) this.shown = mark;
       this.command(command);
+      if (isNew && first < this.lines.length) this.lines[first] += ` ${mark}`;
+      else if (isNew) this.shown = "";
     }
   }
 

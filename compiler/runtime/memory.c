@@ -70,10 +70,12 @@ static kz_block *enlist(kz_pool *pool, kz_block block) {
 static kz_block *new_block(kz_context *context, int64_t bytes, int site) {
   int64_t limit = context->description.memory_bytes;
   kz_block block = {.size_class = class_of(bytes), .capacity = capacity_of(class_of(bytes))};
-  if (!obtain(context, &block, limit / 4 * 3)) {
-    /* Memory is short, so none is spent on rounding up. */
+  bool is_exact = context->pool.is_exact = getenv("KENAZ_EXACT_BUFFERS");
+  if (is_exact || !obtain(context, &block, limit / 4 * 3)) {
+    /* Memory is short, or a checker should see every access past an array's end, so none is spent on rounding up. */
+    int unit = is_exact ? sizeof(int32_t) : UNIT;
     empty_pool(context);
-    block.capacity = (kz_max(bytes, 1) + UNIT - 1) / UNIT * UNIT;
+    block.capacity = (kz_max(bytes, 1) + unit - 1) / unit * unit;
     if (!obtain(context, &block, limit)) refuse(context, bytes, site);
   }
   return enlist(&context->pool, block);
@@ -109,7 +111,7 @@ void kz_replace(kz_context *context, kz_buffer **slot, int64_t bytes, int site) 
   kz_release(context, slot);
   if ((uint64_t)bytes > (uint64_t)context->description.memory_bytes) refuse(context, bytes, site);
   kz_pool *pool = &context->pool;
-  kz_block *block = take_unused(pool, bytes);
+  kz_block *block = pool->is_exact ? NULL : take_unused(pool, bytes);
   int64_t asked_at = block ? 0 : kz_now();
   if (!block) block = new_block(context, bytes, site);
   block->buffer.references = 1;

@@ -21,6 +21,7 @@ typedef struct {
   kz_block *unused[KZ_SIZE_CLASSES], *latest;
   int64_t live_bytes, peak_bytes; /* As requested. */
   int64_t held_bytes;             /* The capacity of all blocks, used or not. */
+  bool is_exact;                  /* No block is reused, or larger than it must be. */
 } kz_pool;
 
 /* A buffer, with one reference, whose contents stay the caller's. */
