@@ -8,7 +8,7 @@ import type { Diagnostic } from "../compiler/syntax/diagnostics.ts";
 import { compilerVersion } from "../profiles/compiler-version.ts";
 import { type CheckOptions, reportWarnings } from "./check.ts";
 import type { PassFlags } from "./commands/passes.ts";
-import { PassLog } from "./pass-log.ts";
+import { watchingPasses } from "./pass-log.ts";
 
 export interface CompileOptions extends CheckOptions, PassFlags {
   readonly o?: string;
@@ -23,8 +23,7 @@ export async function compile(path: string, backend: Backend, options: CompileOp
   const { dir, name } = parse(path);
   const onWarnings = (warnings: readonly Diagnostic[]) => reportWarnings(warnings, options);
   const [output, passes] = [options.o ?? join(dir, name), { order: options.passes, without: options.without }];
-  const log = options.verbose ? new PassLog(path, options.verboseFile) : undefined;
-  try {
+  await watchingPasses(path, options, async (observe) => {
     const countsCosts = options.map !== undefined;
     const build = await buildExecutable({
       path,
@@ -35,14 +34,11 @@ export async function compile(path: string, backend: Backend, options: CompileOp
       product: options.library ? "library" : options.server ? "server" : "executable",
       isSafe: options.safe,
       entryPoints: options.entryPoint,
-      observe: log?.observe,
+      observe,
       onWarnings,
     });
     if (options.map)
       writeFileSync(options.map, JSON.stringify({ ...generatedBy(build), compilerVersion: compilerVersion() }));
-    log?.conclude(build.timings.linkMs);
-  } catch (error) {
-    log?.explain(error);
-    throw error;
-  }
+    return build.timings;
+  });
 }

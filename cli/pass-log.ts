@@ -25,7 +25,7 @@ export async function watchingPasses(
   }
 }
 
-export class PassLog {
+class PassLog {
   readonly #file: string | undefined;
   #latest: { readonly pass: string; readonly program: Program } | undefined;
   #since = performance.now();

@@ -65,7 +65,7 @@ export function describeRun(run: Run, comparison: Comparison | undefined, cautio
       Object.entries(overheads)
         .flatMap(([name, us]) => (us > 0 ? `${name} ${formatDuration(us)}` : []))
         .join(", "),
-    ],
+    ].filter(Boolean),
   };
   return [
     printable(`Run #${run.id}: ${run.entry && `${run.entry} in `}${shortPath(run.path)}`),

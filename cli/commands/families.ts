@@ -1,4 +1,5 @@
 /** Every command, under its heading in `kenaz --help`. */
+import { benchmarking } from "./benchmarking.ts";
 import { comparing } from "./comparing.ts";
 import { compiling } from "./compiling.ts";
 import { data } from "./data.ts";
@@ -17,7 +18,7 @@ import { timelines } from "./timelines.ts";
 export const families: Readonly<Record<string, readonly Declaration[]>> = {
   Compiling: compiling,
   Profiling: [...profiling, ...timelines, ...inspecting],
-  Comparing: comparing,
+  Comparing: [...comparing, ...benchmarking],
   "Stored runs": storing,
   Testing: [...testing, ...scripting],
   Interpreting: interpreting,

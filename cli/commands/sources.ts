@@ -1,6 +1,6 @@
 /** The commands that tell about a program's text. */
 import type { DocOptions } from "../doc.ts";
-import type { Declaration } from "./declaration.ts";
+import { type Declaration, wholeNumber } from "./declaration.ts";
 import { respellVerbose } from "./passes.ts";
 
 const onSyntax = (name: string, description: string, work: keyof typeof import("../syntax.ts")): Declaration => ({
@@ -19,6 +19,19 @@ export const sources: readonly Declaration[] = [
   onSyntax("defs", "list a program's values and types, with their places", "defs"),
   onSyntax("hash", "print a hash of a program that layout and comments do not change", "hash"),
   onSyntax("tokens", "list a file's tokens", "tokens"),
+  {
+    name: "query",
+    description: "give the type and the definition of the name at a place",
+    example: "kenaz query dot.fut 7 12",
+    declare: (command) =>
+      command
+        .argument("<program.fut>")
+        .argument("<line>", "from 1", wholeNumber(1, 2 ** 31))
+        .argument("<column>", "from 1", wholeNumber(1, 2 ** 31))
+        .action(async (path: string, line: number, column: number) =>
+          (await import("../query.ts")).query(path, line, column),
+        ),
+  },
   {
     name: "doc",
     description: "write HTML pages from a folder's documentation comments",

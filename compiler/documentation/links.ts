@@ -41,6 +41,21 @@ export class Links {
     return found;
   }
 
+  /** A comment may also name what lies deeper in its file, or at the top of another file in its folder. */
+  findAnywhere(from: Place, dotted: string, namespace: Namespace): Place | undefined {
+    const places: Place[] = [from, { file: from.file, within: [] }];
+    for (const place of places) {
+      const found = this.find(place, dotted, namespace);
+      if (found) return found;
+      const inner = place === from ? [] : bodyAt(place).items.filter(({ items }) => items.length > 0);
+      places.push(...inner.map((item) => ({ file: from.file, within: [...place.within, item] })));
+    }
+    const nearby = [...this.#files.values()].filter(
+      ({ path }) => posix.dirname(path) === posix.dirname(from.file.path),
+    );
+    return nearby.map((file) => this.#member({ file, within: [] }, dotted, namespace)).find(Boolean);
+  }
+
   #top(path: string): Place[] {
     const file = this.#files.get(path);
     return file ? [{ file, within: [] }] : [];

@@ -132,13 +132,19 @@ ${content}
   #comment(text: string, place: Place): string {
     if (!text) return "";
     const blocks = markdown.parse(text, {});
+    for (const [at, block] of blocks.entries()) {
+      if (block.type === "heading_open") block.attrSet("id", blocks[at + 1].content.toLowerCase().replace(/\s+/g, "-"));
+    }
     for (const tokens of blocks.map(({ children }) => children ?? [])) {
       for (const [at, token] of tokens.entries()) {
         const next = tokens.at(at + 1);
         const found = token.type === "code_inline" && next?.type === "text" && reference.exec(next.content);
         if (!found) continue;
         next.content = next.content.slice(found[0].length);
-        const target = this.#links.find(place, token.content, found[1] as Namespace, found[2]);
+        const [name, namespace, imported] = [token.content, found[1] as Namespace, found[2]];
+        const target = imported
+          ? this.#links.find(place, name, namespace, imported)
+          : this.#links.findAnywhere(place, name, namespace);
         if (!target)
           this.#warnings.add(
             `${place.file.path}: \`${token.content}\`${found[0]} links to nothing that is documented.`,

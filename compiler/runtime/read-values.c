@@ -202,7 +202,12 @@ static void read_text_array(reader *r, kz_value *value) {
   if (skip_text(r, "empty")) read_empty(r, value->shape);
   else read_rows(r, value->shape, r->parameter->rank);
   kz_replace(r->context, &value->as.buffer, r->element_bytes, KZ_NO_SITE);
-  kz_write(r->context, value->as.buffer, 0, r->elements, r->element_bytes, KZ_NO_SITE);
+  /* The elements move from their end, which is then given back, so that the host never holds the array twice. */
+  for (size_t left = r->element_bytes; left > 0;) {
+    size_t start = (left - 1) / KZ_PIECE_BYTES * KZ_PIECE_BYTES;
+    kz_write(r->context, value->as.buffer, start, r->elements + start, left - start, KZ_NO_SITE);
+    if ((left = start) > 0) r->elements = kz_resized(r->elements, r->element_room = left);
+  }
 }
 
 /* ---- Binary ---- */

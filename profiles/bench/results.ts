@@ -11,7 +11,10 @@ const eventSchema = z.object({
   provenance: z.optional(z.string()),
   /** 0.25.27 gives a launch's shape in words, and 0.25.32 as details. */
   description: z._default(z.string(), ""),
-  details: z.catch(z.partial(z.object({ grid: z.array(size), block: z.array(size), "shared memory": size })), {}),
+  details: z.catch(
+    z.partial(z.object({ grid: z.array(size), block: z.array(size), "shared memory": size, bytes: size })),
+    {},
+  ),
 });
 export type Event = z.infer<typeof eventSchema>;
 

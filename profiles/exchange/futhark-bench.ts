@@ -13,7 +13,7 @@ import { NamedEvents } from "./named-events.ts";
 
 function shapeOf({ description, details }: Event) {
   const figures = (name: string) => new RegExp(`${name}=\\(?([\\d,]+)`).exec(description)?.[1].split(",").map(Number);
-  const bytes = details["shared memory"] ?? figures("shared memory")?.[0];
+  const bytes = details["shared memory"] ?? details.bytes ?? figures("shared memory")?.[0];
   return { blocks: details.grid ?? figures("grid"), threads: details.block ?? figures("block"), bytes };
 }
 

@@ -20,6 +20,18 @@ test("imports and defs follow imports, and need no types", () => {
   assert.match(kenaz(["imports", file("circle.fut", 'import "circle"')]).stderr, /in a circle/);
 });
 
+test("query describes the name at a place", () => {
+  file("asked.fut", "def double (x: i32) = 2 * x\ndef main = double 1");
+  const facts = [
+    "Name: double",
+    "Position: asked.fut:2:12-18",
+    "Declaration: def double (x: i32) : i32",
+    "Definition: asked.fut:1:5-11",
+  ];
+  assert.deepEqual(kenaz(["query", "asked.fut", "2", "13"]).stdout.trim().split("\n"), facts);
+  assert.equal(kenaz(["query", "asked.fut", "9", "1"]).status, 1);
+});
+
 test("a hash changes with the program and its imports, and not with layout", () => {
   const hash = (text, imported = "def k = 1") => {
     file("part.fut", imported);

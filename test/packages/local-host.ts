@@ -16,7 +16,7 @@ export function localHost(folder) {
   );
 
   /** Commits a package's files, tags them if there is a version, and gives the commit. */
-  function release(path, version, files, { requires = "", as = path, links = {} } = {}) {
+  function release(path, version, files, { requires = "", as = path, links = {}, isAnnotated = true } = {}) {
     const root = join(folder, path.replace(/@\d+$/, ""));
     const git = (...args) =>
       execFileSync("git", args, { cwd: root, env: { ...process.env, ...env }, encoding: "utf8" });
@@ -30,7 +30,7 @@ export function localHost(folder) {
     git("init", "--quiet");
     git("add", "--all");
     git("commit", "--quiet", "--message=Release");
-    if (version) git("tag", "--annotate", "--message=Release", `v${version}`);
+    if (version) git("tag", ...(isAnnotated ? ["--message=Release"] : []), `v${version}`);
     return git("rev-parse", "HEAD").trim();
   }
   return { env, release };
