@@ -19,6 +19,8 @@ import { TraceKeeper } from "./trace-keeper.ts";
 export interface CollectorOptions {
   /** Without one, the events name their own kernels and sites. */
   readonly map?: ProgramMap;
+  /** The maps of code that may be among what such events name. Their kernels are recognised by name. */
+  readonly known?: readonly ProgramMap[];
   /** For events that mark no repetitions: they are all one, which was measured in this way. */
   readonly whole?: TracedMeasurement;
   readonly filter?: TraceFilter;
@@ -148,10 +150,14 @@ export class Collector {
   #map(): ProgramMap {
     if (this.#options.map) return this.#options.map;
     const { kernel: kernelNames, site: siteNames } = this.#names;
-    const kernels = Array.from({ length: Math.max(kernelNames.length, this.#kernelsUsed) }, (_, at) =>
-      foreignKernel(kernelNames.at(at) ?? `kernel ${at}`),
-    );
-    return { entryPoints: [], kernels, sites: Array.from(siteNames, (name = "") => ({ name })), remarks: [] };
+    const { known = [] } = this.#options;
+    const described = new Map(known.flatMap(({ kernels }) => kernels).map((kernel) => [kernel.name, kernel]));
+    const kernels = Array.from({ length: Math.max(kernelNames.length, this.#kernelsUsed) }, (_, at) => {
+      const name = kernelNames.at(at) ?? `kernel ${at}`;
+      return described.get(name) ?? foreignKernel(name);
+    });
+    const sites = Array.from(siteNames, (name = "") => ({ name }));
+    return { entryPoints: [], kernels, sites, remarks: known.flatMap(({ remarks }) => remarks) };
   }
 }
 

@@ -58,7 +58,7 @@ export async function buildExecutable(options: BuildOptions): Promise<Build> {
   const compiledAt = performance.now();
   const deviceCode = isCpu(backend) ? "" : withDeviceHeaders(kernels, backend);
   if (product === "library") {
-    const texts = (await import("./library.ts")).libraryFiles(compiled, backend, deviceCode);
+    const texts = (await import("./library.ts")).libraryFiles(compiled, backend, deviceCode, sources);
     libraryExtensions.forEach((extension, at) => writeFileSync(files[at], texts[extension]));
   } else await linkExecutable({ backend, hostCode, deviceCode, output, isServer: product === "server", signal });
 

@@ -85,9 +85,14 @@ void kz_end_events(int signal) {
 void kz_open_events(void) {
   const char *chosen = getenv("KENAZ_EVENTS");
   if (!chosen) return;
-  stream.descriptor = atoi(chosen);
-  if (stream.descriptor < 1 || fcntl(stream.descriptor, F_SETFD, stream.descriptor > 2 ? FD_CLOEXEC : 0))
+  int descriptor = atoi(chosen);
+  if (descriptor < 1 || fcntl(descriptor, F_SETFD, descriptor > 2 ? FD_CLOEXEC : 0))
     kz_die("KENAZ_EVENTS is \"%s\", which is not an open file descriptor.", chosen);
+  kz_stream_events_to(descriptor);
+}
+
+void kz_stream_events_to(int descriptor) {
+  stream.descriptor = descriptor;
   atexit(write_last_events);
   int64_t now = kz_now();
   append((kz_event){KZ_EVENT_STREAM, .reference = FORMAT_VERSION, .start = now, .end = now, .address = stream_magic},

@@ -36,6 +36,7 @@ typedef struct {
 
 /* Opens the stream that KENAZ_EVENTS names, if any. A process has one, and it is flushed on exit. */
 void kz_open_events(void);
+void kz_stream_events_to(int descriptor);
 bool kz_has_event_stream(void);
 
 void kz_flush_events(void);

@@ -1,7 +1,9 @@
 /* Configurations and contexts. This is compiled only as part of a library, after `library-api.h`. */
 #include "library.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tuning.h"
 
@@ -54,10 +56,41 @@ static const kz_tunable *tunable_at(int i) {
 const char *futhark_get_tuning_param_name(int i) { return tunable_at(i) ? tunable_at(i)->name : NULL; }
 const char *futhark_get_tuning_param_class(int i) { return tunable_at(i) ? kz_tunable_class(tunable_at(i)) : NULL; }
 
+/* ---- Under `kenaz trace` ---- */
+
+extern const char kz_library_note[];
+
+/* KZ_UNTRACED, unless the process is traced. All contexts then write to one stream, and so take turns. */
+static kz_measurement traced_as = KZ_UNTRACED;
+static pthread_mutex_t stream_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* If there is no room for the files, the driver's tracer still sees the kernels. */
+static void join_trace(void) {
+  const char *folder = secure_getenv("KENAZ_TRACE_FOLDER"), *measurement = getenv("KENAZ_TRACE_MEASUREMENT");
+  if (!folder || !measurement) return;
+  char *events = kz_format("%s/library-XXXXXX", folder);
+  int descriptor = mkostemp(events, O_CLOEXEC);
+  char *note = kz_format("%s.json", events);
+  kz_handler handler;
+  KZ_TRY(&handler) {
+    kz_stream_events_to(descriptor);
+    kz_flush_events();
+    kz_write_file(note, (kz_bytes){(char *)kz_library_note, strlen(kz_library_note)});
+  }
+  if (kz_end_try(&handler)) free(handler.message);
+  if (kz_has_event_stream()) traced_as = strcmp(measurement, "synchronous") ? KZ_TIMELINE : KZ_SYNCHRONOUS;
+  free(note);
+  free(events);
+}
+
 /* ---- Contexts ---- */
 
+static pthread_mutex_t *lock_of(struct futhark_context *ctx) {
+  return traced_as == KZ_UNTRACED ? &ctx->lock : &stream_lock;
+}
+
 void kz_enter(struct futhark_context *ctx) {
-  pthread_mutex_lock(&ctx->lock);
+  pthread_mutex_lock(lock_of(ctx));
   kz_backend_enter(&ctx->core);
 }
 
@@ -68,7 +101,7 @@ int kz_leave(struct futhark_context *ctx, kz_handler *handler) {
     free(handler->message);
   }
   kz_backend_leave();
-  pthread_mutex_unlock(&ctx->lock);
+  pthread_mutex_unlock(lock_of(ctx));
   return handler->status;
 }
 
@@ -78,7 +111,9 @@ static void wind_down(void *closing) {
   while (context->objects) kz_free_object(context, context->objects);
   kz_backend_finish(context);
   kz_backend_measure(context, KZ_UNTRACED);
+  context->traces_memory = false;
   kz_backend_keep_code(context);
+  if (kz_has_event_stream()) kz_flush_events();
 }
 
 static void start_context(kz_context *context) {
@@ -90,9 +125,14 @@ static void start_context(kz_context *context) {
   if (kz_the_interface.signature_count < context->program->entry_point_count) constants->run(context, NULL, NULL);
   kz_backend_finish(context);
   kz_set_profiling(context, true);
+  if (traced_as == KZ_UNTRACED) return;
+  kz_backend_measure(context, traced_as);
+  context->traces_memory = true;
 }
 
 struct futhark_context *futhark_context_new(struct futhark_context_config *cfg) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, join_trace);
   struct futhark_context *ctx = kz_zeroed(1, sizeof *ctx);
   ctx->core = kz_new_context(&kz_the_program, cfg->options);
   pthread_mutex_init(&ctx->lock, NULL);
@@ -107,7 +147,11 @@ void futhark_context_free(struct futhark_context *ctx) {
   free(ctx);
 }
 
-int futhark_context_sync(struct futhark_context *ctx) { return KZ_GUARDED(ctx, kz_backend_finish(&ctx->core)); }
+/* A host need not free its context, so what has been timed is recorded here. */
+int futhark_context_sync(struct futhark_context *ctx) {
+  return KZ_GUARDED(ctx, kz_backend_finish(&ctx->core); kz_backend_measure(&ctx->core, ctx->core.measurement));
+}
+
 int futhark_context_clear_caches(struct futhark_context *ctx) { return KZ_GUARDED(ctx, kz_empty_pools(&ctx->core)); }
 void futhark_context_pause_profiling(struct futhark_context *ctx) { KZ_GUARDED(ctx, kz_set_profiling(&ctx->core, false)); }
 void futhark_context_unpause_profiling(struct futhark_context *ctx) { KZ_GUARDED(ctx, kz_set_profiling(&ctx->core, true)); }
@@ -117,10 +161,10 @@ void futhark_context_set_logging_file(struct futhark_context *ctx, FILE *file) {
 }
 
 char *futhark_context_get_error(struct futhark_context *ctx) {
-  pthread_mutex_lock(&ctx->lock);
+  pthread_mutex_lock(lock_of(ctx));
   char *error = ctx->error;
   ctx->error = NULL;
-  pthread_mutex_unlock(&ctx->lock);
+  pthread_mutex_unlock(lock_of(ctx));
   return error;
 }
 

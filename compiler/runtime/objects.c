@@ -16,7 +16,7 @@ void kz_set_profiling(kz_context *context, bool is_on) {
   if (!context->options.profiling) return;
   kz_backend_finish(context);
   kz_backend_measure(context, !is_on ? KZ_UNTRACED : context->options.debugging ? KZ_SYNCHRONOUS : KZ_TIMELINE);
-  context->traces_memory = is_on && context->options.debugging;
+  context->traces_memory = is_on && (context->options.debugging || kz_has_event_stream());
 }
 
 /* ---- Values and their leaves ---- */
@@ -164,6 +164,7 @@ void kz_call(kz_context *context, int entry, void *out, const kz_given *inputs, 
 
   for (int i = 0; i < output->leaf_count; i++)
     if (results[i].offset) move_to_start(context, &output->leaves[i], &results[i]);
+  if (!nanoseconds) kz_backend_flush(context);
   kz_hand_over(context, output, results, out);
   while (copy_count > 0) kz_release(context, &copies[--copy_count]);
   for (int i = 0; i < signature->input_count; i++) {

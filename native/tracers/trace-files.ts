@@ -1,5 +1,5 @@
 /** Reads the files of events that traced processes leave. `stream.h` says how they differ from any other stream. */
-import { closeSync, openSync, readdirSync, readSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { EventDecoder, type EventBatch } from "../events.ts";
 
@@ -38,6 +38,12 @@ export function traceFiles(folder: string): TraceFile[] {
     return bytes > 0 ? { path, bytes, start, isCut: opening[offsets.detail] !== 0 } : [];
   });
   return files.sort((a, b) => Number(a.start - b.start));
+}
+
+/** A file that holds an ordinary stream, as a library writes it. */
+export function streamFile(path: string): TraceFile {
+  const start = readPart(path, 0, recordBytes).readBigInt64LE(offsets.start);
+  return { path, bytes: statSync(path).size, start, isCut: false };
 }
 
 /** Times are given from `origin`. */

@@ -13,6 +13,7 @@ import type { Recording, Store } from "../store.ts";
 import type { Control } from "../trial.ts";
 import { describeEnding, locateProgram, type CommandControl, type Ending } from "./command.ts";
 import { readCounters } from "./counters.ts";
+import { problemsOf } from "./libraries.ts";
 import type { MergedBatch } from "./merge.ts";
 import type { TraceRequest } from "./request.ts";
 import { traceProcess, type TracedProcess } from "./traced-process.ts";
@@ -74,10 +75,13 @@ class WorkingTime {
 
 function collect(request: TraceRequest, traced: TracedProcess, isCancelled: boolean): Recording {
   const { program, args, cwd = process.cwd(), inputFile, measurement = "timeline", filter } = request;
-  const collector = new Collector({ whole: measurement, filter });
+  const { libraries, library } = traced;
+  const known = libraries.map(({ map }) => map);
+  const collector = new Collector({ whole: measurement, filter, map: library?.map, known });
   const working = new WorkingTime();
   const dumps: CodeDump[] = [];
   const problems = new Set(traced.isCut ? ["The trace filled the room for it, so its end is missing."] : []);
+  for (const problem of problemsOf(libraries, library)) problems.add(problem);
   for (const batch of traced.batches) {
     collector.add(batch);
     working.add(batch);
@@ -100,5 +104,8 @@ function collect(request: TraceRequest, traced: TracedProcess, isCancelled: bool
   });
   const { run } = recording;
   const overheads = { ...run.overheads, startUpUs: traced.startUpUs };
-  return { ...recording, run: { ...run, overheads }, code: tracedCode(run, dumps) };
+  const sources = [
+    ...new Map(libraries.flatMap((each) => each.sources).map((source) => [source.path, source])).values(),
+  ];
+  return { ...recording, sources, run: { ...run, overheads }, code: tracedCode(run, dumps) };
 }
