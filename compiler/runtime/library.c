@@ -106,8 +106,7 @@ int kz_leave(struct futhark_context *ctx, kz_handler *handler) {
 }
 
 /* Before the context's memory and device go. Values that the host has not freed go too. */
-static void wind_down(void *closing) {
-  kz_context *context = closing;
+static void wind_down(kz_context *context) {
   while (context->objects) kz_free_object(context, context->objects);
   kz_backend_finish(context);
   kz_backend_measure(context, KZ_UNTRACED);
@@ -116,11 +115,12 @@ static void wind_down(void *closing) {
   if (kz_has_event_stream()) kz_flush_events();
 }
 
-static void start_context(kz_context *context) {
+static void start_context(struct futhark_context *ctx) {
+  kz_context *context = &ctx->core;
   context->options.logging |= context->options.debugging;
   context->options.profiling |= context->options.debugging;
   kz_open_context(context);
-  kz_own(context, context, wind_down);
+  ctx->is_open = true;
   const kz_entry_point *constants = context->program->entry_points + kz_the_interface.signature_count;
   if (kz_the_interface.signature_count < context->program->entry_point_count) constants->run(context, NULL, NULL);
   kz_backend_finish(context);
@@ -136,11 +136,12 @@ struct futhark_context *futhark_context_new(struct futhark_context_config *cfg) 
   struct futhark_context *ctx = kz_zeroed(1, sizeof *ctx);
   ctx->core = kz_new_context(&kz_the_program, cfg->options);
   pthread_mutex_init(&ctx->lock, NULL);
-  KZ_GUARDED(ctx, start_context(&ctx->core));
+  KZ_GUARDED(ctx, start_context(ctx));
   return ctx;
 }
 
 void futhark_context_free(struct futhark_context *ctx) {
+  KZ_GUARDED(ctx, if (ctx->is_open) wind_down(&ctx->core));
   KZ_GUARDED(ctx, kz_close_context(&ctx->core));
   pthread_mutex_destroy(&ctx->lock);
   free(ctx->error);

@@ -15,6 +15,7 @@ struct futhark_context_config {
 struct futhark_context {
   kz_context core;
   pthread_mutex_t lock;
+  bool is_open;
   char *error;
 };
 
