@@ -1,9 +1,10 @@
 /** From source files to typed trees. */
 import { posix } from "node:path";
-import { importedPath, isInPackage } from "./imports.ts";
+import { importedPath } from "./imports.ts";
 import type { EntryPoint } from "./program-map.ts";
 import type { Import } from "./syntax/ast.ts";
 import { diagnostic, fixAt, ProgramError, type Diagnostic } from "./syntax/diagnostics.ts";
+import { packageNotes } from "./syntax/package-imports.ts";
 import { parseFile, parseSpecifications, type ParsedFile } from "./syntax/parser.ts";
 import { sourceFile, textOf, type SourceFile } from "./syntax/source.ts";
 import { describeEntry } from "./types/entry-points.ts";
@@ -156,7 +157,7 @@ export class Loader {
     if (file) return file.exports;
     const notes = name.endsWith(".fut") ? ["leave out `.fut`: it is added for you"] : [];
     const fixes = notes.map(() => fixAt(span, "Leave out `.fut`", textOf(span).replace(/\.fut"$/, '"')));
-    if (notes.length === 0 && isInPackage(path)) notes.push("if it is a package's, `kenaz pkg sync` fetches it");
+    if (notes.length === 0) notes.push(...packageNotes(path));
     this.diagnostics.push(diagnostic("error", span, `cannot find the file ${path}`, { notes, fixes }));
     return undefined;
   }

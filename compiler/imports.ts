@@ -3,6 +3,3 @@ import { posix } from "node:path";
 
 export const importedPath = (importer: string, name: string): string =>
   posix.join(posix.isAbsolute(name) ? "" : posix.dirname(importer), `${name}.fut`);
-
-/** Whether a path is such as `lib/github.com/owner/name/file.fut`. */
-export const isInPackage = (path: string): boolean => /(^|\/)lib\/[^/]+\.[^/]+\/[^/]+\/./.test(path);

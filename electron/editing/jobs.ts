@@ -1,5 +1,7 @@
 /** The editor's work in the engine. */
 import { join } from "node:path";
+import { withRepositories } from "../../compiler/driver/packages/repositories.ts";
+import { sync } from "../../compiler/driver/packages/sync.ts";
 import { isWithin, listProject, projectRootOf } from "../../compiler/driver/project-files.ts";
 import { readSource, type Overlay } from "../../compiler/driver/sources.ts";
 import { testProgram } from "../../compiler/driver/test-program.ts";
@@ -42,6 +44,8 @@ export const editingJobs = (signal: AbortSignal) => ({
     Reflect.apply(questions[question], undefined, [projectOf(texts, root), path, ...args]),
 
   listProject,
+
+  syncPackages: async (root: string) => (await withRepositories({ signal }, (all) => sync(root, all))).length,
 
   search: (query: Query, root: string, texts: Overlay) => {
     const project = projectOf(texts);

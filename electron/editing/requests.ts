@@ -13,6 +13,7 @@ import type { HandlersOf, SchemasOf, Services } from "../requests.ts";
 import { notify } from "../window.ts";
 import { readText } from "../workspace.ts";
 import { chooseMenuEntry, menuEntries } from "./menu-entries.ts";
+import { packageHandlers } from "./packages.ts";
 import type { EditingRequests, FileAction } from "./shapes.ts";
 import { Watcher } from "./watcher.ts";
 
@@ -67,6 +68,9 @@ export const editingSchemas: SchemasOf<EditingRequests> = {
     }),
   ]),
   stopTests: none,
+  hasManifest: z.tuple([program]),
+  syncPackages: z.tuple([program]),
+  stopSync: none,
   menuEntries: none,
   chooseMenuEntry: z.tuple([z.object({ label: z.string(), within: z.array(z.string()) })]),
   theme: z.tuple([orNone(z.enum(["system", "light", "dark"]))]),
@@ -110,6 +114,7 @@ export function editingHandlers(window: BrowserWindow, services: Services): Hand
 
   return {
     ...dialogs,
+    ...packageHandlers(window, engine),
     restore() {
       const { files, active, isNew } = workspace;
       const isUnprompted = isNew && namedFiles.length === 0 && folder.root === undefined;

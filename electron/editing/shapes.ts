@@ -91,8 +91,16 @@ export interface MenuEntry {
 export type Theme = "system" | "light" | "dark";
 export type FileAction = "new" | "move" | "delete";
 
+/** Each is about the project of a program. */
+export interface PackageRequests {
+  hasManifest(path: string): boolean;
+  /** Gives the number of packages, unless the user backs out or stops it. */
+  syncPackages(path: string): number | undefined;
+  stopSync(): void;
+}
+
 /** A request that shows a dialog gives `undefined` or `false` if the user backs out. */
-export interface EditingRequests {
+export interface EditingRequests extends PackageRequests {
   restore(): Session;
   /** Gives `undefined` if there is no such file. */
   open(path: string): OpenFile | undefined;

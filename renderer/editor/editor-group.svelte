@@ -7,6 +7,7 @@
   import Empty from "../widgets/empty.svelte";
   import Tabs from "../widgets/tabs.svelte";
   import DiskNotice from "./disk-notice.svelte";
+  import PackageNotice from "./package-notice.svelte";
   import SourceEditor from "./source-editor.svelte";
 
   const { workbench, group }: { workbench: Workbench; group: Group } = $props();
@@ -71,6 +72,9 @@
   </header>
   <div class="content">
     {#if shown?.onDisk}<DiskNotice document={shown} onsave={() => documents.save(shown)} />{/if}
+    {#if workbench.program && workbench.program.path === shown?.path}
+      {#key workbench.program}<PackageNotice {workbench} program={workbench.program} />{/key}
+    {/if}
     <div class="text">
       {#each group.active ? [group.active] : [] as tab (tab)}
         <SourceEditor {workbench} {tab} />

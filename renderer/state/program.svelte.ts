@@ -69,6 +69,11 @@ export class Program {
     if (offer) this.chooseInput({ offer: offer.label });
   }
 
+  /** Ends once `checked` is current. */
+  get settled(): Promise<void> | undefined {
+    return this.#checking;
+  }
+
   recheck(): void {
     this.isCurrent = false;
     this.#edits++;

@@ -12,6 +12,8 @@ class Session {
   readonly folder = mkdtempSync(join(tmpdir(), "kenaz-app-"));
   /** What the page threw or complained of, which includes breaches of its content policy. */
   readonly faults: string[] = [];
+  /** For the next start. */
+  env = {};
   app!: RunningApp;
 
   get page() {
@@ -79,7 +81,7 @@ class Session {
 
   async start(...files: string[]) {
     // CUDA is hidden, so that the tests find the same back ends on every machine.
-    this.app = await launchApp(this.folder, files, { CUDA_VISIBLE_DEVICES: "-1" });
+    this.app = await launchApp(this.folder, files, { CUDA_VISIBLE_DEVICES: "-1", ...this.env });
     this.page.on("pageerror", (error) => this.faults.push(error.message));
     this.page.on("console", (message) => {
       // Typing over highlighted text makes Chromium itself, from no script, try to keep its style.

@@ -1,6 +1,6 @@
 /** A project's `futhark.pkg`, and the changes that `kenaz pkg` makes to it. */
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { writeFileSync } from "atomically";
 import {
   type Manifest,
@@ -12,21 +12,16 @@ import {
 import { selectVersions } from "../../packages/selection.ts";
 import { commitOf, compareVersions } from "../../packages/versions.ts";
 import { BuildError } from "../c-compiler.ts";
+import { projectRootOf } from "../project-files.ts";
 import { manifestFrom, type Repositories } from "./repositories.ts";
 
-export const hasManifest = (folder: string): boolean => existsSync(join(folder, manifestName));
-
-/** The nearest folder with a manifest that holds a file. */
-export function projectOf(path: string): string | undefined {
-  const folder = dirname(resolve(path));
-  return hasManifest(folder) ? folder : folder === resolve(path) ? undefined : projectOf(folder);
-}
+const hasManifest = (folder: string): boolean => existsSync(join(folder, manifestName));
 
 export function readManifest(folder: string): Manifest {
   const path = join(folder, manifestName);
   if (hasManifest(folder)) return manifestFrom(readFileSync(path), path);
-  const above = projectOf(resolve(folder));
-  const remedy = above ? `Run this in ${above}.` : "`kenaz pkg add` and `kenaz pkg init` make one.";
+  const above = projectRootOf(resolve(folder));
+  const remedy = hasManifest(above) ? `Run this in ${above}.` : "`kenaz pkg add` and `kenaz pkg init` make one.";
   throw new BuildError(`There is no ${manifestName} in ${resolve(folder)}. ${remedy}`);
 }
 
