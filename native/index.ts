@@ -60,6 +60,9 @@ export interface LaunchResult {
 const { SIGKILL, SIGTERM } = constants.signals;
 const graceMs = 250;
 
+/** A backlog is decoded in pieces that fit in a processor's cache. */
+const batchBytes = 2 ** 19;
+
 /** Resolves however the process ends. Rejects if it cannot start, or writes something other than events. */
 export async function launch(options: LaunchOptions): Promise<LaunchResult> {
   const { stdin = new Uint8Array(), signal } = options;
@@ -95,7 +98,7 @@ export async function launch(options: LaunchOptions): Promise<LaunchResult> {
       isAttached: options.isAttached ?? false,
     },
     (events, ending) => {
-      receive(events);
+      for (let at = 0; at < events.length; at += batchBytes) receive(events.subarray(at, at + batchBytes));
       if (ending) resolve(ending);
     },
   );

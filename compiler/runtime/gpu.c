@@ -51,11 +51,15 @@ static void record_oldest_timing(kz_context *context) {
   kz_record(context, event);
 }
 
+static void record_timings(kz_context *context) {
+  while (context->backend->recorded < context->backend->timed) record_oldest_timing(context);
+}
+
 /* Reading times delays the host, so a timeline does it seldom, and only when the device has finished. */
 static void record_stale_timings(kz_context *context, int64_t now) {
   state *gpu = context->backend;
   if (gpu->recorded == gpu->timed || now - gpu->timings[gpu->recorded % KZ_TIMERS].start < KZ_FLUSH_INTERVAL) return;
-  while (gpu->recorded < gpu->timed) record_oldest_timing(context);
+  record_timings(context);
 }
 
 /* The driver may be what crashed, so it is not asked for times. */
@@ -94,7 +98,7 @@ static void queued(kz_context *context) {
 
 void kz_backend_measure(kz_context *context, kz_measurement measurement) {
   state *gpu = context->backend;
-  while (gpu->recorded < gpu->timed) record_oldest_timing(context);
+  record_timings(context);
   if (context->measurement == measurement) return;
   context->measurement = measurement;
   kz_device_measure(gpu->device);
@@ -203,8 +207,10 @@ void kz_launch(kz_context *context, int kernel, int64_t blocks, int64_t threads,
     kz_die("Kernel %s needs %" PRId64 " blocks, and a launch has at most %d.", description->name, blocks, INT32_MAX);
   }
   const kz_slot *slot = &gpu->slots[kernel];
-  if (!slot->is_ready || !kz_assumptions_hold(&slot->assumptions, description, arguments))
+  if (!slot->is_ready || !kz_assumptions_hold(&slot->assumptions, description, arguments)) {
+    record_timings(context); /* Compiling waits for the device in any case. */
     kz_require_kernel(context, kernel, arguments);
+  }
   kz_launch_request launch = {kernel, blocks, threads, shared_bytes, arguments};
   if (description->safety != KZ_IGNORES_FAILURE) {
     launch.failure = &gpu->failure.buffer;

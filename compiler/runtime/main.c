@@ -89,9 +89,11 @@ static int64_t repeat(job *j, int64_t number, kz_measurement measurement, bool i
   pool->peak_bytes = pool->live_bytes;
 
   kz_event event = {KZ_EVENT_BEGIN_REPETITION, measurement, .reference = number, .bytes = pool->live_bytes - spare};
+  /* Writing may wake the reader, which would open a timeline with a gap. The first call says at once that it began. */
+  if (tracing != KZ_UNTRACED) kz_flush_events();
   event.start = event.end = kz_now();
   kz_record(context, event);
-  if (tracing != KZ_UNTRACED) kz_flush_events();
+  if (number == 0) kz_flush_events();
   context->compile_time = 0;
   event.start = kz_now();
   j->entry->run(context, j->results, j->arguments);

@@ -1,5 +1,5 @@
 /** Finds when the device did nothing, and what the host was doing then. */
-import { EventKind } from "../../native/events.ts";
+import { EventKind, unfinished } from "../../native/events.ts";
 import type { EventTable } from "../event-table.ts";
 import { Lane } from "./lane.ts";
 import type { Span } from "./shapes.ts";
@@ -8,6 +8,15 @@ import { rowsOfTracks, sortByTime } from "./tracks.ts";
 
 /** A wait may seem to end this much before the work that it waited for, as the two clocks agree only roughly. */
 const clockErrorNs = 2000;
+
+/** From then on, nothing is known of what the device did. */
+export function firstUntimedUs({ detail, start, end }: EventTable): number {
+  let first = Infinity;
+  for (let row = detail.indexOf(unfinished); row >= 0; row = detail.indexOf(unfinished, row + 1)) {
+    if (start[row] === end[row]) first = Math.min(first, start[row]);
+  }
+  return first / 1000;
+}
 
 export function findGaps(events: EventTable, span: Span, subjects: Subjects, isCpu: boolean): Lane {
   const { kind, reference, start, end, address } = events;

@@ -6,7 +6,7 @@ import type { Activity, Subject } from "./shapes.ts";
 
 /** Why the device was idle, when the host was in no call that events record. */
 export const idleCauses = {
-  hostLate: "Idle: the host had queued nothing",
+  hostLate: "Idle: the host had sent nothing",
   latency: "Idle: between queued operations",
   sequential: "Sequential code",
 };

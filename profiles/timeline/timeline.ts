@@ -7,7 +7,7 @@ import { mostStoredEvents } from "../limits.ts";
 import type { Run } from "../run.ts";
 import type { Store } from "../store.ts";
 import { Buffers } from "./buffers.ts";
-import { findGaps } from "./gaps.ts";
+import { findGaps, firstUntimedUs } from "./gaps.ts";
 import { lowerBound, type Lane } from "./lane.ts";
 import type { Outline, Slice, SlicePlace, Span, SpanStatistics, View, ViewRequest } from "./shapes.ts";
 import { Subjects } from "./subjects.ts";
@@ -24,6 +24,7 @@ export class Timeline {
   /** The lanes in which each thing that happened appears once. */
   readonly #counted: readonly number[];
   readonly #gaps: Lane | undefined;
+  readonly #gapsUntilUs: number = -1;
   #lit = { key: "", positions: [] as Uint32Array[] };
 
   constructor(run: Run, map: ProgramMap, events: EventTable) {
@@ -35,7 +36,8 @@ export class Timeline {
     const isOnHost = isCpu(run.backend);
     const hasWork = tracks.some(({ kind }) => kind === "kernels" || kind === "copies");
     if (hasWork && measurement === "timeline" && !filter.kernel) {
-      this.#gaps = findGaps(events, span, subjects, isOnHost);
+      this.#gapsUntilUs = Math.min(firstUntimedUs(events), toUs);
+      this.#gaps = findGaps(events, { ...span, toUs: this.#gapsUntilUs }, subjects, isOnHost);
       tracks.push({ name: isOnHost ? "Sequential" : "Device idle", kind: "idle", lanes: [this.#gaps] });
     }
     tracks.sort((a, b) => trackKinds.indexOf(a.kind) - trackKinds.indexOf(b.kind));
@@ -80,8 +82,9 @@ export class Timeline {
     }
     const { span } = this.outline;
     const coveredUs = Math.min(toUs, span.toUs) - Math.max(fromUs, span.fromUs);
+    const knowsGaps = Math.min(toUs, span.toUs) <= this.#gapsUntilUs;
     return {
-      ...{ fromUs, toUs, ...(this.#gaps && { busyUs: Math.max(coveredUs - idleUs, 0) }) },
+      ...{ fromUs, toUs, ...(knowsGaps && { busyUs: Math.max(coveredUs - idleUs, 0) }) },
       peakBytes: this.buffers.peakWithin({ fromUs, toUs }),
       totals: totals.filter(({ count }) => count > 0).sort((a, b) => b.totalUs - a.totalUs),
     };

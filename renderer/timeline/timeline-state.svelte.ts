@@ -14,6 +14,11 @@ export function timelineOf(workbench: Workbench, shown: ShownRun): Promise<Timel
   return opened.get(shown)!;
 }
 
+const tones = {
+  ...{ wait: "warning", allocation: "keyword", range: "accent", copy: "type", fill: "type" },
+  ...{ kernel: "kernel-none", "set-up": "text-dim" },
+};
+
 function isPartOf(selection: Selection, subject: Subject): boolean {
   const { kernel, site, source } = subject;
   if (selection.row === subject) return true;
@@ -57,8 +62,7 @@ export class TimelineState {
     const kernel = this.#kernelOf(subject);
     if (kernel) return this.#shown.colourOf(kernel);
     if (subject.activity === "idle") return subject.site === undefined ? "var(--text-faint)" : "var(--error)";
-    const tones = { wait: "warning", allocation: "keyword", range: "accent", copy: "type", fill: "type" };
-    return `var(--${{ ...tones, kernel: "kernel-none", "set-up": "text-dim" }[subject.activity]})`;
+    return `var(--${tones[subject.activity]})`;
   }
 
   select(subject: Subject): void {

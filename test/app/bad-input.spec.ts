@@ -72,10 +72,10 @@ test("each kind of fault gives its message, and edits and runs stay intact", asy
   await kenaz.pressRun();
   await expect(kenaz.failure).toContainText(/The device cannot be used.*cuda/is);
 
-  await expect(kenaz.runs).toHaveCount(1);
+  await expect(kenaz.runs).toHaveText([/#2.*crashed/, /#1/]);
   await expect(kenaz.editor).toContainText("-- unsaved");
   await kenaz.chooseDevice("OpenCL");
-  await kenaz.run(2);
+  await kenaz.run(3);
   await expect(page.getByRole("button", { name: /^Result/ })).toContainText("[7i32]");
 });
 
@@ -88,7 +88,7 @@ test("Cancel, a crash and quitting each end an endless run", async ({ kenaz }) =
   await kenaz.editor.pressSequentially("oops ");
   await expect(kenaz.page.getByRole("tab", { name: /Problems \d/ }), "checking goes on meanwhile").toBeVisible();
   await kenaz.page.getByRole("button", { name: "Cancel" }).click();
-  await expect(kenaz.status).toHaveText("The run was cancelled");
+  await expect(kenaz.status).toContainText("Run #1 was cancelled");
   expect(isRunning(cancelled.executable)).toBe(false);
   await kenaz.replaceSource(endless);
 
@@ -104,8 +104,9 @@ test("Cancel, a crash and quitting each end an endless run", async ({ kenaz }) =
   await kenaz.restart();
   expect(isRunning(last.executable)).toBe(false);
 
+  await expect(kenaz.runs).toHaveText([/#3.*cancelled/, /#2.*crashed/, /#1.*cancelled/]);
   await kenaz.typeValues("0");
-  await kenaz.run(1);
+  await kenaz.run(4);
 });
 
 test("a store that is not one is reported, and editing goes on", async ({ kenaz }) => {

@@ -56,7 +56,7 @@ test("edit, run on OpenCL, read the kernels and the binary, run again, compare, 
     await expect(page.getByRole("textbox", { name: "Host C" })).toContainText("kz_");
     await kenaz.showTab("Memory");
     await expect(page.getByRole("figure", { name: "Live memory over time" })).toContainText(/peak \d/);
-    await expect(kenaz.rows("Allocations").filter({ hasText: "sums.fut:4" })).not.toHaveCount(0);
+    await expect(kenaz.rows("Arrays").filter({ hasText: "sums.fut:4" })).not.toHaveCount(0);
   });
 
   await test.step("a second run is compared with the first", async () => {

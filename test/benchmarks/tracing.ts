@@ -3,7 +3,8 @@
  *
  *   node --stack-size=7000 test/benchmarks/tracing.ts [cuda|opencl] [SIZE]
  */
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildExecutable } from "../../compiler/driver/build.ts";
@@ -15,6 +16,9 @@ const [backend = "cuda", size = "50000000"] = process.argv.slice(2);
 const median = (samples) => quartiles(samples).median;
 const percent = (ratio) => `${ratio < 1 ? "" : "+"}${(100 * ratio - 100).toFixed(1)}%`;
 const push = (lists, key, value) => (lists[key] ??= []).push(value);
+
+const tiny = "4096 2000";
+const large = { stream: `${size} 20`, arithmetic: `${size / 4} 20`, prefix: `${size} 20` };
 
 /** Untraced and timeline calls take turns in one process, after a few of each to warm up. */
 const turns = Array(15).fill(["untraced", "timeline"]).flat();
@@ -29,6 +33,19 @@ await withScratchFolder(async (scratch) => {
     output: executable,
   });
   const cache = `--cache-file=${join(scratch, "cache")}`;
+  // The macro turns each kernel's stopwatch into an unused pointer.
+  const withoutStopwatch = ["--nvrtc-option=-Dkz_timed(stamps)=*unused=0", `${cache}-bare`];
+
+  /** Compiles an entry point's kernels into the cache file. */
+  function prepare(entry, input, args = [cache]) {
+    const child = spawn(executable, ["-n", "-e", entry, ...args], { stdio: ["pipe", 1, 2] });
+    child.stdin.end(input);
+    return once(child, "exit");
+  }
+  await Promise.all([
+    ...[["stencil", tiny], ["converge", tiny], ...Object.entries(large)].map(([entry, input]) => prepare(entry, input)),
+    backend === "cuda" && prepare("stream", large.stream, withoutStopwatch),
+  ]);
 
   async function measure(entry, input) {
     const [callsUs, kernelsUs] = [{}, { synchronous: {}, timeline: {} }];
@@ -57,7 +74,7 @@ await withScratchFolder(async (scratch) => {
   }
 
   function nsight(entry, input) {
-    const controls = ["--clock-control", "none", "--cache-control", "none", "--launch-count", "16"];
+    const controls = ["--clock-control", "none", "--cache-control", "none", "--launch-count", "10"];
     const args = [...controls, "--metrics", "gpu__time_duration.sum", "--print-units", "base", "--csv"];
     const { stdout } = spawnSync("ncu", [...args, executable, "-n", "-e", entry, cache], { input, encoding: "utf8" });
     const rows = (stdout ?? "").match(/^".*"$/gm)?.map((line) => line.slice(1, -1).split('","')) ?? [];
@@ -67,43 +84,25 @@ await withScratchFolder(async (scratch) => {
     return timesUs;
   }
 
-  const small = {};
   for (const entry of ["stencil", "converge"]) {
-    const { device, untraced, timeline, launches } = await measure(entry, "4096 2000");
-    if (entry === "stencil")
-      console.log(`${device.name}, ${backend}\n\nMicroseconds for each launch of a tiny kernel:`);
-    const each = (us) => (us / launches).toFixed(2);
-    const unwatched = alone(entry, "4096 2000", cache);
-    small[entry] = {
-      alone: each(unwatched),
-      untraced: each(untraced),
-      timeline: each(timeline),
-      added: each(timeline - untraced),
-    };
+    const { device, untraced, timeline, launches } = await measure(entry, tiny);
+    const each = (us) => `${(us / launches).toFixed(2)} µs`;
+    const watched = `untraced ${each(untraced)}, in a timeline ${each(timeline)}, added ${each(timeline - untraced)}`;
+    console.log(`${device.name}, tiny ${entry}, each of ${launches} launches: ${watched}`);
   }
-  console.table(small);
 
-  const large = {};
-  for (const entry of ["stream", "stencil", "arithmetic", "prefix"]) {
-    const input = `${entry === "arithmetic" ? size / 4 : size} 20`;
+  for (const [entry, input] of Object.entries(large)) {
     const { untraced, timeline, kernelsUs } = await measure(entry, input);
-    const [name, times] = Object.entries(kernelsUs.synchronous).sort(
-      ([, a], [, b]) => b.length * median(b) - a.length * median(a),
-    )[0];
+    const total = ([, times]) => times.length * median(times);
+    const [name, times] = Object.entries(kernelsUs.synchronous).sort((a, b) => total(b) - total(a))[0];
     const theirs = backend === "cuda" ? nsight(entry, input)[name] : undefined;
-    const shown = (us) => `${us.toFixed(1)}${theirs ? ` (${percent(us / median(theirs))})` : ""}`;
-    large[entry] = {
-      ...(theirs && { ncu: median(theirs).toFixed(1) }),
-      ...{ synchronous: shown(median(times)), timeline: shown(median(kernelsUs.timeline[name])) },
-      "a timeline adds": percent(timeline / untraced),
-    };
+    const shown = (us) => `${us.toFixed(1)} µs${theirs ? ` (${percent(us / median(theirs))})` : ""}`;
+    const ours = `synchronous ${shown(median(times))}, timeline ${shown(median(kernelsUs.timeline[name]))}`;
+    console.log(
+      `${name}: ${theirs ? `ncu ${shown(median(theirs))}, ` : ""}${ours}; a timeline adds ${percent(timeline / untraced)}`,
+    );
+    if (entry !== "stream" || backend !== "cuda") continue;
+    const bare = alone(entry, input, ...withoutStopwatch);
+    console.log(`Untraced, against no stopwatch and no event stream: ${percent(untraced / bare)}`);
   }
-  console.log("Microseconds for a large kernel:");
-  console.table(large);
-
-  if (backend !== "cuda") return;
-  // The macro turns each kernel's stopwatch into an unused pointer.
-  const withIt = alone("stream", `${size} 20`, cache);
-  const without = alone("stream", `${size} 20`, "--nvrtc-option=-Dkz_timed(stamps)=*unused=0");
-  console.log(`A stopwatch that is off adds ${percent(withIt / without)} to an untraced kernel.`);
 });

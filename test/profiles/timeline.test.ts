@@ -81,7 +81,7 @@ test("each idle gap has its cause, and a wait the line that forced it", () => {
     ["Idle: allocating next", 0, 22, 2],
     ["Idle: between queued operations", 50, 52],
     ["Idle: after waiting for change", 62, 75, 3],
-    ["Idle: the host had queued nothing", 100, 140],
+    ["Idle: the host had sent nothing", 100, 140],
     ["Idle: after waiting for the results", 150, 153],
   ]);
 });
@@ -199,11 +199,13 @@ test("events without a map name their own kernels, queues and ranges, and overla
 test("a launch that was never timed is on the timeline, and in no kernel's times", () => {
   const { run, timeline } = open([
     loop[0],
+    at("wait", 9, 500),
     onDevice("launch", 5, 9, 0),
     onDevice("launch", 9, 9, 0, { detail: unfinished }),
   ]);
   assert.deepEqual([run.kernels[0].launches, run.kernels[0].minUs], [1, 4]);
-  assert.equal(timeline.slice({ lane: 0, position: 1 }).isUnfinished, true);
+  assert.equal(timeline.slice({ lane: 1, position: 1 }).isUnfinished, true);
+  assert.equal(timeline.statistics(timeline.outline.span).busyUs, undefined);
 });
 
 test("a view has few pieces however many events it spans, and loses no time, spike or match", () => {

@@ -91,6 +91,7 @@ function everyBackend(backend, program) {
       assert.equal(threads, backend === "c" ? 0 : 64);
     }
     assert.equal(of("wait").length, backend === "c" ? 0 : 2);
+    assert.ok(launches.slice(5000).filter(({ start, end }) => end > start).length > 2500, "a timeline has times");
   });
 
   test("a second repetition takes all its memory from the pool", async () => {
