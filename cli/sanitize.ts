@@ -12,7 +12,7 @@ import { formatTable, printable, shortPath, type Column } from "./table.ts";
 export type SanitizeOptions = Pick<
   ProfileOptions,
   "backend" | "device" | "entry" | "input" | "values" | "random" | "json"
->;
+> & { readonly timeout?: number };
 
 export async function sanitize(program: string, args: readonly string[], options: SanitizeOptions): Promise<void> {
   const { backend, device, entry, json } = options;
@@ -27,7 +27,9 @@ export async function sanitize(program: string, args: readonly string[], options
   const request = isFuthark
     ? { path: program, backend, device, entry, input }
     : { program, args, backend, inputFile: options.input };
-  const outcome = await withControl((control) => checkProgram(request, control));
+  const outcome = await withControl((control) =>
+    checkProgram(request, { ...control, patienceSeconds: options.timeout }),
+  );
   if (!outcome.ok) return reportFailure(outcome.failure);
   const { texts: _, ...report } = outcome.report;
   if (json) printJson(report);

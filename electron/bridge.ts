@@ -4,9 +4,10 @@ import type { Diagnostic } from "../compiler/syntax/diagnostics.ts";
 import type { Analysis } from "../profiles/analysis/shapes.ts";
 import type { Format } from "../profiles/exchange/formats.ts";
 import type { RunFilter } from "../profiles/history/search.ts";
-import type { CodeDump, OfferedInput, Progress, Run, RunOutcome, RunRequest, RunSummary } from "../profiles/run.ts";
+import type { OfferedInput, Progress, Run, RunOutcome, RunRequest, RunSummary } from "../profiles/run.ts";
 import type { CompareRequests } from "./compare-requests.ts";
 import type { EditingCommand, EditingNotification, EditingRequests } from "./editing/shapes.ts";
+import type { InspectRequests } from "./inspect-requests.ts";
 import type { StoredRequests } from "./stored-requests.ts";
 import type { TimelineRequests } from "./timeline-requests.ts";
 
@@ -39,7 +40,7 @@ export interface RunDetails {
 }
 
 /** A request that shows a dialog gives `undefined` or `false` if the user backs out. */
-export interface Requests extends EditingRequests, CompareRequests, TimelineRequests, StoredRequests {
+export interface Requests extends EditingRequests, CompareRequests, TimelineRequests, StoredRequests, InspectRequests {
   chooseInputFile(): string | undefined;
 
   check(path: string): CheckResult;
@@ -51,9 +52,6 @@ export interface Requests extends EditingRequests, CompareRequests, TimelineRequ
   /** Newest first. */
   runs(filter: RunFilter): readonly RunSummary[];
   details(id: number): RunDetails;
-  code(dump: CodeDump): string;
-  /** The runs of printable characters in a binary, one to a line. */
-  strings(dump: CodeDump): string;
 }
 
 export type Panel =
@@ -65,6 +63,7 @@ export type Panel =
   | "matrix"
   | "history"
   | "tune"
+  | "check"
   | "tests"
   | "output"
   | "problems";
@@ -72,7 +71,9 @@ export type Panel =
 export type CatalogueCommand =
   "edit-run" | "pin-run" | "delete-run" | "import-runs" | "export-comparison" | `export-${Format}`;
 
-export type Command = EditingCommand | "run" | "cancel" | CatalogueCommand | `show-${Panel}`;
+export type InspectCommand = "run-with-counters" | "check" | "trace" | "open-code";
+
+export type Command = EditingCommand | "run" | "cancel" | InspectCommand | CatalogueCommand | `show-${Panel}`;
 
 export type Notification =
   | EditingNotification

@@ -42,6 +42,7 @@ export function installMenus(window: BrowserWindow, recent: readonly string[]): 
     item("Save &As…", "save-as", "CmdOrCtrl+Shift+S"),
     item("Save A&ll", "save-all", "CmdOrCtrl+Alt+S"),
     separator,
+    item("Open &Dumped Code…", "open-code"),
     item("&Import Runs…", "import-runs"),
     {
       label: "&Export Run",
@@ -103,6 +104,7 @@ export function installMenus(window: BrowserWindow, recent: readonly string[]): 
     item("Matri&x", "show-matrix", "CmdOrCtrl+Shift+X"),
     item("&History", "show-history", "CmdOrCtrl+Shift+H"),
     item("T&une", "show-tune"),
+    item("Check Results", "show-check"),
     item("Te&sts", "show-tests"),
     item("&Output", "show-output", "CmdOrCtrl+4"),
     item("&Problems", "show-problems", "CmdOrCtrl+5"),
@@ -123,6 +125,9 @@ export function installMenus(window: BrowserWindow, recent: readonly string[]): 
   ];
   const run = [
     item("&Run", "run", "CmdOrCtrl+Enter"),
+    item("Run with &Hardware Counters", "run-with-counters"),
+    item("Chec&k for Invalid Accesses and Races", "check", "F7"),
+    item("&Trace a Program…", "trace", "CmdOrCtrl+Alt+R"),
     item("&Cancel", "cancel", "CmdOrCtrl+."),
     separator,
     item("Test This &File", "test-file", "CmdOrCtrl+T"),

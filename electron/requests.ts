@@ -10,6 +10,7 @@ import { editingHandlers, editingSchemas, patiently } from "./editing/requests.t
 import type { Tester } from "./editing/tester.ts";
 import type { Engine } from "./engine/engine.ts";
 import { chooseInputFile } from "./file-dialogs.ts";
+import { inspectHandlers, inspectSchemas } from "./inspect-requests.ts";
 import type { Recorder } from "./recorder.ts";
 import { replyOf } from "./reply.ts";
 import { storedHandlers, storedSchemas } from "./stored-requests.ts";
@@ -43,18 +44,12 @@ export type SchemasOf<Shape extends Functions<Shape>> = {
 const none = z.tuple([]);
 const program = z.string().endsWith(".fut").refine(isAbsolute);
 const positive = z.int().positive();
-const dump = z.object({
-  kind: z.enum(["host", "device", "ptx", "binary"]),
-  title: z.string(),
-  language: z.enum(["c", "ptx", "hex"]),
-  bytes: z.int(),
-  hash: z.string(),
-});
 
 const schemas: SchemasOf<Requests> = {
   ...compareSchemas,
   ...timelineSchemas,
   ...storedSchemas,
+  ...inspectSchemas,
   ...editingSchemas,
   chooseInputFile: none,
   check: z.tuple([program]),
@@ -63,8 +58,6 @@ const schemas: SchemasOf<Requests> = {
   cancel: none,
   runs: z.tuple([z.object({ path: program.optional(), search: z.string().optional(), limit: positive.optional() })]),
   details: z.tuple([positive]),
-  code: z.tuple([dump]),
-  strings: z.tuple([dump]),
 };
 
 const isRequest = (name: unknown): name is keyof Requests => typeof name === "string" && Object.hasOwn(schemas, name);
@@ -74,6 +67,7 @@ function handlersFor(window: BrowserWindow, services: Services): Handlers {
   return {
     ...compareHandlers(window, services),
     ...timelineHandlers(engine),
+    ...inspectHandlers(window, services),
     ...storedHandlers(window, services),
     ...editingHandlers(window, services),
     chooseInputFile: () => chooseInputFile(window, workspace),
@@ -87,8 +81,6 @@ function handlersFor(window: BrowserWindow, services: Services): Handlers {
 
     runs: (...args) => engine.run("runs", args),
     details: (...args) => engine.run("details", args),
-    code: (...args) => engine.run("code", args),
-    strings: (...args) => engine.run("strings", args),
   };
 }
 

@@ -3,13 +3,12 @@ import { deflateSync, inflateSync } from "node:zlib";
 import type { Database, Statement } from "better-sqlite3";
 import type { ProgramMap } from "../compiler/program-map.ts";
 import type { Code } from "./code/dumps.ts";
-import { hexDump } from "./code/hex-dump.ts";
 import { defaultStorePath, openDatabase, storeError } from "./database.ts";
 import { RunError } from "./failure.ts";
 import { relabel } from "./history/labels.ts";
 import { conditionsOf, type RunFilter } from "./history/search.ts";
 import { hashOf, partsOf, recordingOf, runOf, valueOf, type Part } from "./parts.ts";
-import type { CodeDump, Run, RunSummary } from "./run.ts";
+import type { Run, RunSummary } from "./run.ts";
 import { labelsOf, selectSummary, summaryColumns, summaryOfRow, type SummaryRow } from "./summaries.ts";
 
 /** A run with the contents of everything that it refers to. A further field may be bytes, or anything that JSON holds. */
@@ -115,10 +114,6 @@ export class Store {
 
   events(id: number): Uint8Array {
     return this.part(id, "events");
-  }
-
-  code({ hash, language }: Pick<CodeDump, "hash" | "language">): string {
-    return language === "hex" ? hexDump(this.bytes(hash)) : this.text(hash);
   }
 
   text(hash: string): string {

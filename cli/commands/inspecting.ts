@@ -71,6 +71,7 @@ export const inspecting: readonly Declaration[] = [
         .addOption(inputOption("input", "file", "read arguments, or an executable's input, from a file"))
         .addOption(inputOption("values", "text", "arguments in Futhark's text format"))
         .addOption(inputOption("random", "shapes", "random arguments, such as '[1000][3]f32 16i64'"))
+        .option("--timeout <seconds>", "report what was found by then (default: 30)", wholeNumber(1, 2 ** 21))
         .option("--json", "print the report as JSON")
         .addHelpText("after", "\nThe exit status is 1 if anything was found, or the program did not finish.")
         .action(async (program: string, args: string[], options: SanitizeOptions) =>

@@ -6,11 +6,12 @@ import { rankDevices } from "../../profiles/devices.ts";
 import { RunError } from "../../profiles/failure.ts";
 import { offeredInputs } from "../../profiles/inputs.ts";
 import { recordRun } from "../../profiles/record.ts";
-import type { CodeDump, Progress, Run, RunOutcome, RunRequest } from "../../profiles/run.ts";
+import type { Progress, Run, RunOutcome, RunRequest } from "../../profiles/run.ts";
 import { openStore, type Store } from "../../profiles/store.ts";
 import type { CheckResult, DeviceChoice, RunDetails, RunFilter } from "../bridge.ts";
 import { compareJobs } from "./compare-jobs.ts";
 import { editingJobs, projectOf } from "../editing/jobs.ts";
+import { inspectJobs } from "./inspect-jobs.ts";
 import { storedJobs } from "./stored-jobs.ts";
 import { timelineJobs } from "./timeline-jobs.ts";
 
@@ -18,9 +19,6 @@ export interface JobControl {
   readonly signal: AbortSignal;
   readonly onProgress: (progress: Progress) => void;
 }
-
-/** Shorter runs are mostly machine code that happens to be printable. */
-const printableRun = /[ -~]{10,}/g;
 
 let opened: Store | undefined;
 const store = () => (opened ??= openStore());
@@ -35,6 +33,7 @@ export const jobs = (control: JobControl) => ({
   ...compareJobs(store, control),
   ...editingJobs(control.signal),
   ...timelineJobs(store),
+  ...inspectJobs(store, control),
   ...storedJobs(store, control),
   check: (path: string, texts: Readonly<Record<string, string>>): CheckResult => {
     const { diagnostics, entryPoints, files } = check(projectOf(texts), path);
@@ -68,8 +67,6 @@ export const jobs = (control: JobControl) => ({
       previous: store().previous(id),
     };
   },
-  code: (dump: CodeDump) => store().code(dump),
-  strings: ({ hash }: CodeDump) => store().text(hash).match(printableRun)?.join("\n") ?? "",
 });
 
 export type Jobs = ReturnType<typeof jobs>;

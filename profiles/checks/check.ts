@@ -13,14 +13,14 @@ import type { RunRequest } from "../run.ts";
 import { checkSubject, prepareInput } from "../subject.ts";
 import { locateProgram } from "../trace/command.ts";
 import type { Command } from "../trace/request.ts";
-import type { Control } from "../trial.ts";
 import { checkWithOclgrind } from "./oclgrind.ts";
 import type { CheckOutcome, CheckReport, Place } from "./report.ts";
+import type { CheckControl } from "./run-under.ts";
 import { checkWithSanitizer } from "./sanitizer.ts";
 
 export type CheckRequest = RunRequest | (Command & { readonly backend?: Backend });
 
-export async function checkProgram(request: CheckRequest, control: Control = {}): Promise<CheckOutcome> {
+export async function checkProgram(request: CheckRequest, control: CheckControl = {}): Promise<CheckOutcome> {
   try {
     const report = await withScratchFolder((scratch) =>
       "program" in request ? checkCommand(request, scratch, control) : checkFuthark(request, scratch, control),
@@ -38,7 +38,7 @@ const checkerFor = (backend: Backend) => (backend === "cuda" ? checkWithSanitize
 async function checkCommand(
   command: Command & { backend?: Backend },
   scratch: string,
-  control: Control,
+  control: CheckControl,
 ): Promise<CheckReport> {
   const path = locateProgram(command);
   const { backend } = await chooseTarget({ path, backend: command.backend });
@@ -51,7 +51,7 @@ async function checkCommand(
 }
 
 /** Oclgrind needs no device, so it stands in for the CPU back ends too. */
-async function checkFuthark(request: RunRequest, scratch: string, control: Control): Promise<CheckReport> {
+async function checkFuthark(request: RunRequest, scratch: string, control: CheckControl): Promise<CheckReport> {
   const { signal, onProgress } = control;
   onProgress?.({ stage: "compiling", message: "Compiling" });
   const subject = checkSubject(request);

@@ -2,11 +2,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "../trace/request.ts";
-import type { Control } from "../trial.ts";
 import { accessPatterns, type NotedAccesses } from "./access-patterns.ts";
 import { accessPlugin } from "./oclgrind-plugin.ts";
 import { mergeFindings, type Finding, type Observations } from "./report.ts";
-import { runUnder } from "./run-under.ts";
+import { runUnder, type CheckControl } from "./run-under.ts";
 
 const mostReports = 50_000;
 
@@ -55,8 +54,9 @@ export function readOclgrindLog(log: string): Pick<Observations, "findings" | "n
 export async function checkWithOclgrind(
   command: Command,
   scratch: string,
-  { signal, onProgress }: Control,
+  control: CheckControl,
 ): Promise<Observations> {
+  const { signal, onProgress } = control;
   onProgress?.({ stage: "preparing", message: "Preparing Oclgrind" });
   const plugin = await accessPlugin(scratch, signal);
   const [log, accesses] = [join(scratch, "oclgrind"), join(scratch, "accesses")];
@@ -67,7 +67,7 @@ export async function checkWithOclgrind(
   ];
   onProgress?.({ stage: "tracing", message: "Simulating every thread" });
   const env = { ...command.env, KENAZ_ACCESSES_FILE: accesses };
-  const stop = await runUnder("oclgrind", options, { ...command, env }, scratch, signal);
+  const stop = await runUnder("oclgrind", options, { ...command, env }, scratch, control);
   const read = (file: string) => (existsSync(file) ? readFileSync(file, "utf8") : "");
   const { findings, notes } = readOclgrindLog(read(log));
   // A line that lacks its end was being written when the program died.

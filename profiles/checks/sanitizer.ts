@@ -4,9 +4,8 @@ import { join } from "node:path";
 import { RunError } from "../failure.ts";
 import { shortName } from "../trace/kernel-names.ts";
 import type { Command } from "../trace/request.ts";
-import type { Control } from "../trial.ts";
 import { mergeFindings, type Finding, type Observations, type Place } from "./report.ts";
-import { runUnder } from "./run-under.ts";
+import { runUnder, type CheckControl } from "./run-under.ts";
 
 /** `scale(float *, int)+0x70 in scale.cu:6`, with no file if the code has no line numbers. */
 const frame = /(?:\bat|Device Frame:) +(.+?)\+0x[\da-f]+(?: in (.+?):(\d+))?(?: \[\d+ hazards\])?$/gm;
@@ -48,8 +47,9 @@ const tools = { memcheck: "Looking for invalid accesses", racecheck: "Looking fo
 export async function checkWithSanitizer(
   command: Command,
   scratch: string,
-  { signal, onProgress }: Control,
+  control: CheckControl,
 ): Promise<Observations> {
+  const { onProgress } = control;
   const findings: Finding[] = [];
   let stop: string | undefined;
   for (const [tool, message] of Object.entries(tools)) {
@@ -58,7 +58,7 @@ export async function checkWithSanitizer(
     writeFileSync(log, "");
     const options = ["--tool", tool, "--log-file", log, "--show-backtrace", "device", "--print-limit", "1000"];
     const own = tool === "memcheck" ? ["--padding", "256", "--report-api-errors", "no"] : [];
-    const ending = await runUnder("compute-sanitizer", [...options, ...own], command, scratch, signal);
+    const ending = await runUnder("compute-sanitizer", [...options, ...own], command, scratch, control);
     stop ??= ending;
     findings.push(...readSanitizerLog(readFileSync(log, "utf8")));
   }

@@ -1,70 +1,89 @@
-<!-- The code that the run on show was made of. -->
+<!-- The code that the run on show was made of, in one pane or two; or a dumped file; or kernels being edited. -->
 <script lang="ts">
-  import { formatBytes } from "../../profiles/format.ts";
-  import type { CodeKind } from "../../profiles/run.ts";
+  import FolderOpen from "@lucide/svelte/icons/folder-open";
+  import Rows from "@lucide/svelte/icons/rows-2";
+  import X from "@lucide/svelte/icons/x";
+  import type { OfferedPane } from "../../profiles/code/listing.ts";
   import { messageOf, request } from "../bridge.ts";
   import { Preference } from "../state/preference.svelte.ts";
   import type { Workbench } from "../state/workbench.svelte.ts";
   import Empty from "../widgets/empty.svelte";
-  import Tabs from "../widgets/tabs.svelte";
-  import DumpView from "./dump-view.svelte";
+  import Split from "../widgets/split.svelte";
+  import CodePane from "./code-pane.svelte";
+  import KernelEditor from "./kernel-editor.svelte";
+  import ToolButton from "./tool-button.svelte";
 
   const { workbench }: { workbench: Workbench } = $props();
+  const { inspection } = $derived(workbench);
+  $effect(() => inspection.follow());
 
-  const chosen = new Preference<CodeKind>("inspected code", "ptx");
-  const prefersStrings = new Preference("binary as strings", false);
-  const shown = $derived(workbench.runs.shown);
-  const dumps = $derived(shown?.run.code ?? []);
-  const dump = $derived(
-    dumps.find(({ kind }) => kind === chosen.value) ?? dumps.find(({ language }) => language === "ptx") ?? dumps.at(0),
-  );
-  const showsStrings = $derived(dump?.language === "hex" && prefersStrings.value);
+  const isSplit = new Preference("two code panes", false);
+  const subject = $derived(inspection.file ?? workbench.runs.shown?.run.id);
+  const offering = $derived(subject === undefined ? [] : request("panes", subject));
 </script>
 
-<section class="pane" aria-label="Generated code">
-  <header>
-    {#if dump}
-      <Tabs label="Generated code" items={dumps} selected={dump} onselect={({ kind }) => (chosen.value = kind)}>
-        {#snippet tab({ title })}{title}{/snippet}
-      </Tabs>
-      <span class="aside">
-        {#if dump.language === "hex"}
-          <button class="link" onclick={() => (prefersStrings.value = !showsStrings)}>
-            {showsStrings ? "Show bytes" : "Show strings"}
-          </button>
-        {:else}{formatBytes(dump.bytes)}{/if}
-      </span>
-    {:else}
-      <h2>Generated code</h2>
-    {/if}
-  </header>
-  <div class="body">
-    {#if shown && dump}
-      {#key [dump, showsStrings]}
-        {#await request(showsStrings ? "strings" : "code", dump)}
-          <div class="pending"><Empty title="Reading…">This is {formatBytes(dump.bytes)} of code.</Empty></div>
-        {:then code}
-          <DumpView {workbench} {shown} {dump} {code} {showsStrings} />
-        {:catch error}
-          <Empty title="The code cannot be read">{messageOf(error)}</Empty>
-        {/await}
-      {/key}
-    {:else}
-      <Empty title="No generated code yet">
-        Run the program to read its host code, its kernels, and their PTX or OpenCL binary.
-      </Empty>
-    {/if}
-  </div>
-</section>
+{#snippet nothing(title: string, reason: string)}
+  <section class="pane" aria-label="Generated code">
+    <header><h2>Generated code</h2></header>
+    <div class="body">
+      {#if title}
+        <Empty {title}>
+          {reason}
+          {#snippet actions()}
+            <button class="button" onclick={() => inspection.openFile()}>Open dumped code…</button>
+          {/snippet}
+        </Empty>
+      {/if}
+    </div>
+  </section>
+{/snippet}
 
-<style>
-  /* Shown only if the wait is long enough to notice. */
-  .pending {
-    height: 100%;
-    transition: opacity 0s 300ms;
+{#snippet firstTools()}
+  {#if inspection.file}
+    <ToolButton label="Close the dumped file" icon={X} onclick={() => (inspection.file = undefined)} />
+  {:else}
+    <ToolButton label="Open dumped code" icon={FolderOpen} onclick={() => inspection.openFile()} />
+    {#if !isSplit.value}<ToolButton label="Add a second pane" icon={Rows} onclick={() => (isSplit.value = true)} />{/if}
+  {/if}
+{/snippet}
 
-    @starting-style {
-      opacity: 0;
-    }
-  }
-</style>
+{#snippet secondTools()}<ToolButton
+    label="Close the second pane"
+    icon={X}
+    onclick={() => (isSplit.value = false)}
+  />{/snippet}
+
+{#snippet panes(subject: number | string, offered: readonly OfferedPane[])}
+  {#snippet first()}
+    <CodePane {workbench} {subject} {offered} label="Generated code" usual={["ptx", "kernels"]} tools={firstTools} />
+  {/snippet}
+  {#snippet second()}
+    <CodePane {workbench} {subject} {offered} label="More generated code" usual={["machine"]} tools={secondTools} />
+  {/snippet}
+  {#if isSplit.value && !inspection.file}
+    <Split name="code panes" stacked initial={0.5} {first} {second} />
+  {:else}
+    {@render first()}
+  {/if}
+{/snippet}
+
+{#if inspection.draft && !inspection.file}
+  {#key inspection.draft}<KernelEditor {workbench} draft={inspection.draft} />{/key}
+{:else}
+  {#await offering}
+    {@render nothing("", "")}
+  {:then offered}
+    {#if subject !== undefined && offered.length > 0}
+      {@render panes(subject, offered)}
+    {:else if subject !== undefined}
+      {@render nothing(
+        "This run has no code",
+        "None was recorded with it. A file of PTX or machine code can be read here too.",
+      )}
+    {:else}
+      {@render nothing("No generated code yet", "Run the program to read its IR, kernels, PTX and machine code.")}
+    {/if}
+  {:catch error}
+    {@render nothing("The code cannot be read", messageOf(error))}
+  {/await}
+{/if}

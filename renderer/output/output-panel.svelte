@@ -3,11 +3,24 @@
   import { backendNames, fileName, plural } from "../labels.ts";
   import type { ShownRun } from "../state/runs.svelte.ts";
   import type { Workbench } from "../state/workbench.svelte.ts";
+  import TracedOutput from "../trace/traced-output.svelte";
   import Split from "../widgets/split.svelte";
 
   const { workbench, shown }: { workbench: Workbench; shown: ShownRun } = $props();
 
   const run = $derived(shown.run);
+  const tracedFacts = $derived([
+    ["Command", `${run.path} ${run.inputLabel}`],
+    ["Folder", run.traced?.cwd],
+    ["Device", `${backendNames[run.backend]} · ${run.device}`],
+    [
+      "Recorded",
+      `${new Date(run.startedAt).toLocaleString()}, as a ${run.timedBy === "timeline" ? "timeline" : "synchronous run"}`,
+    ],
+    ["Before the first event", formatDuration(run.overheads.startUpUs)],
+    ["Compiling kernels", formatDuration(run.overheads.deviceCompileUs)],
+    ["First operation to last", formatDuration(run.medianUs)],
+  ]);
   const facts = $derived([
     ["Entry point", run.entry],
     ["Input", `${run.inputLabel} (${formatBytes(run.inputBytes)})`],
@@ -28,21 +41,23 @@
         <h3><code>{type}</code>{truncated ? " (shortened)" : ""}</h3>
         <pre>{text}</pre>
       {:else}
-        <p class="dim">The entry point returns nothing.</p>
+        {#if run.traced}<TracedOutput traced={run.traced} />{:else}<p class="dim">
+            The entry point returns nothing.
+          </p>{/if}
       {/each}
     </section>
   {/snippet}
   {#snippet second()}
     <dl>
-      <dt>Source</dt>
-      <dd>
-        {#each run.sources as { path } (path)}
-          <button class="link" title="Show as it was recorded" onclick={() => workbench.openRecorded(path)}>
-            {fileName(path)}
-          </button>
-        {/each}
-      </dd>
-      {#each facts as [name, value] (name)}
+      {#if !run.traced}<dt>Source</dt>
+        <dd>
+          {#each run.sources as { path } (path)}
+            <button class="link" title="Show as it was recorded" onclick={() => workbench.openRecorded(path)}>
+              {fileName(path)}
+            </button>
+          {/each}
+        </dd>{/if}
+      {#each run.traced ? tracedFacts : facts as [name, value] (name)}
         <dt>{name}</dt>
         <dd>{value}</dd>
       {/each}

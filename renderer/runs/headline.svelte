@@ -22,6 +22,11 @@
     <b class={shown.run.status === "crashed" ? "slower" : "dim"} title={shown.run.failure.message}>
       {shown.run.status}
     </b>
+  {:else if shown?.run.traced}
+    <span title="Run #{shown.run.id}: from the device's first operation to the end of its last">
+      <b>{formatDuration(shown.run.medianUs)}</b>
+      <span class="dim">traced</span>
+    </span>
   {:else if shown}
     {const { id, medianUs, spread, samplesUs } = $derived(shown.run)}
     <span title="Run #{id}: the median of {plural(samplesUs.length, 'untraced repetition')}">

@@ -3,6 +3,7 @@
   import { isError } from "../../compiler/syntax/diagnostics.ts";
   import type { Panel } from "../../electron/bridge.ts";
   import AdvicePanel from "../advice/advice-panel.svelte";
+  import CheckPanel from "../check/check-panel.svelte";
   import ComparePanel from "../compare/compare-panel.svelte";
   import HistoryPanel from "../history/history-panel.svelte";
   import KernelsPanel from "../kernels/kernels-panel.svelte";
@@ -38,6 +39,7 @@
     "matrix",
     "history",
     "tune",
+    "check",
     "tests",
     "output",
     "problems",
@@ -72,6 +74,8 @@
       <ProblemsPanel {workbench} />
     {:else if panel === "matrix"}
       <MatrixPanel {workbench} />
+    {:else if panel === "check"}
+      <CheckPanel {workbench} />
     {:else if panel === "tests"}
       <TestsPanel {workbench} />
     {:else if panel === "tune"}

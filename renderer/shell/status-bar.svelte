@@ -30,7 +30,7 @@
       `${backendNames[backend]} on ${device}`,
       plural(kernels.length, "kernel"),
       `peak ${formatBytes(peakBytes)}`,
-      `compiled in ${formatDuration(overheads.compileUs)}`,
+      ...(overheads.compileUs > 0 ? [`compiled in ${formatDuration(overheads.compileUs)}`] : []),
     ].join("  ·  ");
 
   const status = $derived.by(() => {

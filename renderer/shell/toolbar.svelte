@@ -7,6 +7,7 @@
   import Headline from "../runs/headline.svelte";
   import { deviceKey } from "../state/program.svelte.ts";
   import type { Workbench } from "../state/workbench.svelte.ts";
+  import ProbeButtons from "../trace/probe-buttons.svelte";
   import InputPicker from "./input-picker.svelte";
 
   const { workbench }: { workbench: Workbench } = $props();
@@ -71,6 +72,7 @@
       <Play size={11} fill="currentColor" />Run
     {/if}
   </button>
+  <ProbeButtons {workbench} />
   <Headline {workbench} />
   <!-- It moves by steps: an animation would take processor time from the run that is being measured. -->
   {#if runs.progress}

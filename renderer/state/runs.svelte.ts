@@ -1,7 +1,7 @@
 /** The stored runs, the one on show, and the one being recorded. */
 import type { RunDetails } from "../../electron/bridge.ts";
 import type { Comparison } from "../../profiles/compare/shapes.ts";
-import type { Failure, Progress, RunRequest, RunSummary } from "../../profiles/run.ts";
+import type { Failure, Progress, RunOutcome, RunSummary } from "../../profiles/run.ts";
 import { messageOf, request } from "../bridge.ts";
 import { KernelColours, type Colouring } from "./kernel-colours.ts";
 
@@ -82,9 +82,9 @@ export class Runs {
     if (latest && asked === this.#asked) await this.show(latest.id);
   }
 
-  record(prepare: () => Promise<RunRequest>): Promise<void> {
-    return this.occupy(prepare, async (runRequest) => {
-      const outcome = await request("record", runRequest);
+  record<Plan>(prepare: () => Promise<Plan>, ask: (plan: Plan) => Promise<RunOutcome>): Promise<void> {
+    return this.occupy(prepare, async (plan) => {
+      const outcome = await ask(plan);
       if (outcome.run) await Promise.all([this.show(outcome.run.id), this.refresh()]);
       else if (!outcome.ok) this.failure = outcome.failure;
     });

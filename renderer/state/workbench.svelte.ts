@@ -2,9 +2,10 @@
 import { tick, untrack } from "svelte";
 import type { SourceRange } from "../../compiler/syntax/source.ts";
 import type { Command, DeviceChoice, Notification, Panel } from "../../electron/bridge.ts";
-import type { Failure, KernelStatistics, RunRequest } from "../../profiles/run.ts";
+import type { Failure, KernelStatistics, RunOutcome, RunRequest } from "../../profiles/run.ts";
 import { listen, messageOf, request, RequestError } from "../bridge.ts";
 import { Toolchains } from "../compare/toolchains.svelte.ts";
+import { Inspection } from "../inspect/inspection.svelte.ts";
 import { Matrices } from "../matrix/matrices.svelte.ts";
 import { locator, offsetOf } from "../editor/places.ts";
 import { moveCursor } from "../editor/code-view.ts";
@@ -43,6 +44,7 @@ export class Workbench {
   readonly catalogue = new Catalogue(this);
   readonly toolchains = new Toolchains();
   readonly matrices = new Matrices(this.runs);
+  readonly inspection: Inspection = new Inspection(this);
   readonly tuner = new Tuner(this);
   program: Program | undefined = $state.raw();
   /** Empty until they have been found. */
@@ -102,12 +104,20 @@ export class Workbench {
   }
 
   async run(options: Partial<RunRequest> = {}): Promise<void> {
-    const { program, runs } = this;
-    if (!program || runs.progress) return;
-    await runs.record(async () => {
+    const { program } = this;
+    if (!program) return;
+    const prepare = async () => {
       await this.#findingDevices;
       return { ...(await program.runRequest(this.device)), toolchain: this.toolchains.chosen, ...options };
-    });
+    };
+    await this.record(prepare, (runRequest) => request("record", runRequest));
+  }
+
+  /** Shows the run that `ask` makes, or why it failed. */
+  async record<Plan>(prepare: () => Promise<Plan>, ask: (plan: Plan) => Promise<RunOutcome>): Promise<void> {
+    const { runs } = this;
+    if (runs.progress) return;
+    await runs.record(prepare, ask);
     if (runs.failure && runs.failure.kind !== "cancelled") {
       this.#displacedPanel ??= this.panel;
       this.panel = "output";
@@ -162,6 +172,12 @@ export class Workbench {
     switch (command) {
       case "run":
         return this.run();
+      case "run-with-counters":
+        return this.run({ counters: true });
+      case "check":
+      case "trace":
+      case "open-code":
+        return this.inspection.obey(command);
       case "cancel":
         return this.runs.cancel();
       case "show-kernels":
@@ -172,6 +188,7 @@ export class Workbench {
       case "show-matrix":
       case "show-history":
       case "show-tune":
+      case "show-check":
       case "show-tests":
       case "show-output":
       case "show-problems":

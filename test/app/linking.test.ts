@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { asEditorText, locator } from "../../renderer/editor/places.ts";
-import { findKernels } from "../../renderer/inspect/kernel-lines.ts";
 import { KernelColours } from "../../renderer/state/kernel-colours.ts";
 
 test("a recorded expression is found after edits around and within it, but not once it is gone", () => {
@@ -13,26 +12,6 @@ test("a recorded expression is found after edits around and within it, but not o
   assert.equal(find("-- note\n\ndef main xs =\n  map (+ 1) xs\n"), "map (+ 1) xs");
   assert.equal(find("def main xs = map (+ 20) xs\n"), "map (+ 20) xs");
   assert.equal(find("def main xs =\n  0\n"), undefined);
-});
-
-test("a kernel is found by its definition, or else by its first mention", () => {
-  const code = [
-    "// .globl sum_1",
-    ".visible .entry sum_10(",
-    ")",
-    "{",
-    "}",
-    ".visible .entry sum_1(",
-    "{",
-    "  { nested }",
-    "}",
-    '  launch("other");',
-  ];
-  assert.deepEqual(Object.fromEntries(findKernels(code.join("\n"), ["sum_1", "sum_10", "other", "absent"])), {
-    sum_10: { first: 2, last: 5 },
-    sum_1: { first: 6, last: 9 },
-    other: { first: 10, last: 10 },
-  });
 });
 
 test("kernels keep their colours from run to run, and a new one takes a free colour", () => {

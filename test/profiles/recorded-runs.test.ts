@@ -21,7 +21,7 @@ for (const name of recordedRunNames()) {
     assert.ok(run.kernels.length > 0);
     for (const dump of run.code.filter(({ kind, language }) => kind !== "host" && language !== "hex")) {
       for (const kernel of run.kernels)
-        assert.ok(store.code(dump).includes(kernel.name), `${dump.title}: ${kernel.name}`);
+        assert.ok(store.text(dump.hash).includes(kernel.name), `${dump.title}: ${kernel.name}`);
     }
   });
 }

@@ -32,7 +32,7 @@ test("a run comes back whole after reopening", () => {
   const store = openStore(path);
   assert.deepEqual(store.recording(id), recording);
   assert.equal(store.text(store.get(id).sources[0].hash), "def main = 'é'");
-  assert.match(store.code(store.get(id).code[0]), /^00000000 {2}70 6f 63 6c 62 69 6e 00 01 +poclbin\.\.$/);
+  assert.equal(store.text(store.get(id).code[0].hash), "poclbin\0\x01");
   assert.deepEqual(
     store.list({ path: recording.run.path }).map((run) => run.id),
     [id],
