@@ -1,7 +1,11 @@
 /** Adds runs to the store without end, and says when it begins and ends each. It deletes and erases others meanwhile. */
 import { readFileSync, writeSync } from "node:fs";
+import { flushCompileCache } from "node:module";
 import { deleteRuns, eraseDeleted } from "../../profiles/history/deletion.ts";
 import { openStore } from "../../profiles/store.ts";
+
+// It never exits, which is when the cache would be written.
+flushCompileCache();
 
 const [templateFile, writer] = process.argv.slice(2);
 const template = JSON.parse(readFileSync(templateFile, "utf8"));
