@@ -1,6 +1,6 @@
 /** Which arrays of a function may share memory, and where that memory is consumed. */
 import type { Definitions } from "./definitions.ts";
-import { type Atom, type Definition, isArray, type Operation, type Statement, type Variable } from "./ir.ts";
+import { type Atom, type Definition, isArray, type Loop, type Operation, type Statement, type Variable } from "./ir.ts";
 import { forEachStatement, freeVariables } from "./traverse.ts";
 
 /** The arrays that an operation itself consumes. */
@@ -16,6 +16,19 @@ export function consumedDirectly(operation: Operation): readonly Atom[] {
     default:
       return [];
   }
+}
+
+/**
+ * Whether a loop's parameter is one that each iteration overwrites, and then replaces by another parameter, as in double
+ * buffering. Being consumed, it shares memory with nothing else that the iteration sees.
+ */
+function isSpare({ parameters, body }: Loop, at: number): boolean {
+  const [parameter, next] = [parameters[at], body.results[at]];
+  return (
+    isArray(parameter) &&
+    parameters.some((other) => other === next && other !== parameter) &&
+    body.statements.some(({ operation }) => consumedDirectly(operation).includes(parameter))
+  );
 }
 
 /** Arrays fall into classes. Two in different classes never share memory while both are in use. */
@@ -62,7 +75,9 @@ export class Aliases {
   private consumedIn(statements: readonly Statement[]): Set<Variable> {
     const classes = new Set<Variable>();
     forEachStatement(statements, ({ operation }) => {
-      for (const array of consumedDirectly(operation)) if (isArray(array)) classes.add(this.classOf(array));
+      const taken = operation.kind === "loop" ? operation.initial.filter((_, at) => isSpare(operation, at)) : [];
+      for (const array of [...consumedDirectly(operation), ...taken])
+        if (isArray(array)) classes.add(this.classOf(array));
     });
     return classes;
   }
@@ -86,7 +101,8 @@ export class Aliases {
       case "branch":
         return joinEach(operation.whenTrue.results, operation.whenFalse.results);
       case "loop":
-        return joinEach(operation.parameters, operation.initial, operation.body.results);
+        operation.parameters.forEach((parameter, at) => isSpare(operation, at) || this.join(results[at], parameter));
+        return joinEach(operation.initial, operation.body.results);
       case "call":
         for (const result of results) {
           for (const other of [...operation.args, ...results])

@@ -64,8 +64,12 @@ export class BlockAllocator extends KernelAllocator {
     const isKnown = (size: Atom) => this.isKnown(this.atom(size));
     if (this.isInThread || !trades || !parameters.every(({ shape }) => shape.every(isKnown)))
       return super.doubleBuffered(loop);
+    const isShared = (value: Atom) => {
+      const first = firstVersion(this.b.definitions, value);
+      return !this.isKnown(first) && this.b.definitions.operation(first)?.kind === "scratch";
+    };
     const initial = this.atoms(loop.initial).map((value, at) =>
-      isArray(value) && sources[at] !== parameters[at]
+      isArray(value) && sources[at] !== parameters[at] && !isShared(value)
         ? this.copied(asArray(value), "the array that a loop carries")
         : value,
     );

@@ -24,8 +24,8 @@ const widestMargin = 8;
 /** In statements: of the body as it is, and of all its copies in a patch. */
 const largestBody = 600;
 const largestPatch = 700;
-/** Patches are used if there is one for each of this many threads of every compute unit. */
-const leastThreads = 384;
+/** By default, patches are used if there are this many. */
+const leastPatches = 49152;
 
 export function inPatches(host: Host, nest: Nest, otherwise: Version): readonly Atom[] {
   const patcher = Patcher.of(host, nest);
@@ -170,8 +170,10 @@ class Patcher {
     const all = widthsOf(nest);
     const starts = patch.map((size, at) => i64(at === patch.length - 1 ? Math.ceil(margin / size) * size : margin));
     const isWorthIt = b.all(
-      host.atLeast(b.multiply(...all), host.perUnit(leastThreads * patch.reduce(times))),
-      ...widths.map((width) => b.all(host.atLeast(width, 4 * widestMargin), host.below(width, mostWidened))),
+      host.atLeast(b.multiply(...all), host.threshold("patches_enough", leastPatches * patch.reduce(times))),
+      ...widths.map((width, at) =>
+        b.all(host.atLeast(width, b.add(starts[at], i64(margin))), host.below(width, mostWidened)),
+      ),
     );
     const counts = widths.map((width, at) => {
       const room = b.subtract(width, b.add(starts[at], i64(margin)));

@@ -1,5 +1,6 @@
 /** What kernels need of the device. Extraction decides by these figures, and code generation keeps to them. */
-import { is, type Operator, type Type } from "../core/ir.ts";
+import type { Operator, Type } from "../core/ir.ts";
+import { plainOperation } from "../core/sweeps.ts";
 import type { Backend } from "../program-map.ts";
 import { byteSize, isFloat } from "../syntax/primitive-types.ts";
 
@@ -28,19 +29,10 @@ export const hasHardwareAtomics = ({ neutral }: Operator): boolean =>
 /** A tiled kernel's block is a square of threads with this side. */
 export const tileThreads = 16;
 
-const instructions = ["add", "min", "max", "and", "or", "xor"] as const;
-
 /** The operation that an operator is, if GPUs have an atomic instruction for it. */
-export function atomicInstruction({
-  left: [a],
-  right: [b],
-  body,
-}: Operator): (typeof instructions)[number] | undefined {
-  const [only, ...others] = body.statements;
-  if (!only || !is(only, "primitive") || others.length > 0 || body.results[0] !== only.results[0]) return undefined;
-  const { name, args } = only.operation;
-  const fits = args.includes(a) && args.includes(b) && (name === "add" || !isFloat(a.element));
-  return fits ? instructions.find((each) => each === name) : undefined;
+export function atomicInstruction(operator: Operator): ReturnType<typeof plainOperation> {
+  const name = plainOperation(operator);
+  return name === "add" || !isFloat(operator.neutral[0].element) ? name : undefined;
 }
 
 /** An array up to this size stays in registers or on a thread's stack. */

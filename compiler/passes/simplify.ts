@@ -10,6 +10,7 @@ import {
   asArray,
   type Atom,
   i64,
+  is,
   isArray,
   type Loop,
   sameAtom,
@@ -18,8 +19,9 @@ import {
   type Variable,
 } from "../core/ir.ts";
 import { Rewriter } from "../core/rewrite.ts";
-import { ownRow, reindex, writeArray, writeElements } from "../core/sweeps.ts";
+import { ownRow, plainOperation, reducedOnly, reindex, writeArray, writeElements } from "../core/sweeps.ts";
 import { hasLayout } from "../memory/layout.ts";
+import { isFloat } from "../syntax/primitive-types.ts";
 import { rewritingPass } from "./pass.ts";
 
 export const simplify = rewritingPass(
@@ -46,6 +48,8 @@ export class Simplifier extends Rewriter {
     if (row && op.kind === "index") return [b.index(row, this.atoms(op.indices.slice(1)))];
     if (row && op.kind === "slice") return [b.slice(asArray(row), this.selection(op.selection.slice(1)))];
     if (op.kind === "index") return [this.readInPlace(this.array(op.array), this.atoms(op.indices))];
+    const closed = is(statement, "sweep") ? this.inClosedForm(statement) : undefined;
+    if (closed) return closed;
     if (op.kind === "loop") return this.loopWithoutInvariants(op);
     if (op.kind === "update") {
       // It is fusion that makes the value in place, and an opaque array does not fuse.
@@ -66,6 +70,20 @@ export class Simplifier extends Rewriter {
   override iteration(statement: Statement<Sweep>, index: Atom): { operands: Atom[]; rows: Atom[] } {
     const { operands, rows } = super.iteration(statement, index);
     return { operands, rows: rows.map((row) => ownRow(this.b, row)) };
+  }
+
+  /** A sum, an extreme or the like of the same integer every time needs no loop. */
+  private inClosedForm(statement: Statement<Sweep>): readonly Atom[] | undefined {
+    const { b } = this;
+    const { index, width, reductions, body } = statement.operation;
+    if (body.statements.length > 0 || body.results.includes(index) || !reducedOnly(statement)) return undefined;
+    const names = reductions.map((operator) => plainOperation(operator) ?? "xor");
+    if (names.includes("xor") || body.results.some(({ element }) => isFloat(element))) return undefined;
+    return this.atoms(body.results).map((value, at) => {
+      const [name, count, neutral] = [names[at], this.atom(width), this.atom(reductions[at].neutral[0])];
+      if (name === "add") return b.add(neutral, b.primitive("mul", value, b.convert(value.element, count)));
+      return b.primitive("select", b.primitive("lt", i64(0), count), b.primitive(name, neutral, value), neutral);
+    });
   }
 
   /** Reshaping a transposed or strided array would copy it, so its elements are read where they are. */

@@ -171,8 +171,10 @@ template <typename T> KZ_FUNCTION T *kz_plain(volatile T *p) { return (T *)p; }
 
 #if __CUDA_ARCH__ >= 700
 #define kz_pause() __nanosleep(400)
+#define kz_prefetch(p) asm volatile("prefetch.global.L2 [%0];" ::"l"(p))
 #else
 #define kz_pause()
+#define kz_prefetch(p)
 #endif
 
 #endif

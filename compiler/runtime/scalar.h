@@ -133,7 +133,7 @@ typedef float f16; /* Holds a value that is already rounded. Arrays hold its bit
   KZ_FUNCTION bool kz_rounds_up_##T(T x, T y) {                                                                        \
     return y > 0 ? kz_remainder_##T(x, y) < 0 : kz_remainder_##T(x, y) > 0;                                            \
   }                                                                                                                    \
-  KZ_FUNCTION bool kz_is_shift_##T(T y) { return KZ_IS_CONSTANT(y) && y > 0 && (y & (y - 1)) == 0; }                   \
+  KZ_FUNCTION bool kz_is_shift_##T(T y) { return y > 0 && (y & (y - 1)) == 0; }                                        \
   KZ_DIVISION(T, quot, /, kz_quotient_##T(x, y))                                                                       \
   KZ_DIVISION(T, rem, %, kz_remainder_##T(x, y))                                                                       \
   KZ_DIVISION(T, div, /, kz_is_shift_##T(y) ? x >> ctz_##T(y) : kz_quotient_##T(x, y) - kz_rounds_up_##T(x, y))        \

@@ -47,7 +47,7 @@ async function shrunk(fault, options, end = performance.now() + shrinkingMs) {
 /** Two seeds in three force a choice among each nest's versions. */
 function withVersions(options, seed) {
   const threshold = [undefined, 0, 2 ** 40][seed % 3];
-  const isForced = options.backend === "opencl" && threshold !== undefined;
+  const isForced = ["opencl", "cuda"].includes(options.backend) && threshold !== undefined;
   return isForced ? { ...options, passOptions: [`--default-threshold=${threshold}`] } : options;
 }
 

@@ -429,6 +429,40 @@ function contraction(s, { length, row }) {
   return code`(let (${rows}, ${columns}) = ${operands} in map (\\${left} -> map (\\${right} -> ${total}) ${columns}) ${rows})`;
 }
 
+/** Each element from a few of its neighbours, with the edges clamped, wrapped or tested, perhaps in 32 bits. */
+function stencil(s, type) {
+  const sizes = type.sizes.map(({ text }) => text);
+  const [name, ...at] = [s.name(), ...sizes.map(() => s.name("j"))];
+  const element = (type.row.row ?? type.row).text;
+  const width = s.pick(["i64", "i64", "i32"]);
+  const [places, ends] = [at, sizes].map((texts) => texts.map((text) => `${width}.i64 ${text}`));
+  const neighbour = () => {
+    const moved = places.map((place) => `(${place} + (${s.pick([-2, -1, -1, 0, 0, 1, 1, 3])}))`);
+    const read = (change) => `${name}[${moved.map(change).join(", ")}]`;
+    return s.pick([
+      read((index, d) => `${width}.max 0 (${width}.min (${ends[d]} - 1) ${index})`),
+      read((index, d) => `${index} % ${ends[d]}`),
+      `(if ${moved.map((index, d) => `${index} >= 0 && ${index} < ${ends[d]}`).join(" && ")} then ${read((index) => index)} else 1)`,
+    ]);
+  };
+  const total = Array.from({ length: 2 + s.below(3) }, neighbour).join(s.pick([" + 3 * ", " ^ ", " - "]));
+  const tabulated = `${sizes.length === 1 ? "tabulate" : "tabulate_2d"} ${sizes.join(" ")}`;
+  return code`(let ${name} = opaque ${s.any(type)} in ${tabulated} (\\${at.join(" ")} -> (${total}) : ${element}))`;
+}
+
+/** A loop that scatters two halves into a spare array, and then has the two arrays trade places. */
+function doubleBuffered(s, type) {
+  const [from, to, step, at] = [s.name(), s.name(), s.name("j"), s.name("j")];
+  const { length, row } = type;
+  const places = (first) =>
+    `tabulate (${length.text} / 2) (\\${at} -> (2 * ${at} + ${first} + ${step}) % ${length.text})`;
+  const values = (sign) =>
+    `tabulate (${length.text} / 2) (\\${at} -> ${from}[${at}] ${sign} ${from}[${length.text} - 1 - ${at}] : ${row.text})`;
+  const next = `scatter ${to} (${places(0)} ++ ${places(1)}) (${values("+")} ++ ${values("-")})`;
+  const initial = code`(copy ${s.any(type)}, copy ${s.any(type)})`;
+  return code`(loop (${from}: *${type}, ${to}: *${type}) = ${initial} for ${step} < ${s.below(4)}i64 do (${next}, ${from})).0`;
+}
+
 function forArrays(s, type) {
   const { length, row } = type;
   const each = s.repeated(length);
@@ -466,6 +500,8 @@ function forArrays(s, type) {
     ],
     [when(mayGrow, 1), () => code`(${s.any(array(length, array(constantSize(3), row)))}[:, ${s.below(3)}])`],
     [when(row.row?.sizes.length === 0 && s.repeats.length < 2, 10), () => contraction(s, type)],
+    [when((row.row ?? row).kind === "integer", 6), () => stencil(s, type)],
+    [when(row.kind === "integer", 2), () => doubleBuffered(s, type)],
     [when(row.text === "i64", 3), () => code`(iota ${length})`],
     [
       when(row.parts, 6),

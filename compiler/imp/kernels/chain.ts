@@ -29,6 +29,7 @@ import {
 import type { BlockGenerator } from "./block.ts";
 import { Collective } from "./collectives.ts";
 import { monoidOf } from "./monoids.ts";
+import type { Strip } from "./strip.ts";
 import { threadIndex } from "./thread.ts";
 
 const state = { own: 1, inclusive: 2 };
@@ -57,6 +58,8 @@ export class Chain {
   readonly shape: ScanShape;
   /** How many tiles of the same scan come before this one. */
   position: Expression;
+  /** How many tiles one scan has. */
+  private readonly length: Expression;
   private readonly g: BlockGenerator;
   private readonly operator: Operator;
   private readonly tiles: Expression;
@@ -65,11 +68,12 @@ export class Chain {
   /** The next tile to take, then the words of each tile. */
   private readonly status: Memory;
 
-  constructor(g: BlockGenerator, prefix: Prefix, tiles: Expression, shape: ScanShape) {
+  constructor(g: BlockGenerator, prefix: Prefix, tiles: Expression, length: Expression, shape: ScanShape) {
     const { w } = g;
     this.g = g;
     this.operator = prefix.operator;
     this.tiles = tiles;
+    this.length = length;
     this.shape = shape;
     this.isCounting = isCounting(g.bindings.definitions, prefix);
     this.wordCount = prefix.values.reduce((count, { element }) => count + wordsFor(element, this.isCounting), 0);
@@ -81,6 +85,15 @@ export class Chain {
     w.do("kz_barrier");
     this.tile = this.position = w.define("tile", convert("i64", convert("u32", load(cell))));
     w.do("kz_barrier");
+  }
+
+  /** A block spends most of its time waiting for others, so it has a later tile's inputs brought to the cache meanwhile. */
+  prefetch(strip: Strip, size: Expression): void {
+    const { w, team, host } = this.g;
+    if (strip.readBytes === 0) return;
+    const ahead = w.define("tiles_ahead", primitive("quot", host.prefetchBytes(), product(size, strip.readBytes)));
+    const isThere = infix(infix(0, "<", ahead), "&&", infix(sum(this.position, ahead, 1), "<", this.length));
+    w.if(isThere, () => strip.prefetch(product(ahead, size), size, team.thread, team.size));
   }
 
   /** Given this tile's total, every thread gets the total of all tiles before it. */

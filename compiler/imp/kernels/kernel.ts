@@ -243,7 +243,8 @@ class KernelWriter {
     };
     const work = (position: Expression) => {
       const [scan] = sweeps.flatMap(({ operation }) => prefixOf(operation) ?? []);
-      if (scan && schedule.kind === "chained") g.chain = new Chain(g, scan.operation, total, schedule);
+      if (scan && schedule.kind === "chained")
+        g.chain = new Chain(g, scan.operation, total, widths[widths.length - 1], schedule);
       const indices = launch.unravel(w, g.chain?.tile ?? position, widths, total);
       if (g.chain) g.chain.position = indices[indices.length - 1];
       this.bindSpace(indices);

@@ -55,6 +55,17 @@ export class Launch implements Provider {
     return this.isGpu.kind === "constant" ? yes : primitive("select", this.isGpu, yes, no);
   }
 
+  private tuned(purpose: string, initial: number, candidates: readonly number[]): Expression {
+    const { name, value } = this.host.size(purpose, initial, candidates);
+    this.tunables.push(name);
+    return value;
+  }
+
+  prefetchBytes(): Expression {
+    const kilobytes = primitive("min", this.tuned("prefetch_kb", 64, [0, 16, 32, 64, 128]), integer(1024));
+    return this.host.w.define("prefetch_bytes", product(kilobytes, 1024, this.host.limit("compute_units")));
+  }
+
   /** Whether there are iterations enough to keep a GPU busy if each thread takes so many. */
   isCrowded(total: Expression, each: number): Expression {
     return infix(
@@ -68,8 +79,7 @@ export class Launch implements Provider {
   setThreads(total: Expression, isLimited: boolean): void {
     const { host } = this;
     const limit = this.backend === "cuda" ? integer(mostThreads) : host.limit("block_threads");
-    const { name, value } = host.size("block_size", mostThreads, [32, 64, 128, 256]);
-    this.tunables.push(name);
+    const value = this.tuned("block_size", mostThreads, [32, 64, 128, 256]);
     const most = host.w.define("most_threads", primitive("max", primitive("min", value, limit), integer(1)));
     const few = this.onGpu(primitive("min", integer(64), most), integer(1));
     const isMany = infix(product(host.limit("compute_units"), 2 * mostThreads), "<=", total);

@@ -9,7 +9,7 @@ import { vectorBytes } from "../../gpu/resources.ts";
 import { byteSize } from "../../syntax/primitive-types.ts";
 import type { Expression, Memory } from "../code.ts";
 import { offsetOf } from "../views.ts";
-import { address, at, call, expression, infix, load, sum, truth, word } from "../writer.ts";
+import { address, at, call, expression, infix, load, product, sum, truth, word } from "../writer.ts";
 import type { ThreadGenerator } from "./thread.ts";
 
 interface Access {
@@ -18,6 +18,7 @@ interface Access {
   readonly start: P.Polynomial;
 }
 
+const lineBytes = 128;
 const arithmetic = new Set(["add", "sub", "mul"]);
 
 type Kind = "index" | "accumulate";
@@ -126,6 +127,22 @@ export class Strip {
       const [own, other] = [at(registers, slot), at(memory, sum(start, index))];
       this.g.w.store(kind === "index" ? own : other, load(kind === "index" ? other : own));
     });
+  }
+
+  /** Asks the cache for what `count` iterations from `first` on will read. Each of so many threads asks for a part. */
+  prefetch(first: Expression, count: Expression, thread: Expression, threads: Expression): void {
+    const { w, bindings } = this.g;
+    for (const [, { memory, start }] of this.of("index")) {
+      const perLine = lineBytes / byteSize[memory.element];
+      w.for("ahead", { start: product(thread, perLine), end: count, step: product(threads, perLine) }, (offset) =>
+        w.do("kz_prefetch", address(at(memory, sum(bindings.evaluate(start), first, offset)))),
+      );
+    }
+  }
+
+  /** How many bytes an iteration reads by vectors. */
+  get readBytes(): number {
+    return this.of("index").reduce((bytes, [, { memory }]) => bytes + byteSize[memory.element], 0);
   }
 
   /** Generates statements of the body for one iteration, whose reads and writes are at the given slots. */

@@ -38,6 +38,8 @@ export const failureRecord: Memory = { kind: "memory", name: "kz_failure", eleme
 export interface Provider {
   readonly backend: "opencl" | "cuda";
   readonly divider: Divider;
+  /** How far ahead of its reads a kernel may ask for data. */
+  prefetchBytes(): Expression;
   /** A place of its own for every thread of the launch. */
   threadArray(array: Variable, origin: Origin): View;
   zeroed(hint: string, element: PrimitiveType, length: Expression, reason: string): Memory;

@@ -125,6 +125,8 @@ export class TileScan {
         ),
     );
 
+    g.chain?.prefetch(strip, w.define("tile_size", infix(infix(team.size, "*", this.rounds), "*", this.length)));
+
     const isRepeatable = writesOutside(before).length === 0 && !hasLoops(before);
     const warpTotal = w.variables("warp_total", encoding.neutral);
     eachRound((round, offset) => {

@@ -1,22 +1,22 @@
--- Stencils and windows, at sizes where threads take patches and where they do not. Rows of 150 are not aligned.
+-- Stencils and windows, which threads take in patches: see patches.fut.tuning. Rows of 150 are not aligned.
 -- ==
 -- entry: clamped narrow torus
--- compiled random input { [120][160]i32 } auto output
--- no_oclgrind compiled random input { [97][150]i32 } auto output
+-- compiled random input { [20][32]i32 } auto output
+-- no_oclgrind compiled random input { [19][150]i32 } auto output
 -- no_oclgrind compiled random input { [3][5]i32 } auto output
 -- no_oclgrind compiled random input { [0][40]i32 } auto output
 
 -- ==
 -- entry: window
--- no_oclgrind compiled random input { [3][3]i32 [130][140]i32 } auto output
+-- no_oclgrind compiled random input { [3][3]i32 [13][40]i32 } auto output
 
 -- ==
 -- entry: line shared_work
--- no_oclgrind compiled random input { [9001]i32 } auto output
+-- no_oclgrind compiled random input { [901]i32 } auto output
 
 -- ==
 -- entry: planes
--- no_oclgrind compiled random input { [3][64][72]i32 } auto output
+-- no_oclgrind compiled random input { [3][14][40]i32 } auto output
 
 entry clamped [h] [w] (a: [h][w]i32) =
   let at i j = a[i64.max 0 (i64.min (h - 1) i), i64.max 0 (i64.min (w - 1) j)]
