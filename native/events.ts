@@ -1,4 +1,4 @@
-/** The binary event format that every producer writes. `docs/executables.md` gives the layout and each kind's fields. */
+/** The binary event format that every producer writes. `docs/events.md` gives the layout and each kind's fields. */
 
 export const formatVersion = 1;
 

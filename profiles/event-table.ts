@@ -1,4 +1,4 @@
-/** Events in columns, and the compact form in which they are stored. `docs/runs.md` describes that form. */
+/** Events in columns, and the compact form in which they are stored. `docs/events.md` describes that form. */
 import type { EventBatch, EventKind } from "../native/events.ts";
 import { mostStoredEvents } from "./limits.ts";
 

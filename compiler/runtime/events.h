@@ -1,4 +1,4 @@
-/* Records what a run does, for the profiler and for -D and -L. `docs/executables.md` describes the format. */
+/* Records what a run does, for the profiler and for -D and -L. `docs/events.md` describes the format. */
 #ifndef KENAZ_EVENTS_H
 #define KENAZ_EVENTS_H
 
