@@ -1,4 +1,5 @@
 /** Counts in terms of sizes that are known only when a kernel is launched. Plain JSON. */
+import { sumOfSeries } from "./series.ts";
 
 /** As the core IR's integer operations of the same names, with truth as 1 and 0. */
 const operators = {
@@ -43,8 +44,6 @@ export function apply(operator: Operator, ...args: Formula[]): Formula {
   return unit !== undefined && (a === unit || b === unit) ? (a === unit ? b : a) : [operator, ...args];
 }
 
-export const sumOf = (terms: readonly Formula[]): Formula => terms.reduce((all, term) => apply("add", all, term), 0);
-
 export const productOf = (factors: readonly Formula[]): Formula =>
   factors.reduce((all, factor) => apply("mul", all, factor), 1);
 
@@ -57,37 +56,23 @@ function mentions(formula: Formula, depth: number): boolean {
 export const sumOver = (depth: number, width: Formula, body: Formula): Formula =>
   mentions(body, depth) ? ["sum", depth, width, body] : apply("mul", width, body);
 
-/** Sums within this many others take one pair of samples, so that a deep nest is not exponentially slow. */
-const finelySampledDepth = 3;
+/** How often a sum may be refined, by the number of sums around it. That keeps a deep nest from being exponentially slow. */
+const refinements = [32, 6, 1];
 
-/**
- * A long sum is taken from its two ends and so many pairs of mirrored samples between them. That is exact for a body
- * that is linear in the index but for its ends, as triangular loops, chunks and the edges of stencils are.
- */
-export function evaluate(formula: Formula, sizes: ArrayLike<number>, indices: number[] = [], pairs = 3): number {
+/** Two values of `cut`, between 0 and 1, sample long sums differently. Where they agree, the value is exact. */
+export function evaluate(formula: Formula, sizes: ArrayLike<number>, indices: number[] = [], cut = 0.382): number {
   const value = (part: Formula, sums: number): number => {
     if (typeof part === "number") return part;
     if (part[0] === "size") return sizes[part[1]];
     if (part[0] === "index") return indices[part[1]] ?? 0;
     if (part[0] !== "sum")
       return operators[part[0]](value(part[1], sums), value(part[2], sums), value(part[3] ?? 0, sums));
-    const [, depth, , body] = part;
-    const width = value(part[2], sums);
-    const at = (index: number) => {
+    const [, depth, width, body] = part;
+    const term = (index: number) => {
       indices[depth] = index;
       return value(body, sums + 1);
     };
-    const samples = sums < finelySampledDepth ? 2 * pairs : 2;
-    let total = 0;
-    if (width <= samples + 2) {
-      for (let index = 0; index < width; index++) total += at(index);
-      return total;
-    }
-    for (let pair = 0; pair < samples / 2; pair++) {
-      const index = 1 + Math.floor(((pair + 0.5) / samples) * (width - 2));
-      total += at(index) + at(width - 1 - index);
-    }
-    return at(0) + at(width - 1) + (total / samples) * (width - 2);
+    return sumOfSeries(value(width, sums), term, cut, refinements[sums] ?? 0);
   };
   return value(formula, 0);
 }

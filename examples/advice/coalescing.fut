@@ -1,11 +1,13 @@
--- Uncoalesced access: computed indices hide a transposition, so neighbouring threads read a whole row apart.
+-- Uncoalesced access: each thread takes a stretch of its own, so neighbouring threads read far apart.
 -- ==
 -- entry: slow repaired
--- random input { [4096][4096]f32 }
--- nobench input { [[1f32, 2f32], [3f32, 4f32]] } output { [2f32, 6f32, 4f32, 8f32] }
+-- random input { 131072i64 [16777216]i32 }
+-- nobench input { 2i64 [1, 9, 4, 2] } output { 9 }
 
-entry slow [h] [w] (image: [h][w]f32) =
-  let flat = flatten image
-  in tabulate (w * h) (\k -> 2 * flat[k % h * w + k / h])
+entry slow [n] (parts: i64) (xs: [n]i32) =
+  let size = n / parts
+  in i32.maximum (tabulate parts (\part -> loop most = 0 for j < size do i32.max most xs[part * size + j]))
 
-entry repaired (image: [][]f32) = flatten (map (map (2 *)) (transpose image))
+entry repaired [n] (parts: i64) (xs: [n]i32) =
+  let size = n / parts
+  in i32.maximum (tabulate parts (\part -> loop most = 0 for j < size do i32.max most xs[j * parts + part]))

@@ -30,15 +30,15 @@ export function ratesOf(kernel: KernelStatistics, ceilings: Ceilings | undefined
       bytes > 0 && operations > 0
         ? { perByte: operations / bytes, perSecond: perSecond(operations), isInteger: f32 + f64 === 0 }
         : undefined,
-    roof: ceilings && work.operations && roofOf(kernel, ceilings, f32, f64),
+    roof: ceilings && work.operations && roofOf(kernel, ceilings, operations - f64, f64),
   };
 }
 
-function roofOf(kernel: KernelStatistics, ceilings: Ceilings, f32: number, f64: number): Rates["roof"] {
+function roofOf(kernel: KernelStatistics, ceilings: Ceilings, narrow: number, wide: number): Rates["roof"] {
   const { memoryUs, launchUs } = floorsOf(kernel, ceilings);
-  const arithmeticUs = 1e6 * (f32 / ceilings.f32PerSecond + f64 / (ceilings.f64PerSecond ?? Infinity));
-  const floorUs = Math.max(memoryUs, arithmeticUs, launchUs);
-  const share = floorUs / kernel.totalUs;
-  if (floorUs === launchUs) return { bound: "launch", share: Math.min(1, share) };
-  return { bound: floorUs === memoryUs ? "memory" : "arithmetic", share };
+  const arithmeticUs = 1e6 * (narrow / ceilings.f32PerSecond + wide / (ceilings.f64PerSecond ?? Infinity));
+  const floorUs = Math.max(memoryUs, arithmeticUs);
+  if (launchUs > Math.max(floorUs, kernel.totalUs / 3))
+    return { bound: "launch", share: Math.min(1, launchUs / kernel.totalUs) };
+  return { bound: floorUs === memoryUs ? "memory" : "arithmetic", share: floorUs / kernel.totalUs };
 }

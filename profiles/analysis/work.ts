@@ -22,14 +22,14 @@ export function workOf(costs: KernelCosts, kernel: KernelStatistics, isProcessor
   // Where there were too many different sizes to keep, the other launches are taken to have worked at the same rate.
   const isSample = total(workloads, ({ launches }) => launches) < kernel.launches;
   const scale = isSample ? kernel.totalUs / total(workloads, ({ totalUs }) => totalUs) : 1;
-  const overLaunches = (figure: (count: Count) => number, pairs?: number) =>
-    scale * total(workloads, ({ sizes, launches }) => launches * figure(countAt(sizes, pairs)));
+  const overLaunches = (figure: (count: Count) => number, cut?: number) =>
+    scale * total(workloads, ({ sizes, launches }) => launches * figure(countAt(sizes, cut)));
   const launches = overLaunches(() => 1);
   const all: Count = (formula) => overLaunches((count) => count(formula));
   /** A sum that changes with the way it is sampled is only an estimate. */
   const isDoubtful = (figure: (count: Count) => number, certain: (count: Count) => number) => {
     const value = overLaunches(figure);
-    return isSample || Math.abs(value - overLaunches(certain, 4)) > tolerance * value;
+    return isSample || Math.abs(value - overLaunches(certain, 0.47)) > tolerance * value;
   };
 
   const bytes = (accesses: readonly Access[]) => (count: Count) => leastBytes(costs, accesses, count);
@@ -73,9 +73,9 @@ export function workOf(costs: KernelCosts, kernel: KernelStatistics, isProcessor
 }
 
 const countAt =
-  (sizes: readonly number[], pairs?: number): Count =>
+  (sizes: readonly number[], cut?: number): Count =>
   (formula) =>
-    Math.max(0, evaluate(formula, sizes, [], pairs));
+    Math.max(0, evaluate(formula, sizes, [], cut));
 
 function leastBytes({ arrays }: KernelCosts, accesses: readonly Access[], count: Count): number {
   return total(

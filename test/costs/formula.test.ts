@@ -24,6 +24,15 @@ test("triangles, chunks and edges are summed exactly at any size", () => {
   });
 });
 
+test("a step is found, and a curve is followed closely", () => {
+  holds(fc.integer({ min: 100, max: 1e7 }), fc.double({ min: 0.001, max: 0.999, noNaN: true }), (size, share) => {
+    const step = Math.ceil(share * size);
+    assert.ok(Math.abs(evaluate(sumOver(0, n, apply("lt", index, step)), [size]) / step - 1) < 1e-3);
+    const squares = ((size - 1) * size * (2 * size - 1)) / 6;
+    assert.ok(Math.abs(evaluate(sumOver(0, n, apply("mul", index, index)), [size]) / squares - 1) < 1e-3);
+  });
+});
+
 test("integer operations round as Futhark's do", () => {
   const results = ["div", "mod", "quot", "rem"].map((name) => evaluate([name, n, 3], [-7]));
   assert.deepEqual(results, [-3, 2, -2, -1]);

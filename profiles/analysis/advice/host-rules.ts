@@ -42,15 +42,15 @@ const launches: HostRule = (run, budget) => {
   ];
 };
 
-const reads: HostRule = (run, { scale, idleUs }) => {
+const reads: HostRule = (run, { idleUs }) => {
   const waits = total(readsInLoops(run), ({ count }) => count);
   return readsInLoops(run).map(({ count, totalUs, source }) => ({
     rule: "reads",
     title: "The host reads from the device inside a loop",
-    evidence: `It waits ${formatCount(count)} times for a value from here, and the device runs dry each time. In all the device is idle for ${formatDuration(idleUs)}.`,
+    evidence: `It waits ${formatCount(count)} times for a value from here. Each read takes ${formatDuration(totalUs / count)}, and leaves the device with nothing queued.`,
     remedy:
       "The host needs a value that decides a size, a branch or whether a `while` loop goes on. Use a `for` loop, or test only after every so many steps.",
-    savingUs: scale * totalUs + (idleUs * count) / waits,
+    savingUs: totalUs + (idleUs * count) / waits,
     source,
     kernels: [],
   }));

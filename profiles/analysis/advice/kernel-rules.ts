@@ -2,8 +2,15 @@
  * The rules that look at one kernel. Each needs a cause, from the compiler or the driver, and a measured time well
  * above what the kernel's work would take at the device's ceilings. The difference bounds the saving.
  */
-import { isCpu } from "../../../compiler/program-map.ts";
-import { formatBytes, formatCount, formatDuration, formatShare, formatRate, plural } from "../../format.ts";
+import {
+  formatAmount,
+  formatBytes,
+  formatCount,
+  formatDuration,
+  formatShare,
+  formatRate,
+  plural,
+} from "../../format.ts";
 import type { KernelStatistics, Run } from "../../run.ts";
 import { floorsOf } from "../rates.ts";
 import type { Ceilings } from "../shapes.ts";
@@ -56,19 +63,21 @@ const threadsPerUnit = 1024;
 /** What part of the device the kernel's parallelism can keep busy. */
 function useOf({ kernel: { blocks, threads, kind, work }, run }: Subject) {
   const units = run.deviceDescription?.computeUnits ?? 1;
+  const isSingle = kind === "sequential" || work?.serial?.isWhole;
   if (!isProcessor(run)) {
     const share = Math.min(blocks / units, (blocks * threads) / (units * threadsPerUnit));
-    const facts = `${plural(blocks * threads, "thread")} in ${plural(blocks, "block")} on a device with ${units} units`;
+    const launched = isSingle ? "in one thread" : `${plural(blocks * threads, "thread")} in ${plural(blocks, "block")}`;
+    const facts = `${launched}, on a device with ${units} multiprocessors`;
     return { share, isLow: units > 1 && threads > 0 && share < 0.25, facts };
   }
-  const cores = threads > 0 ? blocks : kind === "sequential" || work?.serial?.isWhole ? 1 : units;
+  const cores = threads > 0 ? blocks : isSingle ? 1 : units;
   return { share: cores / units, isLow: cores <= units / 2, facts: `on ${cores} of ${units} cores` };
 }
 
 const parallelism: KernelRule = (subject) => {
   const { kernel, run, spareUs } = subject;
   const { share, isLow, facts } = useOf(subject);
-  if (!isLow || spareUs === 0) return undefined;
+  if (!isLow || spareUs === 0 || kernel.meanUs < 5 * launchUsOf(run)) return undefined;
   const finding = { rule: "parallelism", savingUs: Math.min(spareUs, kernel.totalUs * (1 - share)) } as const;
   const evidence = `${kernel.name} runs ${facts}.${gap(subject)}`;
   const serial = kernel.work?.serial;
@@ -152,6 +161,8 @@ const occupancy: KernelRule = (subject) => {
   const sharedBytes = staticSharedBytes + kernel.sharedBytes;
   // Many fast kernels have low occupancy by design, and only counts of work tell them from slow ones.
   if (share > 0.25 || !limiter || limiter === "grid" || spareUs === 0 || !kernel.work) return undefined;
+  // The threads of a scan or a tile hold many values on purpose.
+  if (limiter === "registers" && sharedBytes > 0) return undefined;
   const [cause, remedy] = {
     registers: [
       `each thread has ${registers} registers`,
@@ -172,25 +183,28 @@ const occupancy: KernelRule = (subject) => {
   };
 };
 
-/** From this many updates of an element in a launch, threads meet there. */
-const crowded = 256;
+/** An update that meets no other takes at worst as long as moving this many bytes does. */
+const bytesPerUpdate = 256;
 
-function isContended({ kernel: { work, launches }, run }: Subject): boolean {
-  const { updates = 0, elements = 0 } = work?.atomics ?? {};
-  return !isCpu(run.backend) && updates / launches >= crowded * Math.max(crowded, elements);
+/** Which elements are updated depends on data, so it is the slowness of the updates that shows contention. */
+function isContended({ kernel: { work, totalUs }, run, ceilings, floorUs }: Subject): boolean {
+  if (!work?.atomics || !work.operations || !ceilings || isProcessor(run)) return false;
+  const apartUs = (1e6 * work.atomics.updates * bytesPerUpdate) / ceilings.bytesPerSecond;
+  return apartUs > floorUs && totalUs > nearFloor * apartUs;
 }
 
 const atomics: KernelRule = (subject) => {
   const { kernel, spareUs } = subject;
-  if (!kernel.work?.atomics || !isContended(subject) || spareUs === 0) return undefined;
+  if (!kernel.work?.atomics || !isContended(subject)) return undefined;
   const { array, source, updates, elements } = kernel.work.atomics;
+  const rate = formatAmount((1e6 * updates) / kernel.totalUs, "");
   return {
     rule: "atomics",
     title: "Contended atomic updates",
     source,
-    evidence: `Threads make ${formatCount(updates)} updates to ${plural(elements, "element")} of ${named(array)} in global memory.${gap(subject)}`,
+    evidence: `Threads make ${formatCount(updates)} updates to the ${plural(elements, "element")} of ${named(array)}, at only ${rate} a second, so they wait for each other.${gap(subject)}`,
     remedy:
-      "Give each histogram an operator on one number of 32 or 64 bits, so that blocks can count in private bins without locks. Split a tuple into one `hist` for each part.",
+      "Combine the commonest key with a `reduce`, and give it the index -1 in the `hist`. With few enough bins and an operator on one number, each block counts in private bins.",
     savingUs: spareUs,
   };
 };
