@@ -18,6 +18,7 @@ export interface ProfileOptions extends ShowOptions, PartOptions {
   readonly input?: string;
   readonly values?: string;
   readonly random?: string;
+  readonly script?: string;
   readonly runs?: number;
   readonly tuning?: boolean;
   readonly counters?: true;
@@ -28,9 +29,11 @@ export function inputOf({
   input,
   values,
   random,
-}: Pick<ProfileOptions, "input" | "values" | "random">): Input | undefined {
+  script,
+}: Pick<ProfileOptions, "input" | "values" | "random" | "script">): Input | undefined {
   if (input !== undefined) return { kind: "file", path: input === "-" ? "/dev/stdin" : input };
   if (values !== undefined) return { kind: "values", text: values };
+  if (script !== undefined) return { kind: "script", text: script };
   return random === undefined ? undefined : { kind: "random", shapes: random };
 }
 

@@ -32,11 +32,11 @@ export interface Compiled {
 /** Sees the IR after lowering and after each pass: to verify it, print it or time the pass. */
 export type Observer = (pass: Pick<Pass, "name" | "stage">, program: Program) => void;
 
-export interface CompileOptions extends LowerOptions {
+export interface CompileOptions extends Omit<LowerOptions, "readsLeaves"> {
   readonly observe?: Observer;
   readonly switches?: Switches;
   readonly passes?: PassChoice;
-  /** Puts each kernel's costs in the map, and makes a traced launch report its sizes. */
+  /** Puts each kernel's costs in the map, makes a traced launch report its sizes, and lets any entry point run. */
   readonly countsCosts?: boolean;
 }
 
@@ -49,7 +49,7 @@ export function runPasses(
   remarks = new Remarks(),
 ): Program {
   const { observe, switches = allOn } = options;
-  let program = lower(checked, options);
+  let program = lower(checked, { ...options, readsLeaves: options.countsCosts });
   observe?.({ name: "lower", stage: "parallel" }, program);
   for (const pass of passes) {
     program = pass.run(program, { backend, switches, remark: (...remark) => remarks.add(pass.name, ...remark) });

@@ -32,7 +32,11 @@ export async function hashFile(path: string, signal?: AbortSignal): Promise<Hash
 }
 
 /** Writes to `scratchPath` unless the input is a plain file already. */
-export async function inputFile(input: Input, scratchPath: string, signal?: AbortSignal): Promise<HashedFile> {
+export async function inputFile(
+  input: Exclude<Input, { kind: "script" }>,
+  scratchPath: string,
+  signal?: AbortSignal,
+): Promise<HashedFile> {
   try {
     switch (input.kind) {
       case "values":

@@ -1,20 +1,19 @@
 /** The inputs that are offered for an entry point, so that a first run needs no typing. */
-import { existsSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import type { EntryPoint, EntryValue } from "../compiler/program-map.ts";
 import { isFloat, isSigned } from "../compiler/syntax/primitive-types.ts";
-import { parseTests, type TestCase } from "../compiler/testing/test-blocks.ts";
+import { parseTests, type TestCase, type TestInput } from "../compiler/testing/test-blocks.ts";
 import type { Input, OfferedInput } from "./run.ts";
 
-/** Best first. Empty if a parameter's type is opaque, since no input can describe it. */
+/** Best first. If a parameter's type is opaque, only test blocks can offer anything. */
 export function offeredInputs(path: string, text: string, entry: EntryPoint): OfferedInput[] {
-  if (entry.parameters.some(({ element }) => !element)) return [];
   const isTooSmall = (test: TestCase) => Number(test.tags.includes("nobench"));
   const fromTests = parseTests(text)
     .cases.filter(({ entries, expected }) => entries.includes(entry.name) && expected.kind !== "error")
     .sort((a, b) => isTooSmall(a) - isTooSmall(b))
     .flatMap((test) => offerFromTest(test, dirname(path)));
-  const fromType = scales.map((scale): OfferedInput => {
+  const fromType = (entry.parameters.every(({ element }) => element) ? scales : []).map((scale): OfferedInput => {
     const input = { kind: "random", shapes: shapesFor(entry.parameters, scale) } as const;
     return { label: describeInput(input), origin: "type", input };
   });
@@ -23,17 +22,27 @@ export function offeredInputs(path: string, text: string, entry: EntryPoint): Of
 }
 
 export function offerFromTest({ name, input: given, line }: TestCase, folder: string): OfferedInput[] {
-  if (given.kind === "script") return [];
-  const input = given.kind === "file" ? { ...given, path: resolve(folder, given.path) } : given;
-  if (input.kind === "file" && !existsSync(input.path)) return [];
-  return [{ label: name ?? describeInput(input), origin: "test", line, input }];
+  const input = inputOfTest(given, folder);
+  return input ? [{ label: name ?? describeInput(input), origin: "test", line, input }] : [];
+}
+
+/** Nothing if its file is missing. */
+function inputOfTest(given: TestInput, folder: string): Input | undefined {
+  if (given.kind === "script") {
+    const source = inputOfTest(given.script, folder);
+    if (source?.kind === "file") return { kind: "script", text: readFileSync(source.path, "utf8").trim() };
+    return source?.kind === "values" ? { kind: "script", text: source.text.trim() } : undefined;
+  }
+  if (given.kind !== "file") return given;
+  const path = resolve(folder, given.path);
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ? { ...given, path } : undefined;
 }
 
 const labelWidth = 60;
 
 export function describeInput(input: Input): string {
   if (input.kind === "file") return basename(input.path);
-  const text = input.kind === "values" ? input.text : input.shapes;
+  const text = input.kind === "random" ? input.shapes : input.text;
   const line = text
     .trimStart()
     .slice(0, 20 * labelWidth)

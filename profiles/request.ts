@@ -6,6 +6,7 @@ import type { Input, RunRequest, TraceFilter } from "./run.ts";
 
 export const inputSchema: z.ZodType<Input> = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("values"), text: z.string() }),
+  z.object({ kind: z.literal("script"), text: z.string() }),
   z.object({ kind: z.literal("file"), path: z.string() }),
   z.object({ kind: z.literal("random"), shapes: z.string(), seed: z.int().optional() }),
 ]);

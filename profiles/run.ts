@@ -13,7 +13,9 @@ export type Input =
   /** A file of text or binary values, gzipped if its name ends in `.gz`. */
   | { readonly kind: "file"; readonly path: string }
   /** Types with sizes, and constants: `[1000][3]f32 16i64`. The same shapes and seed give the same values. */
-  | { readonly kind: "random"; readonly shapes: string; readonly seed?: number };
+  | { readonly kind: "random"; readonly shapes: string; readonly seed?: number }
+  /** FutharkScript whose value is the arguments: `(grid 1000, 0.5)`. It can make opaque ones. */
+  | { readonly kind: "script"; readonly text: string };
 
 export interface OfferedInput {
   readonly label: string;

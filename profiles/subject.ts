@@ -5,7 +5,7 @@ import { checkFile, type SourceText } from "../compiler/driver/sources.ts";
 import type { EntryPoint } from "../compiler/program-map.ts";
 import { isError, ProgramError } from "../compiler/syntax/diagnostics.ts";
 import { RunError } from "./failure.ts";
-import { inputFile } from "./input-file.ts";
+import { hashFile, inputFile } from "./input-file.ts";
 import { describeInput, offeredInputs } from "./inputs.ts";
 import type { Input, OfferedInput, Run, RunRequest } from "./run.ts";
 import { tuningFileOf } from "./tuning/tuning-file.ts";
@@ -52,16 +52,27 @@ export interface PreparedInput {
 export const labelOf = ({ offers }: Subject, input: Input): string =>
   offers.find((offer) => isDeepStrictEqual(offer.input, input))?.label ?? describeInput(input);
 
+function firstOffer({ offers, entry }: Subject): Input {
+  if (offers.length > 0) return offers[0].input;
+  const { type } = entry.parameters.find(({ element }) => !element)!;
+  const reason = `The type ${type} has no form in Futhark's data format, so "${entry.name}" has no input to start from.`;
+  throw new RunError("input", `${reason} Give it a script that calls a function to make one.`, entry.source);
+}
+
 /** Takes the first offer unless an input is given. */
 export async function prepareInput(
   subject: Subject,
-  given: Input = subject.offers[0].input,
+  given: Input = firstOffer(subject),
   scratchPath: string,
   signal?: AbortSignal,
 ): Promise<PreparedInput> {
   const input = given.kind === "file" ? { ...given, path: resolve(given.path) } : given;
   const inputLabel = labelOf(subject, input);
-  const { path, hash, bytes } = await inputFile(input, scratchPath, signal);
+  if (input.kind === "script")
+    await (await import("./script-input.ts")).writeScriptInput(subject, input.text, scratchPath, signal);
+  const { path, hash, bytes } = await (input.kind === "script"
+    ? hashFile(scratchPath, signal)
+    : inputFile(input, scratchPath, signal));
   return { file: path, facts: { input, inputLabel, inputHash: hash, inputBytes: bytes } };
 }
 
@@ -74,13 +85,5 @@ function chooseEntry(entryPoints: readonly EntryPoint[], wanted: string | undefi
     const names = entryPoints.map(({ name }) => name).join(", ");
     throw new RunError("input", `The program has no entry point named "${wanted}". It has: ${names}.`);
   }
-  const entry = named ?? entryPoints[0];
-  const opaque = [...entry.parameters, ...entry.results].find(({ element }) => !element);
-  if (!opaque) return entry;
-  const reason = `The type ${opaque.type} has no form in Futhark's data format, so "${entry.name}" cannot be run by itself.`;
-  throw new RunError(
-    "input",
-    `${reason} Add an entry point that takes and returns only numbers and arrays of them.`,
-    entry.source,
-  );
+  return named ?? entryPoints[0];
 }

@@ -9,7 +9,7 @@ import { tuning } from "./tuning.ts";
 import { withPartOptions } from "./part-options.ts";
 import { showOption } from "./views.ts";
 
-const inputOptions = ["input", "values", "random"];
+const inputOptions = ["input", "values", "random", "script"];
 export const inputOption = (name: string, argument: string, description: string) =>
   new Option(`--${name} <${argument}>`, description).conflicts(inputOptions.filter((other) => other !== name));
 
@@ -24,6 +24,7 @@ export const withRunOptions = (command: Command) =>
       .addOption(inputOption("input", "file", "read arguments from a file, or - for standard input"))
       .addOption(inputOption("values", "text", "arguments in Futhark's text format"))
       .addOption(inputOption("random", "shapes", "random arguments, such as '[1000][3]f32 16i64'"))
+      .addOption(inputOption("script", "expression", "FutharkScript that makes the arguments, such as 'grid 1000'"))
       .option(
         "--runs <count>",
         "timed repetitions (default: until the time is known well)",

@@ -18,6 +18,8 @@ export interface BuildOptions extends CompileOptions {
   /** A library's three files have this name and an extension. */
   readonly output: string;
   readonly overlay?: Overlay;
+  /** Functions to make entry points. */
+  readonly entryPoints?: readonly string[];
   /** Ends the C compiler, and rejects with the signal's reason. */
   readonly signal?: AbortSignal;
   /** Called before the executable is written. Throwing prevents that. */

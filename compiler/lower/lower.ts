@@ -29,8 +29,8 @@ export interface LowerOptions {
   readonly product?: Product;
   /** Ignores `#[unsafe]`. */
   readonly isSafe?: boolean;
-  /** Entry points that were asked for by name. An executable reads their opaque arguments as leaves. */
-  readonly entryPoints?: readonly string[];
+  /** Has an executable read any opaque argument as its leaves, and not only a tuple of plain values. */
+  readonly readsLeaves?: boolean;
 }
 
 /**
@@ -40,10 +40,10 @@ export interface LowerOptions {
  * point, which evaluates the constants that the others use: one that fails must do so when a context is made.
  */
 export function lower({ entryPoints, entryDefinitions }: CheckedProgram, options: LowerOptions = {}): Program {
-  const { product = "executable", isSafe = false, entryPoints: wanted = [] } = options;
+  const { product = "executable", isSafe = false, readsLeaves } = options;
   const shared = { takenNames: new Set(entryPoints.map(({ name }) => name)), top: new ModuleInstance(), isSafe };
   const lowered = entryPoints.map((description, at): LoweredEntry => {
-    if (product === "executable" && !wanted.includes(description.name) && !takesPlainValues(entryDefinitions[at]))
+    if (product === "executable" && !readsLeaves && !takesPlainValues(entryDefinitions[at]))
       return { description, definitions: [], constants: [] };
     return lowerEntry(description, entryDefinitions[at], shared, product);
   });

@@ -34,7 +34,7 @@ type ProgramFacts = Awaited<ReturnType<typeof programFacts>>;
 /** The input is hashed as `kenaz profile` does, so that the two commands' runs of it are compared. */
 async function inputFacts({ program, test }: Benchmark) {
   const input = offerFromTest(test, dirname(resolve(program))).at(0)?.input;
-  if (!input) return {};
+  if (!input || input.kind === "script") return input ? { input } : {};
   const { hash, bytes } = await withScratchFolder((folder) => inputFile(input, join(folder, "input")));
   return { input, inputHash: hash, inputBytes: bytes };
 }

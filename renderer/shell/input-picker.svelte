@@ -8,10 +8,15 @@
 
   const { program, entry }: { program: Program; entry: OfferedEntry } = $props();
 
-  const ownKinds = { values: "Typed values", random: "Random by shape", file: "File" };
+  const ownKinds = { values: "Typed values", random: "Random by shape", script: "Script expression", file: "File" };
   const origins = { test: "From test blocks", type: "From the entry point's type" };
 
-  const input = $derived(program.input ?? { kind: "values" as const, text: "" });
+  const input = $derived(
+    program.input ?? {
+      kind: entry.parameters.every(({ element }) => element) ? ("values" as const) : ("script" as const),
+      text: "",
+    },
+  );
   const offer = $derived(entry.inputs.find(({ label }) => label === program.offer));
   const signature = $derived(entry.parameters.map(({ name, type }) => `(${name || "_"}: ${type})`).join(" "));
   let field: HTMLTextAreaElement | undefined = $state();
@@ -27,19 +32,30 @@
     if (source.startsWith("offer ")) return program.chooseInput({ offer: source.slice("offer ".length) });
     if (source === "file") return void chooseFile();
     const like = [input, ...entry.inputs.map((it) => it.input)].find(({ kind }) => kind === source);
-    choose(like ?? (source === "random" ? { kind: "random", shapes: "" } : { kind: "values", text: "" }));
+    choose(
+      like ??
+        (source === "random"
+          ? { kind: "random", shapes: "" }
+          : { kind: source === "script" ? source : "values", text: "" }),
+    );
     setTimeout(() => field?.select());
   }
 
   const edit = (text: string) =>
-    choose(input.kind === "random" ? { ...input, shapes: text } : { kind: "values", text });
+    choose(
+      input.kind === "random"
+        ? { ...input, shapes: text }
+        : { kind: input.kind === "script" ? "script" : "values", text },
+    );
 </script>
 
 <div class="field picker">
   <span>Input</span>
   <!-- The list shows whole labels. Closed, it needs only say what kind of input the field beside it holds. -->
   <span class="source">
-    {offer?.origin === "test" ? "Test" : { values: "Values", random: "Random", file: "File" }[input.kind]}
+    {offer?.origin === "test"
+      ? "Test"
+      : { values: "Values", random: "Random", script: "Script", file: "File" }[input.kind]}
     <select
       aria-label="Input source"
       value={offer ? `offer ${offer.label}` : input.kind}
@@ -65,9 +81,9 @@
     {:else}
       <textarea
         bind:this={field}
-        aria-label={input.kind === "random" ? "Input shapes" : "Input values"}
+        aria-label="Input {{ random: 'shapes', values: 'values', script: 'script' }[input.kind]}"
         title="{entry.name} {signature}"
-        placeholder={signature || "no arguments"}
+        placeholder={input.kind === "script" ? `a call that makes ${signature}` : signature || "no arguments"}
         rows="1"
         value={input.kind === "random" ? input.shapes : input.text}
         oninput={({ currentTarget }) => edit(currentTarget.value)}

@@ -37,9 +37,9 @@ test("a test block's usable inputs come first, with those too small to time last
 def main (xs: []i32) = xs[0]`);
   assert.deepEqual(
     offers.map(({ origin, label }) => `${origin} ${label}`),
-    ["test from disk", "test [50]i32", "test [1]", "type [10000]i32:1..99", "type [1000000]i32:1..99"],
+    ["test make 3", "test from disk", "test [50]i32", "test [1]", "type [10000]i32:1..99", "type [1000000]i32:1..99"],
   );
-  assert.deepEqual(offers[0].input, { kind: "file", path: join(folder, "here.in") });
+  assert.deepEqual(offers[1].input, { kind: "file", path: join(folder, "here.in") });
 });
 
 test("nothing is offered for an opaque parameter", () => {
