@@ -79,7 +79,15 @@ const checks: Readonly<Record<string, () => void>> = {
 async function test(names: readonly string[]): Promise<void> {
   const unknown = names.find((name) => !Object.hasOwn(checks, name));
   if (unknown) throw new SetUpError(`There is no check "${unknown}". Choose among: ${Object.keys(checks).join(", ")}.`);
-  await prepare("all", [system.pocl, system.oclgrind, system.desktopLibraries, system.xvfb, system.neovim, system.ps]);
+  await prepare("all", [
+    system.pocl,
+    system.oclgrind,
+    system.desktopLibraries,
+    system.xvfb,
+    system.neovim,
+    system.ps,
+    system.git,
+  ]);
   electronExecutable();
   installTestTools();
 

@@ -39,7 +39,7 @@ export const profiling: readonly Declaration[] = [
     example: "kenaz profile dot.fut --random '[1000000]f64 [1000000]f64'",
     declare: (command) =>
       withRunOptions(command)
-        .argument("<program.fut>")
+        .argument("<files...>", "one program, or results of `bench --json` to make readable")
         .option("--kernels <file>", "run this kernel source or PTX, as kenaz code --editable prints it")
         .option("--no-tuning", "ignore the program's tuning file")
         .option("--counters", "also read hardware counters (CUDA)")
@@ -49,9 +49,18 @@ export const profiling: readonly Declaration[] = [
           "after",
           "\nWith no input given, a test block's is used, or else random values of the entry point's types.",
         )
-        .action(async (path: string, options: ProfileOptions) =>
-          (await import("../profile.ts")).profile(path, options),
-        ),
+        .action(async (paths: string[], options: ProfileOptions) => {
+          if (paths.every((path) => /\.json(\.gz)?$/i.test(path))) {
+            const given = command.options.find(
+              (option) => command.getOptionValueSource(option.attributeName()) === "cli",
+            );
+            if (given) command.error(`error: ${given.long} is for a program, and not for results.`);
+            return (await import("../bench/profile-folder.ts")).profileResults(paths);
+          }
+          if (paths.length > 1)
+            command.error("error: Give one program. `kenaz bench` and `kenaz matrix` take several.");
+          return (await import("../profile.ts")).profile(paths[0], options);
+        }),
   },
   {
     name: "report",

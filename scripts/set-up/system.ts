@@ -58,6 +58,8 @@ export const neovim: Need = { name: "Neovim", isMet: () => isOnPath("nvim"), pac
 
 export const ps: Need = { name: "ps", isMet: () => isOnPath("ps"), packages: "procps" };
 
+export const git: Need = { name: "git", isMet: () => isOnPath("git"), packages: "git" };
+
 export function meetNeeds(needs: readonly Need[]): void {
   const unmet = needs.filter((need) => !need.isMet());
   if (unmet.length === 0) return;
