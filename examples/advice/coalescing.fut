@@ -6,8 +6,8 @@
 
 entry slow [n] (parts: i64) (xs: [n]i32) =
   let size = n / parts
-  in i32.maximum (tabulate parts (\part -> loop most = 0 for j < size do i32.max most xs[part * size + j]))
+  in i32.maximum (#[opaque] tabulate parts (\part -> loop most = 0 for j < size do i32.max most xs[part * size + j]))
 
 entry repaired [n] (parts: i64) (xs: [n]i32) =
   let size = n / parts
-  in i32.maximum (tabulate parts (\part -> loop most = 0 for j < size do i32.max most xs[j * parts + part]))
+  in i32.maximum (#[opaque] tabulate parts (\part -> loop most = 0 for j < size do i32.max most xs[j * parts + part]))
