@@ -25,6 +25,6 @@ export const gallery = (): Example[] =>
   exampleNames().map((name) => {
     const text = readFileSync(join(installed, name), "utf8");
     const summary = /^-- (.*?)(?:\.\s|\n-- ==)/s.exec(text)?.[1].replaceAll("\n--", "") ?? "";
-    const lines = text.slice(text.search(/^(?:def main|entry)\b/m)).split("\n");
+    const lines = text.slice(text.search(/^(?:def|entry)\b/m)).split("\n");
     return { name, summary, code: lines.slice(0, excerptLines).join("\n") };
   });

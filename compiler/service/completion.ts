@@ -21,11 +21,16 @@ export interface Candidate {
 export interface Completion {
   /** A candidate replaces the text from this offset to the cursor. */
   readonly from: number;
-  /** The nearest in scope come first. */
+  /** Local variables come first, nearest first, and the rest by name. */
   readonly candidates: readonly Candidate[];
 }
 
 const words = keywords.map((name): Candidate => ({ name, kind: "keyword" }));
+
+function byRelevance(a: Candidate, b: Candidate): number {
+  const [isLocalA, isLocalB] = [a.kind === "variable", b.kind === "variable"];
+  return isLocalA || isLocalB ? Number(isLocalB) - Number(isLocalA) : a.name < b.name ? -1 : 1;
+}
 
 export function complete(project: Project, path: string, offset: number): Completion {
   const text = project.text(path);
@@ -43,7 +48,7 @@ export function complete(project: Project, path: string, offset: number): Comple
     seeking({ span }: Identifier, space: Space, layers: readonly Structure[]): void {
       if (span.start !== from) return;
       const members = visibleIn(layers, space);
-      found = () => [...members].map(([name, member]) => candidateOf(name, member));
+      found = () => [...members].map(([name, member]) => candidateOf(name, member)).sort(byRelevance);
     }
 
     override projected(field: Identifier, record: Type): void {

@@ -82,6 +82,8 @@
   function attachView(parent: HTMLElement) {
     const { dom, scrollDOM, state } = view;
     parent.append(dom);
+    // Leaving the page lost the browser's selection, which the view would otherwise believe to be still in place.
+    untrack(() => view.setState(state));
     const top = EditorView.scrollIntoView(Math.min(tab.top, state.doc.length), { y: "start", yMargin: 0 });
     if (tab.top > 0) untrack(() => view.dispatch({ effects: top }));
     const stops = [

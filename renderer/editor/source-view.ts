@@ -8,7 +8,6 @@ import {
   highlightActiveLineGutter,
   keymap,
   lineNumbers,
-  tooltips,
   EditorView,
   rectangularSelection,
 } from "@codemirror/view";
@@ -48,7 +47,6 @@ export const sourceExtensions = (title: string): Extension => [
   EditorView.clickAddsSelectionRange.of(({ altKey }) => altKey),
   bracketMatching(),
   closeBrackets(),
-  tooltips({ tooltipSpace: (view) => view.dom.getBoundingClientRect() }),
   EditorState.allowMultipleSelections.of(true),
 ];
 

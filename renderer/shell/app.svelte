@@ -55,6 +55,7 @@
 {/snippet}
 
 <main style:--lit={lit}>
+  <h1 class="unseen">Kenaz</h1>
   <Toolbar {workbench} />
   <Split name="sidebar" initial={0.15} only={hidden.sidebar ? "second" : undefined} first={sidebar} second={work} />
   <StatusBar {workbench} />

@@ -90,8 +90,8 @@ export class Document {
     this.acknowledge(text);
   }
 
-  #hear({ view, state, docChanged, changes, transactions }: ViewUpdate): void {
-    if (view === this.view) this.cursor = state.selection.main.head;
+  #hear({ view, state, docChanged, selectionSet, changes, transactions }: ViewUpdate): void {
+    if (view === this.view && (docChanged || selectionSet)) this.cursor = state.selection.main.head;
     if (!docChanged || transactions.some((change) => change.annotation(echo))) return;
     this.text = state.doc;
     void request("edit", this.path, state.doc.toString());

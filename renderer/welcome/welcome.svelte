@@ -173,13 +173,13 @@
   }
   code {
     height: 78px;
-    padding: 8px 12px;
+    padding: 8px 12px 0;
+    border-bottom: 7px solid var(--sunken);
     overflow: hidden;
     border-top: 1px solid var(--line-soft);
     background: var(--sunken);
     font-size: 10.5px;
     line-height: 15.5px;
-    white-space: pre;
-    mask: linear-gradient(90deg, black 88%, transparent);
+    white-space: pre-wrap;
   }
 </style>

@@ -41,7 +41,7 @@ test("Neovim edits a project through lsp", () => {
   const seen = JSON.parse(stdout);
   assert.deepEqual(seen.diagnostics, ["5:6 unknown name `zz`"]);
   assert.equal(seen.hover, "```futhark\ndef twice (x: f32) : f32\n```\n\nTwice as much.");
-  assert.deepEqual(seen.completions.slice(0, 2), ["z", "main"]);
+  assert.deepEqual(seen.completions.slice(0, 2), ["z", "y"]);
   assert.equal(seen.signature, "twice (x: f32) : f32");
   assert.deepEqual(seen.definition, ["shapes.fut", 2]);
   assert.equal(seen.references, 2);
