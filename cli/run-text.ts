@@ -28,7 +28,8 @@ export function describeRun(run: Run, comparison: Comparison | undefined, cautio
   const sum = (field: "count" | "bytes" | "totalUs") => run.copies.reduce((total, copies) => total + copies[field], 0);
   const facts = {
     Status: run.failure ? [`${run.status}: ${run.failure.message.split("\n")[0]}`] : [],
-    Device: [`${run.device} (${run.backend})`],
+    Device: [run.origin === "imported" ? run.device : `${run.device} (${run.backend})`],
+    Tuning: Object.entries(run.tuning ?? {}).map((setting) => setting.join("=")),
     Built: run.origin === "compiled" && run.toolchain !== "kenaz" ? [`by ${describeCompiler(run)}`] : [],
     Clocks: run.conditions ? [describeConditions(run.conditions)] : [],
     Limits: run.ceilings ? [describeCeilings(run.ceilings)] : [],

@@ -1,9 +1,12 @@
 /** Chrome's trace-event JSON as a run. Device work is known by the conventions of PyTorch, TensorFlow and Kenaz. */
+import { dirname } from "node:path";
 import * as z from "zod/mini";
 import { backends } from "../../compiler/program-map.ts";
 import { EventKind } from "../../native/events.ts";
+import { foreignKernel } from "../collector.ts";
 import type { EventRow } from "../event-table.ts";
 import type { Recording } from "../store.ts";
+import { kernelNamer } from "../trace/kernel-names.ts";
 import type { FileFacts } from "./files.ts";
 import { NamedEvents } from "./named-events.ts";
 import { parseAs, Refusal } from "./refusal.ts";
@@ -87,6 +90,8 @@ export function traceRecording(json: unknown, facts: FileFacts): Recording {
 
   const spans = spansOf(events);
   const named = new NamedEvents();
+  const shortened = kernelNamer();
+  const describe = (name: string) => ({ ...foreignKernel(name), name: /[<(]/.test(name) ? shortened(name) : name });
   for (const span of spans) {
     const { name, cat, pid, tid, ts, dur, args } = span;
     const [process = `process ${pid}`, thread = `thread ${tid}`] = [processes.get(pid), threads.get(trackOf(span))];
@@ -100,12 +105,13 @@ export function traceRecording(json: unknown, facts: FileFacts): Recording {
       bytes: Math.abs(figure(args.bytes ?? args.Bytes ?? args["shared memory"])),
       address: figure(args.address ?? args.Addr),
       queue: named.queue(track, !deviceWork.includes(kind)),
-      reference: kind === EventKind.launch ? named.kernel(name) : named.site(name),
+      reference: kind === EventKind.launch ? named.kernel(name, describe) : named.site(name),
     };
     named.add(row);
   }
   if (named.isEmpty) throw new Refusal("it has no event with a duration");
+  const traced = { cwd: dirname(facts.path), output: "", problems: [] };
   const device = file.otherData.device ?? file.deviceProperties.at(0)?.name;
   const backend = file.otherData.backend ?? (named.hasKernels ? "cuda" : "c");
-  return named.recording("timeline", { ...facts, origin: "imported", backend, ...(device && { device }) });
+  return named.recording("timeline", { ...facts, origin: "imported", backend, traced, ...(device && { device }) });
 }

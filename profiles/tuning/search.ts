@@ -21,8 +21,8 @@ export interface Outcome {
   readonly problem?: string;
   /** Equal for two outcomes only if they did the same work in the same way. */
   readonly route: string;
-  /** How often each kernel was launched. */
-  readonly launches: ReadonlyMap<number, number>;
+  /** Of each kernel that ran. */
+  readonly launches: ReadonlyMap<number, { readonly count: number; readonly us: number }>;
 }
 
 export type Probe = (input: number, settings: Settings) => Promise<Outcome>;
@@ -42,9 +42,12 @@ interface Candidate {
 
 /** Less than this is within what processes differ by, or not worth a departure from the defaults. */
 const leastGain = 1.03;
+/** One pair of processes is enough to confirm this much. */
+const clearGain = 1.25;
 const mostRounds = 3;
 const rematchProcesses = 3;
 
+const isThreshold = ({ kind }: Parameter) => kind === "threshold";
 const timesOf = (outcomes: readonly Outcome[]) => outcomes.map(({ timeUs }) => timeUs);
 const routeOf = (outcomes: readonly Outcome[]) => outcomes.map(({ route }) => route).join("|");
 const speedupOf = (before: readonly number[], after: readonly number[]): number =>
@@ -69,7 +72,8 @@ export class Searcher {
     defaults: readonly Outcome[],
     onProgress: (message: string, search: Search) => void,
   ) {
-    this.#parameters = parameters;
+    // Thresholds choose the kernels that sizes then shape.
+    this.#parameters = parameters.toSorted((a, b) => Number(isThreshold(b)) - Number(isThreshold(a)));
     this.#probe = probe;
     this.#defaults = this.#outcomes = defaults;
     this.#onProgress = onProgress;
@@ -79,7 +83,8 @@ export class Searcher {
     for (let round = 0; round < mostRounds; round++) {
       for (const parameter of this.#parameters) {
         const isSettled = this.#searched.get(parameter) === this.#best;
-        if (!isSettled && this.#outcomes.some((outcome) => bearsOn(parameter, outcome))) await this.#improve(parameter);
+        if (!isSettled && this.#outcomes.some((outcome) => shareOf(parameter, outcome) >= 1 - 1 / leastGain))
+          await this.#improve(parameter);
       }
     }
     if (this.#speedup > 1) {
@@ -107,11 +112,11 @@ export class Searcher {
     const { name } = parameter;
     this.#searched.set(parameter, this.#best);
     this.#report(`Trying ${name}`);
-    const candidates = await (parameter.kind === "threshold" ? this.#routes(parameter) : this.#sizes(parameter));
-    const gains = candidates.map(({ outcomes }) => speedupOf(timesOf(this.#outcomes), timesOf(outcomes)));
+    const candidates = await (isThreshold(parameter) ? this.#routes(parameter) : this.#sizes(parameter));
+    const gains = candidates.map(({ outcomes }) => this.#gainOf(outcomes));
     const winner = gains.indexOf(Math.max(leastGain, ...gains));
     const settings = { ...this.#best, [name]: candidates[winner]?.value };
-    const rematch = winner < 0 ? undefined : await this.#rematch(this.#best, settings);
+    const rematch = winner < 0 ? undefined : await this.#rematch(this.#best, settings, clearGain);
     if (rematch) gains[winner] = speedupOf(...rematch);
     const kept = gains[winner] >= leastGain ? winner : undefined;
     for (const [at, { value, outcomes }] of candidates.entries()) {
@@ -127,17 +132,25 @@ export class Searcher {
   }
 
   /** Each input's time under both settings, from processes that take turns, so that drift favours neither. */
-  async #rematch(first: Settings, second: Settings): Promise<[number[], number[]]> {
-    const times: [number[], number[]] = [[], []];
-    for (const input of this.#outcomes.keys()) {
-      const samples: [number[], number[]] = [[], []];
-      for (let turn = 0; turn < 2 * rematchProcesses; turn++) {
-        samples[turn % 2].push((await this.#probe(input, turn % 2 ? second : first)).timeUs);
+  async #rematch(first: Settings, second: Settings, enough = Infinity): Promise<[number[], number[]]> {
+    const samples = [first, second].map(() => this.#outcomes.map((): number[] => []));
+    const typical = (us: readonly number[]) => (us.includes(Infinity) ? Infinity : quartiles(us).median);
+    for (let turn = 1; ; turn++) {
+      for (const input of this.#outcomes.keys()) {
+        for (const [side, settings] of [first, second].entries())
+          samples[side][input].push((await this.#probe(input, settings)).timeUs);
       }
-      for (const [side, us] of samples.entries())
-        times[side].push(us.includes(Infinity) ? Infinity : quartiles(us).median);
+      const [before, after] = samples.map((inputs) => inputs.map(typical));
+      if (turn === rematchProcesses || speedupOf(before, after) >= enough) return [before, after];
     }
-    return times;
+  }
+
+  #valueOf({ name, initial = 0 }: Parameter): number {
+    return this.#best[name] ?? initial;
+  }
+
+  #gainOf(outcomes: readonly Outcome[]): number {
+    return speedupOf(timesOf(this.#outcomes), timesOf(outcomes));
   }
 
   /** An input that takes a route that it has taken before gets that outcome, so its noise cannot pass for a gain. */
@@ -145,39 +158,50 @@ export class Searcher {
     const current = this.#outcomes[input];
     const byRoute = new Map([[current.route, current]]);
     return async (value) => {
-      if (!bearsOn(parameter, current)) return current;
+      if (shareOf(parameter, current) === 0) return current;
       const outcome = await this.#probe(input, { ...this.#best, [parameter.name]: value });
-      if (parameter.kind !== "threshold") return outcome;
+      if (!isThreshold(parameter)) return outcome;
       const earliest = byRoute.get(outcome.route) ?? outcome;
       byRoute.set(outcome.route, earliest);
       return earliest;
     };
   }
 
+  /** Outwards from the present value, on each side until it gets slower. */
   async #sizes(parameter: Parameter): Promise<Candidate[]> {
+    const [present, values] = [this.#valueOf(parameter), parameter.candidates];
     const candidates: Candidate[] = [];
-    for (const value of parameter.candidates) {
-      if (value === (this.#best[parameter.name] ?? parameter.initial)) continue;
-      const outcomes: Outcome[] = [];
-      for (const input of this.#outcomes.keys()) outcomes.push(await this.#prober(parameter, input)(value));
-      candidates.push({ value, outcomes });
+    for (const side of [values.filter((it) => it < present).reverse(), values.filter((it) => it > present)]) {
+      for (const value of side) {
+        const outcomes: Outcome[] = [];
+        for (const input of this.#outcomes.keys()) outcomes.push(await this.#prober(parameter, input)(value));
+        candidates.push({ value, outcomes });
+        if (this.#gainOf(outcomes) * leastGain < 1) break;
+      }
     }
-    return candidates;
+    return candidates.sort((a, b) => a.value - b.value);
   }
 
   /** One value for each way that the inputs can go, other than the present one, and as near to that as can be. */
   async #routes(parameter: Parameter): Promise<Candidate[]> {
     const { candidates: ladder } = parameter;
-    const top = ladder.length - 1;
+    const [top, now] = [ladder.length - 1, ladder.indexOf(this.#valueOf(parameter))];
     const inputs: { probe: (value: number) => Promise<Outcome>; rungs: Outcome[]; isHopeful: boolean }[] = [];
     for (const [input, current] of this.#outcomes.entries()) {
       const probe = this.#prober(parameter, input);
       const rungs = Array<Outcome>(ladder.length);
       [rungs[0], rungs[top]] = [await probe(ladder[0]), await probe(ladder[top])];
+      if (now >= 0) rungs[now] = current;
       inputs.push({ probe, rungs, isHopeful: givesHope(current, rungs[0], rungs[top]) });
     }
     const isHopeful = inputs.some(({ isHopeful }) => isHopeful);
-    if (isHopeful) for (const { probe, rungs } of inputs) await fill(rungs, 0, top, (rung) => probe(ladder[rung]));
+    for (const { probe, rungs } of isHopeful ? inputs : []) {
+      for (const [low, high] of [
+        [0, Math.max(now, 0)],
+        [Math.max(now, 0), top],
+      ])
+        await fill(rungs, low, high, (rung) => probe(ladder[rung]));
+    }
 
     const known = isHopeful ? [...ladder.keys()] : [0, top];
     const all = known.map((rung) => ({ value: ladder[rung], outcomes: inputs.map(({ rungs }) => rungs[rung]) }));
@@ -188,12 +212,15 @@ export class Searcher {
   }
 }
 
-const bearsOn = ({ kernels }: Parameter, { launches }: Outcome): boolean =>
-  kernels?.some((kernel) => launches.has(kernel)) ?? true;
+/** The most of the kernels' time that the parameter could save. */
+function shareOf({ kernels }: Parameter, { launches }: Outcome): number {
+  const timeIn = (some: readonly number[]) => some.reduce((sum, kernel) => sum + (launches.get(kernel)?.us ?? 0), 0);
+  return kernels ? timeIn(kernels) / timeIn([...launches.keys()]) || 0 : 1;
+}
 
 /** In a loop, sizes may vary, so a value in between may beat both extremes. */
 function givesHope(current: Outcome, lowest: Outcome, highest: Outcome): boolean {
-  const isLooping = [...current.launches.values()].some((count) => count > 1);
+  const isLooping = [...current.launches.values()].some(({ count }) => count > 1);
   return isLooping || Math.min(lowest.timeUs, highest.timeUs) * leastGain < current.timeUs;
 }
 

@@ -32,9 +32,8 @@ const patience = { factor: 4, ms: 10_000 };
 /** What a process's events say of its time, and of the way that its traced repetition took. */
 class Observer {
   readonly samplesUs: number[] = [];
-  readonly launches = new Map<number, number>();
-  /** For each kernel, its blocks and its threads over all launches. */
-  readonly #volumes = new Map<number, readonly [number, number]>();
+  /** Blocks and threads are summed over a kernel's launches. */
+  readonly launches = new Map<number, { count: number; us: number; blocks: number; threads: number }>();
 
   add({ count, kind, detail, reference, start, end, blocks, threads }: EventBatch): void {
     for (let row = 0; row < count; row++) {
@@ -42,15 +41,20 @@ class Observer {
         this.samplesUs.push((end[row] - start[row]) / 1000);
       }
       if (kind[row] !== EventKind.launch) continue;
-      const kernel = reference[row];
-      const [allBlocks, allThreads] = this.#volumes.get(kernel) ?? [0, 0];
-      this.launches.set(kernel, (this.launches.get(kernel) ?? 0) + 1);
-      this.#volumes.set(kernel, [allBlocks + blocks[3 * row], allThreads + threads[3 * row]]);
+      const sums = this.launches.get(reference[row]) ?? { count: 0, us: 0, blocks: 0, threads: 0 };
+      this.launches.set(reference[row], sums);
+      sums.count++;
+      sums.us += Math.max(end[row] - start[row], 1) / 1000;
+      sums.blocks += blocks[3 * row];
+      sums.threads += threads[3 * row];
     }
   }
 
   get route(): string {
-    return JSON.stringify([...this.#volumes].sort(([a], [b]) => a - b));
+    return [...this.launches]
+      .map(([kernel, { blocks, threads }]) => `${kernel} ${blocks} ${threads}`)
+      .sort()
+      .join();
   }
 }
 

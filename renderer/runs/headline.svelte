@@ -23,7 +23,7 @@
       {shown.run.status}
     </b>
   {:else if shown?.run.traced}
-    <span title="Run #{shown.run.id}: from the device's first operation to the end of its last">
+    <span title="Run #{shown.run.id}: from the first operation to the end of the last">
       <b>{formatDuration(shown.run.medianUs)}</b>
       <span class="dim">traced</span>
     </span>
@@ -36,7 +36,11 @@
   {/if}
   {#if comparison}
     {const { tone, words } = $derived(judge(comparison))}
-    <button class={tone} title="Show the comparison" onclick={() => (workbench.panel = "compare")}>
+    <button
+      class={tone}
+      title="Show the comparison{comparison.before.isPinned ? ' with the baseline' : ''}"
+      onclick={() => (workbench.panel = "compare")}
+    >
       {words} #{comparison.before.id}
     </button>
   {/if}

@@ -24,10 +24,10 @@
     return () => clearInterval(timer);
   });
 
-  const summaryOf = ({ id, status, backend, device, kernels, peakBytes, overheads }: Run) =>
+  const summaryOf = ({ id, status, origin, backend, device, kernels, peakBytes, overheads }: Run) =>
     [
       `Run #${id}${{ finished: "", crashed: " crashed", cancelled: " was cancelled" }[status]}`,
-      `${backendNames[backend]} on ${device}`,
+      `${origin === "imported" ? "Imported, of a run" : backendNames[backend]} on ${device}`,
       plural(kernels.length, "kernel"),
       `peak ${formatBytes(peakBytes)}`,
       ...(overheads.compileUs > 0 ? [`compiled in ${formatDuration(overheads.compileUs)}`] : []),

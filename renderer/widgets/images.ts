@@ -27,17 +27,10 @@ export function svgOf(chart: SVGSVGElement): string {
     );
 }
 
-export async function pngOf(chart: SVGSVGElement | HTMLCanvasElement): Promise<Uint8Array> {
-  const isDrawn = chart instanceof HTMLCanvasElement;
-  const picture = isDrawn
-    ? chart
-    : Object.assign(new Image(), { src: `data:image/svg+xml,${encodeURIComponent(svgOf(chart))}` });
-  if ("decode" in picture) await picture.decode();
-  const [width, height] = [picture.width, picture.height].map((size) => size * (isDrawn ? 1 : pngScale));
-  const canvas = new OffscreenCanvas(width, height);
-  const context = canvas.getContext("2d")!;
-  context.fillStyle = colourOf("var(--surface)");
-  context.fillRect(0, 0, width, height);
-  context.drawImage(picture, 0, 0, width, height);
+export async function pngOf(chart: SVGSVGElement): Promise<Uint8Array> {
+  const picture = Object.assign(new Image(), { src: `data:image/svg+xml,${encodeURIComponent(svgOf(chart))}` });
+  await picture.decode();
+  const canvas = new OffscreenCanvas(pngScale * picture.width, pngScale * picture.height);
+  canvas.getContext("2d")!.drawImage(picture, 0, 0, canvas.width, canvas.height);
   return new Uint8Array(await (await canvas.convertToBlob()).arrayBuffer());
 }

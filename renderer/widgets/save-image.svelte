@@ -5,18 +5,21 @@
 
   interface Props {
     label: string;
-    chart: () => SVGSVGElement | HTMLCanvasElement | null | undefined;
-    /** A canvas has no form as SVG. */
-    formats?: readonly ("png" | "svg")[];
+    chart: () => SVGSVGElement | null | undefined;
   }
-  const { label, chart, formats = ["png", "svg"] }: Props = $props();
+  const { label, chart }: Props = $props();
+  const formats = ["png", "svg"] as const;
 
   async function save(format: "png" | "svg") {
     const { pngOf, svgOf } = await import("./images.ts");
     const element = chart();
     if (!element) return;
-    const isSvg = format === "svg" && element instanceof SVGSVGElement;
-    await request("saveImage", label, format, isSvg ? new TextEncoder().encode(svgOf(element)) : await pngOf(element));
+    await request(
+      "saveImage",
+      label,
+      format,
+      format === "svg" ? new TextEncoder().encode(svgOf(element)) : await pngOf(element),
+    );
   }
 </script>
 

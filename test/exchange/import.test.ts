@@ -100,3 +100,17 @@ test("a trace may be an open array, with begins and ends in any order and large 
     [20],
   );
 });
+
+test("PyTorch's trace from an H100 gives its kernels under short names, its copies and its memory", () => {
+  const [{ device, kernels, copies, peakBytes }] = runsIn(`${fixture("pytorch-h100")}.gz`);
+  assert.deepEqual(kernels.map(({ name, launches }) => [name.slice(0, 32), launches]).sort(), [
+    ["reduce_kernel<512, 1, ReduceOp<f", 1],
+    ["vectorized_elementwise_kernel<4,", 3],
+    ["vectorized_elementwise_kernel<4,", 3],
+  ]);
+  assert.deepEqual(copies.map(({ direction, bytes }) => [direction, bytes]).sort(), [
+    ["from-device", 4],
+    ["to-device", 512 * 512 * 4],
+  ]);
+  assert.deepEqual([device, peakBytes], ["NVIDIA H100 80GB HBM3", 3 * 512 * 512 * 4]);
+});

@@ -27,7 +27,9 @@ async function search(inputs, timeOf, problemOf = (_) => undefined) {
     const timeUs = problem
       ? Infinity
       : inputs[input].reduce((sum, size, at) => sum + timeOf(kernels[at], size, block), 0);
-    const launches = new Map([...Map.groupBy(kernels, Number)].map(([kernel, { length }]) => [kernel, length]));
+    const launches = new Map(
+      [...Map.groupBy(kernels, Number)].map(([kernel, { length }]) => [kernel, { count: length, us: length }]),
+    );
     return { timeUs, problem, route: kernels.join(), launches };
   }
   const defaults = await Promise.all(inputs.map((_, input) => probe(input, {})));
