@@ -67,6 +67,7 @@ export function compileProgram(checked: CheckedProgram, backend: Backend, option
     tunables,
     sites: { items },
   } = code.tables;
+  for (const { origin, message } of code.tables.remarks) remarks.add("generate-code", origin, true, message);
   const sites = options.countsCosts ? placeSites(items, kernels, checked) : items;
   const entryPoints = code.entryPoints.map(({ description }) => description);
   const compiled = {

@@ -3,6 +3,7 @@ import { gatherSums } from "./differentiate/gather-sums.ts";
 import { keepScalarsOnDevice } from "./gpu/device-scalars.ts";
 import { extractKernels } from "./gpu/extract.ts";
 import { allocate } from "./memory/allocate.ts";
+import { copyViews } from "./passes/copy-views.ts";
 import { forwardCopies } from "./passes/forward-copies.ts";
 import { fuse } from "./passes/fuse.ts";
 import { hoistInvariants } from "./passes/hoist.ts";
@@ -16,6 +17,7 @@ import type { Backend } from "./program-map.ts";
 
 const optimise: readonly Pass[] = [
   inline,
+  copyViews,
   simplify,
   splitScatters,
   fuse,

@@ -13,14 +13,14 @@ export type Access = "rows" | "columns" | "neither";
 
 export function accessOf(definitions: Definitions, nest: Nest, sweep: Sweep): Access {
   const { statements } = nest.body;
-  const outer: ReadonlySet<Atom> = dependents(indicesOf(nest), statements);
+
   const [neighbour] = indicesOf(nest).slice(-1);
   const [inner, across] = [
     stepper(definitions, sweep.index, sweep.body.statements),
     stepper(definitions, neighbour, statements),
   ];
   const reads = directReads(sweep.body.statements).filter((indices) => inner(indices) !== "none");
-  if (reads.some((indices) => inner(indices) === "next" && indices.some((index) => outer.has(index)))) return "rows";
+  if (reads.some((indices) => inner(indices) === "next" && across(indices) === "far")) return "rows";
   return reads.some((indices) => across(indices) === "next") ? "columns" : "neither";
 }
 

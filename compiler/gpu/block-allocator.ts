@@ -43,6 +43,7 @@ export class BlockAllocator extends KernelAllocator {
     const [length] = shape.slice(1).slice(-1);
     if (!this.padsRows || this.isInThread || length?.kind !== "constant" || BigInt(length.value) % 16n !== 0n)
       return super.scratch(type, hint, reason);
+    this.remark("its rows are padded in shared memory, so that columns are quick too");
     const padded = super.scratch({ element, shape: shape.with(-1, i64(BigInt(length.value) + 1n)) }, hint, reason);
     return asArray(
       this.b.slice(
@@ -64,6 +65,8 @@ export class BlockAllocator extends KernelAllocator {
     const isKnown = (size: Atom) => this.isKnown(this.atom(size));
     if (this.isInThread || !trades || !parameters.every(({ shape }) => shape.every(isKnown)))
       return super.doubleBuffered(loop);
+    if (parameters.some((parameter, at) => isArray(parameter) && sources[at] !== parameter))
+      this.remark("its arrays trade places, and are not copied");
     const isShared = (value: Atom) => {
       const first = firstVersion(this.b.definitions, value);
       return !this.isKnown(first) && this.b.definitions.operation(first)?.kind === "scratch";

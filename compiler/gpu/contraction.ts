@@ -114,7 +114,8 @@ export function inTiles(host: Host, nest: Nest, otherwise: Version): readonly At
   const suitsTiles = b.all(
     host.fits(i64(2 * 1152 * registerBytes(contraction.sides.flatMap(({ results }) => results)))),
     host.atLeast(host.blockThreads, mostThreads),
-    ...[width, ...widths.slice(-2)].map((each) => host.atLeast(each, 8)),
+    host.atLeast(width, 8),
+    ...widths.slice(-2).map((each) => host.atLeast(each, 12)),
     host.any(host.atLeast(b.multiply(...widths), host.threshold("tiles_enough", 16384)), host.below(width, 512)),
   );
   return host.choose(suitsTiles, largest, otherwise);

@@ -64,12 +64,7 @@ export function launch(
   const bounds = [...freeInNest(nest)]
     .flatMap(({ shape }) => shape)
     .concat(widths, [...freeInNest(nest)].filter(isSize));
-  const allocator = new (schedule.kind === "blocks" ? BlockAllocator : KernelAllocator)(
-    b,
-    b.depth,
-    bounds,
-    context.switches.coalescing,
-  );
+  const allocator = new (schedule.kind === "blocks" ? BlockAllocator : KernelAllocator)(b, b.depth, bounds, context);
   const updated = b.kernel(widths, { schedule, tunables, targets: [...nest.targets, ...arrays] }, (indices) => {
     const destinations = arrays.map((array, at) => destination(array, rows[at], indices));
     enter(allocator, nest, indices).run(nest.body, destinations);

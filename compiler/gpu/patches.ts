@@ -14,7 +14,7 @@ import { byteSize } from "../syntax/primitive-types.ts";
 import type { Host, Version } from "./host.ts";
 import { inLockstep, runsInStep } from "./lockstep.ts";
 import { copierAt, enter, indicesOf, makeNest, type Nest, widthsOf } from "./nest.ts";
-import { vectorBytes } from "./resources.ts";
+import { cudaWarp, vectorBytes } from "./resources.ts";
 import { IndexWidener, mostWidened } from "./widen-indices.ts";
 
 /** A size for each of the nest's last one or two dimensions. */
@@ -181,8 +181,14 @@ class Patcher {
     });
     const covered = counts.map((count, at) => b.multiply(count, i64(patch[at])));
     const rest = b.name(b.subtract(b.multiply(...widths), b.multiply(...covered)), "edge_elements");
-    // The edges come first, as they take longer. Patches start at a new warp.
-    const edges = b.multiply(host.divideUp(rest, i64(32)), i64(32));
+    // The edges come first, as they take longer. Patches start at a new warp, unless that would idle many threads.
+    const warp = i64(cudaWarp);
+    const edges = b.primitive(
+      "select",
+      host.below(rest, 4 * cudaWarp),
+      rest,
+      b.multiply(host.divideUp(rest, warp), warp),
+    );
     const arrays = nest.body.results.map(({ element }) => b.scratch({ element, shape: all }));
     const store = (place: readonly Atom[], values: readonly Atom[]) =>
       values.forEach((value, at) => b.accumulate([arrays[at]], place, [value]));

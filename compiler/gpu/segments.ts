@@ -145,6 +145,7 @@ export function runSegments(host: Host, segments: Segments): readonly Atom[] {
 function inOnePass(host: Host, segments: Segments, prefix: Statement<Prefix>): readonly Atom[] {
   const { b } = host;
   const { operation } = segments.sweep;
+  host.remark("scanned in one pass, with look-back between blocks");
   const shape = scanShape(b.definitions, operation, prefix);
   const round = i64(mostThreads * shape.length);
   const total = b.multiply(...widthsOf(segments.nest), operation.width);

@@ -17,6 +17,7 @@ export const wholeBlocks = (host: Host): Schedule => ({ kind: "blocks", threads:
 /** For `count` iterations that sweep over `width` elements and need `bytes` of shared memory. */
 export function teamsFor(host: Host, count: Atom, width: Atom, bytes: Atom): Schedule {
   const { b } = host;
+  host.remark("a team of threads for each iteration, from part of a warp to a block");
   const spare = b.primitive("max", i64(leastCoalesced), share(host, host.perUnit(busyThreads), count));
   const wanted = [
     share(host, width, host.size("elements_each", elementsEach, [1, 2, 4, 8, 16, 32])),

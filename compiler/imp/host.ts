@@ -186,6 +186,7 @@ export class HostGenerator extends SequentialGenerator {
     }
     if (op.kind === "literal" && this.embedded.has(result)) {
       const memory = w.memory(result.hint, result.element, "private");
+      this.tables.remark(origin, "written into the code of the kernels that read it");
       this.literals.set(memory, bindings.values(op.rows));
       return bindings.place(result, rowMajor(memory, result.shape));
     }

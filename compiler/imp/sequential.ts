@@ -64,7 +64,7 @@ export abstract class SequentialGenerator {
   /** `initial` is empty for a branch. */
   protected abstract carrier(statement: Statement<Loop | Branch>, initial: readonly Atom[]): Carrier;
 
-  protected primitive(name: PrimitiveName, args: readonly Atom[], type: PrimitiveType): Expression {
+  protected primitive(name: PrimitiveName, args: readonly Atom[], type: PrimitiveType, _origin: Origin): Expression {
     return { kind: "primitive", type, name, args: this.bindings.values(args) };
   }
 
@@ -113,7 +113,7 @@ export abstract class SequentialGenerator {
     if (is(statement, "sweep")) return this.sweep(statement);
     switch (op.kind) {
       case "primitive": {
-        const value = this.primitive(op.name, op.args, result.element);
+        const value = this.primitive(op.name, op.args, result.element, origin);
         return bindings.bind(results, [bindings.fleeting.has(result) ? value : w.define(result.hint, value)]);
       }
       case "assert": {

@@ -36,9 +36,15 @@ export class Tables {
   readonly sites = new Table<Site>();
   readonly tunables = new Table<Tunable>();
   readonly kernels: KernelDescription[] = [];
+  /** What was done to an expression while its code was generated. */
+  readonly remarks: { readonly origin: Origin; readonly message: string }[] = [];
   /** By position in `kernels`. Empty on the CPU back ends. */
   readonly kernelCode: KernelCode[] = [];
   private readonly counts = new Map<string, number>();
+
+  remark(origin: Origin, message: string): void {
+    this.remarks.push({ origin, message });
+  }
 
   failure(message: readonly (string | Atom)[], origin: Origin): number {
     const format = message.map((part) => (typeof part === "string" ? part.replaceAll("{}", "{ }") : "{}")).join("");

@@ -22,18 +22,21 @@ import {
   type Variable,
 } from "../core/ir.ts";
 import { privateLength } from "../gpu/resources.ts";
+import type { PassContext } from "../passes/pass.ts";
 import { Allocator, type Destination } from "./allocate.ts";
 
 export class KernelAllocator extends Allocator {
   /** False once an array turns up whose size has no bound that the host knows. */
   isRegular = true;
   private body: Block | undefined;
+  private readonly context: PassContext;
   private readonly hostDepth: number;
   private readonly bounds: readonly Atom[];
 
   /** Copies IR that `b` made. `bounds` are the host's integers, which may bound sizes that vary. */
-  constructor(b: Builder, hostDepth: number, bounds: readonly Atom[], coalesces: boolean) {
-    super(b, b.definitions, coalesces);
+  constructor(b: Builder, hostDepth: number, bounds: readonly Atom[], context: PassContext) {
+    super(b, b.definitions, context.switches.coalescing);
+    this.context = context;
     this.hostDepth = hostDepth;
     this.bounds = bounds;
   }
@@ -65,6 +68,10 @@ export class KernelAllocator extends Allocator {
   protected override makerOf(array: Atom, block: Block): Atom | undefined {
     const isWorkedOn = block === this.body && this.definitions.operation(array)?.kind === "loop";
     return isWorkedOn && this.staysClose(array) ? undefined : super.makerOf(array, block);
+  }
+
+  protected remark(message: string): void {
+    this.context.remark(this.b.origin, true, message);
   }
 
   protected isKnown(size: Atom): boolean {

@@ -53,7 +53,7 @@ const cheapElement = 15;
 export function fuseElements(definition: Definition, context: PassContext): Definition | undefined {
   const planner = new Planner(definition, context);
   if (planner.plans.size === 0) return undefined;
-  return rewritten(definition, (b) => new Inliner(b, planner));
+  return rewritten(definition, (b) => new Inliner(b, planner, context));
 }
 
 class Planner {
@@ -211,8 +211,8 @@ function costOf(statements: readonly Statement[]): number {
 class Inliner extends Simplifier {
   private readonly planner: Planner;
 
-  constructor(b: Builder, planner: Planner) {
-    super(b);
+  constructor(b: Builder, planner: Planner, context: PassContext) {
+    super(b, context);
     this.planner = planner;
   }
 

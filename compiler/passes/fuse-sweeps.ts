@@ -41,7 +41,7 @@ const isSweep = (statement: Statement) => is(statement, "sweep");
 export function fuseSweeps(definition: Definition, direction: Direction, context: PassContext): Definition | undefined {
   const planner = new Planner(definition, direction, context);
   if (planner.orders.size === 0) return undefined;
-  return rewritten(definition, (b) => new Joiner(b, planner.orders));
+  return rewritten(definition, (b) => new Joiner(b, planner.orders, context));
 }
 
 class Planner {
@@ -153,8 +153,8 @@ const dependsOn = (group: Group, variables: ReadonlySet<Variable>) => group.some
 class Joiner extends Simplifier {
   private readonly orders: Planner["orders"];
 
-  constructor(b: Builder, orders: Planner["orders"]) {
-    super(b);
+  constructor(b: Builder, orders: Planner["orders"], context: PassContext) {
+    super(b, context);
     this.orders = orders;
   }
 

@@ -18,7 +18,7 @@ export interface Pass {
 export interface PassContext {
   readonly backend: Backend;
   readonly switches: Switches;
-  remark(origin: Origin, applied: boolean, message: string): void;
+  readonly remark: (origin: Origin, applied: boolean, message: string) => void;
 }
 
 /** Keeps each distinct remark once. */

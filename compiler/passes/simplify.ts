@@ -22,22 +22,24 @@ import { Rewriter } from "../core/rewrite.ts";
 import { ownRow, plainOperation, reducedOnly, reindex, writeArray, writeElements } from "../core/sweeps.ts";
 import { hasLayout } from "../memory/layout.ts";
 import { isFloat } from "../syntax/primitive-types.ts";
-import { rewritingPass } from "./pass.ts";
+import { type PassContext, rewritingPass } from "./pass.ts";
 
 export const simplify = rewritingPass(
   "simplify",
   "parallel",
-  (b, _, { switches }) => new Simplifier(b, switches.inPlaceLowering),
+  (b, _, context) => new Simplifier(b, context, context.switches.inPlaceLowering),
 );
 
 export class Simplifier extends Rewriter {
   /** Arrays that are read at one known outer index, and what stands for that row. */
   protected readonly rows = new Map<Variable, Atom>();
 
+  private readonly remark: PassContext["remark"] | undefined;
   private readonly lowersInPlace: boolean;
 
-  constructor(b: Builder, lowersInPlace = true) {
+  constructor(b: Builder, context?: PassContext, lowersInPlace = true) {
     super(b);
+    this.remark = context?.remark;
     this.lowersInPlace = lowersInPlace;
   }
 
@@ -79,6 +81,7 @@ export class Simplifier extends Rewriter {
     if (body.statements.length > 0 || body.results.includes(index) || !reducedOnly(statement)) return undefined;
     const names = reductions.map((operator) => plainOperation(operator) ?? "xor");
     if (names.includes("xor") || body.results.some(({ element }) => isFloat(element))) return undefined;
+    this.remark?.(statement.origin, true, "needs no loop, as all its operands are the same");
     return this.atoms(body.results).map((value, at) => {
       const [name, count, neutral] = [names[at], this.atom(width), this.atom(reductions[at].neutral[0])];
       if (name === "add") return b.add(neutral, b.primitive("mul", value, b.convert(value.element, count)));

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { compiled } from "./compile.ts";
 
@@ -54,4 +56,68 @@ test("attributes warn of checks and loops that are left", () => {
     ["this loop cannot be unrolled", 31],
   ]);
   assert.deepEqual(warnings("def main (n: i32) = #[unroll] loop x = n for i < 3 do x * 3 + i"), []);
+});
+
+const remarked = (text, pattern) => compiled(text).map.remarks.some(({ message }) => pattern.test(message));
+
+test("a stencil's patch has no tests for the edges, and reads each element once", () => {
+  const text = `def main [h] [w] (a: [h][w]f32) =
+    tabulate_2d h w (\\i j -> let x = i32.i64 j in a[(i + 1) % h, j] + a[i, j] + if x == 0 then 0 else a[i, x - 1])`;
+  assert.deepEqual(strategies(text), ["2 by 4 elements per thread", "4 by 1 elements per thread"]);
+  const [first] = compiled(text).deviceCode.split("// end kernel");
+  const patch = first.slice(first.lastIndexOf("} else {"));
+  assert.doesNotMatch(patch, /wrap_|==/);
+  assert.equal(patch.match(/ = a_\d+\[/g).length, 3 * 4 + 2);
+});
+
+test("neighbours share the work of a loop, and a sliding window is no row", () => {
+  const waves = "def main n (xs: []f32) = map (\\x -> loop s = 0 for k < n do s + x * f32.sin (f32.i32 k)) xs";
+  assert.equal(compiled(waves).deviceCode.match(/sin_f32/g).length, 2);
+  assert.deepEqual(strategies(waves), ["4 elements per thread"]);
+  const window = `def main [n] [m] (x: [n]f32) (w: [m]f32) =
+    tabulate (n - m + 1) (\\i -> f32.sum (tabulate m (\\k -> x[i + k] * w[k])))`;
+  assert.ok(strategies(window).includes("4 elements per thread"));
+});
+
+test("a transposed result is written by the kernel that computes it, through shared memory", () => {
+  const text = "def main n m (xs: [n * m]f32) = transpose (map (map f32.exp) (unflatten xs))";
+  assert.deepEqual(
+    compiled(text).map.kernels.map(({ kind }) => kind),
+    ["map", "map"],
+  );
+  assert.ok(remarked(text, /transposed through shared memory/));
+});
+
+test("bins of up to 64 bits need no lock, and wider ones are spread over copies", () => {
+  const argmax = (type) => `def main k is (xs: []${type}) =
+    unzip (hist (\\(x, i) (y, j) -> if x > y then (x, i) else (y, j)) (0, 0i32) k is (zip xs (map i32.i64 is)))`;
+  assert.doesNotMatch(compiled(argmax("f32")).deviceCode, /locks/);
+  assert.match(compiled("def main k is xs = hist (+) 0i8 k is xs").deviceCode, /kz_atomic_add_32/);
+  assert.ok(remarked(argmax("f64"), /many copies/));
+});
+
+test("a filter counts in 16 bits and scans in one pass, in each of a few long rows too", () => {
+  assert.ok(remarked("def main (xs: []f32) = filter (> 0) xs", /16 bits/));
+  assert.ok(!remarked("def main (xs: []i64) = scan (+) 0 xs", /16 bits/));
+  assert.match(strategies("def main (a: [][]f32) = map (scan (+) 0) a").join(), /look-back/);
+});
+
+test("rows that one thread works on stay in shared memory, padded, and trade places without a copy", () => {
+  const recurrence =
+    "def main [m] (a: [][m]f32) = map (\\r -> loop r = copy r for i in 1..<m do r with [i] = r[i] * r[i - 1]) a";
+  assert.ok(remarked(recurrence, /kept in shared memory/));
+  const teams = readFileSync(join(import.meta.dirname, "../programs/gpu/teams.fut"), "utf8");
+  for (const effect of [/padded/, /trade places/, /before the loop/]) assert.ok(remarked(teams, effect), effect.source);
+});
+
+test("only sizes that no loop of the host changes become constants", () => {
+  const text = "def main [n] (xs: [n]i64) = loop xs for step < n do map (\\x -> x * n + step) xs";
+  const assumed = compiled(text).deviceCode.match(/(?<=kz_assume\()[a-z]+/g);
+  assert.ok(assumed.includes("n") && !assumed.includes("step"));
+});
+
+test("a small table needs no transfer, and a known divisor no general division", () => {
+  const { hostCode, deviceCode } = compiled("def main (d: f32) (is: []i64) = map (\\i -> [1, 5, 2][i] / d) is");
+  assert.doesNotMatch(hostCode, /kz_write/);
+  assert.match(deviceCode, /static const f32[^]*kz_divide_by_f32/);
 });

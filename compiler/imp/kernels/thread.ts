@@ -67,9 +67,15 @@ export class ThreadGenerator extends SequentialGenerator {
     return this.provider;
   }
 
-  protected override primitive(name: PrimitiveName, args: readonly Atom[], type: PrimitiveType): Expression {
+  protected override primitive(
+    name: PrimitiveName,
+    args: readonly Atom[],
+    type: PrimitiveType,
+    origin: Origin,
+  ): Expression {
     const quicker = name === "div" ? this.provider?.divider.quotient(args[0], args[1]) : undefined;
-    return quicker ?? super.primitive(name, args, type);
+    if (quicker) this.tables.remark(origin, "divided in fewer steps on NVIDIA's GPUs, with the same result");
+    return quicker ?? super.primitive(name, args, type, origin);
   }
 
   protected override fail(failure: number, args: readonly Expression[]): void {
@@ -127,6 +133,7 @@ export class ThreadGenerator extends SequentialGenerator {
       const others = branch ? repeated + countStatements(block) - countStatements([branch]) : Infinity;
       if (!branch || condition?.kind !== "variable" || !outside.has(condition) || others > mostRepeated || depth === 0)
         return write();
+      this.tables.remark(statement.origin, "a branch that is the same in every iteration is taken before the loop");
       const value = bindings.value(condition);
       const [yes, no] = nestedIn(branch.operation).map(({ block: side }, position) => () => {
         bindings.bind([condition], [truth(position === 0)]);

@@ -44,6 +44,7 @@ export class TileScan {
     this.sweep = sweep;
     this.prefix = prefix;
     this.encoding = encodingOf(g, bindings.definitions, prefix.operation);
+    if (this.encoding.isCounting) g.tables.remark(statement.origin, "counts in 16 bits within each tile");
     this.collective = new Collective(g, this.encoding);
     this.kept = keptAcross(strip.varying, prefix, statement.operation.body.results);
     this.most = g.chain?.shape ?? scanShape(bindings.definitions, statement.operation, prefix);
