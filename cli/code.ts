@@ -55,11 +55,12 @@ async function show(set: CodeSet, options: CodeOptions): Promise<void> {
   if (mix) return console.log(describeMixes(kernels));
   let shown: unknown;
   const isMarked = listing.language === "c" || listing.language === "ir";
-  const marked = lines.map(({ text, source }) => {
+  const marked = lines.map(({ text, sources }) => {
     const safe = text.split("\t").map(printable).join("\t");
-    if (isMarked || !source || source === shown) return safe;
-    shown = source;
-    return `${safe.padEnd(56)} // ${printable(rangeText({ ...source, file: basename(source.file) }))}`;
+    if (isMarked || sources.length === 0 || sources === shown) return safe;
+    shown = sources;
+    const places = sources.map((source) => rangeText({ ...source, file: basename(source.file) }));
+    return `${safe.padEnd(56)} // ${printable(places.join(" "))}`;
   });
   console.log(marked.join("\n"));
 }
@@ -80,11 +81,11 @@ function linesOf(listing: Listing, kernels: readonly ListedKernel[], options: Co
     .map((text, at) => ({
       text,
       kernel: listing.kernels[listing.kernelOf[at]]?.name as string | undefined,
-      source: listing.sources[listing.sourceOf[at]] as Listing["sources"][number] | undefined,
+      sources: listing.sources[listing.sourceOf[at]] ?? [],
       codeLine: listing.codeLineOf[at] || undefined,
     }))
     .filter(({ kernel }) => options.kernel === undefined || names.has(kernel ?? ""))
-    .filter(({ source }) => options.line === undefined || source?.line === options.line);
+    .filter(({ sources }) => options.line === undefined || sources.some(({ line }) => line === options.line));
 }
 
 function describeMixes(kernels: readonly ListedKernel[]): string {

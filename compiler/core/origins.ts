@@ -1,6 +1,6 @@
 /** From origins to what the program map and error messages say about them. */
 import type { SourceExpression } from "../program-map.ts";
-import { rangeOf, type SourceRange } from "../syntax/source.ts";
+import { rangeOf, type SourceRange, type Span } from "../syntax/source.ts";
 import type { Origin } from "./ir.ts";
 
 /** The expression and the calls that led to it, innermost first. */
@@ -31,10 +31,20 @@ export function rangeText({ file, line, column, endLine, endColumn }: SourceRang
 /** A file's name as it stands in generated code, where no character may end or continue a comment. */
 export const markedName = (path: string): string => path.slice(path.lastIndexOf("/") + 1).replace(/[^\w.-]/g, "_");
 
-/** The comment by which generated code says what it comes from: `// dot.fut:3:6-18`. */
-export function originMark(origin: Origin): string {
-  const range = rangeOf(userFrames(origin)[0].span);
-  return `// ${rangeText({ ...range, file: markedName(range.file) })}`;
+const holds = (outer: Span, inner: Span) =>
+  outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
+
+/**
+ * The comment by which generated code says what it comes from: `// dot.fut:3:6-18`. Expressions that were folded into
+ * the line follow, unless they lie within one that is named.
+ */
+export function originMark(origin: Origin, folded: readonly Origin[] = []): string {
+  const spans: Span[] = [];
+  for (const each of [origin, ...folded]) {
+    const [{ span }] = userFrames(each);
+    if (spans.length < 4 && !spans.some((named) => holds(named, span))) spans.push(span);
+  }
+  return `// ${spans.map((span) => rangeText({ ...rangeOf(span), file: markedName(span.file.path) })).join(" ")}`;
 }
 
 export function backtrace(origin: Origin): string {

@@ -114,7 +114,9 @@ export abstract class SequentialGenerator {
     switch (op.kind) {
       case "primitive": {
         const value = this.primitive(op.name, op.args, result.element, origin);
-        return bindings.bind(results, [bindings.fleeting.has(result) ? value : w.define(result.hint, value)]);
+        if (!bindings.fleeting.has(result)) return bindings.bind(results, [w.define(result.hint, value)]);
+        if ("args" in value) this.tables.foldedOrigins.set(value, origin);
+        return bindings.bind(results, [value]);
       }
       case "assert": {
         const numbers = op.message

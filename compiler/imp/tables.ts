@@ -40,6 +40,8 @@ export class Tables {
   readonly remarks: { readonly origin: Origin; readonly message: string }[] = [];
   /** By position in `kernels`. Empty on the CPU back ends. */
   readonly kernelCode: KernelCode[] = [];
+  /** Of the expressions that have no line of their own. */
+  readonly foldedOrigins = new Map<object, Origin>();
   private readonly counts = new Map<string, number>();
 
   remark(origin: Origin, message: string): void {

@@ -1,10 +1,11 @@
 /** ImpCode functions and kernels as C, OpenCL C or CUDA. */
 import type { Origin } from "../core/ir.ts";
 import { originMark } from "../core/origins.ts";
-import type { Code, Command, FunctionCode, KernelCode, Memory, Scalar, TaskCode } from "../imp/code.ts";
+import type { Argument, Code, Command, FunctionCode, KernelCode, Memory, Scalar, TaskCode } from "../imp/code.ts";
 import { unrollFactor } from "../imp/kernels/specialise.ts";
 import { walk } from "../imp/walk.ts";
 import type { PrimitiveType } from "../syntax/primitive-types.ts";
+import type { Dialect } from "./dialects.ts";
 import { bufferName, ExpressionPrinter, quoted, storageType } from "./expressions.ts";
 
 /** The member of the runtime's `kz_argument` that holds a type. */
@@ -15,9 +16,22 @@ export class Printer extends ExpressionPrinter {
   private depth = 0;
   /** Of the kernel being printed. */
   private stable: readonly Scalar[] | undefined;
-  /** The last comment on where code comes from, and where the next line does. `profiles/code/` reads such comments. */
-  private shown = "";
+  /** Where the next line comes from, and what the last comment said. `profiles/code/` reads such comments. */
   private origin: Origin | undefined;
+  private folded: Origin[] = [];
+  private shown = "";
+  private readonly foldedOrigins: ReadonlyMap<object, Origin>;
+
+  constructor(dialect: Dialect, foldedOrigins: ReadonlyMap<object, Origin>) {
+    super(dialect);
+    this.foldedOrigins = foldedOrigins;
+  }
+
+  override print(argument: Argument): string {
+    const origin = this.foldedOrigins.get(argument);
+    if (origin) this.folded.push(origin);
+    return super.print(argument);
+  }
 
   get text(): string {
     const uses = [...this.types].filter((type) => type !== "bool").map((type) => `#define KZ_USES_${type}\n`);
@@ -25,7 +39,11 @@ export class Printer extends ExpressionPrinter {
   }
 
   line(text: string): void {
-    this.lines.push(text && "  ".repeat(this.depth) + text);
+    if (this.depth === 0) [this.origin, this.shown] = [undefined, ""];
+    const mark = this.origin && text !== "}" ? originMark(this.origin, this.folded) : this.shown;
+    this.lines.push(text && "  ".repeat(this.depth) + (mark === this.shown ? text : `${text} ${mark}`));
+    this.shown = mark;
+    this.folded = [];
   }
 
   private braces(head: string, write: () => void, tail = "}"): void {
@@ -80,7 +98,6 @@ export class Printer extends ExpressionPrinter {
   private task({ name, parameters, captured, buffers, body }: TaskCode): void {
     this.tasksIn(body);
     const all = ["kz_context *context", "const kz_argument *captured", ...parameters.map(({ name }) => `i64 ${name}`)];
-    this.shown = "";
     this.line("");
     this.braces(`${this.heading(`${this.dialect.function} ${name}`, all)} `, () => {
       captured.forEach((each, at) => {
@@ -121,7 +138,6 @@ export class Printer extends ExpressionPrinter {
       ...(usesShared && sharedParameter ? [sharedParameter] : []),
       ...(stopwatch ? [stopwatch[0]] : []),
     ];
-    this.shown = "";
     this.braces(`${this.heading(`${this.dialect.kernel} ${name}`, all)} `, () => {
       if (opening) this.line(opening);
       if (stopwatch) this.line(stopwatch[1]);
@@ -135,19 +151,7 @@ export class Printer extends ExpressionPrinter {
   }
 
   private code(code: Code): void {
-    for (const command of code) {
-      if (command.kind === "origin") {
-        this.origin = command.origin;
-        continue;
-      }
-      const mark = this.origin && originMark(this.origin);
-      const first = this.lines.length;
-      const isNew = mark !== undefined && mark !== this.shown;
-      if (isNew) this.shown = mark;
-      this.command(command);
-      if (isNew && first < this.lines.length) this.lines[first] += ` ${mark}`;
-      else if (isNew) this.shown = "";
-    }
+    for (const command of code) this.command(command);
   }
 
   private command(c: Command): void {
@@ -241,7 +245,7 @@ export class Printer extends ExpressionPrinter {
         this.line(`kz_run_chunks(context, ${c.task.name}, ${this.list([c.width, c.count, c.wanted])},`);
         return this.passing(c.task.captured);
       case "origin":
-        return;
+        this.origin = c.origin;
     }
   }
 }

@@ -10,7 +10,7 @@ import { memberFor, Printer } from "./printer.ts";
 
 export function printDeviceCode({ deviceFunctions, tables }: ImpProgram, backend: Backend): string {
   if (isCpu(backend)) return "";
-  const printer = new Printer(deviceDialects[backend]);
+  const printer = new Printer(deviceDialects[backend], tables.foldedOrigins);
   for (const code of deviceFunctions) printer.function(code);
   // The runtime finds these comments, and leaves out of a compilation the kernels that it does not need yet.
   tables.kernelCode.forEach((code, position) => {
@@ -22,7 +22,7 @@ export function printDeviceCode({ deviceFunctions, tables }: ImpProgram, backend
 }
 
 export function printHostCode({ functions, entryPoints, tables }: ImpProgram, backend: Backend): string {
-  const printer = new Printer(hostDialect(backend));
+  const printer = new Printer(hostDialect(backend), tables.foldedOrigins);
   const table = (type: string, name: string, rows: readonly string[]) => {
     if (rows.length === 0) return "NULL";
     printer.line("");

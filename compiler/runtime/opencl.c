@@ -155,8 +155,10 @@ static int32_t build(kz_device *device, cl_program program) {
   uint64_t floats;
   ASK_DEVICE(device->id, CL_DEVICE_SINGLE_FP_CONFIG, floats);
   bool rounds_correctly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-  char *flags = kz_format("-w -DKZ_WARP=%d%s", warp_threads(device),
-                          rounds_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+  bool numbers_lines = kz_has_event_stream() && strstr(device->context->description.platform, "NVIDIA");
+  char *flags = kz_format("-w -DKZ_WARP=%d%s%s", warp_threads(device),
+                          rounds_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
+                          numbers_lines ? " -nv-line-info" : "");
   for (int i = 0; i < options->compiler_option_count; i++) {
     char *shorter = flags;
     flags = kz_format("%s %s", shorter, options->compiler_options[i]);

@@ -115,6 +115,7 @@ void Record(const CUpti_ActivityMarker2& marker) {
 
 void RecordAny(const void* record) {
   switch (*static_cast<const uint32_t*>(record)) {
+    case CUPTI_ACTIVITY_KIND_KERNEL:
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: return Record(*static_cast<const CUpti_ActivityKernel9*>(record));
     case CUPTI_ACTIVITY_KIND_MEMCPY:
     case CUPTI_ACTIVITY_KIND_MEMCPY2:
@@ -163,7 +164,9 @@ void KeepFlushing() {
 uint32_t StartActivities() {
   if (const uint32_t status = Cupti("cuptiActivityRegisterTimestampCallback", Now)) return status;
   if (const uint32_t status = Cupti("cuptiActivityRegisterCallbacks", GiveBuffer, TakeBuffer)) return status;
-  for (const uint32_t kind : {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
+  // To time kernels that may overlap, CUPTI adds code to each block, which slows a kernel of many small ones.
+  const auto kernels = Setting("MEASUREMENT") == "synchronous" ? CUPTI_ACTIVITY_KIND_KERNEL : CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+  for (const uint32_t kind : {kernels, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
                               CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_MEMORY2, CUPTI_ACTIVITY_KIND_SYNCHRONIZATION,
                               CUPTI_ACTIVITY_KIND_OVERHEAD, CUPTI_ACTIVITY_KIND_MARKER})
     if (const uint32_t status = Cupti("cuptiActivityEnable", kind)) return status;

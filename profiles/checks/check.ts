@@ -81,7 +81,8 @@ async function checkFuthark(request: RunRequest, scratch: string, control: Check
   const locate = ({ line }: Place, kernel: string): Place => ({
     line,
     code: lines[line - 1]?.replace(/\/\/.*/, "").trim(),
-    source: code.sources[code.sourceOf[line - 1]] ?? map.kernels.find(({ name }) => name === kernel)?.sources.at(0),
+    source:
+      code.sources[code.sourceOf[line - 1]]?.[0] ?? map.kernels.find(({ name }) => name === kernel)?.sources.at(0),
   });
   return {
     ...{ ...seen, path: subject.path, inputLabel: facts.inputLabel },

@@ -67,7 +67,9 @@ export function readAssembly(text: string, set: InstructionSet, links: Links = {
 
   for (const line of text.split(/\r?\n/)) {
     const [, file, number = 0, sassNumber = number] = location.exec(line) ?? [];
-    if (!headers.has(file) && isOwnLine(+sassNumber)) codeLine = +sassNumber;
+    // PTX lists its files last, and the first is the one that was compiled.
+    const isElsewhere = set === "ptx" ? file !== "1" : headers.has(file);
+    if (!isElsewhere && isOwnLine(+sassNumber)) codeLine = +sassNumber;
     if (sassNumber !== 0 && code) continue;
     const header = headerFile.exec(line)?.[1];
     if (header) headers.add(header);

@@ -35,7 +35,8 @@ export interface Listing {
   /** How it differs from what ran, if it does. */
   readonly note?: string;
   readonly kernels: readonly ListedKernel[];
-  readonly sources: readonly SourceRange[];
+  /** Each is what some lines come from: a main expression, and those that were folded into it. */
+  readonly sources: readonly (readonly SourceRange[])[];
   /** For each line, a position in `kernels` and one in `sources`, or -1. */
   readonly kernelOf: readonly number[];
   readonly sourceOf: readonly number[];

@@ -10,24 +10,28 @@ export interface Context {
   readonly kernelNames: readonly string[];
 }
 
-const mark = /\/\/ ([\w.-]+):(\d+):(\d+)-(?:(\d+):)?(\d+)$/;
+const mark = /\/\/(?: [\w.-]+:\d+:\d+-[\d:]+)+$/;
+const range = /([\w.-]+):(\d+):(\d+)-(?:(\d+):)?(\d+)/g;
 
 /** An origin holds until the next, or the end of its function. */
 function readOrigins(lines: readonly string[], files: readonly string[]): Pick<Listing, "sources" | "sourceOf"> {
   const fileNamed = new Map(files.map((file) => [markedName(file), file] as const).reverse());
-  const sources: SourceRange[] = [];
+  const rangesIn = (comment: string) =>
+    [...comment.matchAll(range)].flatMap(([, name, line, column, endLine = line, endColumn]) => {
+      const file = fileNamed.get(name);
+      return file ? { file, line: +line, column: +column, endLine: +endLine, endColumn: +endColumn } : [];
+    });
+  const sources: SourceRange[][] = [];
   const positions = new Map<string, number>();
   let current = -1;
   const sourceOf = lines.map((text) => {
-    const found = mark.exec(text);
-    if (!found) return (current = text.startsWith("}") ? -1 : current);
-    const [whole, name, line, column, endLine = line, endColumn] = found;
-    const file = fileNamed.get(name);
-    if (file && !positions.has(whole)) {
-      positions.set(whole, sources.length);
-      sources.push({ file, line: +line, column: +column, endLine: +endLine, endColumn: +endColumn });
+    const comment = mark.exec(text)?.[0];
+    if (!comment) return (current = text.startsWith("}") ? -1 : current);
+    if (!positions.has(comment)) {
+      const ranges = rangesIn(comment);
+      positions.set(comment, ranges.length > 0 ? sources.push(ranges) - 1 : -1);
     }
-    return (current = positions.get(whole) ?? -1);
+    return (current = positions.get(comment) ?? -1);
   });
   return { sources, sourceOf };
 }

@@ -18,11 +18,13 @@ const holds = (outer: SourceRange, inner: SourceRange) =>
   (outer.endLine - inner.endLine || outer.endColumn - inner.endColumn) >= 0;
 
 /** The smallest expression around the range that has code, and all within it; or else those that start on its line. */
-function sourcesAt(sources: readonly SourceRange[], range: SourceRange): boolean[] {
-  const around = sources.filter((source) => holds(source, range));
-  const smallest = around.find((source) => !around.some((other) => other !== source && holds(source, other)));
+function sourcesAt(sources: Listing["sources"], range: SourceRange): boolean[] {
+  const around = sources.flat().filter((source) => holds(source, range));
+  const smallest = around.length > 0 && around.reduce((least, source) => (holds(least, source) ? source : least));
   const isOnLine = (source: SourceRange) => source.file === range.file && source.line === range.line;
-  return sources.map((source) => (smallest ? holds(smallest, source) : isOnLine(source) || holds(range, source)));
+  const isLit = (source: SourceRange) =>
+    smallest ? holds(smallest, source) : isOnLine(source) || holds(range, source);
+  return sources.map((ranges) => ranges.some(isLit));
 }
 
 /** Positions, counted from 0. */

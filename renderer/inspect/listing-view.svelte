@@ -87,10 +87,10 @@
     const line = view.state.doc.lineAt(view.state.selection.main.head).number - 1;
     const position = listing.kernelOf[line] ?? -1;
     if (isLinked) {
-      const source = listing.sources[listing.sourceOf[line]];
+      const sources = listing.sources[listing.sourceOf[line]] ?? [];
       const kernel = ran.find(({ name }) => name === listing.kernels[position]?.name);
-      inspection.focus = { source, codeLine: listing.codeLineOf[line], chooser: listing };
-      workbench.select({ kernel, sources: source ? [source] : (kernel?.sources ?? []), origin: "code" });
+      inspection.focus = { source: sources.at(0), codeLine: listing.codeLineOf[line], chooser: listing };
+      workbench.select({ kernel, sources: sources.length > 0 ? sources : (kernel?.sources ?? []), origin: "code" });
     }
     if (position >= 0) current = position;
   }

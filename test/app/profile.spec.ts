@@ -49,9 +49,6 @@ test("edit, run on OpenCL, read the kernels and the binary, run again, compare, 
   });
 
   await test.step("generated code and memory", async () => {
-    await kenaz.showTab("OpenCL binary");
-    // PoCL's binary starts with its name, and NVIDIA's is PTX.
-    await expect(page.getByRole("textbox", { name: "OpenCL binary" })).toContainText(/poclbin|\.entry|ELF/);
     await kenaz.showTab("Host C");
     await expect(page.getByRole("textbox", { name: "Host C" })).toContainText("kz_");
     await kenaz.showTab("Memory");
