@@ -82,6 +82,7 @@ async function test(names: readonly string[]): Promise<void> {
   await prepare("all", [
     system.pocl,
     system.oclgrind,
+    system.codeTools,
     system.desktopLibraries,
     system.xvfb,
     system.neovim,

@@ -1,6 +1,6 @@
 /** System packages: installed when running as root, and otherwise named in the one command to run. */
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, globSync, readdirSync } from "node:fs";
 import { isOnPath, run, SetUpError } from "./tools.ts";
 
 export interface Need {
@@ -55,6 +55,21 @@ export const xvfb: Need = {
 export const oclgrind: Need = { name: "Oclgrind", isMet: () => isOnPath("oclgrind"), packages: "oclgrind" };
 
 export const neovim: Need = { name: "Neovim", isMet: () => isOnPath("nvim"), packages: "neovim" };
+
+export const codeTools: Need = {
+  name: "the tools that read machine code and access patterns",
+  isMet: () =>
+    [
+      "include/oclgrind",
+      "include/CL",
+      "include/llvm-*",
+      "bin/clang-*",
+      "bin/spirv-as",
+      "lib/{*,llvm-*/lib/clang/*}/amdgcn",
+    ].every((pattern) => globSync(`/usr/${pattern}`).length > 0),
+  packages:
+    "clang (>= 1:15) | clang-15, llvm (>= 1:15) | llvm-15, llvm-dev, rocm-device-libs, spirv-tools, liboclgrind-dev, opencl-c-headers",
+};
 
 export const ps: Need = { name: "ps", isMet: () => isOnPath("ps"), packages: "procps" };
 

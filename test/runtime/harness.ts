@@ -22,7 +22,7 @@ const nvrtcFolder = folderWith("libnvrtc.so", ["lib", "lib64"]);
 /** A reason to skip the tests that use the mock driver, or false. */
 export const lacksCuda = !(nvrtcFolder && includeFolderOf("cuda.h")) && "needs NVRTC and cuda.h: set KENAZ_TEST_CUDA";
 
-function mockCuda() {
+export function mockCuda() {
   const library = join(scratch, "libcuda.so.1");
   const includes = ["-I", includeFolderOf("cuda.h"), "-iquote", runtimeFolder];
   if (!existsSync(library)) {
