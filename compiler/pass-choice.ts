@@ -2,11 +2,12 @@
 import type { Stage } from "./core/verify.ts";
 import { BuildError } from "./driver/c-compiler.ts";
 import type { Pass } from "./passes/pass.ts";
+import { scalariseOperators } from "./passes/scalarise-operators.ts";
 import { pipelines } from "./pipeline.ts";
 import { type Backend, backends } from "./program-map.ts";
 
 export interface PassChoice {
-  /** Takes the place of the optimiser's passes. If it ends before memory or kernels are made, the rest follow. */
+  /** Takes the place of the optimiser's passes. Those that the back end needs are added if it lacks them. */
   readonly order?: readonly string[];
   readonly without?: readonly string[];
 }
@@ -24,9 +25,12 @@ export function inputStage(pass: Pass): Stage {
   return at === 0 ? "parallel" : pipeline[at - 1].stage;
 }
 
+/** Memory and kernels can be made only of operators on scalars. */
+const isNeeded = (pass: Pass) => inputStage(pass) !== pass.stage || pass === scalariseOperators;
+
 /** The passes that a back end can do without, in the order in which they first run. */
 export const optionalPasses = (backend: Backend): string[] => [
-  ...new Set(pipelines[backend].filter((pass) => inputStage(pass) === pass.stage).map(({ name }) => name)),
+  ...new Set(pipelines[backend].filter((pass) => !isNeeded(pass)).map(({ name }) => name)),
 ];
 
 export function passNamed(name: string): Pass {
@@ -35,8 +39,8 @@ export function passNamed(name: string): Pass {
   return pass;
 }
 
-/** Refuses a pass that would meet the wrong stage or back end. Gives the stage that the last one leaves. */
-export function checkOrder(passes: readonly Pass[], backend: Backend): Stage {
+/** Refuses a pass that would meet the wrong stage or back end. */
+export function checkOrder(passes: readonly Pass[], backend: Backend): void {
   let last: Pick<Pass, "name" | "stage"> = { name: "lower", stage: "parallel" };
   for (const pass of passes) {
     const needed = inputStage(pass);
@@ -55,16 +59,21 @@ export function checkOrder(passes: readonly Pass[], backend: Backend): Stage {
     }
     last = pass;
   }
-  return last.stage;
 }
 
 /** Passes that lead all the way to what the back end generates code from. */
 export function choosePasses(backend: Backend, { order, without = [] }: PassChoice = {}): readonly Pass[] {
   const dropped = without.map(passNamed);
-  const needed = dropped.find((pass) => inputStage(pass) !== pass.stage && pipelines[backend].includes(pass));
+  const needed = dropped.find((pass) => isNeeded(pass) && pipelines[backend].includes(pass));
   if (needed) throw new BuildError(`${needed.name} cannot be left out: the ${backend} back end needs what it makes.`);
-  const first = order?.map(passNamed) ?? [];
-  const isFinished = checkOrder(first, backend) !== "parallel";
-  const rest = isFinished ? [] : pipelines[backend].filter(({ stage }) => !order || stage !== "parallel");
-  return [...first, ...rest].filter((pass) => !dropped.includes(pass));
+  const kept = (passes: readonly Pass[]) => passes.filter((pass) => !dropped.includes(pass));
+  if (!order) return kept(pipelines[backend]);
+  const given = order.map(passNamed);
+  checkOrder(given, backend);
+  const [early, late] = [true, false].map((isEarly) => given.filter(({ stage }) => (stage === "parallel") === isEarly));
+  return kept([
+    ...early,
+    ...(early.includes(scalariseOperators) ? [] : [scalariseOperators]),
+    ...(late.length > 0 ? late : pipelines[backend].filter(({ stage }) => stage !== "parallel")),
+  ]);
 }

@@ -44,6 +44,14 @@ test("the actions print code and graphs, and build executables", () => {
   assert.equal(answer("squares"), "14i32\n");
 });
 
+test("programs give the same results with no pass but those that are needed", () => {
+  const programs = ["gpu/reductions", "optimisation/no-fusion-past-update"].map((name) =>
+    join(import.meta.dirname, `../programs/${name}.fut`),
+  );
+  const { status, stdout } = kenaz(["test", "--pass-compiler-option=--passes=", ...programs]);
+  assert.equal(status, 0, stdout);
+});
+
 test("FUTHARK_COMPILER_DEBUGGING adds internal names, and then types", () => {
   const wrong = file("wrong.fut", "def f [n][m] (a: [n]i32) (b: [m]i32) = zip a b");
   const messages = (level) => kenaz(["check", wrong], { env: { FUTHARK_COMPILER_DEBUGGING: level } }).stderr;
