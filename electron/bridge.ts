@@ -43,7 +43,8 @@ export interface RunDetails {
 export interface Requests extends EditingRequests, CompareRequests, TimelineRequests, StoredRequests, InspectRequests {
   chooseInputFile(): string | undefined;
 
-  check(path: string): CheckResult;
+  /** Gives `undefined` if a text changed meanwhile. */
+  check(path: string): CheckResult | undefined;
   /** Best first. A back end with no device comes last, so that a run on it can say what is missing. */
   devices(): readonly DeviceChoice[];
   record(request: Omit<RunRequest, "unsaved">): RunOutcome;

@@ -1,5 +1,6 @@
 /** `kenaz lsp`: the language service, for other editors. */
 import { resolve } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import * as lsp from "vscode-languageserver/node";
@@ -7,7 +8,7 @@ import { isWithin, listProject, projectRootOf } from "../../compiler/driver/proj
 import { readSource } from "../../compiler/driver/sources.ts";
 import { Project } from "../../compiler/service/project.ts";
 import type { Refusal } from "../../compiler/service/rename.ts";
-import { check, questions } from "../../compiler/service/service.ts";
+import { checkInBackground, questions } from "../../compiler/service/service.ts";
 import { isError, type Diagnostic } from "../../compiler/syntax/diagnostics.ts";
 import { evaluationCommand, evaluationEdit, evaluationLenses } from "./evaluation.ts";
 import * as protocol from "./protocol.ts";
@@ -79,25 +80,29 @@ export function serve(): void {
     return { capabilities, serverInfo: { name: "kenaz" } };
   });
 
-  let timer: NodeJS.Timeout | undefined;
-  function checkSoon(): void {
-    clearTimeout(timer);
-    timer = setTimeout(() => documents.all().forEach(publish), checkDelayMs);
-  }
-  function publish({ uri, version }: TextDocument): void {
-    try {
-      const diagnostics = diagnosticsIn(pathOf(uri), check(project, pathOf(uri)).diagnostics);
-      void connection.sendDiagnostics({ uri, version, diagnostics });
-    } catch (error) {
-      connection.console.error(`Cannot check ${uri}: ${String(error)}`);
+  let changes = 0;
+  /** The document that changed goes first. */
+  async function checkAll(changed?: TextDocument): Promise<void> {
+    const change = ++changes;
+    await setTimeout(checkDelayMs);
+    for (const { uri, version } of new Set([...(changed ? [changed] : []), ...documents.all()])) {
+      const program = await checkInBackground(project, pathOf(uri), () => change !== changes).catch((error) =>
+        connection.console.error(`Cannot check ${uri}: ${String(error)}`),
+      );
+      if (program)
+        await connection.sendDiagnostics({
+          uri,
+          version,
+          diagnostics: diagnosticsIn(pathOf(uri), program.diagnostics),
+        });
     }
   }
-  documents.onDidChangeContent(checkSoon);
-  documents.onDidSave(checkSoon);
-  connection.onDidChangeWatchedFiles(checkSoon);
+  documents.onDidChangeContent(({ document }) => void checkAll(document));
+  documents.onDidSave(() => void checkAll());
+  connection.onDidChangeWatchedFiles(() => void checkAll());
   documents.onDidClose(({ document: { uri } }) => {
     void connection.sendDiagnostics({ uri, diagnostics: [] });
-    checkSoon();
+    void checkAll();
   });
 
   connection.onHover((request) => {

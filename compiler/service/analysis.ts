@@ -70,7 +70,10 @@ export class Analysis {
   }
 }
 
+class OutOfTime extends Error {}
+
 export class Analyser extends CheckCache {
+  #deadline = Infinity;
   readonly #parsed = new Map<string, ParsedFile>();
   readonly #results = new Map<string, { readonly surroundings: Surroundings; readonly results: Results }>();
 
@@ -86,6 +89,19 @@ export class Analyser extends CheckCache {
     return parsed.source.isPrelude
       ? super.check(parsed, surroundings)
       : this.#analyse(parsed, surroundings, []).checked;
+  }
+
+  /** Gives `undefined` if the work is not done in about this time. The next attempt goes on from where it stopped. */
+  within<Result>(ms: number, work: () => Result): Result | undefined {
+    this.#deadline = performance.now() + ms;
+    try {
+      return work();
+    } catch (error) {
+      if (error instanceof OutOfTime) return undefined;
+      throw error;
+    } finally {
+      this.#deadline = Infinity;
+    }
   }
 
   /** Checks the declarations that start no later than `upTo`. A file that is not there counts as empty. */
@@ -116,6 +132,7 @@ export class Analyser extends CheckCache {
       if (!result) {
         const index = observe();
         results.set(declaration, (result = { checked: check(index), index }));
+        if (performance.now() > this.#deadline) throw new OutOfTime();
       }
       indices.push(result.index);
       return result.checked;

@@ -1,4 +1,5 @@
 /** All that an editor can ask about a file. The app and `kenaz lsp` both ask here. Offsets count UTF-16 code units. */
+import { setImmediate } from "node:timers/promises";
 import { checkProgram, type CheckedProgram } from "../check.ts";
 import { format } from "../format/format.ts";
 import { ProgramError, type Diagnostic } from "../syntax/diagnostics.ts";
@@ -18,6 +19,22 @@ export function check(project: Project, path: string): CheckedProgram {
   const program = checkProgram(path, project.host.read, project.analyser);
   const analysis = project.analyse(path);
   return { ...program, diagnostics: program.diagnostics.map((found) => withSafeFixes(analysis, found)) };
+}
+
+const sliceMs = 12;
+
+/** The same in slices of time, between which other questions are answered. It gives up once the texts have changed. */
+export async function checkInBackground(
+  project: Project,
+  path: string,
+  isStale: () => boolean,
+): Promise<CheckedProgram | undefined> {
+  while (!isStale()) {
+    const program = project.analyser.within(sliceMs, () => check(project, path));
+    if (program) return program;
+    await setImmediate();
+  }
+  return undefined;
 }
 
 /** The fixes for the problems on the line of an offset, and the annotation of the name there. */

@@ -1,5 +1,6 @@
 /** The editor's work in the engine. */
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { withRepositories } from "../../compiler/driver/packages/repositories.ts";
 import { sync } from "../../compiler/driver/packages/sync.ts";
 import { isWithin, listProject, projectRootOf } from "../../compiler/driver/project-files.ts";
@@ -7,23 +8,38 @@ import { readSource, type Overlay } from "../../compiler/driver/sources.ts";
 import { testProgram } from "../../compiler/driver/test-program.ts";
 import { Analyser } from "../../compiler/service/analysis.ts";
 import { Project } from "../../compiler/service/project.ts";
-import { questions, type Question } from "../../compiler/service/service.ts";
+import { checkInBackground, questions, type Question } from "../../compiler/service/service.ts";
 import { parseTests, type TestCase } from "../../compiler/testing/test-blocks.ts";
-import { describeInput } from "../../profiles/inputs.ts";
+import { describeInput, offeredInputs } from "../../profiles/inputs.ts";
+import type { CheckResult } from "../bridge.ts";
 import { search } from "./search.ts";
 import type { Query, TestedFile, TestReport, TestRequest } from "./shapes.ts";
 
 const analyser = new Analyser();
+/** Those that came with the last job. */
+let latest: Overlay = {};
 
 /** Every text has the line endings that it would have in the editor, so that places in it hold there. */
-export const projectOf = (texts: Overlay, root?: string): Project =>
-  new Project(
+function projectOf(texts: Overlay, root?: string): Project {
+  latest = texts;
+  return new Project(
     {
       read: (path) => texts[path] ?? readSource(path)?.replace(/\r\n?/g, "\n"),
       filesAround: (path) => listProject(root !== undefined && isWithin(root, path) ? root : projectRootOf(path)).files,
     },
     analyser,
   );
+}
+
+async function check(path: string, texts: Overlay): Promise<CheckResult | undefined> {
+  const program = await checkInBackground(projectOf(texts), path, () => !isDeepStrictEqual(texts, latest));
+  if (!program) return undefined;
+  return {
+    diagnostics: program.diagnostics,
+    entries: program.entryPoints.map((entry) => ({ ...entry, inputs: offeredInputs(path, texts[path], entry) })),
+    files: program.files.flatMap(({ source }) => (source.isPrelude ? [] : source.path)),
+  };
+}
 
 function labelOf({ name, input }: TestCase): string {
   if (input.kind === "script") return name ?? "script";
@@ -43,6 +59,7 @@ export const editingJobs = (signal: AbortSignal) => ({
   ask: (question: Question, path: string, args: readonly unknown[], texts: Overlay, root?: string): unknown =>
     Reflect.apply(questions[question], undefined, [projectOf(texts, root), path, ...args]),
 
+  check,
   listProject,
 
   syncPackages: async (root: string) => (await withRepositories({ signal }, (all) => sync(root, all))).length,

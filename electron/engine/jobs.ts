@@ -1,16 +1,14 @@
 /** The work that is too slow or too risky for the main process. It runs on the engine's threads. */
 import { listDevices } from "../../compiler/driver/devices.ts";
-import { check } from "../../compiler/service/service.ts";
 import { analyse } from "../../profiles/analysis/analyse.ts";
 import { rankDevices } from "../../profiles/devices.ts";
 import { RunError } from "../../profiles/failure.ts";
-import { offeredInputs } from "../../profiles/inputs.ts";
 import { recordRun } from "../../profiles/record.ts";
 import type { Progress, Run, RunOutcome, RunRequest } from "../../profiles/run.ts";
 import { openStore, type Store } from "../../profiles/store.ts";
-import type { CheckResult, DeviceChoice, RunDetails, RunFilter } from "../bridge.ts";
+import type { DeviceChoice, RunDetails, RunFilter } from "../bridge.ts";
 import { compareJobs } from "./compare-jobs.ts";
-import { editingJobs, projectOf } from "../editing/jobs.ts";
+import { editingJobs } from "../editing/jobs.ts";
 import { inspectJobs } from "./inspect-jobs.ts";
 import { storedJobs } from "./stored-jobs.ts";
 import { timelineJobs } from "./timeline-jobs.ts";
@@ -35,15 +33,6 @@ export const jobs = (control: JobControl) => ({
   ...timelineJobs(store),
   ...inspectJobs(store, control),
   ...storedJobs(store, control),
-  check: (path: string, texts: Readonly<Record<string, string>>): CheckResult => {
-    const { diagnostics, entryPoints, files } = check(projectOf(texts), path);
-    return {
-      diagnostics,
-      entries: entryPoints.map((entry) => ({ ...entry, inputs: offeredInputs(path, texts[path], entry) })),
-      files: files.flatMap(({ source }) => (source.isPrelude ? [] : source.path)),
-    };
-  },
-
   devices: async (): Promise<DeviceChoice[]> => {
     const { devices, missing } = await listDevices();
     return [...rankDevices(devices), ...missing.map(({ backend }) => ({ backend, id: "", name: "not available" }))];

@@ -50,6 +50,8 @@
 
 <style>
   footer {
+    contain: strict;
+    height: 24px;
     display: flex;
     justify-content: space-between;
     gap: 24px;

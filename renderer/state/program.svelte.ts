@@ -102,7 +102,7 @@ export class Program {
       await new Promise((resolve) => setTimeout(resolve, delayMs));
       if (edits !== this.#edits) continue;
       const answer = await request("check", this.path).catch(messageOf);
-      if (edits === this.#edits) this.#accept(answer);
+      if (answer !== undefined && edits === this.#edits) this.#accept(answer);
     }
     this.#checking = undefined;
   }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { check, questions as ask } from "../../compiler/service/service.ts";
+import { Analyser } from "../../compiler/service/analysis.ts";
+import { check, checkInBackground, questions as ask } from "../../compiler/service/service.ts";
 import { formatDiagnostic } from "../../compiler/syntax/diagnostics.ts";
 import { main, projectOf } from "./project.ts";
 
@@ -214,4 +215,17 @@ test("an edit to an imported file is seen by declarations that were checked befo
   const text = 'import "a"\ndef f = x\ndef g = f‸\ndef h = 1';
   assert.equal(ask.hover(...projectOf(text, { "a.fut": "def x = 1i8" }).at).declaration, "def f : i8");
   assert.equal(ask.hover(...projectOf(text, { "a.fut": "def x = 1u8" }).at).declaration, "def f : u8");
+});
+
+test("a check that is cut into slices finds what a whole one does, and gives up on stale text", async () => {
+  const text = 'import "a"\ndef f = x\ndef g : bool = f\ndef h = oops';
+  const { project } = projectOf(text, { "a.fut": "def w = 1i8\ndef x = w" }, new Analyser());
+  let [slices, program] = [0, undefined];
+  for (; !program; slices++) program = project.analyser.within(-1, () => check(project, main));
+  assert.equal(slices, 7);
+  assert.deepEqual(
+    program.diagnostics.map(({ range }) => range.line),
+    [3, 4],
+  );
+  assert.equal(await checkInBackground(project, main, () => true), undefined);
 });
