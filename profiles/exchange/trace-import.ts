@@ -11,17 +11,36 @@ import type { FileFacts } from "./files.ts";
 import { NamedEvents } from "./named-events.ts";
 import { parseAs, Refusal } from "./refusal.ts";
 
-const text = z._default(z.coerce.string(), "");
-const eventSchema = z.object({
-  ...{ ph: text, name: text, cat: text, pid: text, tid: text },
-  ts: z._default(z.coerce.number(), 0),
-  dur: z._default(z.coerce.number(), 0),
-  args: z.catch(z.record(z.string(), z.unknown()), {}),
-});
-type TraceEvent = z.infer<typeof eventSchema>;
+interface TraceEvent {
+  readonly ph: string;
+  readonly name: string;
+  readonly cat: string;
+  readonly pid: string;
+  readonly tid: string;
+  readonly ts: number;
+  dur: number;
+  args: Readonly<Record<string, unknown>>;
+}
+
+/** Writers leave fields out, and give numbers as text. A schema would take most of the time of a long trace. */
+function eventOf(json: unknown, at: number): TraceEvent {
+  const { ph, name = "", cat = "", pid = "", tid = "", ts = 0, dur = 0, args } = Object(json) as Partial<TraceEvent>;
+  const event = {
+    ph: `${ph}`,
+    name: `${name}`,
+    cat: `${cat}`,
+    pid: `${pid}`,
+    tid: `${tid}`,
+    ts: +ts,
+    dur: +dur,
+    args: args ?? {},
+  };
+  if (ph !== undefined && Number.isFinite(event.ts + event.dur)) return event;
+  throw new Refusal(`it is damaged (event ${at + 1} has no phase, or a time that is not a number)`);
+}
 
 const fileSchema = z.object({
-  traceEvents: z.array(z.unknown()),
+  traceEvents: z.custom<unknown[]>(Array.isArray),
   deviceProperties: z.catch(z.array(z.object({ name: z.string() })), []),
   otherData: z.catch(z.partial(z.object({ backend: z.enum(backends), device: z.string() })), {}),
 });
@@ -60,7 +79,8 @@ function kindOf({ ph, name, cat, args }: TraceEvent, isOnStream: boolean): Event
   if (name === "[memory]" && figure(args["Device Type"]) > 0) {
     return figure(args.Bytes) > 0 ? EventKind.allocate : EventKind.free;
   }
-  if (/^i$/i.test(ph)) return undefined;
+  // PyTorch repeats the host's annotations on the device.
+  if (/^i$/i.test(ph) || cat === "gpu_user_annotation") return undefined;
   if (/^kernel$/i.test(cat)) return EventKind.launch;
   if (!isOnStream && !/^(gpu_)?mem(cpy|set)$/i.test(cat)) {
     return /^(cu(da)?\w*Synchronize|clFinish|clWaitForEvents)$/.test(name) ? EventKind.wait : EventKind.range;
@@ -81,27 +101,33 @@ const deviceWork: readonly EventKind[] = [
 
 export function traceRecording(json: unknown, facts: FileFacts): Recording {
   const file = parseAs(fileSchema, Array.isArray(json) ? { traceEvents: json } : json);
-  const events = file.traceEvents.map((event, at) => parseAs(eventSchema, event, "traceEvents", at));
+  const events = file.traceEvents.map(eventOf);
   const namesOf = (what: string, keyOf: (event: TraceEvent) => string) =>
     new Map(
       events.filter(({ ph, name }) => ph === "M" && name === what).map((it) => [keyOf(it), String(it.args.name)]),
     );
   const [processes, threads] = [namesOf("process_name", ({ pid }) => pid), namesOf("thread_name", trackOf)];
 
+  const hasManyProcesses = new Set(processes.values()).size > 1;
   const spans = spansOf(events);
   const named = new NamedEvents();
   const shortened = kernelNamer();
   const describe = (name: string) => ({ ...foreignKernel(name), name: /[<(]/.test(name) ? shortened(name) : name });
   for (const span of spans) {
     const { name, cat, pid, tid, ts, dur, args } = span;
-    const [process = `process ${pid}`, thread = `thread ${tid}`] = [processes.get(pid), threads.get(trackOf(span))];
+    const key = trackOf(span);
+    const [process = `process ${pid}`, thread = `thread ${tid}`] = [processes.get(pid), threads.get(key)];
     const kind = kindOf(span, cat === "" && /device:GPU/.test(process) && /^Stream/.test(thread));
     if (kind === undefined) continue;
     if (dur < 0) throw new Refusal(`it is damaged (the event "${name}" ends before it begins)`);
     const start = 1000 * (ts - spans[0].ts);
-    const track = { key: trackOf(span), name: processes.size > 1 ? `${process}: ${thread}` : thread };
+    const track = { key, name: hasManyProcesses ? `${process}: ${thread}` : thread };
     const row: EventRow = {
-      ...{ kind, start, end: start + 1000 * dur, blocks: triple(args.grid), threads: triple(args.block) },
+      kind,
+      start,
+      end: start + 1000 * dur,
+      blocks: triple(args.grid),
+      threads: triple(args.block),
       bytes: Math.abs(figure(args.bytes ?? args.Bytes ?? args["shared memory"])),
       address: figure(args.address ?? args.Addr),
       queue: named.queue(track, !deviceWork.includes(kind)),

@@ -4,11 +4,12 @@ import { kernelHistories } from "./kernels.ts";
 import type { Cause, Grouping, History, HistoryPoint, HistoryQuery, KernelHistory, ProgramStep } from "./shapes.ts";
 import { findSteps } from "./steps.ts";
 
-interface Row extends Readonly<Record<Cause, string>> {
+interface Row {
   readonly id: number;
   readonly us: number;
-  readonly spread: number;
   readonly label: string;
+  /** The text of each cause, a line each. */
+  readonly version: string;
 }
 
 /** Runs that make one point. */
@@ -19,9 +20,8 @@ interface Group {
   readonly typical: Row;
 }
 
-const mostPoints = 250;
+const mostPoints = 200;
 const causes: readonly Cause[] = ["source", "compiler", "tuning"];
-const versionOf = ({ source, compiler, tuning }: Row) => source + compiler + tuning;
 
 /** What labels a point, and what else must be as in the run asked about. Compilers are compared on one source. */
 const groupings: Readonly<Record<Grouping, { readonly label: string; readonly same: string }>> = {
@@ -44,13 +44,13 @@ function groupOf(label: string, rows: readonly Row[]): Group {
 function groupsOf(store: Store, { run, by, last }: HistoryQuery): Group[] {
   const { label, same } = groupings[by];
   const rows = store.query<Row>(
-    `SELECT run.id, run.median_us AS us, run.spread, ${label} AS label, substr(run.source_hash, 1, 12) AS source,
-       run.toolchain || run.compiler_version AS compiler, coalesce(run.tuning, '') AS tuning
+    `SELECT run.id, run.median_us AS us, ${label} AS label, concat_ws(char(10), substr(run.source_hash, 1, 12),
+       run.toolchain || run.compiler_version, coalesce(run.tuning, '')) AS version
      ${alike(`backend, device, ${same}`)} ORDER BY run.started_at, run.id`,
     run,
   );
-  const groups = [...Map.groupBy(rows, ({ label }) => label)].slice(-(last ?? 0));
-  return groups.map(([label, members]) => groupOf(label, members));
+  const groups = by === "run" ? rows.map((row) => [row]) : [...Map.groupBy(rows, ({ label }) => label).values()];
+  return groups.slice(-(last ?? 0)).map((members) => groupOf(members[0].label, members));
 }
 
 /** Where the points begin, if there are too many groups for each to have one. A step always begins a point. */
@@ -69,9 +69,12 @@ function merged(groups: readonly Group[]): Group {
   );
 }
 
-function pointOf(store: Store, { label, rows, typical: { id, us, spread } }: Group): HistoryPoint {
-  const query = "SELECT started_at AS startedAt, name FROM runs WHERE id = ?";
-  const [{ startedAt, name }] = store.query<{ startedAt: string; name: string | null }>(query, id);
+function pointOf(store: Store, { label, rows, typical: { id, us } }: Group): HistoryPoint {
+  const query = "SELECT started_at AS startedAt, name, spread FROM runs WHERE id = ?";
+  const [{ startedAt, name, spread }] = store.query<{ startedAt: string; name: string | null; spread: number }>(
+    query,
+    id,
+  );
   const [lowUs, highUs] =
     rows.length > 1 ? [rows[0].us, rows[rows.length - 1].us] : [us * Math.max(0, 1 - spread), us * (1 + spread)];
   return {
@@ -94,7 +97,7 @@ function culpritOf(kernels: readonly KernelHistory[], at: number, speedup: numbe
 export function historyOf(store: Store, query: HistoryQuery): History {
   const groups = groupsOf(store, query);
   const size = ({ speedup }: { speedup: number }) => Math.abs(Math.log(speedup));
-  const found = findSteps(groups.map(({ typical }) => ({ us: typical.us, version: versionOf(typical) })))
+  const found = findSteps(groups.map(({ typical }) => typical))
     .sort((a, b) => size(b) - size(a))
     .slice(0, mostPoints)
     .sort((a, b) => a.at - b.at);
@@ -102,12 +105,13 @@ export function historyOf(store: Store, query: HistoryQuery): History {
   const drawn = starts.map((start, at) => merged(groups.slice(start, starts.at(at + 1))));
   const kernels = kernelHistories(
     store,
-    drawn.map(({ typical }) => ({ id: typical.id, version: versionOf(typical) })),
+    drawn.map(({ typical }) => typical),
   );
 
   const steps = found.map(({ at: group, speedup }): ProgramStep => {
     const [before, after, at] = [groups[group - 1].typical, groups[group].typical, starts.indexOf(group)];
-    const changed = causes.filter((cause) => before[cause] !== after[cause]);
+    const [was, is] = [before.version.split("\n"), after.version.split("\n")];
+    const changed = causes.filter((_, line) => was[line] !== is[line]);
     return {
       at,
       speedup,

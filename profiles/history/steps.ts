@@ -26,8 +26,10 @@ const assumed = { deviation: 0.025, pairs: 4 };
 const median = (values: readonly number[]) => quartiles(values).median;
 
 function noiseOf(levels: readonly number[], readings: readonly Reading[]): number {
-  const isRepeat = (at: number) => at > 0 && readings[at].version === readings[at - 1].version;
-  const gaps = levels.flatMap((level, at) => (isRepeat(at) ? Math.abs(level - levels[at - 1]) : []));
+  const gaps: number[] = [];
+  for (let at = 1; at < levels.length; at++) {
+    if (readings[at].version === readings[at - 1].version) gaps.push(Math.abs(levels[at] - levels[at - 1]));
+  }
   // For normal noise, the median gap between two readings is 0.954 deviations.
   const measured = gaps.length > 0 ? median(gaps) / 0.954 : 0;
   return gaps.length < assumed.pairs ? Math.max(measured, assumed.deviation) : measured;

@@ -31,12 +31,15 @@ function stepMarks(steps: readonly Step[], pointCount: number) {
 }
 
 function line(timesUs: readonly (number | null)[], color: string, marked: number): LineSeriesOption {
-  const size = timesUs.length > mostPointsWithSymbols ? 0 : 5;
-  const current = { symbolSize: 9, itemStyle: { color: "var(--surface)", borderColor: color, borderWidth: 2.5 } };
+  const current = {
+    symbol: "circle",
+    symbolSize: 9,
+    itemStyle: { color: "var(--surface)", borderColor: color, borderWidth: 2.5 },
+  };
   return {
     type: "line",
-    symbol: "circle",
-    symbolSize: size,
+    symbol: timesUs.length > mostPointsWithSymbols ? "none" : "circle",
+    symbolSize: 5,
     showAllSymbol: true,
     itemStyle: { color, opacity: 1 },
     lineStyle: { color, width: 1.5 },

@@ -44,7 +44,9 @@ export function searchChart(search: Search, chosen: string | undefined): ChartOp
       {
         type: "line",
         step: "end",
-        symbol: "none",
+        symbol: "circle",
+        symbolSize: (_, { dataIndex }) => (dataIndex === 0 ? 8 : 0),
+        itemStyle: { color: "var(--text-faint)" },
         silent: true,
         data: bests,
         lineStyle: { color: "var(--text-faint)", width: 1.5 },

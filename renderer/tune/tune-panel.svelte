@@ -109,6 +109,7 @@
           onselect={({ name }) => (chosen = name === chosen ? undefined : name)}
         />
         {#if tuning}
+          <div class="gap"></div>
           <Table
             label="Tuned inputs"
             columns={inputColumns}
@@ -220,6 +221,9 @@
   }
   pre {
     font-size: 11px;
+  }
+  .gap {
+    height: 12px;
   }
   .verdict {
     margin: 8px 12px 4px;

@@ -17,7 +17,7 @@ import type { Store } from "../../store.ts";
 import { barChart, samplesChart, type Bar } from "./charts.ts";
 import { factTable, nameOf, titleOf } from "./facts.ts";
 import { markup, type Content } from "./markup.ts";
-import { cards, cautions, colourOf, figure, page, section, swatch, table, type Column } from "./page.ts";
+import { cards, cautions, colourOf, figure, note, page, section, swatch, table, type Column } from "./page.ts";
 
 const mostPairs = 12;
 
@@ -82,6 +82,7 @@ export function comparisonReport(store: Store, before: Run, after: Run): string 
     section("Where the difference came from", barChart("Waterfall", waterfall(comparison))),
     kernels.length > 0 &&
       section("Kernels", [
+        note("Pale bars are before."),
         barChart("Each kernel before and after", kernels.slice(0, mostPairs).flatMap(pairOfBars)),
         table(kernelColumns, kernels),
       ]),

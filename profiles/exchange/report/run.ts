@@ -48,11 +48,15 @@ function kernelTable(fields: readonly Field[], rows: readonly KernelRow[]): Cont
   return known.length > 1 && table(columns, rows);
 }
 
-function kernels(rows: readonly KernelRow[]): Content {
+function kernels({ timedBy }: Run, rows: readonly KernelRow[]): Content {
   const bars = rows
     .slice(0, mostBars)
     .map(({ name, totalUs }, rank) => ({ name, toUs: totalUs, colour: colourOf(rank), text: formatDuration(totalUs) }));
-  return [barChart("Time in each kernel", bars), Object.values(fieldSets).map((fields) => kernelTable(fields, rows))];
+  return [
+    timedBy === "synchronous" && note("Each launch was timed alone, so these need not add up to the run's time."),
+    barChart("Time in each kernel", bars),
+    Object.values(fieldSets).map((fields) => kernelTable(fields, rows)),
+  ];
 }
 
 const advice = ({ title, source, savingUs, evidence, remedy }: Advice) =>
@@ -106,7 +110,7 @@ export function runReport(store: Store, run: Run): string {
     cautions(analysis.cautions),
     headline(run),
     analysis.advice.length > 0 && section("Advice", analysis.advice.map(advice)),
-    rows.length > 0 && section("Kernels", kernels(rows)),
+    rows.length > 0 && section("Kernels", kernels(run, rows)),
     timeline.outline.tracks.length > 0 &&
       section("Timeline", [
         timelineChart(timeline, (kernel) => colourOf(ranks.get(kernel) ?? -1)),
