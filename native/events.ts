@@ -12,7 +12,7 @@ export const EventKind = {
   deviceCompile: 2,
   input: 3,
   output: 4,
-  /** An instant. `detail` is a position in `measurements`, `reference` counts from 0, and `bytes` are those live. */
+  /** An instant. `detail` is a position in `measurements`, `reference` counts from 0, and `bytes` are those live that no event allocates. */
   beginRepetition: 5,
   /**
    * Spans the repetition, and follows all of its events. As `beginRepetition`, but `bytes` is the most ever live.

@@ -1,7 +1,7 @@
 /** Words for slices and allocations, which the window and the terminal share. */
 import { formatBytes, formatCount, formatDuration, formatInstant } from "./format.ts";
 import type { AllocationStatistics, Run } from "./run.ts";
-import { inheritedSite } from "./sites.ts";
+import { isArgument } from "./sites.ts";
 import type { Allocation, Slice, Subject } from "./timeline/shapes.ts";
 
 /** Whether its name, or its place as `file.fut:12`, has the text in it. */
@@ -51,7 +51,7 @@ export const formatLifetime = (us: number): string => (us === Infinity ? "to the
 
 /** Those that the pool served in the first call. */
 export const reusedOf = ({ site, count, totalBytes, fresh }: AllocationStatistics) =>
-  site === inheritedSite
+  isArgument(site)
     ? { count: 0, bytes: 0 }
     : { count: Math.max(count - fresh.count, 0), bytes: Math.max(totalBytes - fresh.bytes, 0) };
 

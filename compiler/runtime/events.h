@@ -17,7 +17,8 @@ typedef enum {
 typedef enum { KZ_WARM_UP, KZ_UNTRACED, KZ_SYNCHRONOUS, KZ_TIMELINE } kz_measurement;
 
 enum { KZ_HOST_QUEUE, KZ_DEVICE_QUEUE };
-enum { KZ_NO_SITE = -1 };
+/* Each parameter of each entry point is a site too, counting down in their order. */
+enum { KZ_NO_SITE = -1, KZ_THREADS_SITE = -3, KZ_FIRST_PARAMETER_SITE = -4 };
 enum { KZ_UNFINISHED = 255 }; /* An event's detail. */
 
 /* A killed process loses about this many nanoseconds of its past. Writing more often would disturb what is measured. */

@@ -75,6 +75,18 @@ static int64_t spare_bytes(job *j) {
   return bytes;
 }
 
+/* To the profiler, each array that a call is given is allocated as the call begins. */
+static void record_arguments(job *j, int64_t now) {
+  int site = KZ_FIRST_PARAMETER_SITE;
+  for (const kz_entry_point *earlier = j->context->program->entry_points; earlier < j->entry; earlier++)
+    site -= earlier->parameter_count;
+  for (int i = 0; i < j->entry->parameter_count; i++) {
+    if (j->entry->parameters[i].rank == 0) continue;
+    const kz_buffer *buffer = j->arguments[i].as.buffer;
+    kz_record(j->context, (kz_event){KZ_EVENT_REUSE, .reference = site - i, now, now, buffer->bytes, (uintptr_t)buffer->data});
+  }
+}
+
 /* Returns the time in nanoseconds. */
 static int64_t repeat(job *j, int64_t number, kz_measurement measurement, bool is_last) {
   kz_context *context = j->context;
@@ -88,11 +100,12 @@ static int64_t repeat(job *j, int64_t number, kz_measurement measurement, bool i
   context->traces_memory = tracing != KZ_UNTRACED;
   pool->peak_bytes = pool->live_bytes;
 
-  kz_event event = {KZ_EVENT_BEGIN_REPETITION, measurement, .reference = number, .bytes = pool->live_bytes - spare};
+  kz_event event = {KZ_EVENT_BEGIN_REPETITION, measurement, .reference = number};
   /* Writing may wake the reader, which would open a timeline with a gap. The first call says at once that it began. */
   if (tracing != KZ_UNTRACED) kz_flush_events();
   event.start = event.end = kz_now();
   kz_record(context, event);
+  if (tracing != KZ_UNTRACED && kz_has_event_stream()) record_arguments(j, event.start);
   if (number == 0) kz_flush_events();
   context->compile_time = 0;
   event.start = kz_now();

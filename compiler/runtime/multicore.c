@@ -243,14 +243,19 @@ static void share_out(worker *self, job *j, uint64_t bit) {
 }
 
 /* What chunks allocated counts towards the program's peak, as if every thread had reached its own at once. */
-static void gather_peaks(kz_team *team, kz_pool *pool) {
-  int64_t bytes = pool->live_bytes;
+static void gather_peaks(kz_context *context, int64_t start) {
+  kz_team *team = context->team;
+  int64_t bytes = 0;
   for (int i = 0; i < team->size; i++) {
     int64_t *peak = &team->workers[i].context.pool.peak_bytes;
     bytes += *peak;
     if (*peak) *peak = 0;
   }
-  pool->peak_bytes = kz_max(pool->peak_bytes, bytes);
+  context->pool.peak_bytes = kz_max(context->pool.peak_bytes, context->pool.live_bytes + bytes);
+  if (!start || bytes == 0) return;
+  int64_t end = kz_now();
+  kz_record(context, (kz_event){KZ_EVENT_REUSE, .reference = KZ_THREADS_SITE, start, start, bytes, (uintptr_t)team});
+  kz_record(context, (kz_event){KZ_EVENT_FREE, .reference = KZ_THREADS_SITE, end, end, bytes, (uintptr_t)team});
 }
 
 /* Once the outermost job is over, when no other thread is working. */
@@ -272,6 +277,7 @@ void kz_run_chunks(kz_context *context, kz_task *task, int64_t width, int64_t ch
   worker *self = context->is_worker ? (worker *)context : &team->workers[0];
   bool is_timeline = context->measurement == KZ_TIMELINE;
   if (!context->is_worker && team->notes_spells != is_timeline) team->notes_spells = is_timeline;
+  int64_t start = context->traces_memory ? kz_now() : 0;
   uint64_t bit = take_job(team);
   /* With every job taken, there is work enough for the others, and this thread runs the same chunks alone. */
   job alone, *j = bit ? &team->jobs[__builtin_ctzll(bit)] : &alone;
@@ -293,7 +299,7 @@ void kz_run_chunks(kz_context *context, kz_task *task, int64_t width, int64_t ch
   kz_status status = j->first_failed < chunks ? j->status : KZ_SUCCESS;
   char *message = status ? j->message : NULL;
   team->taken &= ~bit;
-  if (!context->is_worker) gather_peaks(team, &context->pool);
+  if (!context->is_worker) gather_peaks(context, start);
   if (is_timeline) record_spells(context);
   if (status) kz_throw(status, message);
 }

@@ -2,7 +2,8 @@
 import type { ProgramMap } from "../../compiler/program-map.ts";
 import { EventKind, spaces } from "../../native/events.ts";
 import type { EventTable } from "../event-table.ts";
-import { describeSite, inheritedSite } from "../sites.ts";
+import type { SiteDescription } from "../run.ts";
+import { describeSite, inheritedSite, isArgument } from "../sites.ts";
 import { lowerBound } from "./lane.ts";
 import type { Allocation, AllocationList, AllocationRequest, Levels, MemoryChart, Span } from "./shapes.ts";
 import { rowsWhere } from "./tracks.ts";
@@ -24,6 +25,7 @@ export class Buffers {
   /** For each buffer the step that frees it, and 0 for the steps that free. */
   readonly #freedAt: Uint32Array;
   readonly #peakStep: number;
+  readonly #descriptions = new Map<number, SiteDescription>();
 
   constructor(events: EventTable, map: ProgramMap, isCpu: boolean) {
     const { kind, bytes, address, start, reference } = events;
@@ -124,20 +126,24 @@ export class Buffers {
     const kind = this.#events.kind[this.#rows[buffer]];
     const space = kind === EventKind.beginRepetition ? 0 : this.#events.detail[this.#rows[buffer]];
     return {
-      ...describeSite(this.#map, this.#sites[buffer]),
+      ...this.#describeSite(this.#sites[buffer]),
       bytes,
       space: space === 0 && this.#isCpu ? "host" : (spaces.at(space) ?? "device"),
-      from: kind === EventKind.allocate ? "system" : kind === EventKind.reuse ? "pool" : "before",
+      from: isArgument(this.#sites[buffer]) ? "before" : kind === EventKind.allocate ? "system" : "pool",
       allocatedUs: this.#timesUs[buffer],
       ...(this.#freedAt[buffer] !== never && { freedUs: this.#timesUs[this.#freedAt[buffer]] }),
     };
+  }
+
+  #describeSite(site: number): SiteDescription {
+    return this.#descriptions.get(site) ?? this.#descriptions.set(site, describeSite(this.#map, site)).get(site)!;
   }
 
   #change(step: number): number {
     return this.#levels[step] - (step > 0 ? this.#levels[step - 1] : 0);
   }
 
-  /** The arguments are one buffer here, but may be freed in parts. */
+  /** What was inherited is one buffer here, but may be freed in parts. */
   #inheritedChange(until: number): number {
     let change = 0;
     for (let step = 1; step <= until; step++) if (this.#sites[step] === inheritedSite) change += this.#change(step);

@@ -33,7 +33,7 @@ export function paint(canvas: HTMLCanvasElement, scene: Scene): void {
 
   pen.font = "500 11px Inter";
   pen.textBaseline = "middle";
-  const lit = new Set(timeline.lit);
+  const lit = timeline.isLit;
   view.lanes.forEach((pieces, lane) => paintLane(pen, scene, layout.lanes[lane], pieces, lit));
   if (layout.memory) paintMemory(pen, scene, layout.memory, view.memory);
 }

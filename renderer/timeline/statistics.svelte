@@ -65,7 +65,7 @@
       sortedBy="Time"
       colour={(row) => timeline.colourOf(subjectOf(row))}
       hint={(row) => `${subjectOf(row).name}\nthe longest took ${formatDuration(row.longestUs)}`}
-      isSelected={({ subject }) => timeline.lit.includes(subject)}
+      isSelected={({ subject }) => timeline.lit.length < 100 && timeline.isLit.has(subject)}
       {onselect}
     />
   </div>

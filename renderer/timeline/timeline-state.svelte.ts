@@ -48,6 +48,8 @@ export class TimelineState {
     return this.outline.subjects.flatMap((subject, at) => (isLit(subject) ? at : []));
   });
 
+  readonly isLit = $derived(new Set(this.lit));
+
   constructor(workbench: Workbench, shown: ShownRun, outline: Outline) {
     this.#workbench = workbench;
     this.#shown = shown;

@@ -29,7 +29,9 @@
     if (range) void ofRange.ask(() => request("timelineStatistics", id, range));
   });
   const statistics = $derived((timeline.range && ofRange.value) ?? whole.value);
-  const matches = $derived(whole.value?.totals.reduce((sum, it) => sum + (lit.includes(it.subject) ? it.count : 0), 0));
+  const matches = $derived(
+    whole.value?.totals.reduce((sum, it) => sum + (timeline.isLit.has(it.subject) ? it.count : 0), 0),
+  );
 
   let isChoosingPart = $state(false);
 

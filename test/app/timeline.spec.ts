@@ -92,7 +92,7 @@ test("the timeline and the memory of a loop, in part, and up to a crash", async 
     await expect(kenaz.rows("Allocations").filter({ hasText: /^\s*sums.*16 B.*device.*the pool/ })).toHaveCount(6);
     await page.getByRole("radio", { name: "Live" }).click();
     await expect(page.getByTestId("listed")).toContainText("at the peak");
-    await expect(kenaz.rows("Live").filter({ hasText: "arguments" })).toContainText("to the end");
+    await expect(kenaz.rows("Live").filter({ hasText: "xs (argument)" })).toContainText("to the end");
     const chart = page.getByRole("figure", { name: "Live memory over time" });
     await expect(chart).toContainText(/peak \d/);
     await chart.click();

@@ -63,7 +63,7 @@ test("a stored run is drawn, searched and listed", () => {
   assert.match(kenaz(["memory", "--all"]).stdout, /First call: .*Live at the peak.*Every allocation.*sums +1\.20 MB/s);
   assert.deepEqual(
     json(["memory", "--at", "0"]).live.allocations.map(({ name }) => name),
-    ["arguments"],
+    ["xs (argument)"],
   );
 });
 
@@ -84,6 +84,22 @@ test("an array that is fused into another's kernel is placed where it is defined
   ]);
   const lineOf = (array) => allocations.find(({ name }) => name === array).source.line;
   assert.deepEqual([kernels.length, lineOf("sums"), lineOf("doubled")], [1, 2, 3]);
+});
+
+test("what threads allocate for themselves counts towards the peak", () => {
+  const rows =
+    "entry first (x: i32) = x\nentry rows (ns: []i64) = map (\\n -> (loop xs = iota n for _i < n % 3 + 1 do rotate 1 (scan (+) 0 xs))[0]) ns";
+  const args = [
+    file("rows.fut", rows),
+    "--entry",
+    "rows",
+    "--backend",
+    "multicore",
+    "--random",
+    "[64]i64:50000..60000",
+  ];
+  const { peakBytes, live } = json(["memory", ...args, "--runs", "1"]);
+  assert.ok(peakBytes > 400_000 && live.allocations.some(({ name }) => name === "ns (argument)"), JSON.stringify(live));
 });
 
 test("a filter keeps part of the timeline, and all of the totals", () => {
