@@ -14,6 +14,7 @@ import type { Definition } from "./types/tree.ts";
 
 export interface CheckedFile {
   readonly source: SourceFile;
+  readonly parsed: ParsedFile;
   /** Every `def` and `entry` that checked, in source order, also those inside modules. Empty for the prelude. */
   readonly definitions: readonly Definition[];
 }
@@ -41,7 +42,6 @@ export function areSame(a: Surroundings, b: Surroundings): boolean {
 }
 
 interface CachedFile extends CheckedFile, CheckedModule {
-  readonly parsed: ParsedFile;
   readonly surroundings: Surroundings;
 }
 

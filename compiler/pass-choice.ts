@@ -1,6 +1,6 @@
 /** A user's changes to the pipeline: passes left out, or put in another order. */
+import { BuildError } from "./build-error.ts";
 import type { Stage } from "./core/verify.ts";
-import { BuildError } from "./driver/c-compiler.ts";
 import type { Pass } from "./passes/pass.ts";
 import { scalariseOperators } from "./passes/scalarise-operators.ts";
 import { pipelines } from "./pipeline.ts";

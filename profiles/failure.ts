@@ -1,5 +1,5 @@
 /** Why a run could not be recorded. */
-import { BuildError } from "../compiler/driver/c-compiler.ts";
+import { BuildError } from "../compiler/build-error.ts";
 import { ProgramError } from "../compiler/syntax/diagnostics.ts";
 import type { Failure, FailureKind } from "./run.ts";
 

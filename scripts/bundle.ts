@@ -30,6 +30,16 @@ const fixVersion: Plugin = {
   },
 };
 
+/** Commander needs this module only for subcommands that are programs of their own, and loading it slows every start. */
+const spareCommander: Plugin = {
+  name: "spare-commander",
+  transform: {
+    filter: { id: /commander\/lib\/command\.js$/ },
+    handler: (code) =>
+      code.replace("import childProcess from 'node:child_process';", "const childProcess = undefined;"),
+  },
+};
+
 /** With `splits`, what is imported dynamically goes in files of its own, and the bundle takes over its whole folder. */
 export async function nodeBundle(entry: string, outfile: string, { splits = false } = {}): Promise<void> {
   const dir = dirname(resolve(root, outfile));
@@ -40,7 +50,7 @@ export async function nodeBundle(entry: string, outfile: string, { splits = fals
     platform: "node",
     external: ["electron"],
     transform: { target: "node22.12" },
-    plugins: [fixVersion, relocateModules(dir)],
+    plugins: [fixVersion, spareCommander, relocateModules(dir)],
     onLog: (level, log, handle) => handle(log.code === "UNRESOLVED_IMPORT" ? "error" : level, log),
     output: {
       dir,

@@ -4,7 +4,6 @@ import { importedPath } from "../imports.ts";
 import { headingOf, showHeading } from "../service/describe.ts";
 import type * as ast from "../syntax/ast.ts";
 import { docCommentAt } from "../syntax/doc-comments.ts";
-import { parseFile } from "../syntax/parser.ts";
 import type { Span } from "../syntax/source.ts";
 import { valueOf } from "../types/scope.ts";
 import type { Definition } from "../types/tree.ts";
@@ -183,7 +182,7 @@ function abstractOf(text: string): string {
 
 export function documentFile(file: CheckedFile): FileDocumentation {
   const { path, text } = file.source;
-  const { declarations, imports } = parseFile(file.source);
+  const { declarations, imports } = file.parsed;
   const body = new FileReader(file).body(declarations);
   return {
     path,

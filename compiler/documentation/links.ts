@@ -1,6 +1,7 @@
 /** Finds what a name in a comment or a heading stands for, and where its documentation is. */
 import { posix } from "node:path";
 import { importedPath } from "../imports.ts";
+import { memoised } from "../types/types.ts";
 import { type Body, type FileDocumentation, type Included, type Item, type Namespace, namespaceOf } from "./items.ts";
 
 /** A file, and the modules within it that lead to a place. */
@@ -15,6 +16,10 @@ export const anchorOf = ({ within }: Place): string =>
 const bodyAt = ({ file, within }: Place): Body => within.at(-1) ?? file;
 
 export class Links {
+  readonly #ownItems = memoised((body: Body) => {
+    const items = body.items.flatMap((item) => (item.kind === "open" ? item.items : [item]));
+    return new Map(items.map((item) => [`${namespaceOf(item)} ${item.name}`, item]));
+  });
   readonly #files: ReadonlyMap<string, FileDocumentation>;
   /** A module may include another of its own name, which must not be mistaken for itself. */
   readonly #searching = new Set<Body>();
@@ -63,8 +68,7 @@ export class Links {
 
   #member(place: Place, name: string, namespace: Namespace): Place | undefined {
     const body = bodyAt(place);
-    const items = body.items.flatMap((item) => (item.kind === "open" ? item.items : [item]));
-    const own = items.findLast((item) => item.name === name && namespaceOf(item) === namespace);
+    const own = this.#ownItems(body).get(`${namespace} ${name}`);
     if (own) return { file: place.file, within: [...place.within, own] };
     if (this.#searching.has(body)) return undefined;
     this.#searching.add(body);

@@ -7,7 +7,7 @@ import { anchorOf, Links, type Place } from "./links.ts";
 import { styleSheet } from "./style-sheet.ts";
 
 /** It escapes HTML, and refuses links that would run a script. */
-const markdown = new MarkdownIt({ linkify: true });
+const markdown = new MarkdownIt();
 const escape = markdown.utils.escapeHtml;
 const reference = /^@(term|type|mtype)\b(?:@"([^"]*)")?/;
 
@@ -172,10 +172,9 @@ ${content}
   }
 
   #index(): string {
-    const { compare } = new Intl.Collator("en");
     const rows = this.#places
       .map((place) => ({ place, item: place.within.at(-1)! }))
-      .sort((a, b) => compare(a.item.name, b.item.name))
+      .sort((a, b) => (a.item.name.toLowerCase() < b.item.name.toLowerCase() ? -1 : 1))
       .map(({ place, item: { name, kind } }) => {
         const where = [
           this.#nameOf(place.file),

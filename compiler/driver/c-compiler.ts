@@ -3,11 +3,9 @@ import { execFile } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { BuildError } from "../build-error.ts";
 
-/** A failure to build that is not an error in the Futhark program. The message is for the user. */
-export class BuildError extends Error {
-  override readonly name = "BuildError";
-}
+export { BuildError };
 
 const words = (text = ""): string[] => text.split(/\s+/).filter(Boolean);
 

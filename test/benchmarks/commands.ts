@@ -79,7 +79,8 @@ function writeInputs(folder, { definitions, used, elements, programs, files, ste
       .map((at) => `-- > f${at} 10i64\n\nentry f${at} n = iota n |> map (+ ${at})\n`)
       .join("\n"),
   );
-  for (const at of range(programs)) write(`tests/t${at}.fut`, `-- ==\n-- random input { [1000]f32 }\n${program(3, 3)}`);
+  for (const at of range(programs))
+    write(`tests/t${at}.fut`, `-- ==\n-- random input { [1000]f32 }\n\n${program(3, 3)}`);
   write("bench.fut", `-- ==\n-- random input { [${25 * elements}]f32 }\ndef main (xs: []f32) = f32.sum xs`);
   const events = range(datasets).map((at) => ({
     name: `k${at % 7}`,
