@@ -7,6 +7,7 @@
   import Empty from "../widgets/empty.svelte";
   import Segments from "../widgets/segments.svelte";
   import Split from "../widgets/split.svelte";
+  import Subpane from "../widgets/subpane.svelte";
   import Cautions from "./cautions.svelte";
   import FlameGraph from "./flame-graph.svelte";
   import GroupTable from "./group-table.svelte";
@@ -38,8 +39,8 @@
 {:else}
   <Split name="kernel table" initial={0.62}>
     {#snippet first()}
-      <div class="half">
-        <header>
+      <Subpane>
+        {#snippet header()}
           <span>Group by</span>
           <Segments
             label="Group by"
@@ -59,63 +60,36 @@
           {#if conditions}<span class="clock" title={describeConditions(conditions)}>
               {conditions.clockMHz} MHz
             </span>{/if}
-        </header>
-        <Cautions cautions={shown.analysis.cautions} />
-        <div class="body">
-          {#if view.groups}
-            <GroupTable {view} groups={view.groups} />
-          {:else}
-            <KernelTable {view} fieldSet={fieldSet.value} />
-          {/if}
-        </div>
-      </div>
+        {/snippet}
+        {#snippet banner()}<Cautions cautions={shown.analysis.cautions} />{/snippet}
+        {#if view.groups}
+          <GroupTable {view} groups={view.groups} />
+        {:else}
+          <KernelTable {view} fieldSet={fieldSet.value} />
+        {/if}
+      </Subpane>
     {/snippet}
     {#snippet second()}
-      <div class="half">
-        <header>
+      <Subpane>
+        {#snippet header()}
           <Segments
             label="Chart"
             items={namesOf(charts)}
             selected={chart.value}
             onselect={(it) => (chart.value = it)}
           />
-        </header>
-        <div class="body"><Chart {view} /></div>
-      </div>
+        {/snippet}
+        <Chart {view} />
+      </Subpane>
     {/snippet}
   </Split>
 {/if}
 
 <style>
-  .half {
-    display: flex;
-    flex-direction: column;
-    height: 100%;
-  }
-  header {
-    display: flex;
-    flex: none;
-    align-items: center;
-    gap: 7px;
-    height: 31px;
-    padding: 0 12px;
-    overflow: auto hidden;
-    border-bottom: 1px solid var(--line-soft);
-    color: var(--text-dim);
-    font-size: 11px;
-    white-space: nowrap;
-    scrollbar-width: none;
-  }
   span:not(:first-child) {
     margin-left: 10px;
   }
   span.clock {
     margin-left: auto;
-  }
-  .body {
-    position: relative;
-    flex: 1;
-    min-height: 0;
-    overflow: auto;
   }
 </style>
