@@ -98,8 +98,8 @@ export function annotation(project: Project, path: string, offset: number): Acti
     .map((name) => (name.startsWith("t") ? ` '${name}` : ` [${name}]`));
   if (owner && invented.length > 0) edits.unshift(insert(endOf(owner.name.span), invented.join("")));
 
-  const errorsIn = ({ diagnostics }: Analysis) => diagnostics.filter(isError);
-  const edited = project.with(new Map([[path, applyEdits(project.text(path), edits)]])).analyse(path, offset);
-  if (errorsIn(edited).length > errorsIn(analysis).length) return undefined;
+  const errorsIn = ({ checked, parsed }: Analysis) => [...parsed.diagnostics, ...checked.diagnostics].filter(isError);
+  const edited = project.suppose(path, applyEdits(project.text(path), edits), offset);
+  if (errorsIn(edited).length > errorsIn(project.suppose(path, project.text(path), offset)).length) return undefined;
   return { title: `Add the type \`${type}\``, edits };
 }

@@ -11,7 +11,6 @@ export interface Host {
   readonly filesAround: (path: string) => readonly string[];
 }
 
-/** Everything up to the next line that starts a top-level declaration. */
 const nextDeclaration = /^(?:def|entry|type|module|open|import|local)\s/gm;
 
 export class Project {
@@ -38,9 +37,13 @@ export class Project {
   /** Checks a file as if a letter had been typed at an offset, which makes a name of whatever is begun there. */
   probe(path: string, offset: number, observe?: () => NameIndex): Analysis {
     const text = this.text(path);
+    return this.suppose(path, `${text.slice(0, offset)}q${text.slice(offset)}`, offset, observe);
+  }
+
+  /** Checks another text in a file's place, as far as the end of the declaration at an offset. */
+  suppose(path: string, text: string, offset: number, observe?: () => NameIndex): Analysis {
     nextDeclaration.lastIndex = offset + 1;
-    const typed = `${text.slice(0, offset)}q${text.slice(offset, nextDeclaration.exec(text)?.index)}`;
-    return this.analyser.suppose(this.host.read, path, typed, observe);
+    return this.analyser.suppose(this.host.read, path, text.slice(0, nextDeclaration.exec(text)?.index), observe);
   }
 
   /** The project as it would be with other texts for some files. */

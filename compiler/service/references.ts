@@ -70,6 +70,7 @@ export interface FoundSymbol {
   readonly name: string;
   /** Of the occurrence that was asked about. */
   readonly range: SourceRange;
+  readonly isLocal: boolean;
   /** They may lie in files that were not searched, such as the prelude's. */
   readonly sites: readonly Span[];
   readonly references: Reference[];
@@ -95,7 +96,13 @@ export function findSymbol(
     ),
   );
   references.sort((a, b) => inTextOrder(a.range, b.range));
-  return { name, range: rangeOf(origin.span), sites: [...sites.values()], references };
+  return {
+    name,
+    isLocal: kindOf(origin.member) === "variable",
+    range: rangeOf(origin.span),
+    sites: [...sites.values()],
+    references,
+  };
 }
 
 function referenceAt(analysis: Analysis, span: Span, isDefinition: boolean): Reference {

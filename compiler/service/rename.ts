@@ -43,7 +43,11 @@ export function rename(project: Project, path: string, offset: number, name: str
   const editOf = ({ range, isPun }: Reference) => ({ range, text: isPun ? `${symbol.name} = ${name}` : name });
   const byFile = Map.groupBy(symbol.references.map(editOf), ({ range }) => range.file);
   const texts = new Map([...byFile].map(([file, edits]) => [file, applyEdits(project.text(file), edits)]));
-  const before = [...byFile.keys()].map((file) => project.analyse(file));
+  // A file that is not edited may still have the new name, which it could then get from an import.
+  const bystanders = project.host
+    .filesAround(path)
+    .filter((file) => !symbol.isLocal && project.text(file).includes(name));
+  const before = [...new Set([...byFile.keys(), ...bystanders])].map((file) => project.analyse(file));
   const renamed = project.with(texts);
   if (before.some((analysis) => !meansTheSame(analysis, renamed.analyse(analysis.parsed.source.path))))
     return { refusal: `\`${name}\` would clash with another name, or change what one means.` };

@@ -60,7 +60,7 @@ class Session {
   }
 
   /** Checks what is on show with axe-core, in both themes. */
-  async expectAccessible() {
+  async expectAccessible(within = "html") {
     if (!(await this.page.evaluate("'axe' in window"))) await this.page.evaluate(axe.source);
     for (const [colorScheme, options] of [
       ["light", {}],
@@ -68,8 +68,8 @@ class Session {
     ] as const) {
       await this.page.emulateMedia({ colorScheme });
       const { violations } = await this.page.evaluate(
-        (options) => window.axe.run({ preload: false, ...options }),
-        options,
+        ([within, options]) => window.axe.run(within, { preload: false, ...options }),
+        [within, options],
       );
       const found = violations.flatMap(({ id, nodes }) =>
         nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),

@@ -151,6 +151,11 @@ test("references and rename reach files that import this one", () => {
   assert.equal(edited(ask.rename(...at, "double").edits, "/p/user.fut"), user.replace("g.twice", "g.double"));
 });
 
+test("rename is refused if a file that it leaves alone would change its meaning", () => {
+  const { at } = projectOf("def fl‸op (xs: []i8) = xs", { "user.fut": 'import "main"\ndef a = reverse [1i8, 2]' });
+  assert.match(ask.rename(...at, "reverse").refusal, /clash/);
+});
+
 each(
   "rename is refused",
   [
