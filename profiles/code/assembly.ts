@@ -17,7 +17,7 @@ const gnu = {
   heading: /^(?:[\da-f]+ <(?=.*>:$)|(?=[A-Za-z_]))([\w$.@]+)>?:/,
   instruction: /^\s+(?:[\da-f]+:\s+)?([a-z].*)/,
   noise:
-    /^\s*(\.(?!L\w+:)|\.L(FB|FE|BB|BE|VL|tmp|text|etext|func_\w+|debug\w+|ASF|LRL)\d*:|[;#]|$)|^Disassembly|file format/,
+    /^\s*(\.(?!L\w+:)|\.L(FB|FE|BB|BE|VL|tmp|text|etext|func_\w+|debug\w+|ASF|LRL)\d*:|[;#]|$)|^Disassembly|file format|\(\):$/,
 };
 
 const syntaxes: Readonly<Record<InstructionSet, Syntax>> = {
@@ -35,8 +35,10 @@ const syntaxes: Readonly<Record<InstructionSet, Syntax>> = {
   x86: gnu,
 };
 
-const location = /^\s*(?:\.loc\s+(\d+)\s+(\d+)|\/\/## File "[^"]*", line (\d+))/;
-const headerFile = /^\s*\.file\s+(\d+)\s.*\.h"/;
+/** From an assembler's input, from nvdisasm and from objdump, with the line as a group. */
+const location = /^\s*\.loc\s+\d+\s+(\d+)|^\s*\/\/## File "[^"]*", line (\d+)|^(?:inlined by )?\/.*:(\d+)(?: \(.*\))?$/;
+/** In PTX the first file is the one that was compiled. */
+const elsewhere = /\.h:\d|^\s*\.loc\s+(?![01]\s)/;
 const debugSection = /^\s*\.(section\s+\.debug|amdgpu_metadata)/;
 const amdNeed = /^; (NumVgprs|NumSgprs|TotalNumSgprs|ScratchSize|LDSByteSize|Occupancy): (\d+)/;
 const needNames: Readonly<Record<string, string>> = {
@@ -60,19 +62,14 @@ export function readAssembly(text: string, set: InstructionSet, links: Links = {
   const rows: { text: string; kernel: string | undefined; codeLine: number }[] = [];
   const mixes = new Map<string, Map<string, number>>();
   const needs = new Map<string, string[]>();
-  const headers = new Set<string>();
   // The runtime's inlined functions are charged to the line that was reached before them.
   const isOwnLine = (line: number) => code && (code.sources.length === 0 || code.sourceOf[line - 1] >= 0);
   let [owner, codeLine, isDebugData]: [string | undefined, number, boolean] = [undefined, 0, false];
 
   for (const line of text.split(/\r?\n/)) {
-    const [, file, number = 0, sassNumber = number] = location.exec(line) ?? [];
-    // PTX lists its files last, and the first is the one that was compiled.
-    const isElsewhere = set === "ptx" ? file !== "1" : headers.has(file);
-    if (!isElsewhere && isOwnLine(+sassNumber)) codeLine = +sassNumber;
-    if (sassNumber !== 0 && code) continue;
-    const header = headerFile.exec(line)?.[1];
-    if (header) headers.add(header);
+    const number = location.exec(line)?.slice(1).join("");
+    if (number && !elsewhere.test(line) && isOwnLine(+number)) codeLine = +number;
+    if (number && code) continue;
     const [, need, amount] = amdNeed.exec(line) ?? [];
     if (need && owner) needs.set(owner, [...(needs.get(owner) ?? []), `${amount} ${needNames[need]}`]);
 
@@ -80,7 +77,7 @@ export function readAssembly(text: string, set: InstructionSet, links: Links = {
     if (debugSection.test(line)) isDebugData = true;
     else if (set === "ptx" ? line.startsWith(".version") : /^\s*\.(text|section\s+\.text)/.test(line))
       isDebugData = false;
-    if (isDebugData || (syntax.noise.test(line) && (code || sassNumber === 0))) continue;
+    if (isDebugData || (syntax.noise.test(line) && !number)) continue;
     if (symbol) [owner, codeLine] = [kernelNamed(symbol), 0];
     if (symbol && set !== "ptx" && rows.length > 0) rows.push({ text: "", kernel: undefined, codeLine: 0 });
 

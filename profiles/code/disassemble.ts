@@ -36,10 +36,22 @@ export const assemblePtx = (ptx: string): Promise<Buffer> =>
     return readFile(`${path}.cubin`);
   });
 
+export const objdumpOptions = ["-d", "--no-show-raw-insn", "-j", ".text"];
+
+/** Only a disassembler tells which line an inlined function was called from, and only a linked file names its calls. */
 export const hostAssembly = (hostCode: string, backend: Backend): Promise<string> =>
   withFile(hostCode, async (path) => {
-    await runCompiler(hostFlags(backend), ["-g1", "-S", "-xc", path, "-o", `${path}.s`]);
-    return readFile(`${path}.s`, "utf8");
+    await runCompiler(hostFlags(backend), [
+      "-g1",
+      "-shared",
+      "-fPIC",
+      "-nostartfiles",
+      "-xc",
+      path,
+      "-o",
+      `${path}.so`,
+    ]);
+    return runTool("objdump", [...objdumpOptions, "-l", "--inlines", `${path}.so`], "objdump cannot read this code:");
   });
 
 /** Where ROCm's own packages, Debian's and conda-forge's put OpenCL's built-in functions for AMD's cards. */
@@ -59,7 +71,17 @@ export const amdCards = (): string[] =>
     .map((name) => name.replace(/oclc_isa_version_(.*)\.bc/, "gfx$1"))
     .sort((a, b) => a.length - b.length || a.localeCompare(b));
 
-export function amdAssembly(source: string, card: string): Promise<string> {
+/** What comes before `firstLine` gets no line numbers, so that when inlined it takes those of its callers. */
+export function amdAssembly(text: string, card: string, firstLine: number): Promise<string> {
+  const lines = text.split("\n");
+  const source = [
+    ...[
+      "#pragma clang attribute push(__attribute__((nodebug)), apply_to = function)",
+      "#line 1",
+      ...lines.slice(0, firstLine - 1),
+    ],
+    ...["#pragma clang attribute pop", `#line ${firstLine}`, ...lines.slice(firstLine - 1)],
+  ].join("\n");
   const language = ["-xcl", "-cl-std=CL1.2", "-D__OPENCL_VERSION__=120", "-cl-fp32-correctly-rounded-divide-sqrt"];
   const target = ["--target=amdgcn-amd-amdhsa", `-mcpu=${card}`, `--rocm-device-lib-path=${deviceLibraries()}`];
   const args = [...language, ...target, "-O3", "-w", "-gline-tables-only", "-S", "-o", "-"];

@@ -5,7 +5,7 @@ import { RunError } from "../failure.ts";
 import type { CodeKind } from "../run.ts";
 import { readAssembly, type Links } from "./assembly.ts";
 import { titleOfBinary, type CodeSet } from "./code-set.ts";
-import { amdAssembly, amdCards, assemblePtx, decode, hostAssembly, sassOf } from "./disassemble.ts";
+import { amdAssembly, amdCards, assemblePtx, decode, hostAssembly, objdumpOptions, sassOf } from "./disassemble.ts";
 import { embeddedElfs } from "./elf.ts";
 import { asText, formatOf } from "./formats.ts";
 import { hexDump } from "./hex-dump.ts";
@@ -90,7 +90,9 @@ async function amdListing(set: CodeSet, card: string | undefined): Promise<Listi
     throw new RunError("input", `There is no AMD card "${chosen}" here, only: ${known.join(", ")}.`);
   const code = kernelsListing(set);
   return {
-    ...readAssembly(await amdAssembly(code.text, chosen), "amd", { code }),
+    ...readAssembly(await amdAssembly(code.text, chosen, isOwn(set) ? (code.kernels.at(0)?.line ?? 1) : 1), "amd", {
+      code,
+    }),
     ...{ cards: { known, chosen }, note: `Compiled here by clang for ${chosen}, and not run.` },
   };
 }
@@ -113,7 +115,6 @@ async function machineListing(set: CodeSet): Promise<Listing> {
   };
   const wanted = set.run && new Set(symbolsOf(set).keys());
   const sass = async (cubins: Buffer[]) => readAssembly(await each(cubins, (it) => sassOf(it, wanted)), "sass", links);
-  const objdump = ["-d", "--no-show-raw-insn"];
 
   if (binaries.length === 0) {
     const modules = textOf(set, "ptx")
@@ -128,15 +129,13 @@ async function machineListing(set: CodeSet): Promise<Listing> {
     case "cubin":
       return sass(binaries);
     case "hsaco":
-      return readAssembly(await each(binaries, (it) => decode("llvm-objdump", objdump, it)), "amd", links);
+      return readAssembly(await each(binaries, (it) => decode("llvm-objdump", objdumpOptions, it)), "amd", links);
     case "amdText":
       return readAssembly(asText(binaries[0]) ?? "", "amd");
     case "x86":
-      return readAssembly(await each(binaries, (it) => decode("objdump", objdump, it)), "x86");
+      return readAssembly(await each(binaries, (it) => decode("objdump", objdumpOptions, it)), "x86");
     case "pocl": {
-      const text = await each(binaries.flatMap(embeddedElfs), (it) =>
-        decode("objdump", [...objdump, "-j", ".text"], it),
-      );
+      const text = await each(binaries.flatMap(embeddedElfs), (it) => decode("objdump", objdumpOptions, it));
       const listing = readAssembly(text, "x86", { kernelNamed: (symbol) => poclEntry.exec(symbol)?.[1] });
       return { ...listing, note: "PoCL's binary has no line numbers, so only whole kernels are linked." };
     }
