@@ -4,6 +4,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { debuggingLevel } from "../debugging.ts";
 import { readValues } from "../testing/read-values.ts";
 import { type DataValue, encodeValues, typeName } from "../testing/values.ts";
 import { BuildError } from "./c-compiler.ts";
@@ -16,6 +17,8 @@ export interface ServerOptions {
   readonly onLog?: (line: string) => void;
   /** Ends the server. Commands then reject with the signal's reason. */
   readonly signal?: AbortSignal;
+  /** As those of Futhark before 0.26.1 do: each part of a result has its own variable. */
+  readonly unpacksTuples?: boolean;
 }
 
 export interface Typed {
@@ -43,7 +46,7 @@ function spelt(word: Word): string {
 export class Server {
   readonly #process: ChildProcessWithoutNullStreams;
   readonly #onLog: (line: string) => void;
-  readonly #showsTraffic = !["", "0"].includes(process.env.FUTHARK_COMPILER_DEBUGGING ?? "");
+  readonly #unpacksTuples: boolean;
   readonly #waiting: PromiseWithResolvers<string[]>[] = [];
   readonly #described = new Map<string, Promise<string[]>>();
   readonly #ended = Promise.withResolvers<Error>();
@@ -59,7 +62,9 @@ export class Server {
     return server;
   }
 
-  private constructor([program, ...args]: readonly string[], { onLog = () => {}, signal }: ServerOptions) {
+  private constructor([program, ...args]: readonly string[], options: ServerOptions) {
+    const { onLog = () => {}, signal, unpacksTuples = false } = options;
+    this.#unpacksTuples = unpacksTuples;
     this.#onLog = onLog;
     const child = (this.#process = spawn(program, args, { signal, killSignal: "SIGKILL" }));
     child.stdin.on("error", () => {});
@@ -89,7 +94,7 @@ export class Server {
   }
 
   #receive(line: string): void {
-    if (this.#showsTraffic) console.error(`<<< ${line}`);
+    if (debuggingLevel > 0) console.error(`<<< ${line}`);
     if (line !== done) return void this.#lines.push(line);
     const [lines, waiter] = [this.#lines, this.#waiting.shift()];
     this.#lines = [];
@@ -113,7 +118,7 @@ export class Server {
   /** As `send`, for more words than a call can take as arguments. */
   async sendAll(words: readonly Word[]): Promise<string[]> {
     const command = words.map(spelt).join(" ");
-    if (this.#showsTraffic) console.error(`>>> ${command}`);
+    if (debuggingLevel > 0) console.error(`>>> ${command}`);
     this.#process.stdin.write(`${command}\n`);
     return this.#answer();
   }
@@ -157,9 +162,8 @@ export class Server {
     return (await this.send("type", variable)).at(-1)!;
   }
 
-  /** Servers before Futhark 0.26.1 have no `output` command, and give each part of a tuple its own variable. */
   async call(entry: string, inputs: readonly string[]) {
-    const outputs = await this.describe("output", entry).catch(() => this.describe("outputs", entry));
+    const outputs = await this.describe(this.#unpacksTuples ? "outputs" : "output", entry);
     const variables = outputs.map(() => this.fresh());
     const log = await this.send("call", entry, ...variables, ...inputs);
     const microseconds = Number(log.pop()?.replace("runtime: ", ""));

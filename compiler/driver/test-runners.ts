@@ -13,17 +13,9 @@ import type { TestInput } from "../testing/test-blocks.ts";
 import type { DataValue } from "../testing/values.ts";
 import { verifyPass } from "../verify-pass.ts";
 import { BuildError } from "./c-compiler.ts";
-import { Server, ServerFailure } from "./server.ts";
+import { type Server, ServerFailure } from "./server.ts";
 import { checkFile, type CheckedSources } from "./sources.ts";
-import {
-  bytesOf,
-  inputValues,
-  loadInput,
-  loadValues,
-  type RunnerOptions,
-  serverCommand,
-  textOf,
-} from "./test-server.ts";
+import { bytesOf, inputValues, loadInput, loadValues, type RunnerOptions, startServer, textOf } from "./test-server.ts";
 
 /** A `failure` is one that the program reports. Any other way to go wrong, such as a crash, is a `BuildError`. */
 export type RunResult = { readonly values: readonly DataValue[] } | { readonly failure: string };
@@ -134,8 +126,9 @@ export class ServerRunner implements Runner {
     const timer = seconds ? setTimeout(() => this.#stopper.abort(tooSlow(seconds)), 1000 * seconds) : undefined;
     try {
       const signal = AbortSignal.any([this.#stopper.signal, ...(outer ? [outer] : [])]);
-      const command = serverCommand(this.#path, this.#executable, this.#options);
-      const server = isRunning ? this.#server! : (this.#server = await Server.start(command, { signal }));
+      const server = isRunning
+        ? this.#server!
+        : (this.#server = await startServer(this.#path, this.#executable, { ...this.#options, signal }));
       return await callOn(server, entry, await load(server));
     } finally {
       clearTimeout(timer);

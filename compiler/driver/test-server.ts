@@ -18,7 +18,7 @@ import { withEntryPoints } from "./entry-points.ts";
 import { linkExecutable, withDeviceHeaders } from "./link.ts";
 import { builtinsIn, readDataFile } from "./scripting/builtins.ts";
 import { elementOf, Evaluator } from "./scripting/evaluator.ts";
-import type { Server } from "./server.ts";
+import { Server, type ServerOptions } from "./server.ts";
 import { checkFile } from "./sources.ts";
 import { chosenSwitches } from "./switches.ts";
 
@@ -51,7 +51,10 @@ export async function buildServer(path: string, output: string, options: RunnerO
   const { entryPoints = [], verifies } = source;
   if (compiler) {
     const flags = [...entryPoints.map((name) => `--entry-point=${name}`), ...compiler.options];
-    return runOtherCompiler([...compiler.command, backend, "--server", path, "-o", output, ...flags], signal);
+    return void (await runOtherCompiler(
+      [...compiler.command, backend, "--server", path, "-o", output, ...flags],
+      signal,
+    ));
   }
   const checked = source.checked ?? checkFile(path);
   if (checked.diagnostics.some(isError)) throw new ProgramError(checked.diagnostics.filter(isError));
@@ -65,17 +68,24 @@ export async function buildServer(path: string, output: string, options: RunnerO
   await linkExecutable({ backend, hostCode, deviceCode, output, isServer: true, signal });
 }
 
-function runOtherCompiler([program, ...args]: readonly string[], signal?: AbortSignal): Promise<void> {
+function runOtherCompiler([program, ...args]: readonly string[], signal?: AbortSignal): Promise<string> {
   return new Promise((resolve, reject) => {
-    execFile(program, args, { signal, maxBuffer: Infinity }, (error, _, messages) => {
-      if (!error) resolve();
+    execFile(program, args, { signal, maxBuffer: Infinity }, (error, output, messages) => {
+      if (!error) resolve(output);
       else if (signal?.aborted) reject(signal.reason as Error);
       else reject(new BuildError(messages.trim() || `Cannot run ${program}: ${error.code ?? error.signal}.`));
     });
   });
 }
 
-export function serverCommand(path: string, executable: string, options: RunnerOptions): string[] {
+/** Another compiler is asked for its version, as a server ends if it is sent a command that it lacks. */
+export async function startServer(path: string, executable: string, options: RunnerOptions & ServerOptions) {
+  const version = options.compiler && (await runOtherCompiler([...options.compiler.command, "--version"]));
+  const unpacksTuples = /^Futhark 0\.(1?\d|2[0-5])\./.test(version ?? "");
+  return Server.start(serverCommand(path, executable, options), { ...options, unpacksTuples });
+}
+
+function serverCommand(path: string, executable: string, options: RunnerOptions): string[] {
   const { runner, tuning, cacheExtension, passOptions = [] } = options;
   return [
     ...(runner ? [runner, executable] : [resolve(executable)]),

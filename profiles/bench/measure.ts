@@ -1,8 +1,8 @@
 /** Measures one benchmark, in a server of its own, so that its memory and any crash are its own too. */
 import { dirname, join } from "node:path";
 import { BuildError, withScratchFolder } from "../../compiler/driver/c-compiler.ts";
-import { Server } from "../../compiler/driver/server.ts";
-import { buildServer, bytesOf, loadInput, serverCommand } from "../../compiler/driver/test-server.ts";
+import type { Server } from "../../compiler/driver/server.ts";
+import { buildServer, bytesOf, loadInput, startServer } from "../../compiler/driver/test-server.ts";
 import { findDifference } from "../../compiler/testing/compare-values.ts";
 import { readValues } from "../../compiler/testing/read-values.ts";
 import type { DataValue } from "../../compiler/testing/values.ts";
@@ -26,9 +26,8 @@ async function withCaller<Result>(
   options: BenchOptions,
   use: (caller: Caller) => Promise<Result>,
 ): Promise<Result> {
-  const command = serverCommand(program, executable, options);
-  options.onLog?.(`Starting ${command.join(" ")}`);
-  const server = await Server.start(command, options);
+  options.onLog?.(`Starting the server of ${program}`);
+  const server = await startServer(program, executable, options);
   const result = await server
     .withFile(async (file) => {
       const [parameters, loaded] = [

@@ -104,6 +104,19 @@ test("a property's counterexample is made small", () => {
     #[prop(gen(even), shrink(less), size(9))] entry tiny (x: i64) = x < 5
     entry even (size: i64) (_: u64) = 2 * size
     entry less (x: i64) (_: u64) = x - 2`;
-  const text = outcome("-i", "--seed=3", program("properties.fut", ["property: twice below tiny"], code));
-  assert.match(text, /^2: .*below: it fails for \[20u8\].*--seed=3.*tiny: it fails for 6i64.*1 passed, 2 failed/s);
+  program("properties.fut", ["property: twice below tiny"], code);
+  for (const mode of ["-i", "-c"]) {
+    const text = outcome(mode, "--seed=3", "properties.fut");
+    assert.match(text, /^2: .*below: it fails for \[20u8\].*--seed=3.*tiny: it fails for 6i64.*1 passed, 2 failed/s);
+  }
+});
+
+test("compiled code is given records and sums as candidates, and a failing shrinker is replaced", () => {
+  const code = `type item = {weight: u8, kind: #none | #some ([2]bool) ()}
+    #[prop] entry light (items: []item) = all (\\i -> i.weight < 9 || i.kind != #some [true, true] ()) items
+    #[prop(shrink(broken))] entry small (x: u8) = x < 7
+    entry broken (x: u8) (_: u64) = x / (x - x)`;
+  const text = outcome("--seed=1", program("records.fut", ["property: light small"], code));
+  assert.match(text, /light: it fails for \[\{kind = #some \[true, true\] \(\), weight = 9u8\}\]/);
+  assert.match(text, /small: it fails for 7u8.*\n.*shrinker failed.*division by zero/);
 });

@@ -4,9 +4,9 @@ import { namesUsedBy, type Script } from "../../script/parse.ts";
 import { isError, ProgramError } from "../../syntax/diagnostics.ts";
 import { withScratchFolder } from "../c-compiler.ts";
 import { possibleEntryPoints } from "../entry-points.ts";
-import { Server, type ServerOptions } from "../server.ts";
+import type { Server, ServerOptions } from "../server.ts";
 import { checkFile, type Overlay } from "../sources.ts";
-import { buildServer, type RunnerOptions, serverCommand } from "../test-server.ts";
+import { buildServer, type RunnerOptions, startServer } from "../test-server.ts";
 
 export interface SessionOptions extends RunnerOptions, ServerOptions {
   /** Runs the server that an earlier build has left beside the program. */
@@ -39,7 +39,7 @@ export function withServerFor<Result>(
     let server: Server | undefined;
     try {
       return await use(async () =>
-        server?.isAlive ? server : (server = await Server.start(serverCommand(path, executable, options), options)),
+        server?.isAlive ? server : (server = await startServer(path, executable, options)),
       );
     } finally {
       await server?.close();
