@@ -108,6 +108,15 @@ export function storedHandlers(
           }),
       ),
     tuning: (path) => readTuning(tuningFileOf(path)),
-    removeTuning: (path) => writeTuning(tuningFileOf(path), {}),
+    async removeTuning(path) {
+      const file = tuningFileOf(path);
+      const question = { message: `Delete ${basename(file)}?`, detail: "Later runs will use the defaults." };
+      const { response } = await dialog.showMessageBox(window, {
+        ...question,
+        buttons: ["Delete", "Cancel"],
+        cancelId: 1,
+      });
+      if (response === 0) await writeTuning(file, {});
+    },
   };
 }

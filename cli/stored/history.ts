@@ -24,7 +24,7 @@ const barWidth = 24;
 
 function runOf(store: Store, word: string): Run {
   if (!word.endsWith(".fut")) return findRun(store, word);
-  const latest = store.list({ path: resolve(word), search: "finished", limit: 1 }).at(0);
+  const latest = store.list({ path: resolve(word), limit: 1 }).at(0);
   if (!latest) throw new RunError("input", `${word} has no runs yet. Record one with: kenaz profile ${word}`);
   return findRun(store, latest.id);
 }

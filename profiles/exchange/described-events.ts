@@ -1,9 +1,10 @@
-/** A run's stored events one at a time, with names in place of numbers. */
+/** A run's stored events in order of time, with names in place of numbers. */
 import { isCpu } from "../../compiler/program-map.ts";
 import { EventKind } from "../../native/events.ts";
 import { unpackEvents } from "../event-table.ts";
 import type { Run } from "../run.ts";
 import type { Store } from "../store.ts";
+import { sortByTime } from "../timeline/tracks.ts";
 
 export interface DescribedEvent {
   readonly kind: number;
@@ -32,21 +33,15 @@ export function* describedEvents(run: Run, store: Store): Iterable<DescribedEven
   const sites = map.sites.map(({ name, reason, source }) => ({ name: name || reason, source: placeOf(source) }));
   const queueNames = new Map(run.trace.queues.map(({ queue, name }) => [queue, name]));
   const unnamed = isCpu(run.backend) ? "Thread" : "Queue";
-  const {
-    count,
-    kind: kinds,
-    reference,
-    queue: queues,
+  const events = unpackEvents(store.events(run.id));
+  const { reference, start, end, bytes, address, blocks, threads } = events;
+  const tripleAt = (column: ArrayLike<number>, at: number) => [column[at], column[at + 1], column[at + 2]];
+  for (const row of sortByTime(
+    new Uint32Array(events.count).map((_, row) => row),
     start,
     end,
-    bytes,
-    address,
-    blocks,
-    threads,
-  } = unpackEvents(store.events(run.id));
-  const tripleAt = (column: ArrayLike<number>, at: number) => [column[at], column[at + 1], column[at + 2]];
-  for (let row = 0; row < count; row++) {
-    const [kind, queue] = [kinds[row], queues[row]];
+  )) {
+    const [kind, queue] = [events.kind[row], events.queue[row]];
     const kindName = kindNames.get(kind) ?? `kind ${kind}`;
     const subjects =
       kind === EventKind.launch || kind === EventKind.work ? kernels : kind > EventKind.launch ? sites : [];

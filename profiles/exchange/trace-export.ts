@@ -12,8 +12,27 @@ const liveChange: Readonly<Record<number, number | undefined>> = {
   [EventKind.free]: -1,
 };
 
-/** Thread 0 is the idle task to Perfetto, so none has that number. */
-const placeOf = (queue: number) => ({ pid: 1, tid: queue + 1 });
+/** Perfetto drops a slice that overlaps another of its thread without nesting, so a queue may need several threads. */
+class Threads {
+  /** For each queue's threads, the ends of the slices that are open, innermost last. */
+  readonly #byQueue = new Map<number, { readonly tid: number; readonly endsNs: number[] }[]>();
+  count = 0;
+
+  /** Events must come in order of time. Threads count from 1, since 0 is the idle task to Perfetto. */
+  of({ queue, startUs, durationUs }: DescribedEvent): number {
+    const [startNs, endNs] = [Math.round(1000 * startUs), Math.round(1000 * (startUs + durationUs))];
+    const threads = this.#byQueue.get(queue) ?? [];
+    this.#byQueue.set(queue, threads);
+    for (const { tid, endsNs } of threads) {
+      while (endsNs[endsNs.length - 1] <= startNs) endsNs.pop();
+      if (endsNs[endsNs.length - 1] < endNs) continue;
+      endsNs.push(endNs);
+      return tid;
+    }
+    threads.push({ tid: ++this.count, endsNs: [endNs] });
+    return this.count;
+  }
+}
 
 function argumentsOf({ kind, bytes, address, grid, block, source }: DescribedEvent): object {
   if (kind === EventKind.launch) return { grid, block, "shared memory": bytes, source };
@@ -22,12 +41,10 @@ function argumentsOf({ kind, bytes, address, grid, block, source }: DescribedEve
 
 function* traceEvents(store: Store, run: Run): Iterable<object> {
   yield { ph: "M", name: "process_name", pid: 1, args: { name: `${basename(run.path)} ${run.entry}`.trim() } };
-  const seen = new Set<number>();
+  const threads = new Threads();
   let liveBytes = 0;
   for (const event of describedEvents(run, store)) {
-    const { kind, kindName, queue, queueName, startUs: ts, durationUs: dur } = event;
-    if (!seen.has(queue)) yield { ph: "M", name: "thread_name", ...placeOf(queue), args: { name: queueName } };
-    seen.add(queue);
+    const { kind, kindName, queueName, startUs: ts, durationUs: dur } = event;
     const change = liveChange[kind];
     if (change)
       yield { ph: "C", name: "Live memory", pid: 1, ts, args: { bytes: (liveBytes += change * event.bytes) } };
@@ -37,8 +54,12 @@ function* traceEvents(store: Store, run: Run): Iterable<object> {
       kind === EventKind.beginRepetition
         ? ["arguments", "reuse"]
         : [event.name, kind === EventKind.launch ? "kernel" : kindName];
-    const span = change && dur === 0 ? { ph: "i", s: "t", ts } : { ph: "X", ts, dur };
-    yield { name, cat, ...span, ...placeOf(queue), args: argumentsOf(event) };
+    const [known, tid] = [threads.count, threads.of(event)];
+    if (tid > known) yield { ph: "M", name: "thread_name", pid: 1, tid, args: { name: queueName } };
+    const args = argumentsOf(event);
+    yield change && dur === 0
+      ? { ph: "i", s: "t", name, cat, pid: 1, tid, ts, args }
+      : { ph: "X", name, cat, pid: 1, tid, ts, dur, args };
   }
 }
 

@@ -13,7 +13,7 @@ export interface RunFilter {
 type Condition = readonly [sql: string, ...values: unknown[]];
 
 const description = `concat_ws(char(10), name, path, entry, backend, device, input_label, toolchain, compiler_version,
-  git_commit, status, (SELECT group_concat(tag, char(10)) FROM tags WHERE tags.run = run.id))`;
+  git_commit, nullif(status, 'finished'), (SELECT group_concat(tag, char(10)) FROM tags WHERE tags.run = run.id))`;
 
 /** SQLite folds the case only of ASCII, so a word becomes a pattern with both cases of each letter. */
 function patternOf(word: string): string {

@@ -65,7 +65,8 @@ export function tune(request: TuneRequest, { signal, onProgress }: Control = {})
     const usersOwn = parametersOf(listing, map, true)
       .filter(isUsers)
       .map(({ name }) => name);
-    const fixed = only(readTuning(file), (name) => usersOwn.includes(name));
+    const saved = readTuning(file);
+    const fixed = only(saved, (name) => usersOwn.includes(name) && saved[name] > 0);
 
     const measured: { entry: string; label: string; workload: Workload; outcome: Outcome }[] = [];
     for (const [at, { subject, input, label: given }] of datasets.entries()) {

@@ -10,12 +10,15 @@ export const tuningFileOf = (program: string, extension = "tuning"): string =>
 /** Empty if there is no such file. */
 export function readTuning(file: string): Settings {
   if (!existsSync(file)) return {};
-  const lines = readFileSync(file, "utf8").split(/\r\n?|\n/);
+  const lines = new TextDecoder().decode(readFileSync(file)).split(/\r\n?|\n/);
   const assignments = lines.flatMap((line, at) => {
     if (!line.trim()) return [];
-    const [, name, value] = /^(.+?)\s*=\s*(\d{1,18})$/.exec(line.trim()) ?? [];
-    if (name) return [[name, Number(value)] as const];
-    throw new RunError("input", `Line ${at + 1} of ${file} must be NAME=VALUE, with a whole number as the value.`);
+    const [, name, value] = /^(.+?)\s*=\s*(\d+)$/.exec(line.trim()) ?? [];
+    if (Number.isSafeInteger(Number(value))) return [[name, Number(value)] as const];
+    throw new RunError(
+      "input",
+      `Line ${at + 1} of ${file} must be NAME=VALUE, with a whole number below 2^53 as the value.`,
+    );
   });
   return Object.fromEntries(assignments);
 }

@@ -47,6 +47,7 @@ test("History marks a step, names its kernel and leads to the comparison; runs a
   await dialog.getByLabel("Pin as the baseline").check();
   await dialog.getByRole("button", { name: "Save" }).click();
   await expect(dialog.getByRole("alert")).toContainText("already means a run");
+  await kenaz.expectAccessible();
   await dialog.getByLabel("Name").fill("<b>first</b>");
   await dialog.getByLabel("Name").press("Enter");
   await expect(page.getByTestId("headline")).toContainText("faster than #2");
@@ -59,6 +60,7 @@ test("History marks a step, names its kernel and leads to the comparison; runs a
   await kenaz.runs.filter({ hasText: "#8" }).press("Delete");
   await expect(kenaz.status).toContainText("Run #7");
   await expect(kenaz.runs).toHaveCount(7);
+  await kenaz.expectAccessible();
   await page.getByRole("button", { name: "Undo" }).click();
   await expect(kenaz.status).toContainText("Run #8");
   await expect(kenaz.runs).toHaveCount(8);
@@ -128,6 +130,8 @@ test("Tune searches the toolbar's input, and shows and removes the tuning file",
   await expect(page.getByRole("figure", { name: "The search" })).toContainText("default");
   await expect(kenaz.rows("Parameters").first()).toContainText("main.");
   await expect(page.getByRole("region", { name: "Tuning file" })).toContainText("another_entry=5");
+  await kenaz.expectAccessible();
+  await kenaz.answerDialogs({ button: "Delete" });
   await page.getByRole("button", { name: "Remove" }).click();
   await expect.poll(() => existsSync(file)).toBe(false);
 });

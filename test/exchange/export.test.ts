@@ -89,3 +89,24 @@ test("an export never replaces the store or a program, and a failure leaves what
     [],
   );
 });
+
+test("slices that overlap without nesting go on different threads of a trace", async () => {
+  const store = newStore();
+  const spans = [
+    [0, 10],
+    [2, 3],
+    [8, 10],
+    [10, 2],
+    [18, 1],
+  ];
+  importFile(store, fileOf(JSON.stringify(spans.map(([ts, dur]) => ({ ph: "X", name: "k", cat: "kernel", ts, dur })))));
+  const { traceEvents } = JSON.parse(await textOf(store, 1, { format: "perfetto" }));
+  assert.deepEqual(
+    traceEvents.filter(({ ph }) => ph === "X").map(({ tid }) => tid),
+    [1, 1, 2, 1, 1],
+  );
+  assert.deepEqual(
+    traceEvents.filter(({ name }) => name === "thread_name").map(({ tid }) => tid),
+    [1, 2],
+  );
+});
