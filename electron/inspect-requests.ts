@@ -5,8 +5,8 @@ import * as z from "zod";
 import { backends, type Backend } from "../compiler/program-map.ts";
 import type { CheckOutcome } from "../profiles/checks/report.ts";
 import { panes, type Listing, type OfferedPane, type Pane, type PaneChoice } from "../profiles/code/listing.ts";
-import { runRequestSchema } from "../profiles/request.ts";
-import type { RunOutcome, RunRequest } from "../profiles/run.ts";
+import { runRequestSchema, traceFilterSchema } from "../profiles/request.ts";
+import type { RunOutcome, RunRequest, TraceFilter } from "../profiles/run.ts";
 import { readCommandLine } from "../profiles/trace/command-line.ts";
 import type { CodeSubject } from "./engine/inspect-jobs.ts";
 import type { JobControl } from "./engine/jobs.ts";
@@ -19,6 +19,7 @@ export interface TraceForm {
   readonly folder: string;
   readonly isSynchronous: boolean;
   readonly counters: boolean;
+  readonly filter?: TraceFilter;
 }
 
 export interface InspectRequests {
@@ -41,6 +42,7 @@ const form = z.object({
   folder: z.string(),
   isSynchronous: z.boolean(),
   counters: z.boolean(),
+  filter: traceFilterSchema.optional(),
 });
 
 export const inspectSchemas = {
@@ -85,7 +87,11 @@ export function inspectHandlers(
     trace(given) {
       const measurement = given.isSynchronous ? "synchronous" : "timeline";
       return alone((control) =>
-        engine.run("trace", [{ ...commandOf(given), measurement, counters: given.counters }], control),
+        engine.run(
+          "trace",
+          [{ ...commandOf(given), measurement, counters: given.counters, filter: given.filter }],
+          control,
+        ),
       );
     },
     sanitize: (request) =>

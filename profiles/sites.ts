@@ -29,7 +29,7 @@ export function describeSite(map: ProgramMap, site: number, kind?: number): Site
   if (site === threadsSite) return { site, name: "the threads' own arrays" };
   if (site <= firstParameterSite) return describeParameter(map, site) ?? { site, name: "argument" };
   if (!(site in map.sites)) {
-    if (map.entryPoints.length === 0) return { site, name: "unnamed" };
+    if (map.entryPoints.length === 0) return { site, name: kind === EventKind.wait ? "the device" : "buffers" };
     return { site, name: kind === EventKind.wait ? "the results" : "the runtime's own" };
   }
   const { name, reason, source } = map.sites[site];

@@ -52,13 +52,14 @@ export const rowsOfTracks = ({ count, kind }: EventTable, ...kinds: TrackKind[])
 
 export function eventTracks(run: Run, events: EventTable, subjects: Subjects): Track[] {
   const groups = groupRows(events);
-  const queuesOf = (kind: TrackKind) => groups.filter((group) => group.kind === kind).length;
+  const queuesOf = (...kinds: TrackKind[]) =>
+    new Set(groups.flatMap(({ kind, queue }) => (kinds.includes(kind) ? queue : []))).size;
   const named = new Map(run.trace.queues.map(({ queue, name }) => [queue, name]));
   const tracks = groups.map(({ kind, queue, rows }): Track => {
     const isThread = kind !== "kernels" && kind !== "copies";
     const owner = named.get(queue) ?? (queue === 0 ? "Host" : `${isThread ? "Thread" : "Queue"} ${queue}`);
     const title = kind[0].toUpperCase() + kind.slice(1);
-    const isShared = isThread ? queuesOf(kind) > 1 : queuesOf("kernels") > 1 || queuesOf("copies") > 1;
+    const isShared = isThread ? queuesOf(kind) > 1 : queuesOf("kernels", "copies") > 1;
     const name = kind === "host" || kind === "thread" ? owner : isShared ? `${title}, ${owner}` : title;
     return { name, kind, lanes: intoLanes(sortByTime(rows, events.start, events.end), events, subjects) };
   });

@@ -28,6 +28,8 @@ export class Inspection {
   /** Kernels that are being edited. They outlast the runs that are made of them. */
   draft: Draft | undefined = $state.raw();
   isAskingWhatToTrace = $state(false);
+  /** What the trace that is being asked about will keep, if not all. */
+  partToTrace: TraceForm["filter"] = $state.raw();
   check: CheckOutcome | undefined = $state.raw();
   isChecking = $state(false);
 

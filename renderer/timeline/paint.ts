@@ -54,12 +54,16 @@ function paintLane(pen: Pen, { timeline, palette }: Scene, { top, height }: Band
     const isSolid = subject.activity === "kernel";
     const isDimmed = lit.size > 0 && !lit.has(number);
     const length = Math.max(right - left - (isOne && right - left > 4 ? 1 : 0), 1);
-    const fullness = isOne || lit.has(number) ? 1 : 0.6 + 0.4 * pieces.density[at];
-    pen.globalAlpha = fullness * (isSolid ? 1 : length > 4 && isOne ? 0.22 : 0.7) * (isDimmed ? 0.38 : 1);
-    pen.fillRect(left, top, length, height);
+    const isTall = height >= 16;
+    pen.globalAlpha = (isSolid ? 1 : isOne && length > 4 ? 0.26 : 0.55) * (isDimmed ? 0.38 : 1);
+    // A crowd is as tall as it is dense.
+    const busyPixels = (pieces.density[at] * (pieces.toUs[at] - pieces.fromUs[at])) / usPerPixel;
+    const share = isOne || !isTall || lit.has(number) ? 1 : Math.min(busyPixels / Math.max(length - 1, 1), 1);
+    const filled = Math.max(Math.round(share * height), 3);
+    pen.fillRect(left, top + height - filled, length, filled);
 
     const room = Math.floor((right - Math.max(left, 0) - 8) / letterWidth);
-    if (!isOne || room < 4 || height < 16) continue;
+    if (!isOne || room < 4 || !isTall) continue;
     pen.globalAlpha = isDimmed ? 0.6 : 1;
     if (isSolid) pen.fillStyle = palette(isDimmed ? "var(--text)" : "var(--surface)");
     const { name } = subject;

@@ -29,6 +29,8 @@
     ),
   ];
 
+  const hasSources = $derived(timeline.outline.subjects.some(({ source }) => source));
+
   function onselect(row: SubjectTotal) {
     timeline.search = "";
     timeline.slice = undefined;
@@ -60,7 +62,7 @@
   <div>
     <Table
       label="Activities"
-      {columns}
+      columns={hasSources ? columns : columns.toSpliced(1, 1)}
       rows={statistics.totals}
       sortedBy="Time"
       colour={(row) => timeline.colourOf(subjectOf(row))}

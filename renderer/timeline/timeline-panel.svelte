@@ -11,8 +11,14 @@
 
   const { workbench, shown }: { workbench: Workbench; shown: ShownRun } = $props();
 
-  const canRunAgain = $derived(shown.run.path === workbench.program?.path);
-  const onrun = (filter: TraceFilter) => workbench.run({ filter });
+  const isTraced = $derived(shown.run.origin === "traced");
+  const canRunAgain = $derived(isTraced || shown.run.path === workbench.program?.path);
+
+  /** A stored command is never run unasked, as the run may have come from anywhere. */
+  function onrun(filter: TraceFilter) {
+    if (isTraced) Object.assign(workbench.inspection, { partToTrace: filter, isAskingWhatToTrace: true });
+    else void workbench.run({ filter });
+  }
 </script>
 
 {#key shown}

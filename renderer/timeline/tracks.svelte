@@ -213,7 +213,7 @@
   .tracks {
     display: grid;
     flex: 1;
-    grid-template: 22px minmax(max-content, 1fr) / 118px minmax(0, 1fr);
+    grid-template: 22px minmax(max-content, 1fr) / 128px minmax(0, 1fr);
     min-height: 0;
     overflow: hidden auto;
     outline: none;

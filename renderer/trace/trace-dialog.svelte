@@ -18,7 +18,10 @@
   });
   const form = $state({ ...last.value });
 
-  const close = () => (inspection.isAskingWhatToTrace = false);
+  function close() {
+    inspection.isAskingWhatToTrace = false;
+    inspection.partToTrace = undefined;
+  }
 
   async function browse() {
     const path = await request("chooseExecutable");
@@ -30,8 +33,9 @@
 
   function submit(event: SubmitEvent) {
     event.preventDefault();
+    last.value = { ...form };
+    const filled = { ...form, filter: inspection.partToTrace };
     close();
-    const filled = (last.value = { ...form });
     void (event.submitter?.id === "check-command" ? inspection.runCheck(filled) : inspection.trace(filled));
   }
 </script>
@@ -39,7 +43,10 @@
 <Dialog label="Trace a program" width={560} onclose={close}>
   <form onsubmit={submit}>
     <h2>Trace a program</h2>
-    <p class="dim">Any program that uses OpenCL or CUDA, as it is.</p>
+    <p class="dim">
+      Any program that uses OpenCL or CUDA, as it is.{#if inspection.partToTrace}&nbsp;Only the part that you chose is
+        kept.{/if}
+    </p>
     <label for="trace-command">Command</label>
     <input
       id="trace-command"
