@@ -21,9 +21,19 @@ export function offeredInputs(path: string, text: string, entry: EntryPoint): Of
   return [...same.values()].map(([first]) => first);
 }
 
-export function offerFromTest({ name, input: given, line }: TestCase, folder: string): OfferedInput[] {
+export function offerFromTest({ name, input: given, line, tags }: TestCase, folder: string): OfferedInput[] {
   const input = inputOfTest(given, folder);
-  return input ? [{ label: name ?? describeInput(input), origin: "test", line, input }] : [];
+  return input
+    ? [
+        {
+          label: name ?? describeInput(input),
+          origin: "test",
+          line,
+          input,
+          ...(tags.includes("nobench") && { isNobench: true }),
+        },
+      ]
+    : [];
 }
 
 /** Nothing if its file is missing. */

@@ -20,6 +20,8 @@ export type Input =
 export interface OfferedInput {
   readonly label: string;
   readonly origin: "test" | "type";
+  /** Whether its test block says that it is not worth timing. */
+  readonly isNobench?: boolean;
   /** Of a test's case. */
   readonly line?: number;
   readonly input: Input;
@@ -148,8 +150,8 @@ export interface Run extends RunSummary {
   readonly input: Input;
   readonly inputBytes: number;
   readonly samplesUs: readonly number[];
-  /** The median of each process that took part of the samples. Absent if that is not known. */
-  readonly processesUs?: readonly number[];
+  /** Those that took the samples, in order. Absent if that is not known. */
+  readonly processes?: readonly TimedProcess[];
   readonly overheads: Overheads;
   /** The measurement that `kernels` and `copies` come from: the synchronous one, if there was one. */
   readonly timedBy: TracedMeasurement;
@@ -174,6 +176,13 @@ export interface TracedDetails {
   readonly output: string;
   /** Sentences on what the trace lacks. */
   readonly problems: readonly string[];
+}
+
+export interface TimedProcess {
+  readonly repetitions: number;
+  readonly fastestUs: number;
+  /** The tasks that wanted each processor meanwhile. 1 if none had to wait. */
+  readonly crowding: number;
 }
 
 export interface Trace {

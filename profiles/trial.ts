@@ -3,6 +3,7 @@
  * one do, so it takes several to say how well a time is known. Taking them singly lets a matrix interleave its trials.
  */
 import { marginOf } from "./compare/significance.ts";
+import { watchCrowding } from "./crowding.ts";
 import { cancellation, RunError } from "./failure.ts";
 import { commitOf } from "./history/commit.ts";
 import { defaultRepetitions, defaultTimingMs } from "./limits.ts";
@@ -31,7 +32,7 @@ export interface Executable {
   time(sitting: Sitting): Promise<readonly number[]>;
 }
 
-const processes = { least: 3, most: 10, sharingRepetitions: 5 };
+const processCounts = { least: 3, most: 10, sharingRepetitions: 5 };
 
 /** Timing ends once the confidence interval is within this share of the time, or once the further processes took this long. */
 const enough = { margin: 0.02, ms: 1500 };
@@ -44,7 +45,7 @@ export class Trial {
   readonly #executable: Executable;
   readonly #input: PreparedInput;
   readonly #request: Pick<RunRequest, "repetitions" | "filter" | "counters">;
-  readonly #samplesUs: (readonly number[])[] = [];
+  readonly #timed: { readonly samplesUs: readonly number[]; readonly crowding: number }[] = [];
   #first: Recording | undefined;
   #failure: Failure | undefined;
   #spentMs = 0;
@@ -61,41 +62,36 @@ export class Trial {
 
   /** Whether another process would be of use. */
   get wantsMore(): boolean {
-    const count = this.#samplesUs.length;
+    const count = this.#timed.length;
     if (!this.canGoOn || this.#request.repetitions !== undefined) return this.canGoOn;
-    return count < processes.least || (this.#spentMs < enough.ms && marginOf(this.#timing()) > enough.margin);
+    return count < processCounts.least || (this.#spentMs < enough.ms && marginOf(this.#timing()) > enough.margin);
   }
 
   get canGoOn(): boolean {
     const { repetitions } = this.#request;
-    const count = this.#samplesUs.length;
+    const count = this.#timed.length;
     if (this.#failure) return false;
-    if (repetitions !== undefined) return count < Math.min(repetitions, processes.sharingRepetitions);
+    if (repetitions !== undefined) return count < Math.min(repetitions, processCounts.sharingRepetitions);
     const callMs = (this.#first?.run.medianUs ?? 0) / 1000;
-    return count < processes.most && this.#spentMs + callsBesideTiming * callMs < patienceMs;
+    return count < processCounts.most && this.#spentMs + callsBesideTiming * callMs < patienceMs;
   }
 
   /** Only the first step rejects for a fault of the program's. A later one's failure becomes the run's. */
   async step(control: Control): Promise<void> {
-    const count = this.#samplesUs.length;
+    const count = this.#timed.length;
     const sitting = { ...control, input: this.#input, ...this.#shareOf(count) };
     const started = performance.now();
-    if (this.#first) {
-      control.onProgress?.({ stage: "timing", message: `Timing process ${count + 1}` });
-      try {
-        this.#samplesUs.push(await this.#executable.time(sitting));
-      } catch (error) {
-        if (control.signal?.aborted) this.#failure = cancellation;
-        else if (error instanceof RunError) this.#failure = error.failure;
-        else throw error;
-      }
-      this.#spentMs += performance.now() - started;
-    } else {
-      const first = await this.#executable.profile(sitting, this.#request);
-      this.#first = { ...first, run: { ...first.run, commit: await commitOf(first.sources) } };
-      this.#failure = this.#first.run.failure;
-      this.#samplesUs.push(this.#first.run.samplesUs);
+    if (count > 0) control.onProgress?.({ stage: "timing", message: `Timing process ${count + 1}` });
+    const endWatch = watchCrowding();
+    try {
+      const samplesUs = await (count > 0 ? this.#executable.time(sitting) : this.#profile(sitting));
+      this.#timed.push({ samplesUs, crowding: endWatch() });
+    } catch (error) {
+      endWatch();
+      if (count === 0 || !(control.signal?.aborted || error instanceof RunError)) throw error;
+      this.#failure = control.signal?.aborted ? cancellation : (error as RunError).failure;
     }
+    if (count > 0) this.#spentMs += performance.now() - started;
   }
 
   /** There must have been a step. */
@@ -107,16 +103,27 @@ export class Trial {
     return { ...first, run: { ...first.run, ...this.#timing(), ...ending } };
   }
 
+  async #profile(sitting: Sitting): Promise<readonly number[]> {
+    const first = await this.#executable.profile(sitting, this.#request);
+    this.#first = { ...first, run: { ...first.run, commit: await commitOf(first.sources) } };
+    this.#failure = first.run.failure;
+    return first.run.samplesUs;
+  }
+
   #shareOf(process: number): Pick<Sitting, "repetitions" | "budgetMs"> {
     const { repetitions } = this.#request;
     if (repetitions === undefined) return { repetitions: defaultRepetitions, budgetMs: defaultTimingMs };
-    return { repetitions: Math.ceil((repetitions - process) / processes.sharingRepetitions) };
+    return { repetitions: Math.ceil((repetitions - process) / processCounts.sharingRepetitions) };
   }
 
   #timing() {
-    const samplesUs = this.#samplesUs.flat();
+    const samplesUs = this.#timed.flatMap((it) => it.samplesUs);
     const { lower, median, upper } = quartiles(samplesUs);
-    const processesUs = this.#samplesUs.map((samples) => quartiles(samples).median);
-    return { samplesUs, processesUs, medianUs: median, spread: (upper - lower) / 2 / median || 0 };
+    const processes = this.#timed.map(({ samplesUs, crowding }) => ({
+      repetitions: samplesUs.length,
+      fastestUs: Math.min(...samplesUs),
+      crowding,
+    }));
+    return { samplesUs, processes, medianUs: median, spread: (upper - lower) / 2 / median || 0 };
   }
 }

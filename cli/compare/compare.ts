@@ -2,7 +2,6 @@
 import { compareRuns } from "../../profiles/compare/comparison.ts";
 import { diffRuns } from "../../profiles/compare/diffs.ts";
 import type { Comparison, DiffSubject, KernelMatch, TextPair } from "../../profiles/compare/shapes.ts";
-import { formatChange } from "../../profiles/compare/words.ts";
 import { RunError } from "../../profiles/failure.ts";
 import { findRun } from "../../profiles/history/references.ts";
 import { printJson } from "../report.ts";
@@ -55,8 +54,6 @@ export async function compare(first: string, second: string, options: CompareOpt
   const { verdict, speedup } = comparison;
   if (options.failAbove === undefined || verdict !== "slower" || 1 / speedup - 1 <= options.failAbove) return;
   const allowed = `${Number((100 * options.failAbove).toPrecision(12))}%`;
-  console.error(
-    `Regression: the time changed by ${formatChange({ before: speedup, after: 1 })}, and ${allowed} is allowed.`,
-  );
+  console.error(`Regression: it takes ${(100 / speedup - 100).toFixed(1)}% longer, and ${allowed} is allowed.`);
   process.exitCode = 1;
 }

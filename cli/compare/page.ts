@@ -20,8 +20,8 @@ const plain: Page = {
 /** Names from users' programs stay text, and `#12` and `@name` do not become links to an issue or a person. */
 const escaped = (text: string) =>
   printable(text)
-    .replace(/[\\`*_[\]<>|~&$]/g, "\\$&")
-    .replace(/[#@](?=\w)/g, "$&<!---->");
+    .replace(/[\\`*[\]<>|~&$]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu, "\\$&")
+    .replace(/(?<!\w)(#\d+|@[A-Za-z\d-]+)/g, "`$&`");
 
 const markdown: Page = {
   heading: (text) => `**${escaped(text)}**`,

@@ -59,13 +59,13 @@ export async function devicesOf(backend: Backend): Promise<Device[]> {
   });
 }
 
-export async function listDevices(): Promise<DeviceListing> {
-  const answers = await Promise.allSettled(backends.map(devicesOf));
+export async function listDevices(wanted: readonly Backend[] = backends): Promise<DeviceListing> {
+  const answers = await Promise.allSettled(wanted.map(devicesOf));
   return {
     devices: answers.flatMap((answer) => (answer.status === "fulfilled" ? answer.value : [])),
     missing: answers.flatMap((answer, index) =>
       answer.status === "rejected"
-        ? { backend: backends[index], reason: complaint(answer.reason) ?? (answer.reason as Error).message }
+        ? { backend: wanted[index], reason: complaint(answer.reason) ?? (answer.reason as Error).message }
         : [],
     ),
   };

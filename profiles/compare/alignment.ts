@@ -2,9 +2,10 @@
 import type { KernelStatistics, Run } from "../run.ts";
 import { sideOf, timeOf, type Texts } from "./comparison.ts";
 import { matchKernels } from "./matching.ts";
+import { listKernels } from "./words.ts";
 
 export interface KernelRow {
-  /** That of the costliest kernel in the first run that has any. */
+  /** The kernels of the first run that has any. */
   readonly name: string;
   readonly isGuess: boolean;
   /** For each run, the kernels that do this row's work. */
@@ -42,7 +43,7 @@ export function alignKernels(runs: readonly Pick<Run, "kernels" | "sources">[], 
       const cells = runs
         .map((run) => run.kernels.filter((kernel) => kernels.has(kernel)))
         .map((own) => ({ kernels: own.map(({ name }) => name), totalUs: timeOf(own) }));
-      return { name: cells.flatMap((cell) => cell.kernels)[0], isGuess, cells };
+      return { name: listKernels(cells.find((cell) => cell.kernels.length > 0)!.kernels), isGuess, cells };
     })
     .sort((a, b) => cost(b) - cost(a));
 }

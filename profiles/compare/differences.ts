@@ -2,6 +2,7 @@
 import { basename } from "node:path";
 import type { ResultPreview, Run } from "../run.ts";
 import type { Difference } from "./shapes.ts";
+import { stretchOf } from "./significance.ts";
 
 const aspects: Readonly<Record<Difference, (run: Run) => string>> = {
   program: ({ path }) => path,
@@ -16,8 +17,10 @@ const aspects: Readonly<Record<Difference, (run: Run) => string>> = {
 export const differencesOf = (before: Run, after: Run): Difference[] =>
   (Object.keys(aspects) as Difference[]).filter((name) => aspects[name](before) !== aspects[name](after));
 
+const unequalLoad = 1.2;
+
 /** Another compiler or back end is usually the point of a comparison, and so is no cause for caution. */
-export function cautionsOf(before: Run, after: Run): string[] {
+export function cautionsOf(before: Run, after: Run, { allowsRounding = false } = {}): string[] {
   const differ = (what: string, of: (run: Run) => string) =>
     of(before) === of(after) ? `The ${what} differ.` : `The ${what} differ: ${of(before)} and ${of(after)}.`;
   const differences = differencesOf(before, after);
@@ -26,20 +29,29 @@ export function cautionsOf(before: Run, after: Run): string[] {
     entry: differ("entry points", ({ entry }) => entry),
     device: differ("devices", ({ device }) => device),
     input: differ("inputs", ({ inputLabel }) => inputLabel),
-    result: !differences.includes("input") && describeResults(before.results, after.results),
+    result: !differences.includes("input") && describeResults(before.results, after.results, allowsRounding),
   };
-  return differences.flatMap((name) => sentences[name] || []);
+  const stretches = [before, after].map(stretchOf);
+  const [calmer, busier] = [Math.min(...stretches), Math.max(...stretches)];
+  const { id } = busier === stretches[0] ? before : after;
+  const load = `The machine was busier during #${id}: ${busier.toFixed(1)} tasks for each processor, against ${calmer.toFixed(1)}.`;
+  return [...differences.flatMap((name) => sentences[name] || []), ...(busier > unequalLoad * calmer ? [load] : [])];
 }
 
 /** Regrouping a sum, as compilers may, moves a float by less than this share. It is also the tolerance of tests. */
 const rounding = 0.002;
 
-function describeResults(before: readonly ResultPreview[], after: readonly ResultPreview[]): string {
+function describeResults(
+  before: readonly ResultPreview[],
+  after: readonly ResultPreview[],
+  allowsRounding: boolean,
+): string {
   const gaps = before.map((result, at) => (result.type === after.at(at)?.type ? gapBetween(result, after[at]) : NaN));
   const gap = before.length > 0 && before.length === after.length ? Math.max(...gaps) : NaN;
   const where = before.some(({ truncated }) => truncated) ? " in the elements that were kept" : "";
   if (gap === 0 && where) return "The results differ, though not in the elements that were kept.";
   if (!(gap <= rounding)) return "The results differ.";
+  if (allowsRounding) return "";
   return `The results differ, by no more than rounding${where} (${Number((100 * gap).toPrecision(1))}%).`;
 }
 

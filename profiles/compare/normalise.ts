@@ -6,8 +6,8 @@
  */
 import { diffArrays } from "diff";
 
-/** A PTX register or label, or a name that ends in an underscore and a number. The first group is its stem. */
-const numbered = /(%[a-z]+|\$L__BB\d*_|\b[A-Za-z_][\w']*_)\d+\b/g;
+/** A PTX register or label, or a variable that ends in an underscore and a number. The first group is its stem. */
+const numbered = /(%(?:p|r[sd]?|fd?|hh?)|\$L__BB\d*_|\b(?:[A-Za-z_][\w']*)?(?<!_param)_)\d+\b(?!\()/g;
 
 /** Lines that only say where code came from, which changes whenever a line is inserted. */
 const provenance = /^\s*(\.loc\b|\.file\b|#line\b|\/\/|$)/;
@@ -30,6 +30,7 @@ function linesOf(code: string, kernels: readonly string[]): string[] {
       line
         .replace(/\w+/g, plain)
         .replace(/(%[a-z]+)<\d+>/, "$1<…>")
+        .replace(/(kz_assume\(\w+), \d+, \d+/, "$1, …")
         .replace(/[ \t]*\t/g, "  ")
         .trimEnd(),
     );

@@ -19,6 +19,7 @@ export interface Comparison extends Judgement {
   readonly differences: readonly Difference[];
   /** Sentences on why the times may not be comparable, to show first. */
   readonly cautions: readonly string[];
+  /** The total time first. */
   readonly figures: readonly Figure[];
   /** Costliest first. */
   readonly kernels: readonly KernelMatch[];

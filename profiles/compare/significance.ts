@@ -2,10 +2,13 @@
  * Whether two times differ by more than noise.
  *
  * Repetitions within a process share its memory layout, clocks and neighbours, so they agree better than processes do.
- * Each process therefore counts as one sample, and the samples are compared by Welch's test on their logarithms.
+ * Each process therefore counts as one sample. Other work can only add time, and it comes and goes between two runs
+ * without showing in either, so the sample is the process's fastest repetition. Welch's test compares their logarithms.
  */
 // @ts-expect-error The package has no types.
 import untyped from "jstat";
+import type { Run } from "../run.ts";
+import { quartiles } from "../statistics.ts";
 import type { Judgement } from "./shapes.ts";
 
 export const jStat = untyped as {
@@ -13,13 +16,7 @@ export const jStat = untyped as {
   readonly studentt: { readonly inv: (probability: number, freedom: number) => number };
 };
 
-export interface Timing {
-  readonly medianUs: number;
-  /** The median of each process. By default there was one. */
-  readonly processesUs?: readonly number[];
-  /** Of the repetitions: half their interquartile range over their median. */
-  readonly spread: number;
-}
+export type Timing = Pick<Run, "medianUs" | "spread" | "processes">;
 
 export const confidence = 0.99;
 
@@ -29,29 +26,48 @@ const drift = { share: 0.02, us: 1 };
 /** How much processes are taken to vary where only one was measured, and how many samples that belief is worth. */
 const assumed = { deviation: 0.02, freedom: 4 };
 
-/** The variance of the logarithm of the run's time, and its degrees of freedom. */
-function uncertaintyOf({ processesUs = [], spread }: Timing) {
-  const count = processesUs.length;
-  if (count < 2) return { variance: assumed.deviation ** 2 + spread ** 2, freedom: assumed.freedom };
-  return { variance: jStat.variance(processesUs.map(logarithm), true) / count, freedom: count - 1 };
-}
+/** A shorter call sometimes has a processor to itself from start to end, however many tasks wait. */
+const timeSliceUs = 3000;
 
 /** An executable that counts whole microseconds may report none. */
 const logarithm = (us: number) => Math.log(Math.max(us, 0.001));
 
+/** The logarithm of a run's undisturbed time, with its variance and degrees of freedom. */
+function estimateOf({ processes = [], medianUs, spread }: Timing) {
+  const samples = processes.map(({ fastestUs }) => logarithm(fastestUs));
+  const count = samples.length;
+  const level = count > 0 ? quartiles(samples).median : logarithm(medianUs);
+  if (count < 2) return { level, variance: assumed.deviation ** 2 + spread ** 2, freedom: assumed.freedom };
+  return { level, variance: jStat.variance(samples, true) / count, freedom: count - 1 };
+}
+
 /** Half the width of the confidence interval, in logarithms, of a sum or difference of these runs' times. */
 export function marginOf(...timings: readonly Timing[]): number {
-  const parts = timings.map(uncertaintyOf);
+  const parts = timings.map(estimateOf);
   const variance = parts.reduce((sum, part) => sum + part.variance, 0);
   if (variance === 0) return 0;
   const freedom = variance ** 2 / parts.reduce((sum, part) => sum + part.variance ** 2 / part.freedom, 0);
   return jStat.studentt.inv((1 + confidence) / 2, freedom) * Math.sqrt(variance);
 }
 
+/** The factor by which waiting for a processor may have stretched even a run's fastest calls. */
+export function stretchOf({ processes = [] }: Timing): number {
+  const stretches = processes.map(({ fastestUs, crowding }) => (fastestUs > timeSliceUs ? crowding : 1));
+  return quartiles(stretches.length > 0 ? stretches : [1]).median;
+}
+
+/** The interval is widened to hold the speedup of the medians, and what an unequal load could explain. */
 export function judge(before: Timing, after: Timing): Judgement {
-  const speedup = Math.exp(logarithm(before.medianUs) - logarithm(after.medianUs));
+  const ofMedians = logarithm(before.medianUs) - logarithm(after.medianUs);
+  const ofFastest = estimateOf(before).level - estimateOf(after).level;
+  const unloaded = ofFastest - Math.log(stretchOf(before) / stretchOf(after));
   const grain = Math.log1p(drift.us / Math.max(Math.min(before.medianUs, after.medianUs), 0.001));
-  const factor = Math.exp(Math.hypot(marginOf(before, after), drift.share, grain));
-  const interval = [speedup / factor, speedup * factor] as const;
-  return { speedup, interval, verdict: interval[0] > 1 ? "faster" : interval[1] < 1 ? "slower" : "same" };
+  const margin = Math.hypot(marginOf(before, after), drift.share, grain);
+  const low = Math.min(ofMedians, Math.min(ofFastest, unloaded) - margin);
+  const high = Math.max(ofMedians, Math.max(ofFastest, unloaded) + margin);
+  return {
+    speedup: Math.exp(ofMedians),
+    interval: [Math.exp(low), Math.exp(high)],
+    verdict: low > 0 ? "faster" : high < 0 ? "slower" : "same",
+  };
 }

@@ -27,10 +27,11 @@ export const figureFormats: Readonly<Record<Figure["unit"], (figure: number) => 
   count: formatCount,
 };
 
-/** `−12%`, or `+3.20×` once it has doubled. */
+/** `−12%`, or `3.20× more` where a percentage would be hard to read. */
 export function formatChange({ before, after }: Pick<Figure, "before" | "after">): string {
   if (before === after || before === 0) return "";
-  if (after >= 2 * before) return formatFactor(after / before);
+  const isFar = after >= 2 * before || (after > 0 && after <= before / 10);
+  if (isFar) return `${formatFactor(after / before)} ${after > before ? "more" : "less"}`;
   return formatSigned(after / before - 1, (share) => `${(100 * share).toFixed(share < 0.0995 ? 1 : 0)}%`);
 }
 

@@ -82,6 +82,10 @@ function cellOf(run: Run | string, baseline: Run | undefined): MatrixCell {
   if (!baseline || run === baseline) return { run: summaryOf(run) };
   return {
     run: summaryOf(run),
-    change: { ...judge(baseline, run), baseline: baseline.id, cautions: cautionsOf(baseline, run) },
+    change: {
+      ...judge(baseline, run),
+      baseline: baseline.id,
+      cautions: cautionsOf(baseline, run, { allowsRounding: true }),
+    },
   };
 }

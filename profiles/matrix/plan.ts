@@ -37,7 +37,7 @@ function inputsOf(
 ): readonly Input[] {
   if (Array.isArray(wanted) && wanted.length > 0) return wanted as readonly Input[];
   const usable = offers.filter(({ input }) => !isSweep || input.kind === "random");
-  const tests = wanted === "tests" ? usable.filter(({ origin }) => origin === "test") : [];
+  const tests = wanted === "tests" ? usable.filter(({ origin, isNobench }) => origin === "test" && !isNobench) : [];
   return (tests.length > 0 ? tests : usable.slice(0, 1)).map(({ input }) => input);
 }
 

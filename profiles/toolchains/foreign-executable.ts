@@ -150,17 +150,13 @@ export async function foreignExecutable(
 
 /** The one that a Kenaz executable would choose. */
 async function deviceOf({ backend, selector }: Target): Promise<Device> {
-  const { devices, missing } = await listDevices();
-  const own = devices.filter((device) => device.backend === backend);
+  const { devices: own, missing } = await listDevices([backend]);
   const named = own.find(
     (device) => device.selector === selector || device.name.toLowerCase().includes(selector.toLowerCase()),
   );
   const device = selector ? named : (own.find(({ kind }) => kind === "gpu") ?? own.at(0));
   if (device) return device;
-  throw new RunError(
-    "device",
-    missing.find((it) => it.backend === backend)?.reason ?? `No device is named "${selector}".`,
-  );
+  throw new RunError("device", missing.at(0)?.reason ?? `No device is named "${selector}".`);
 }
 
 /** Compilers number OpenCL's devices differently, so those go by name. */

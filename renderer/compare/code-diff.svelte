@@ -14,6 +14,7 @@
   import { languages } from "../inspect/languages.ts";
   import Empty from "../widgets/empty.svelte";
   import Subpane from "../widgets/subpane.svelte";
+  import { diffByLines } from "./line-diff.ts";
   import type { Link } from "./linking.ts";
 
   const { comparison, link, subject }: { comparison: Comparison; link: Link; subject: DiffSubject } = $props();
@@ -60,7 +61,7 @@
       a: side(pair?.before, "Code before"),
       b: side(pair?.after, "Code after"),
       collapseUnchanged: pair?.before === pair?.after ? undefined : { margin: 3, minSize: 6 },
-      diffConfig: { scanLimit: 20_000, timeout: 50 },
+      diffConfig: { override: diffByLines },
     });
     view = merged;
     return () => merged.destroy();
@@ -82,6 +83,8 @@
         </select>
       </label>
       <span class="notes">{[describeMatch(match) || [], match.notes].flat().join(" · ")}</span>
+    {:else if pairs.length === 1}
+      {pair?.title}
     {:else if pair}
       <label class="field">
         <span class="unseen">File</span>

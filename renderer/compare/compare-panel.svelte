@@ -34,7 +34,7 @@
 
   const nameOf = ({ id, name, path, toolchain, backend, medianUs }: RunSummary) =>
     [
-      `#${id} ${name ?? fileName(path)}`,
+      `#${id} ${name ?? (path === shown.run.path ? "" : fileName(path))}`.trim(),
       toolchain !== "kenaz" && toolchain,
       backendNames[backend],
       formatDuration(medianUs),
@@ -68,7 +68,7 @@
     {@render picker("After", shown.run, (id) => workbench.openRun(id, comparison?.before.id))}
     {#if comparison}
       <strong class={comparison.verdict} data-testid="verdict">{formatVerdict(comparison)}</strong>
-      <span class="interval dim" title="The confidence interval, from the variation between each run's processes">
+      <span class="interval dim" title="The confidence interval: {formatInterval(comparison)}">
         {formatInterval(comparison)}
       </span>
       <Segments label="What to compare" items={views} selected={view.value} onselect={(it) => (view.value = it)} />
@@ -83,7 +83,7 @@
   {:else}
     <Cautions cautions={comparison.cautions} />
     {#if view.value === "Waterfall" || view.value === "Times"}
-      <Figures figures={comparison.figures} />
+      <Figures {comparison} />
       <div class="rest"><KernelMatches {comparison} {link} chart={view.value} /></div>
     {:else}
       <div class="rest"><CodeDiff {comparison} {link} subject={subjects[view.value]} /></div>

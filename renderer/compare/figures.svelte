@@ -1,17 +1,20 @@
 <!-- The main figures of two runs. -->
 <script lang="ts">
-  import type { Figure } from "../../profiles/compare/shapes.ts";
+  import type { Comparison } from "../../profiles/compare/shapes.ts";
   import { figureFormats, formatChange } from "../../profiles/compare/words.ts";
   import { toneOf } from "./tone.ts";
 
-  const { figures }: { figures: readonly Figure[] } = $props();
+  const { comparison }: { comparison: Comparison } = $props();
+  const { figures, verdict } = $derived(comparison);
 </script>
 
 <dl aria-label="Figures compared">
   {#each figures.filter(({ before, after }) => before > 0 || after > 0) as figure (figure.name)}
     {const { name, unit, before, after } = $derived(figure)}
     <div>
-      <dt>{name} <span class={toneOf(before, after)}>{formatChange(figure)}</span></dt>
+      <dt>
+        {name} <span class={figure === figures[0] ? verdict : toneOf(before, after)}>{formatChange(figure)}</span>
+      </dt>
       <dd><span class="dim">{figureFormats[unit](before)} →</span> {figureFormats[unit](after)}</dd>
     </div>
   {/each}

@@ -83,10 +83,10 @@
   }
   th,
   td > * {
-    padding: 0 10px;
+    padding: 0 8px;
   }
   th:first-child {
-    max-width: 220px;
+    max-width: 190px;
     padding-left: 12px;
     overflow: hidden;
     text-align: left;

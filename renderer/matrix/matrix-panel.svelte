@@ -94,7 +94,7 @@
 <div class="matrix">
   <div class="top"><MatrixForm {workbench} /></div>
   {#if matrix}
-    <Split name="matrix" initial={0.46} first={grid} second={chart} />
+    <Split name="matrix" initial={0.52} first={grid} second={chart} />
   {:else}
     <Empty title="No matrix yet">
       Tick programs, inputs, compilers and devices, and press Run matrix. Give sizes to see how each kernel scales.

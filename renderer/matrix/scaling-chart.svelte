@@ -107,7 +107,7 @@
   button[aria-pressed="true"] {
     background: var(--selected);
   }
-  span {
+  i + span {
     overflow: hidden;
     text-overflow: ellipsis;
   }

@@ -8,7 +8,10 @@ import { judge } from "../../profiles/compare/significance.ts";
 import { quartiles } from "../../profiles/statistics.ts";
 import { kernel, runOf, texts } from "./programs.ts";
 
-const timed = (...processesUs) => ({ processesUs, medianUs: quartiles(processesUs).median, spread: 0.001 });
+const timed = (...timesUs) => ({
+  ...{ medianUs: quartiles(timesUs).median, spread: 0.001 },
+  processes: timesUs.map((fastestUs) => ({ fastestUs, crowding: 1 })),
+});
 
 test("a change counts only if it stands out from the variation between processes", () => {
   const steady = timed(995, 1000, 1005);
@@ -22,6 +25,19 @@ test("a change counts only if it stands out from the variation between processes
     ["same", "slower"],
   );
   assert.equal(judge(timed(0, 0), timed(0, 0)).speedup, 1);
+});
+
+test("a busier machine is no change in the program", () => {
+  const short = timed(995, 1000, 1005);
+  const { speedup, verdict, interval } = judge(short, { ...short, medianUs: 2000 });
+  assert.deepEqual([speedup.toFixed(2), verdict, interval[0].toFixed(2)], ["0.50", "same", "0.50"]);
+  const long = (us, crowding) => runOf("", [], { medianUs: us, processes: Array(3).fill({ fastestUs: us, crowding }) });
+  const compared = (...after) => compareRuns(long(40_000, 1), long(...after), texts);
+  assert.deepEqual(
+    [compared(80_000, 1).verdict, compared(80_000, 2).verdict, compared(160_000, 2).verdict],
+    ["slower", "same", "slower"],
+  );
+  assert.match(compared(80_000, 2).cautions[0], /busier during #1: 2.0 tasks/);
 });
 
 test("processes that vary by a tenth seldom raise an alarm, and a doubling is nearly always found", async () => {

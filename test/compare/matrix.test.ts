@@ -31,9 +31,9 @@ async function finished(trial) {
 }
 
 test("a trial takes processes until its interval is tight, or its repetitions are spent", async () => {
-  assert.deepEqual((await finished(trialOf([100]))).processesUs, [100, 100, 100]);
-  assert.equal((await finished(trialOf([100, 130]))).processesUs.length, 10);
-  assert.equal((await finished(trialOf([60e6]))).processesUs.length, 1);
+  assert.equal((await finished(trialOf([100]))).processes.length, 3);
+  assert.equal((await finished(trialOf([100, 130]))).processes.length, 10);
+  assert.equal((await finished(trialOf([60e6]))).processes.length, 1);
   for (const repetitions of [1, 4, 12])
     assert.equal((await finished(trialOf([100], { repetitions }))).samplesUs.length, repetitions);
   const crashed = await finished(trialOf([100, new RunError("crash", "It crashed.")]));
@@ -48,7 +48,7 @@ test("cells take turns, each round starts with another, and one's failure spares
   assert.equal(order, "abcbcacab");
   const mixed = [trialOf([new RunError("device", "No device.")]), trialOf([100])];
   await interleave(mixed, () => ({}));
-  assert.deepEqual([mixed[0], mixed[1].recording.run.processesUs.length], ["No device.", 3]);
+  assert.deepEqual([mixed[0], mixed[1].recording.run.processes.length], ["No device.", 3]);
 });
 
 test("sizes are lists and ranges, and take the place of n or of the largest dimension", () => {
