@@ -48,7 +48,10 @@ function inferredIn(analysis: Analysis, start: number, end: number): Inferred[] 
     const closers = /^[\s)\]]*?(?=\s*=)/.exec(text.slice(last, last + 200))?.[0];
     if (!value || closers === undefined) return;
     const span = { ...name.span, end: last + closers.length };
-    found.push({ span, type: headingOf(name.name, value, parameters.length).result, form: "result" });
+    const type = headingOf(name.name, value, parameters.length).result;
+    // A result that could be anything is one that an error has hidden.
+    const isGuess = analysis.indexAt(span.start).binders.get(span.start)?.member.kind === "broken";
+    if (!isGuess || !/^t[₀-₉]+$/.test(type)) found.push({ span, type, form: "result" });
   }
 
   walk(

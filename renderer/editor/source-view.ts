@@ -10,6 +10,7 @@ import {
   lineNumbers,
   EditorView,
   rectangularSelection,
+  tooltips,
 } from "@codemirror/view";
 import { costGutter } from "../kernels/cost-gutter.ts";
 import { codeExtensions } from "./code-view.ts";
@@ -47,6 +48,14 @@ export const sourceExtensions = (title: string): Extension => [
   EditorView.clickAddsSelectionRange.of(({ altKey }) => altKey),
   bracketMatching(),
   closeBrackets(),
+  tooltips({
+    tooltipSpace: ({ dom }) => ({
+      top: dom.getBoundingClientRect().top,
+      left: 0,
+      right: innerWidth,
+      bottom: innerHeight,
+    }),
+  }),
   EditorState.allowMultipleSelections.of(true),
 ];
 

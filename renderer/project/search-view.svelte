@@ -19,7 +19,7 @@
     { name: "isWholeWord", label: "Whole word", Icon: WholeWord },
     { name: "isRegular", label: "Regular expression", Icon: Regex },
   ] as const;
-  const [mostShown, context, delayMs] = [500, 14, 120];
+  const [mostShown, context, delayMs] = [500, 8, 120];
   let chosen: Match | undefined = $state.raw();
 
   const shown = $derived(found.matches.slice(0, mostShown));

@@ -93,6 +93,7 @@
     background: var(--sunken);
   }
   .program {
+    flex-shrink: 0;
     max-width: 180px;
     font-weight: 550;
   }
