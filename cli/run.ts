@@ -4,7 +4,7 @@ import { checkFile } from "../compiler/driver/sources.ts";
 import { Interpreter, RunFailure, toData } from "../compiler/interpreter/interpreter.ts";
 import { showValue } from "../compiler/interpreter/show.ts";
 import { readValues } from "../compiler/testing/read-values.ts";
-import { valueText } from "../compiler/testing/values.ts";
+import { valueText } from "../compiler/testing/write-values.ts";
 import { RunError } from "../profiles/failure.ts";
 import { check, type CheckOptions } from "./check.ts";
 

@@ -1,7 +1,6 @@
 /** `kenaz profile FILE.json`: a folder of readable files from the results of `bench --profile`, or from a bare report. */
 import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
 import {
   type BenchResult,
   type Event,
@@ -10,11 +9,11 @@ import {
   parseResults,
   type Report,
 } from "../../profiles/bench/results.ts";
-import { parseJson, readForeign } from "../../profiles/exchange/files.ts";
-import { benchRecordings } from "../../profiles/exchange/futhark-bench.ts";
+import { type FileFacts, parseJson, readForeign } from "../../profiles/exchange/files.ts";
+import { benchRecordings, resultRecording } from "../../profiles/exchange/futhark-bench.ts";
 import { runReport } from "../../profiles/exchange/report/run.ts";
 import { plural } from "../../profiles/format.ts";
-import { openStore } from "../../profiles/store.ts";
+import { openStore, type Recording, type Store } from "../../profiles/store.ts";
 import { warn } from "../report.ts";
 import { type Column, formatTable } from "../table.ts";
 
@@ -81,30 +80,26 @@ function profilesOf(results: readonly BenchResult[]): Profile[] {
   });
 }
 
-async function writeFolder(path: string): Promise<void> {
-  const { profiles, recordings } = readForeign("profile", path, (bytes, facts) => {
-    const json = parseJson(bytes) as object;
-    const profiles: Profile[] = isReport(json)
-      ? [{ stem: "", report: parseReport(json) }]
-      : profilesOf(parseResults(json));
-    return { profiles, recordings: benchRecordings(json, facts) };
-  });
+function readProfiles(bytes: Buffer, file: FileFacts): { profiles: Profile[]; recordings: Recording[] } {
+  const json = parseJson(bytes) as object;
+  if (isReport(json))
+    return { profiles: [{ stem: "", report: parseReport(json) }], recordings: benchRecordings(json, file) };
+  const results = parseResults(json);
+  return { profiles: profilesOf(results), recordings: results.map((result) => resultRecording(result, file)) };
+}
+
+function writeFolder(path: string, store: Store): void {
+  const { profiles, recordings } = readForeign("profile", path, readProfiles);
   const folder = `${basename(path).replace(/\.json(\.gz)?$/i, "")}.prof`;
-  await withScratchFolder((scratch) => {
-    // The pages are made from stored runs, but `bench` has put these in the user's store already.
-    const store = openStore(join(scratch, "runs.db"));
-    for (const [at, { stem, report, log }] of profiles.entries()) {
-      const nameFor = (ending: string) => join(folder, stem ? stem + ending : ending.slice(1));
-      mkdirSync(dirname(nameFor(".log")), { recursive: true });
-      if (typeof log === "string") writeFileSync(nameFor(".log"), log);
-      if (report) writeFileSync(nameFor(".summary"), summaryText(report));
-      if (report) writeFileSync(nameFor(".timeline"), timelineText(report));
-      writeFileSync(nameFor("-index.html"), runReport(store, store.get(store.add(recordings[at]))!));
-      console.log(nameFor("-index.html"));
-    }
-    store.close();
-    return Promise.resolve();
-  });
+  for (const [at, { stem, report, log }] of profiles.entries()) {
+    const nameFor = (ending: string) => join(folder, stem ? stem + ending : ending.slice(1));
+    mkdirSync(dirname(nameFor(".log")), { recursive: true });
+    if (typeof log === "string") writeFileSync(nameFor(".log"), log);
+    if (report) writeFileSync(nameFor(".summary"), summaryText(report));
+    if (report) writeFileSync(nameFor(".timeline"), timelineText(report));
+    writeFileSync(nameFor("-index.html"), runReport(store, store.get(store.add(recordings[at]))!));
+    console.log(nameFor("-index.html"));
+  }
   const lacking = profiles.filter(({ report }) => !report).length;
   if (lacking > 0)
     warn(
@@ -112,6 +107,9 @@ async function writeFolder(path: string): Promise<void> {
     );
 }
 
-export async function profileResults(paths: readonly string[]): Promise<void> {
-  for (const path of paths) await writeFolder(path);
+export function profileResults(paths: readonly string[]): void {
+  // The pages are made from stored runs, but `bench` has put these in the user's store already.
+  const store = openStore(":memory:");
+  for (const path of paths) writeFolder(path, store);
+  store.close();
 }

@@ -54,8 +54,11 @@ async function readerFor(path: string, { input }: TestCase): Promise<ValueReader
 export async function dataget(path: string, wanted: string): Promise<void> {
   const test = findCase(path, wanted);
   // As in `kenaz test`, numbers without a suffix take the entry point's types.
-  const entry = checkFile(path).entryPoints.find(({ name }) => name === test.entries[0]);
-  const values = valuesIn(`The input on line ${test.line}`, await readerFor(path, test), entry?.parameters);
+  const typeAt = (position: number) =>
+    checkFile(path)
+      .entryPoints.find(({ name }) => name === test.entries[0])
+      ?.parameters.at(position)?.element;
+  const values = valuesIn(`The input on line ${test.line}`, await readerFor(path, test), typeAt);
   await writePieces(
     (function* () {
       for (const value of values) yield* binaryPieces(value);

@@ -5,13 +5,8 @@ import { type PrimitiveType, primitiveTypes } from "../../compiler/syntax/primit
 import { elementCount, typeText } from "../../compiler/testing/binary-values.ts";
 import type { RandomValue } from "../../compiler/testing/random-values.ts";
 import { readValues } from "../../compiler/testing/read-values.ts";
-import {
-  binaryPieces,
-  elementReader,
-  streamed,
-  type StreamedValue,
-  textPieces,
-} from "../../compiler/testing/values.ts";
+import { binaryPieces, elementReader, streamed, type StreamedValue } from "../../compiler/testing/values.ts";
+import { textPieces } from "../../compiler/testing/write-values.ts";
 import { RunError } from "../../profiles/failure.ts";
 import { writePieces } from "../output.ts";
 import { reading } from "../reading.ts";

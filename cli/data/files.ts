@@ -10,10 +10,10 @@ import { reading } from "../reading.ts";
 export function* valuesIn(
   name: string,
   reader: ValueReader,
-  types: readonly { readonly element?: PrimitiveType }[] = [],
+  typeAt?: (position: number) => PrimitiveType | undefined,
 ): Generator<StreamedValue, undefined> {
   for (let position = 0; ; position++) {
-    const value = reading(name, () => reader.next(types.at(position)?.element));
+    const value = reading(name, () => reader.next(() => typeAt?.(position)));
     if (!value) return;
     yield { ...value, read: (count) => reading(name, () => value.read(count)) };
   }

@@ -1,5 +1,5 @@
 /** Values, and the types that they have at run time, in Futhark's notation. */
-import { scalarText } from "../testing/values.ts";
+import { scalarText } from "../testing/write-values.ts";
 import { showType } from "../types/show.ts";
 import type { Type } from "../types/tree.ts";
 import { constantSize, isTuple, mapValues } from "../types/types.ts";

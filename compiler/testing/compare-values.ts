@@ -2,15 +2,8 @@
 import { byteSize, isFloat } from "../syntax/primitive-types.ts";
 import { elementCount, typeText } from "./binary-values.ts";
 import { MemorySpool, type Spool } from "./spool.ts";
-import {
-  type DataValue,
-  elementsOf,
-  piecesOf,
-  primitiveOf,
-  scalarText,
-  streamed,
-  type StreamedValue,
-} from "./values.ts";
+import { type DataValue, elementsOf, piecesOf, primitiveOf, streamed, type StreamedValue } from "./values.ts";
+import { scalarText } from "./write-values.ts";
 
 /** Floats may be off by this part of the largest finite one that is expected in the same array, or of 1. */
 const tolerance = 0.002;

@@ -1,7 +1,7 @@
 /** The names by which `dataget` and benchmark results know the cases of test blocks. They are Futhark's. */
 import { readValues } from "./read-values.ts";
 import type { TestCase, TestValues } from "./test-blocks.ts";
-import { valueText } from "./values.ts";
+import { valueText } from "./write-values.ts";
 
 const longestDescription = 50;
 

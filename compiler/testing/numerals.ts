@@ -1,7 +1,9 @@
 /** The scalars of Futhark's text format. */
 import { roundExactly, roundFloat, type FloatType } from "../core/floats.ts";
 import { byteSize, isFloat, isSigned, type PrimitiveType, type PrimitiveValue } from "../syntax/primitive-types.ts";
-import { powersOfTen } from "./values.ts";
+
+/** Those that a double holds exactly. */
+export const powersOfTen = Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
 
 const digitsOf = (digit: string) => `(?:${digit}(?:${digit}|_)*)`;
 const [decimal, hex, binary] = [String.raw`\d`, String.raw`[\da-fA-F]`, "[01]"].map(digitsOf);

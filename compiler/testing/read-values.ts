@@ -16,7 +16,7 @@ export interface ReadOptions {
 export function readValues(input: Uint8Array, { elements = [], wraps = false }: ReadOptions = {}): DataValue[] {
   const reader = new ValueReader(input, { wraps });
   const values: DataValue[] = [];
-  for (let value; (value = reader.next(elements.at(values.length)?.element));) {
+  for (let value; (value = reader.next(() => elements.at(values.length)?.element));) {
     values.push({ element: value.element, shape: value.shape, bytes: value.read(dataBytes(value)) });
   }
   return values;
@@ -56,13 +56,17 @@ export class ValueReader {
     this.#spool = spool;
   }
 
-  /** The value before it can no longer be read. `likely` is the type of numbers that have no suffix. */
-  next(likely?: PrimitiveType): StreamedValue | undefined {
+  /** The value before it can no longer be read. `likely` gives the type of numbers that have no suffix. */
+  next(likely?: () => PrimitiveType | undefined): StreamedValue | undefined {
     while (this.#unread > 0) this.#binaryBytes(Math.min(this.#unread, windowBytes));
     if (this.#peek() === ended) return undefined;
     if (this.#startsWith("b") && this.#has(2) && this.#bytes[this.#at + 1] < 9) return this.#binary();
     this.#spool.clear();
-    const type = this.#take(quote) ? this.#string() : this.#startsWith("empty") ? this.#empty() : this.#text(likely);
+    const type = this.#take(quote)
+      ? this.#string()
+      : this.#startsWith("empty")
+        ? this.#empty()
+        : this.#text(likely?.());
     return { ...type, read: (count) => this.#spool.read(count) };
   }
 

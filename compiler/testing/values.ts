@@ -1,7 +1,7 @@
 /** The values of Futhark's data formats, which entry points take and give: scalars and regular arrays of them. */
-import { floatToBits, roundFloat, type FloatType } from "../core/floats.ts";
-import { byteSize, isFloat, isInteger, type PrimitiveType, type PrimitiveValue } from "../syntax/primitive-types.ts";
-import { dataBytes, decodeHalf, elementCount, encodeHeader, typeText, type ValueType } from "./binary-values.ts";
+import { floatToBits } from "../core/floats.ts";
+import { byteSize, isFloat, type PrimitiveType, type PrimitiveValue } from "../syntax/primitive-types.ts";
+import { dataBytes, decodeHalf, encodeHeader, type ValueType } from "./binary-values.ts";
 
 export interface DataValue extends ValueType {
   /** The elements as the binary format has them. */
@@ -99,79 +99,6 @@ export function dataValue({ element, shape }: ValueType, elements: readonly Prim
 
 export const encodeValues = (values: readonly DataValue[]): Uint8Array =>
   Buffer.concat(values.flatMap((value) => [encodeHeader(value), value.bytes]));
-
-/** Those that a double holds exactly. */
-export const powersOfTen = Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
-
-/** The number with the fewest decimal digits that rounds to `size`, which is positive. */
-function shortest(type: FloatType, size: number): number {
-  const leading = Math.floor(Math.log10(size));
-  let best = size;
-  for (let digits = type === "f16" ? 5 : 9; digits > 0; digits--) {
-    const decimals = digits - 1 - leading;
-    const power = powersOfTen.at(Math.abs(decimals));
-    let near: number;
-    if (!power) near = Number(size.toPrecision(digits));
-    else near = decimals < 0 ? Math.round(size / power) * power : Math.round(size * power) / power;
-    if (roundFloat(type, near) !== size) break;
-    best = near;
-  }
-  return best;
-}
-
-function floatText(type: FloatType, x: number): string {
-  if (x === 0) return Object.is(x, -0) ? "-0.0" : "0.0";
-  const size = type === "f64" ? Math.abs(x) : shortest(type, Math.abs(x));
-  const near = x < 0 ? -size : size;
-  if (size >= 1e-4 && size < 1e16) return Number.isInteger(size) ? `${near}.0` : `${near}`;
-  return near
-    .toExponential()
-    .replace(/^-?\d+(?=e)/, "$&.0")
-    .replace("+", "");
-}
-
-/** As a literal, with the type's suffix unless it is to be `bare`. */
-export function scalarText(type: PrimitiveType, value: PrimitiveValue, bare = false): string {
-  if (typeof value === "boolean") return String(value);
-  if (Number.isNaN(value)) return `${type}.nan`;
-  if (value === Infinity || value === -Infinity) return `${value < 0 ? "-" : ""}${type}.inf`;
-  return (typeof value === "number" ? floatText(type as FloatType, value) : String(value)) + (bare ? "" : type);
-}
-
-/** In the text format, as executables print it. */
-export const valueText = (value: DataValue): string => [...textPieces(streamed(value))].join("");
-
-export function* textPieces(value: StreamedValue): Generator<string> {
-  const { element, shape } = value;
-  const total = elementCount(shape);
-  if (total === 0) return yield `empty(${typeText(value)})`;
-  const rowLength = shape.at(-1) ?? 1;
-  const spans = shape.map((_, axis) => elementCount(shape.slice(axis)));
-  const breaks = spans.map((_, axis) => `${"]".repeat(spans.length - axis)}, ${"[".repeat(spans.length - axis)}`);
-  const suffix = isInteger(element) ? element : "";
-  let done = 0;
-  yield "[".repeat(shape.length);
-  for (const piece of piecesOf(value)) {
-    const stored = elementsOf(element, piece);
-    const words = suffix ? stored : wordsOf(element, stored);
-    const parts: string[] = [];
-    for (let at = 0; at < words.length;) {
-      const row = words.slice(at, at + rowLength - (done % rowLength));
-      at += row.length;
-      done += row.length;
-      const after = done === total ? "" : (breaks[spans.findIndex((span) => done % span === 0)] ?? ", ");
-      parts.push(row.join(`${suffix}, `), suffix, after);
-    }
-    yield parts.join("");
-  }
-  yield "]".repeat(shape.length);
-}
-
-function wordsOf(element: PrimitiveType, stored: ArrayLike<number | bigint>): string[] {
-  const words = new Array<string>(stored.length);
-  for (let at = 0; at < stored.length; at++) words[at] = scalarText(element, primitiveOf(element, stored[at]));
-  return words;
-}
 
 /** The type without its sizes, as servers and manifests name it. */
 export const typeName = ({ element, shape }: ValueType): string => "[]".repeat(shape.length) + element;

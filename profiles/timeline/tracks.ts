@@ -67,14 +67,16 @@ export function eventTracks(run: Run, events: EventTable, subjects: Subjects): T
 }
 
 function groupRows({ count, kind, queue }: EventTable) {
-  const keyOf = (row: number) => trackOfEvent[kind[row]] * 2 ** 16 + queue[row];
-  const sizes = new Uint32Array(trackKinds.length * 2 ** 16);
+  let queues = 1;
+  for (let row = 0; row < count; row++) queues = Math.max(queues, queue[row] + 1);
+  const keyOf = (row: number) => trackOfEvent[kind[row]] * queues + queue[row];
+  const sizes = new Uint32Array(trackKinds.length * queues);
   for (let row = 0; row < count; row++) if (keyOf(row) >= 0) sizes[keyOf(row)]++;
   const groups = new Map(
     [...rowsWhere(sizes.length, (key) => sizes[key] > 0)].map((key) => [key, new Uint32Array(sizes[key])]),
   );
   for (let row = count - 1; row >= 0; row--) if (keyOf(row) >= 0) groups.get(keyOf(row))![--sizes[keyOf(row)]] = row;
-  return [...groups].map(([key, rows]) => ({ kind: trackKinds[key >> 16], queue: key & 0xffff, rows }));
+  return [...groups].map(([key, rows]) => ({ kind: trackKinds[Math.floor(key / queues)], queue: key % queues, rows }));
 }
 
 function intoLanes(rows: Uint32Array, { start, end, kind, reference }: EventTable, subjects: Subjects): Lane[] {

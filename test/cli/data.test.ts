@@ -5,7 +5,8 @@ import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
 import { parseScalar, QuickNumerals } from "../../compiler/testing/numerals.ts";
 import { readValues, ValueReader } from "../../compiler/testing/read-values.ts";
-import { encodeValues, scalarText, textPieces, valueText } from "../../compiler/testing/values.ts";
+import { encodeValues } from "../../compiler/testing/values.ts";
+import { scalarText, textPieces, valueText } from "../../compiler/testing/write-values.ts";
 import { command, environment, file, folder, kenaz } from "./kenaz.ts";
 
 const shell = (line) =>
@@ -84,7 +85,7 @@ test("input that comes a byte at a time reads as it does whole", () => {
   let at = 0;
   const reader = new ValueReader((into) => input.copy(into, 0, at, Math.min(++at, input.length)));
   const texts = [];
-  for (let value; (value = reader.next());) texts.push([...textPieces(value)].join(""));
+  for (let value; (value = reader.next());) texts.push(Array.from(textPieces(value), String).join(""));
   assert.deepEqual(texts, readValues(input).map(valueText));
   assert.equal(texts.length, 5);
 });
@@ -110,9 +111,11 @@ test("an f32 is printed with the fewest digits that read back", () => {
   const isShortest = (x) => {
     const digits = [1, 2, 3, 4, 5, 6, 7, 8, 9].find((digits) => Math.fround(Number(x.toPrecision(digits))) === x);
     const printed = Number(scalarText("f32", x, true));
+    assert.doesNotMatch(scalarText("f32", x, true), /\.\d+0$/);
     assert.equal(Math.fround(printed), x);
     assert.equal(Number(printed.toPrecision(digits)), printed);
   };
+  for (let power = -44; power < 39; power++) isShortest(Math.fround(Number(`1e${power}`)));
   fc.assert(fc.property(fc.float({ min: 2 ** -149, noDefaultInfinity: true, noNaN: true }), isShortest), {
     seed: 1,
     numRuns: 20_000,

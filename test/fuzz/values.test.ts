@@ -10,7 +10,8 @@ import { buildExecutable } from "../../compiler/driver/build.ts";
 import { byteSize, primitiveTypes } from "../../compiler/syntax/primitive-types.ts";
 import { elementCount } from "../../compiler/testing/binary-values.ts";
 import { readValues } from "../../compiler/testing/read-values.ts";
-import { encodeValues, valueText } from "../../compiler/testing/values.ts";
+import { encodeValues } from "../../compiler/testing/values.ts";
+import { valueText } from "../../compiler/testing/write-values.ts";
 import { mutationsOf } from "./mutations.ts";
 import { rounds } from "./settings.ts";
 

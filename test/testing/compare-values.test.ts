@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { findDifference } from "../../compiler/testing/compare-values.ts";
 import { readValues } from "../../compiler/testing/read-values.ts";
-import { valueText } from "../../compiler/testing/values.ts";
+import { valueText } from "../../compiler/testing/write-values.ts";
 
 const read = (text, options) => readValues(Buffer.from(text), options);
 const reprinted = (text, options) => read(text, options).map(valueText).join(" ");

@@ -52,6 +52,7 @@ export class Repositories {
   readonly #scratch: string;
   readonly #options: PackageOptions;
   readonly #clones = new Map<string, Promise<string>>();
+  readonly #answers = new Map<string, Promise<Buffer>>();
   readonly #closing = new AbortController();
   readonly #running = new Set<Promise<unknown>>();
 
@@ -143,7 +144,14 @@ export class Repositories {
     });
   }
 
-  async #ask(path: string, args: readonly string[], input?: string): Promise<Buffer> {
+  /** A clone does not change, so each question is put to git once. */
+  #ask(...question: [path: string, args: readonly string[], input?: string]): Promise<Buffer> {
+    const key = JSON.stringify(question);
+    if (!this.#answers.has(key)) this.#answers.set(key, this.#inClone(...question));
+    return this.#answers.get(key)!;
+  }
+
+  async #inClone(path: string, args: readonly string[], input?: string): Promise<Buffer> {
     const url = urlOf(path);
     if (!this.#clones.has(url)) {
       const folder = join(this.#scratch, String(this.#clones.size));

@@ -1,5 +1,6 @@
 /** A script's value in Futhark's notation, a piece at a time. */
-import { streamed, textPieces } from "../../testing/values.ts";
+import { streamed } from "../../testing/values.ts";
+import { textPieces } from "../../testing/write-values.ts";
 import { isTuple } from "../../types/types.ts";
 import { elementOf, type Evaluator, mismatch, type ScriptValue } from "./evaluator.ts";
 
@@ -49,8 +50,10 @@ export async function* showValue(evaluator: Evaluator, value: ScriptValue, isPay
     const items = [...fields].map(([name, part]) => listed(`${name} = `, "", "", [show(part)]));
     return yield* listed("{", ", ", "}", items);
   }
-  if (value.kind !== "variable" || elementOf(value.type))
-    return yield* textPieces(streamed(await evaluator.data(value)));
+  if (value.kind !== "variable" || elementOf(value.type)) {
+    for (const piece of textPieces(streamed(await evaluator.data(value)))) yield piece.toString();
+    return;
+  }
   const kind = await evaluator.server.kind(value.type);
   if (kind === "sum") yield* variant(evaluator, value.name, value.type, isPayload);
   else if (kind === "array")
