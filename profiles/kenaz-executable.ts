@@ -43,7 +43,9 @@ export function kenazExecutable(program: Program, provenance: Provenance): Execu
     ...optionsOf(tuning),
     ...(program.edit?.options ?? []),
   ];
-  const untraced = ({ repetitions }: Sitting) => Array<Measurement>(repetitions).fill("untraced");
+  // On CUDA it takes a few calls for batches of launches to become graphs.
+  const rehearsals = Array<Measurement>(target.backend === "cuda" ? 3 : 0).fill("warmUp");
+  const untraced = ({ repetitions }: Sitting) => [...rehearsals, ...Array<Measurement>(repetitions).fill("untraced")];
   const launchOf = (sitting: Sitting) => ({
     ...{ executable: program.executable, map: program.map, facts: factsOf(provenance, sitting) },
     ...{ stdin: { file: sitting.input.file }, outputLimit: 2 ** 14 },

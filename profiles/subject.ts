@@ -52,7 +52,7 @@ export interface PreparedInput {
 export const labelOf = ({ offers }: Subject, input: Input): string =>
   offers.find((offer) => isDeepStrictEqual(offer.input, input))?.label ?? describeInput(input);
 
-function firstOffer({ offers, entry }: Subject): Input {
+export function firstOffer({ offers, entry }: Subject): Input {
   if (offers.length > 0) return offers[0].input;
   const { type } = entry.parameters.find(({ element }) => !element)!;
   const reason = `The type ${type} has no form in Futhark's data format, so "${entry.name}" has no input to start from.`;

@@ -33,7 +33,7 @@ export const comparing: readonly Declaration[] = [
     example: "kenaz compare baseline latest --fail-above 5%",
     declare: (command) =>
       command
-        .argument("<before>", "a run's number, name or tag")
+        .argument("<before>", "a run's number, name or tag, or a .kenaz file")
         .argument("[after]", "another", "latest")
         .addOption(new Option("--diff <what>", "show the two texts side by side").choices(diffSubjects))
         .option("--kernel <name>", "with --diff, only the kernels whose names contain this")

@@ -4,6 +4,8 @@ import { diffRuns } from "../../profiles/compare/diffs.ts";
 import type { Comparison, DiffSubject, KernelMatch, TextPair } from "../../profiles/compare/shapes.ts";
 import { RunError } from "../../profiles/failure.ts";
 import { findRun } from "../../profiles/history/references.ts";
+import type { Run } from "../../profiles/run.ts";
+import type { Store } from "../../profiles/store.ts";
 import { printJson } from "../report.ts";
 import { withStore } from "../stored/with-store.ts";
 import { comparisonText } from "./comparison-text.ts";
@@ -19,6 +21,17 @@ export interface CompareOptions {
   readonly json?: true;
 }
 
+/** A run file is imported, but only once `latest` and its like have been looked up. */
+async function runsNamed(store: Store, words: readonly string[]): Promise<Run[]> {
+  const named = words.map((word) => (word.endsWith(".kenaz") ? word : findRun(store, word)));
+  const runs = [];
+  for (const it of named) {
+    if (typeof it !== "string") runs.push(it);
+    else runs.push(findRun(store, (await import("../../profiles/exchange/import.ts")).importFile(store, it)[0].id));
+  }
+  return runs;
+}
+
 function matchesNamed({ kernels }: Comparison, part: string | undefined): readonly KernelMatch[] {
   if (part === undefined) return kernels;
   const named = kernels.filter(({ before, after }) => [...before, ...after].some((name) => name.includes(part)));
@@ -32,8 +45,8 @@ function diffText(pair: TextPair, { markdown }: CompareOptions): string {
 }
 
 export async function compare(first: string, second: string, options: CompareOptions): Promise<void> {
-  const { comparison, diff } = await withStore((store) => {
-    const [before, after] = [findRun(store, first), findRun(store, second)];
+  const { comparison, diff } = await withStore(async (store) => {
+    const [before, after] = await runsNamed(store, [first, second]);
     const comparison = compareRuns(before, after, store);
     const diff =
       options.diff &&

@@ -5,7 +5,7 @@ import { RunError } from "../failure.ts";
 import { describeInput } from "../inputs.ts";
 import type { Input } from "../run.ts";
 import type { Store } from "../store.ts";
-import { checkSubject, labelOf, type Subject } from "../subject.ts";
+import { checkSubject, firstOffer, labelOf, type Subject } from "../subject.ts";
 import { findToolchain } from "../toolchains/registry.ts";
 import type { MatrixColumn, MatrixPlan, MatrixRequest, MatrixRow } from "./shapes.ts";
 import { parseSizes, shapesAt, sweptShapes } from "./sweep.ts";
@@ -31,14 +31,14 @@ export async function planMatrix(request: MatrixRequest, store: Store): Promise<
 }
 
 function inputsOf(
-  { offers }: Subject,
+  subject: Subject,
   wanted: MatrixRequest["programs"][number]["inputs"],
   isSweep: boolean,
 ): readonly Input[] {
   if (Array.isArray(wanted) && wanted.length > 0) return wanted as readonly Input[];
-  const usable = offers.filter(({ input }) => !isSweep || input.kind === "random");
+  const usable = subject.offers.filter(({ input }) => !isSweep || input.kind === "random");
   const tests = wanted === "tests" ? usable.filter(({ origin, isNobench }) => origin === "test" && !isNobench) : [];
-  return (tests.length > 0 ? tests : usable.slice(0, 1)).map(({ input }) => input);
+  return tests.length > 0 ? tests.map(({ input }) => input) : [usable.at(0)?.input ?? firstOffer(subject)];
 }
 
 function rowsOf(subject: Subject, given: Input, sizes: readonly number[] | undefined): MatrixRow[] {

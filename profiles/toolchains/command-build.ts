@@ -47,6 +47,9 @@ async function buildByOther(
   request: BuildRequest,
 ): Promise<Executable> {
   const { subject, target, scratch } = request;
+  const opaque = [...subject.entry.parameters, ...subject.entry.results].find(({ element }) => !element);
+  if (opaque)
+    throw new RunError("input", `An executable of ${toolchain} can neither read nor print the type ${opaque.type}.`);
   const started = performance.now();
   const env = target.backend === "cuda" ? cudaEnvironment({ ...process.env, ...invocation.variables }, scratch) : {};
   const changed = invocation.program.map((word) => statSync(word, { throwIfNoEntry: false })?.mtimeMs);

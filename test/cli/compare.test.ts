@@ -36,6 +36,15 @@ test("--fail-above fails only a regression that is significant and large enough"
   assert.match(kenaz(["compare", base, slower, "--fail-above", "much"]).stderr, /must be a percentage/);
 });
 
+test("a run file from another store can be the baseline", () => {
+  kenaz(["export", stored(1000), "-o", "base.kenaz"]);
+  const latest = stored(500);
+  kenaz(["export", latest, "-o", "new.kenaz"]);
+  const env = { KENAZ_STORE: join(folder, "other.db") };
+  kenaz(["import", "new.kenaz"], { env });
+  assert.equal(json(["compare", "base.kenaz"], { env }).verdict, "faster");
+});
+
 test("Markdown keeps names as text", () => {
   const { stdout } = kenaz([
     "compare",

@@ -23,7 +23,7 @@ export function addHistory(store, versions, folder = undefined) {
         const medianUs = jitter * (run.medianUs + (factor - 1) * run.kernels[0].totalUs);
         const samplesUs = run.samplesUs.map((us) => (us * medianUs) / run.medianUs);
         const commit = `${version}`.padStart(7, "c").padEnd(40, "0");
-        const changed = { ...run, kernels, medianUs, samplesUs, processesUs: undefined, commit, ...facts };
+        const changed = { ...run, kernels, medianUs, samplesUs, processes: undefined, commit, ...facts };
         store.add({ ...rest, sources: [{ ...sources[0], text }], run: changed });
       }
     }
