@@ -93,10 +93,13 @@ export function constantValue(lowering: Lowering, closure: Closure): Value {
   const { constants, entry } = lowering;
   let value = constants.get(closure);
   if (!value) {
-    const compute = () => evaluate(lowering, closure.code.body, closure.home.child());
+    const compute = () =>
+      lowering.kept?.valueIn(lowering, closure) ?? evaluate(lowering, closure.code.body, closure.home.child());
     const first = entry.own.length;
     value = entry.atTop(() => lowering.within(plainMode, compute, entry));
-    noteConstant(lowering, entry.own.slice(first));
+    const made = entry.own.slice(first);
+    lowering.madeFor.set(closure, made);
+    noteConstant(lowering, made);
     nameValue(entry, value, closure.name);
     constants.set(closure, value);
   }

@@ -13,13 +13,14 @@ import type { CheckedProgram } from "../check.ts";
 import { define } from "../core/builder.ts";
 import { asArray, type Definition, i64, type Program, type Signature, withSizes } from "../core/ir.ts";
 import type { EntryPoint, EntryValue, Product } from "../program-map.ts";
-import { rangeOf } from "../syntax/source.ts";
-import { ModuleInstance, type Resolved } from "../types/instances.ts";
+import { rangeOf, type Span } from "../syntax/source.ts";
+import { ModuleInstance } from "../types/instances.ts";
 import type { Definition as SourceDefinition, Name, Variable as SourceVariable } from "../types/tree.ts";
 import { describedKind, describeLeaf, receiveArguments, takesPlainValues } from "./entry-values.ts";
 import { Frame } from "./frames.ts";
 import { kindOf } from "./function-builder.ts";
-import { apply, constantValue, instantiate, moduleClosure } from "./functions.ts";
+import { apply, instantiate, moduleClosure } from "./functions.ts";
+import { KeptConstants } from "./kept-constants.ts";
 import { dimensionOf } from "./layouts.ts";
 import { Lowering } from "./lowering.ts";
 import { atomsOf, field, unit, type Value } from "./values.ts";
@@ -37,18 +38,25 @@ export interface LowerOptions {
  * The program must have no errors. Throws a `ProgramError` for what cannot be compiled.
  *
  * The entry points of a library or a server take and give opaque values as their leaves. A library has one more entry
- * point, which evaluates the constants that the others use: one that fails must do so when a context is made.
+ * point, which computes its constants.
  */
 export function lower({ entryPoints, entryDefinitions }: CheckedProgram, options: LowerOptions = {}): Program {
   const { product = "executable", isSafe = false, readsLeaves } = options;
-  const shared = { takenNames: new Set(entryPoints.map(({ name }) => name)), top: new ModuleInstance(), isSafe };
-  const lowered = entryPoints.map((description, at): LoweredEntry => {
-    if (product === "executable" && !readsLeaves && !takesPlainValues(entryDefinitions[at]))
-      return { description, definitions: [], constants: [] };
-    return lowerEntry(description, entryDefinitions[at], shared, product);
+  const takenNames = new Set(entryPoints.map(({ name }) => name));
+  const begin = (name: string, span: Span) =>
+    new Lowering({ span, definition: name, caller: undefined }, takenNames, isSafe);
+  const top = new ModuleInstance();
+  const first = entryDefinitions.at(0);
+  const kept = product === "library" && first ? new KeptConstants(begin(constantsName, first.span)) : undefined;
+  const finishers = entryPoints.map((description, at): (() => LoweredEntry) => {
+    const source = entryDefinitions[at];
+    if (product === "executable" && !readsLeaves && !takesPlainValues(source))
+      return () => ({ description, definitions: [] });
+    const lowering = Object.assign(begin(description.name, source.span), { kept });
+    return lowerEntry(lowering, description, source, top, product);
   });
-  const constants = lowered.flatMap((entry) => entry.constants);
-  if (product === "library" && constants.length > 0) lowered.push(lowerConstants(constants, shared));
+  const lowered = finishers.map((finish) => finish());
+  if (kept && kept.lowering.constants.size > 0) lowered.push(constantsEntry(kept));
   return {
     definitions: lowered.flatMap(({ definitions }) => definitions),
     entryPoints: lowered.map(({ description, definitions }) => ({
@@ -60,69 +68,70 @@ export function lower({ entryPoints, entryDefinitions }: CheckedProgram, options
 
 const isOpaque = ({ element }: EntryValue): boolean => element === undefined;
 
-interface Shared {
-  readonly takenNames: Set<string>;
-  readonly top: ModuleInstance;
-  readonly isSafe: boolean;
-}
+const constantsName = "constants'";
 
 interface LoweredEntry {
   readonly description: EntryPoint;
   /** The functions that it calls, and then its own. */
   readonly definitions: readonly Definition[];
-  readonly constants: readonly Resolved<SourceDefinition>[];
 }
 
 const calledIn = ({ versions }: Lowering) => [...versions.values()].flatMap(({ definition }) => definition ?? []);
 
-const constantsIn = ({ closures, constants }: Lowering) =>
-  [...closures].flatMap(([instance, inInstance]) =>
-    [...inInstance].filter(([, closure]) => constants.has(closure)).map(([definition]) => ({ definition, instance })),
-  );
-
-function lowerEntry(entry: EntryPoint, source: SourceDefinition, shared: Shared, product: Product): LoweredEntry {
+/** Gives a function that finishes the work, once the kept constants of all entry points are known. */
+function lowerEntry(
+  lowering: Lowering,
+  entry: EntryPoint,
+  source: SourceDefinition,
+  top: ModuleInstance,
+  product: Product,
+) {
   const { name } = entry;
-  const origin = { span: source.span, definition: name, caller: undefined };
-  const lowering = new Lowering(origin, shared.takenNames, shared.isSafe);
-  const frame = new Frame(shared.top, name);
-  const { leaves, inputs, args } = receiveArguments(lowering, entry, source, frame);
-
-  const closure = moduleClosure(lowering, source, frame.instance);
+  const { b } = lowering;
+  const { origin } = b;
+  const frame = new Frame(top, name);
+  const received = receiveArguments(lowering, entry, source, frame);
+  const closure = moduleClosure(lowering, source, top);
   const sizes = source.sizeParameters.map((variable) => dimensionOf(sizeNamed(variable), frame));
-  const result = apply(lowering, instantiate(lowering, closure, { types: [], sizes }), args);
+  const result = apply(lowering, instantiate(lowering, closure, { types: [], sizes }), received.args);
   const atoms = product === "executable" && entry.results.length === 0 ? [] : atomsOf(result);
   const hidesResults = product === "executable" && entry.results.some(isOpaque);
-  const signature: Signature = {
-    name: hidesResults ? lowering.functionName(name) : name,
-    parameters: leaves.map((value) => ({ ...describedKind(value), consumed: value.consumed })),
-    results: atoms.map(kindOf),
-    inlining: "never",
-  };
-  const own = {
-    signature,
-    parameters: withSizes(inputs).map(asArray),
-    body: lowering.b.finish(withSizes(atoms)),
-    origin,
-  };
-  const results = signature.results.map((kind) => describeLeaf(kind));
-  return {
-    description: { ...entry, parameters: leaves, results: product === "executable" ? entry.results : results },
-    definitions: [...calledIn(lowering), own, ...(hidesResults ? [withoutOpaqueResults(entry, own, result)] : [])],
-    constants: constantsIn(lowering),
+
+  return (): LoweredEntry => {
+    const constants = [...(lowering.kept?.variables ?? [])].map((variable) => b.capture(variable));
+    const leaves = [...received.leaves, ...constants.map((constant) => describeLeaf(kindOf(constant)))];
+    const signature: Signature = {
+      name: hidesResults ? lowering.functionName(name) : name,
+      parameters: leaves.map((value) => ({ ...describedKind(value), consumed: value.consumed })),
+      results: atoms.map(kindOf),
+      inlining: "never",
+    };
+    const parameters = withSizes([...received.inputs, ...constants]).map(asArray);
+    const own = { signature, parameters, body: b.finish(withSizes(atoms)), origin };
+    const results = product === "executable" ? entry.results : signature.results.map((kind) => describeLeaf(kind));
+    return {
+      description: { ...entry, parameters: leaves, results },
+      definitions: [...calledIn(lowering), own, ...(hidesResults ? [withoutOpaqueResults(entry, own, result)] : [])],
+    };
   };
 }
 
-function lowerConstants(constants: LoweredEntry["constants"], { takenNames, isSafe }: Shared): LoweredEntry {
-  const [name, { span }] = ["constants'", constants[0].definition];
-  const origin = { span, definition: name, caller: undefined };
-  const lowering = new Lowering(origin, takenNames, isSafe);
-  for (const { definition, instance } of constants)
-    constantValue(lowering, moduleClosure(lowering, definition, instance));
-  const signature: Signature = { name: lowering.functionName(name), parameters: [], results: [], inlining: "never" };
+function constantsEntry({ lowering, variables }: KeptConstants): LoweredEntry {
+  const { b } = lowering;
+  const [{ origin }, kinds] = [b, [...variables].map(kindOf)];
+  const name = lowering.functionName(constantsName);
+  const signature: Signature = { name, parameters: [], results: kinds, inlining: "never" };
   return {
-    description: { name, source: rangeOf(span), parameters: [], results: [] },
-    definitions: [...calledIn(lowering), { signature, parameters: [], body: lowering.b.finish([]), origin }],
-    constants: [],
+    description: {
+      name,
+      source: rangeOf(origin.span),
+      parameters: [],
+      results: kinds.map((kind) => describeLeaf(kind)),
+    },
+    definitions: [
+      ...calledIn(lowering),
+      { signature, parameters: [], body: b.finish(withSizes([...variables])), origin },
+    ],
   };
 }
 

@@ -8,6 +8,7 @@ import type { Definition, Expression } from "../types/tree.ts";
 import type { Frame } from "./frames.ts";
 import { FunctionBuilder } from "./function-builder.ts";
 import type { Closure } from "./functions.ts";
+import type { KeptConstants } from "./kept-constants.ts";
 import type { Version } from "./outline.ts";
 import type { Sharing } from "./sharing.ts";
 import type { Value } from "./values.ts";
@@ -44,6 +45,10 @@ export class Lowering {
   work = 0;
   readonly closures = new Map<ModuleInstance, Map<Definition, Closure>>();
   readonly constants = new Map<Closure, Value>();
+  /** The variables that were made to compute each constant. */
+  readonly madeFor = new Map<Closure, readonly Variable[]>();
+  /** In a library. */
+  kept: KeptConstants | undefined;
   readonly sharing: Sharing = new Map();
   /** The functions that were not inlined, in the order in which they were begun. */
   readonly versions = new Map<string, Version>();

@@ -38,6 +38,7 @@ struct kz_context {
   FILE *log;
   struct kz_possession *possessions;
   struct kz_object *objects; /* Of a library or a server: all that have not been freed. */
+  kz_value *constants;       /* Of a library. */
   /* The multicore back end runs chunks in contexts of their own, which are chained from the program's. */
   struct kz_team *team;
   kz_context *next_worker;

@@ -52,7 +52,7 @@ typedef struct {
 typedef struct {
   int type_count, signature_count;
   const kz_type *types;
-  /* One for each entry point. If the program has one more, that only evaluates the constants, for their failures. */
+  /* One for each entry point. A library may have one more, whose results the others take after their inputs. */
   const kz_signature *signatures;
 } kz_interface;
 

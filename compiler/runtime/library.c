@@ -121,8 +121,7 @@ static void start_context(struct futhark_context *ctx) {
   context->options.profiling |= context->options.debugging;
   kz_open_context(context);
   ctx->is_open = true;
-  const kz_entry_point *constants = context->program->entry_points + kz_the_interface.signature_count;
-  if (kz_the_interface.signature_count < context->program->entry_point_count) constants->run(context, NULL, NULL);
+  kz_compute_constants(context);
   kz_backend_finish(context);
   kz_set_profiling(context, true);
   if (traced_as == KZ_UNTRACED) return;

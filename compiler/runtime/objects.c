@@ -137,6 +137,19 @@ static void move_to_start(kz_context *context, const kz_leaf *leaf, kz_value *re
   *result = (kz_value){{.buffer = copy}, 0, result->shape};
 }
 
+void kz_compute_constants(kz_context *context) {
+  if (kz_the_interface.signature_count == context->program->entry_point_count) return;
+  const kz_entry_point *code = &context->program->entry_points[kz_the_interface.signature_count];
+  kz_value *values = context->constants = kz_owned(context, code->result_count, sizeof *values);
+  for (int i = 0; i < code->result_count; i++) values[i].shape = kz_owned(context, code->results[i].rank, sizeof(int64_t));
+  code->run(context, values, NULL);
+  for (int i = 0; i < code->result_count; i++) {
+    kz_leaf leaf = {code->results[i].element, code->results[i].rank};
+    if (values[i].offset) move_to_start(context, &leaf, &values[i]);
+    if (leaf.rank > 0) kz_keep(values[i].as.buffer);
+  }
+}
+
 /* Leaves may share a buffer, as two equal results do, so one that will be overwritten is copied unless it is alone. */
 void kz_call(kz_context *context, int entry, void *out, const kz_given *inputs, int64_t *nanoseconds) {
   const kz_signature *signature = &kz_the_interface.signatures[entry];
@@ -151,6 +164,7 @@ void kz_call(kz_context *context, int entry, void *out, const kz_given *inputs, 
       if (kz_unshare(context, &type->leaves[leaf], &next[leaf])) copies[copy_count++] = next[leaf].as.buffer;
     next += type->leaf_count;
   }
+  for (const kz_value *constant = context->constants; next < arguments + code->parameter_count;) *next++ = *constant++;
   const kz_type *output = signature->output.type;
   KZ_LEAVES(results, output);
 

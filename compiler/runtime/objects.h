@@ -62,6 +62,9 @@ void kz_store_scalar(kz_element element, kz_argument scalar, void *to);
 
 /* ---- Entry points ---- */
 
+/* Before a library's first call. */
+void kz_compute_constants(kz_context *context);
+
 /* Given `nanoseconds`, it waits for the device and puts the time there. */
 void kz_call(kz_context *context, int entry, void *out, const kz_given *inputs, int64_t *nanoseconds);
 

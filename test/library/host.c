@@ -155,6 +155,24 @@ static void tuning_and_reports(struct futhark_context_config *cfg, context ctx) 
   }
 }
 
+/* They are computed once, and nothing that a host does can change them. */
+static void constants(context ctx) {
+  ints table, cleared;
+  free(futhark_context_report(ctx));
+  for (int i = 0; i < 2; i++) {
+    OK(futhark_entry_table(ctx, &table));
+    HOLDS(ctx, table, 9);
+    OK(futhark_entry_cleared(ctx, &cleared, table));
+    HOLDS(ctx, cleared, 0);
+  }
+  char *report = futhark_context_report(ctx);
+  assert(!strstr(report, "shapes.fut:3"));
+  free(report);
+  OK(futhark_entry_overwritten(ctx, &table, 0));
+  OK(futhark_entry_overwritten(ctx, &table, 1));
+  HOLDS(ctx, table, 1, 9, 9, 16);
+}
+
 int main(void) {
   struct futhark_context_config *cfgs[2];
   context contexts[2];
@@ -172,6 +190,7 @@ int main(void) {
   consumption(contexts[0]);
   slices_and_raw_memory(contexts[1]);
   tuning_and_reports(cfgs[1], contexts[1]);
+  constants(contexts[1]);
   for (int i = 0; i < 2; i++) {
     pthread_t thread;
     pthread_create(&thread, NULL, failures, contexts[i]);

@@ -42,7 +42,7 @@ const stored = (name) =>
 
 test("a server describes its entry points and types", () => {
   converse([
-    ["entry_points", "shift | extent | gather | twins | bump | middle | huge | tuned"],
+    ["entry_points", "shift | extent | gather | twins | bump | middle | huge | tuned | table | overwritten | cleared"],
     ["inputs bump", "*([]i32, []i32)"],
     ["output shift", "cloud"],
     ["attributes shift", "note(kept)"],

@@ -31,3 +31,14 @@ entry middle (xs: []f16) : (f16, []f16) = (xs[0] + 1, xs[1:-1 + length xs])
 entry huge (n: i64) : []i64 = iota n
 
 entry tuned (x: i64) : i64 = #[param(step)] x
+
+def squares = scan (+) 0 (map (\i -> 2 * i32.i64 i + 1) (iota 4))
+def odd = filter (\x -> x % 2 == 1) squares[1:]
+
+entry table : []i32 = odd
+
+entry overwritten (i: i64) : []i32 =
+  let fresh (_: ()) = copy squares
+  in fresh () with [i] = odd[0]
+
+entry cleared (xs: *[]i32) : []i32 = xs with [0] = 0
