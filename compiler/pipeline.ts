@@ -1,4 +1,8 @@
 /** The passes over the core IR, in order. */
+import { multiplyByReciprocals } from "./cpu/divisors.ts";
+import { readEarly } from "./cpu/early-reads.ts";
+import { separateInteriors } from "./cpu/interiors.ts";
+import { contractInPanels } from "./cpu/panels.ts";
 import { gatherSums } from "./differentiate/gather-sums.ts";
 import { keepScalarsOnDevice } from "./gpu/device-scalars.ts";
 import { extractKernels } from "./gpu/extract.ts";
@@ -31,9 +35,12 @@ const optimise: readonly Pass[] = [
   hoistInvariants,
 ];
 
+const forCpu = [...optimise, contractInPanels, multiplyByReciprocals, separateInteriors, readEarly, allocate];
+const forGpu = [...optimise, extractKernels, keepScalarsOnDevice];
+
 export const pipelines: Readonly<Record<Backend, readonly Pass[]>> = {
-  c: [...optimise, allocate],
-  multicore: [...optimise, allocate],
-  opencl: [...optimise, extractKernels, keepScalarsOnDevice],
-  cuda: [...optimise, extractKernels, keepScalarsOnDevice],
+  c: forCpu,
+  multicore: forCpu,
+  opencl: forGpu,
+  cuda: forGpu,
 };

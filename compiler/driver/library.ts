@@ -16,12 +16,9 @@ export interface LibraryNote {
 
 export const hashOfSource = (text: string): string => createHash("sha256").update(text).digest("hex");
 
-/** What GCC must be told, as the user chooses the flags. Clang makes none of these assumptions about such code. */
+/** The user chooses the flags, and may turn warnings into errors. */
 const preamble = `#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
-#endif
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC optimize("wrapv", "no-strict-aliasing", "no-trapping-math", "no-math-errno")
 #endif
 #pragma GCC diagnostic ignored "-Wpedantic"
 #pragma GCC diagnostic ignored "-Wmissing-braces"
@@ -31,6 +28,7 @@ const preamble = `#ifndef _GNU_SOURCE
 #pragma GCC diagnostic ignored "-Wunused-variable"
 #pragma GCC diagnostic ignored "-Wunused-function"
 #pragma GCC diagnostic ignored "-Wunused-label"
+#pragma GCC diagnostic ignored "-Wunknown-pragmas"
 #ifndef __clang__
 #pragma GCC diagnostic ignored "-Wunused-but-set-variable"
 #pragma GCC diagnostic ignored "-Wclobbered"

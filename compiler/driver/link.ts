@@ -18,7 +18,7 @@ export interface LinkOptions {
 
 // Nothing reads `errno` or floating-point exception flags, and keeping them exact would stop loops being vectorised.
 const semanticFlags = ["-fwrapv", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing"];
-const forThisProcessor = ["-O3", "-march=native"];
+const forThisProcessor = ["-O3", "-march=native", "-fopenmp-simd"];
 const optimisationFlags: Readonly<Record<Backend, readonly string[]>> = {
   c: forThisProcessor,
   multicore: forThisProcessor,

@@ -10,17 +10,16 @@ import { isSlow } from "../core/primitives.ts";
 import { hasLoops, unravel, writesOutside } from "../core/sweeps.ts";
 import { countStatements, dependents, forEachStatement } from "../core/traverse.ts";
 import { withoutDeadCode } from "../passes/dead-code.ts";
+import { assumeInterior, bestMargin, IndexWidener, mostWidened, widestMargin } from "../passes/interiors.ts";
 import { byteSize } from "../syntax/primitive-types.ts";
 import type { Host, Version } from "./host.ts";
 import { inLockstep, runsInStep } from "./lockstep.ts";
 import { copierAt, enter, indicesOf, makeNest, type Nest, widthsOf } from "./nest.ts";
 import { cudaWarp, vectorBytes } from "./resources.ts";
-import { IndexWidener, mostWidened } from "./widen-indices.ts";
 
 /** A size for each of the nest's last one or two dimensions. */
 type Patch = readonly number[];
 
-const widestMargin = 8;
 /** In statements: of the body as it is, and of all its copies in a patch. */
 const largestBody = 600;
 const largestPatch = 700;
@@ -75,16 +74,14 @@ class Patcher {
       this.margin = margin;
       return countStatements(this.trial(ones).block.statements);
     };
-    const least = sizeAt(widestMargin);
-    for (let margin = 0; margin < widestMargin && sizeAt(margin) > least; margin++) this.margin = widestMargin;
-
+    this.margin = bestMargin(sizeAt);
     const { block, firsts } = this.trial(ones);
     const elementBytes = this.steppedBytes(block, firsts[firsts.length - 1]);
     if (elementBytes === undefined) return [];
     const columns = Math.min(8, vectorBytes / elementBytes);
     const gains = (patch: Patch) =>
       costOf(block) > 0 && 8 * costOf(this.trial(patch).block) <= 7 * patch.reduce(times) * costOf(block);
-    const fits = (patch: Patch) => patch.reduce(times) * least <= largestPatch;
+    const fits = (patch: Patch) => patch.reduce(times) * countStatements(block.statements) <= largestPatch;
     const isLooped = hasLoops(block.statements);
     const flat = this.widths.length === 1;
     const along = (
@@ -146,14 +143,9 @@ class Patcher {
 
   /** Emits the patch that starts at `firsts`. */
   private interior(outer: readonly Atom[], firsts: readonly Variable[], patch: Patch) {
-    const { host, nest, widths, margin } = this;
-    const { b } = host;
-    firsts.forEach((first, at) => {
-      b.facts.assumeSize(first);
-      b.facts.assumeSize(widths[at]);
-      b.facts.assume(host.atLeast(first, margin), true);
-      b.facts.assume(host.atLeast(widths[at], b.add(first, i64(patch[at] + margin))), true);
-    });
+    const { nest, widths, margin } = this;
+    const { b } = this.host;
+    firsts.forEach((first, at) => assumeInterior(b, first, patch[at], widths[at], margin));
     const places = firsts.reduce(
       (all: Atom[][], first, at) =>
         all.flatMap((place) => Array.from({ length: patch[at] }, (_, step) => [...place, b.add(first, i64(step))])),

@@ -133,8 +133,11 @@ export type Command =
 
 export type Code = readonly Command[];
 
-/** `independent`: no iteration reads what another writes. `batched`: a few iterations should read at once. */
-export type LoopHint = "unroll" | "rolled" | "independent" | "batched";
+/**
+ * `independent`: no iteration reads what another writes. `batched`: a few iterations should read at once.
+ * `lanes`: independent, and to be made into vectors before it is unrolled.
+ */
+export type LoopHint = "unroll" | "rolled" | "independent" | "batched" | "lanes";
 
 export interface FunctionCode {
   readonly name: string;

@@ -2,6 +2,7 @@
 import { is, type Program, type Statement } from "../core/ir.ts";
 import { forEachStatement } from "../core/traverse.ts";
 import { CostNotes } from "../costs/notes.ts";
+import { CpuGenerator } from "../cpu/generator.ts";
 import { MulticoreGenerator } from "../multicore/generator.ts";
 import { calleesOf, CallGraph } from "../passes/inline.ts";
 import { type Backend, type EntryPoint, isCpu } from "../program-map.ts";
@@ -39,7 +40,7 @@ export function generateImpCode(
   }
   const calledInKernels = graph.calleesFirst(calleesOf(kernels));
   const kernelsCanFail = kernels.some((statement) => is(statement, "kernel") && kernelCanFail(statement.operation));
-  const Generator = backend === "multicore" ? MulticoreGenerator : HostGenerator;
+  const Generator = backend === "multicore" ? MulticoreGenerator : backend === "c" ? CpuGenerator : HostGenerator;
   const functions = new Map(
     graph.calleesFirst().map((name) => {
       const definition = graph.definition(name);

@@ -20,7 +20,7 @@ import { hasLoops, prefixOf, writesOutside } from "../core/sweeps.ts";
 import { contains } from "../core/traverse.ts";
 import type { PrimitiveType } from "../syntax/primitive-types.ts";
 import type { Bindings } from "./bindings.ts";
-import type { Element, Expression, Scalar } from "./code.ts";
+import type { Element, Expression, LoopHint, Scalar } from "./code.ts";
 import type { Tables } from "./tables.ts";
 import { permuted, reshaped, sliced } from "./views.ts";
 import { convert, integer, load, primitive, reference, Writer } from "./writer.ts";
@@ -233,32 +233,38 @@ export abstract class SequentialGenerator {
   }
 
   protected inTurn(statement: Statement<Sweep>): void {
+    const portion = this.portion(statement);
+    const prefix = prefixOf(statement.operation);
+    if (prefix)
+      this.running.set(
+        prefix,
+        this.w.variables("prefix", portion.initial ?? this.bindings.values(prefix.operation.initial)),
+      );
+    const totals = this.startReductions(statement);
+    this.runPortion(statement, portion, totals);
+    this.finishSweep(statement, totals.flat());
+  }
+
+  protected runPortion(
+    statement: Statement<Sweep>,
+    { start, end }: Portion,
+    totals: readonly Scalar[][],
+    hint?: LoopHint,
+  ): void {
     const { w, bindings } = this;
     const { index, reductions, body } = statement.operation;
-    const { start, end, initial } = this.portion(statement);
-    const prefix = prefixOf(statement.operation);
-    if (prefix) this.running.set(prefix, w.variables("prefix", initial ?? bindings.values(prefix.operation.initial)));
-    const totals = this.startReductions(statement);
     const isPlain =
       !hasLoops(body.statements) &&
       !statement.operation.sequential &&
       !contains(body.statements, "scratch", "literal", "opaque") &&
       !writesOutside([statement], true).some(({ operation }) => operation.operator);
-    const iterate = (position: Expression) => {
+    w.for(index.hint || "i", { start, end, hint: hint ?? (isPlain ? "independent" : undefined) }, (position) => {
       bindings.bind([index], [position]);
       this.block(body, () => {
         const operands = perOperator(reductions, bindings.values(body.results));
         reductions.forEach((operator, at) => this.combine(operator, totals[at], operands[at]));
       });
-    };
-    this.aroundLoop(statement, () =>
-      w.for(index.hint || "i", { start, end, hint: isPlain ? "independent" : undefined }, iterate),
-    );
-    this.finishSweep(statement, totals.flat());
-  }
-
-  protected aroundLoop(_statement: Statement<Sweep>, write: () => void): void {
-    write();
+    });
   }
 
   /** For each reduction, variables that hold its neutral element. */

@@ -16,11 +16,14 @@ import {
   type Variable,
 } from "../core/ir.ts";
 import { prefixOf, writesOutside } from "../core/sweeps.ts";
+import { someStatement } from "../core/traverse.ts";
+import { CpuGenerator } from "../cpu/generator.ts";
+import type { LanePlan } from "../cpu/plan.ts";
 import type { Bindings } from "../imp/bindings.ts";
 import { context } from "../imp/buffers.ts";
 import type { Element, Expression, Memory, Scalar } from "../imp/code.ts";
 import { describe } from "../imp/describe.ts";
-import { HostGenerator, type HostOptions } from "../imp/host.ts";
+import type { HostOptions } from "../imp/host.ts";
 import type { Portion } from "../imp/sequential.ts";
 import type { Tables } from "../imp/tables.ts";
 import { freeNames } from "../imp/walk.ts";
@@ -57,7 +60,7 @@ interface Setting {
   readonly skipped?: ReadonlySet<Accumulate>;
 }
 
-export class MulticoreGenerator extends HostGenerator {
+export class MulticoreGenerator extends CpuGenerator {
   readonly sharing: Sharing;
   private readonly levels: number;
   private readonly skipped: ReadonlySet<Accumulate>;
@@ -81,9 +84,19 @@ export class MulticoreGenerator extends HostGenerator {
     return this.portions.get(statement)?.() ?? super.portion(statement);
   }
 
+  /** Lanes cannot share loops that are themselves cut into chunks. */
+  protected override lanesFor(statement: Statement<Sweep>): LanePlan | undefined {
+    const isCut = (inner: Statement) => this.portions.has(inner) || (this.levels > 0 && isWorthCutting(inner));
+    return someStatement(statement.operation.body.statements, isCut) ? undefined : super.lanesFor(statement);
+  }
+
+  protected override skips(write: Accumulate): boolean {
+    return this.skipped.has(write);
+  }
+
   protected override accumulate(write: Accumulate, origin: Origin): void {
     const { targets, indices, values, operator } = write;
-    if (this.skipped.has(write)) return;
+    if (this.skips(write)) return;
     if (!operator) return super.accumulate(write, origin);
     const elements = targets.map((target) => this.bindings.element(target, indices));
     this.combineInto(targets[0], operator, elements, this.bindings.values(values));
@@ -128,7 +141,7 @@ export class MulticoreGenerator extends HostGenerator {
     const { w, bindings } = this;
     const { reductions } = statement.operation;
     const { reduced } = sweepParts(statement);
-    const nest = collapsed(statement);
+    const nest = collapsed(bindings.definitions, statement);
     // The rows of an empty inner sweep still count, as their checks must run.
     const widths = nest.map(({ operation }, level) => {
       const width = bindings.value(operation.width);

@@ -1,7 +1,9 @@
 /** Which sweeps of a nest are cut into chunks together, and which may be cut again within a chunk. */
+import type { Definitions } from "../core/definitions.ts";
 import { type Atom, is, isArray, type Statement, type Sweep } from "../core/ir.ts";
 import { isIndependent, isLight, writesOutside } from "../core/sweeps.ts";
 import { nestedIn } from "../core/traverse.ts";
+import { planLanes } from "../cpu/plan.ts";
 import { isSlight, knownBefore } from "./work.ts";
 
 /** With this many iterations, the sweeps inside need not be cut. */
@@ -21,7 +23,7 @@ export const isWorthCutting = (statement: Statement): statement is Statement<Swe
  * The sweep, and each sweep that is all that the one before does, apart from a little scalar work that can be repeated.
  * Their iterations are numbered as one range, so a chunk may begin and end within a row.
  */
-export function collapsed(outermost: Statement<Sweep>): Statement<Sweep>[] {
+export function collapsed(definitions: Definitions, outermost: Statement<Sweep>): Statement<Sweep>[] {
   const isKnown = knownBefore(outermost);
   const nest = [outermost];
   for (let inner = onlySweepIn(outermost); inner && !hasPlenty(nest); inner = onlySweepIn(inner)) {
@@ -29,7 +31,13 @@ export function collapsed(outermost: Statement<Sweep>): Statement<Sweep>[] {
     const counts = writesOutside([inner], true).some(
       ({ operation }) => operation.operator && targets.includes(operation.targets[0]),
     );
-    if (!isKnown(width) || (constantOf(width) ?? short) < short || counts) break;
+    if (
+      !isKnown(width) ||
+      (constantOf(width) ?? short) < short ||
+      counts ||
+      planLanes(definitions, nest[nest.length - 1])
+    )
+      break;
     nest.push(inner);
   }
   return nest;

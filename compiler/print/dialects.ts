@@ -31,7 +31,7 @@ export const hostDialect = (backend: Backend): Dialect => ({
   kernel: "",
   restrict: "restrict",
   longSuffix: "L",
-  pragmas: { independent: "GCC ivdep" },
+  pragmas: { independent: "GCC ivdep", lanes: "omp simd", unroll: "GCC unroll 16", rolled: "GCC unroll 1" },
 });
 
 export const deviceDialects: Readonly<Record<"opencl" | "cuda", Dialect>> = {

@@ -29,7 +29,13 @@ export function printHostCode({ functions, entryPoints, tables }: ImpProgram, ba
     printer.line(`static const ${type} ${name}[] = {\n${rows.map((row) => `  ${row},\n`).join("")}};`);
     return name;
   };
-  printer.line(`#include "${backend === "multicore" ? "multicore" : "kenaz"}.h"\n#include "scalar.h"\n`);
+  const headers = [
+    "optimise",
+    backend === "multicore" ? "multicore" : "kenaz",
+    "scalar",
+    ...(isCpu(backend) ? ["vector-maths"] : []),
+  ];
+  printer.line(headers.map((name) => `#include "${name}.h"\n`).join(""));
   for (const code of functions) printer.line(`${printer.signature(code)};`);
   for (const code of functions) printer.function(code);
   const entryRows = entryPoints.map(({ description, code }, position) => {

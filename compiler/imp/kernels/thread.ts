@@ -19,7 +19,7 @@ import { privateLength } from "../../gpu/resources.ts";
 import type { PrimitiveType } from "../../syntax/primitive-types.ts";
 import { Bindings } from "../bindings.ts";
 import type { Element, Expression, FunctionCode, Memory, Scalar } from "../code.ts";
-import { type Carrier, functionName, SequentialGenerator } from "../sequential.ts";
+import { type Carrier, functionName, type Portion, SequentialGenerator } from "../sequential.ts";
 import type { Tables } from "../tables.ts";
 import { rowMajor, type View } from "../views.ts";
 import { at, call, integer, truth } from "../writer.ts";
@@ -123,7 +123,7 @@ export class ThreadGenerator extends SequentialGenerator {
   }
 
   /** A short loop that is mostly a branch on something outside it is written once for each side. GPU compilers do not do that. */
-  protected override aroundLoop(statement: Statement<Sweep>, write: () => void): void {
+  protected override runPortion(statement: Statement<Sweep>, portion: Portion, totals: readonly Scalar[][]): void {
     const { w, bindings } = this;
     const outside = freeVariables(statement);
     const { statements } = statement.operation.body;
@@ -132,7 +132,7 @@ export class ThreadGenerator extends SequentialGenerator {
       const condition = branch && is(branch, "branch") ? branch.operation.condition : undefined;
       const others = branch ? repeated + countStatements(block) - countStatements([branch]) : Infinity;
       if (!branch || condition?.kind !== "variable" || !outside.has(condition) || others > mostRepeated || depth === 0)
-        return write();
+        return super.runPortion(statement, portion, totals);
       this.tables.remark(statement.origin, "a branch that is the same in every iteration is taken before the loop");
       const value = bindings.value(condition);
       const [yes, no] = nestedIn(branch.operation).map(({ block: side }, position) => () => {
