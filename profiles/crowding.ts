@@ -1,23 +1,30 @@
-/** How many tasks wanted each processor while a program was timed. A long call is stretched by about that factor. */
-import { existsSync, readFileSync } from "node:fs";
-import { cpus } from "node:os";
+/** How much the programs that this process starts are held up by waiting for a processor. Only Linux says. */
+import { readdirSync, readFileSync } from "node:fs";
 
-const source = "/proc/loadavg";
 const intervalMs = 20;
 
-/** Gives a function that ends the watch, with the mean. That is 1 if no task had to wait, or the system does not say. */
+/** A file of each of a process's threads, by path. Nothing once the process has ended. */
+function readOfThreads(process: string, name: string): [path: string, text: string][] {
+  try {
+    const paths = readdirSync(`/proc/${process}/task`).map((thread) => `/proc/${process}/task/${thread}/${name}`);
+    return paths.map((path) => [path, readFileSync(path, "utf8")]);
+  } catch {
+    return [];
+  }
+}
+
+/** Gives a function that ends the watch, with the time that they ran or wanted to, over the time that they ran. */
 export function watchCrowding(): () => number {
-  if (!existsSync(source)) return () => 1;
-  const cores = cpus().length || 1;
-  let [sum, count] = [0, 0];
+  const latest = new Map<string, string>();
   const timer = setInterval(() => {
-    // The fourth field counts the tasks that are runnable at this instant, of which this thread is one.
-    const others = parseInt(readFileSync(source, "utf8").split(" ")[3]) - 1;
-    sum += Math.max(1, others / cores || 1);
-    count++;
+    const children = readOfThreads("self", "children").flatMap(([, text]) => text.match(/\d+/g) ?? []);
+    for (const [path, text] of children.flatMap((child) => readOfThreads(child, "schedstat"))) latest.set(path, text);
   }, intervalMs);
   return () => {
     clearInterval(timer);
-    return sum / count || 1;
+    const sum = (field: number) =>
+      [...latest.values()].reduce((total, text) => total + Number(text.split(" ")[field]), 0);
+    const [ranNs, waitedNs] = [sum(0), sum(1)];
+    return ranNs > 0 ? 1 + waitedNs / ranNs : 1;
   };
 }

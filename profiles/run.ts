@@ -181,7 +181,7 @@ export interface TracedDetails {
 export interface TimedProcess {
   readonly repetitions: number;
   readonly fastestUs: number;
-  /** The tasks that wanted each processor meanwhile. 1 if none had to wait. */
+  /** The factor by which waiting for a processor stretched its running time. 1 if it never waited. */
   readonly crowding: number;
 }
 

@@ -41,7 +41,7 @@ async function checkCommand(
   control: CheckControl,
 ): Promise<CheckReport> {
   const path = locateProgram(command);
-  const { backend } = await chooseTarget({ path, backend: command.backend });
+  const { backend } = await chooseTarget({ backend: command.backend });
   return {
     ...(await checkerFor(backend)(command, scratch, control)),
     path,

@@ -34,7 +34,7 @@ export function cautionsOf(before: Run, after: Run, { allowsRounding = false } =
   const stretches = [before, after].map(stretchOf);
   const [calmer, busier] = [Math.min(...stretches), Math.max(...stretches)];
   const { id } = busier === stretches[0] ? before : after;
-  const load = `The machine was busier during #${id}: ${busier.toFixed(1)} tasks for each processor, against ${calmer.toFixed(1)}.`;
+  const load = `The machine was busier during #${id}: waiting for a processor stretched it ${busier.toFixed(1)}×, against ${calmer.toFixed(1)}×.`;
   return [...differences.flatMap((name) => sentences[name] || []), ...(busier > unequalLoad * calmer ? [load] : [])];
 }
 

@@ -60,7 +60,8 @@ export function stretchOf({ processes = [] }: Timing): number {
 export function judge(before: Timing, after: Timing): Judgement {
   const ofMedians = logarithm(before.medianUs) - logarithm(after.medianUs);
   const ofFastest = estimateOf(before).level - estimateOf(after).level;
-  const unloaded = ofFastest - Math.log(stretchOf(before) / stretchOf(after));
+  const load = Math.log(stretchOf(before) / stretchOf(after));
+  const unloaded = load === 0 ? ofFastest : ofMedians - load;
   const grain = Math.log1p(drift.us / Math.max(Math.min(before.medianUs, after.medianUs), 0.001));
   const margin = Math.hypot(marginOf(before, after), drift.share, grain);
   const low = Math.min(ofMedians, Math.min(ofFastest, unloaded) - margin);

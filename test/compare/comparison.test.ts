@@ -37,7 +37,7 @@ test("a busier machine is no change in the program", () => {
     [compared(80_000, 1).verdict, compared(80_000, 2).verdict, compared(160_000, 2).verdict],
     ["slower", "same", "slower"],
   );
-  assert.match(compared(80_000, 2).cautions[0], /busier during #1: 2.0 tasks/);
+  assert.match(compared(80_000, 2).cautions[0], /busier during #1: waiting for a processor stretched it 2.0×/);
 });
 
 test("processes that vary by a tenth seldom raise an alarm, and a doubling is nearly always found", async () => {
