@@ -15,17 +15,16 @@ import {
   type Sweep,
   type Variable,
 } from "../core/ir.ts";
-import { sourceExpression } from "../core/origins.ts";
 import * as P from "../core/polynomial.ts";
 import { hasParallelism } from "../core/sweeps.ts";
 import { freeVariables, nestedIn } from "../core/traverse.ts";
 import type { Memory } from "../imp/code.ts";
 import { offsetOf, permuted, reshaped, sliced, type View } from "../imp/views.ts";
-import type { SourceExpression } from "../program-map.ts";
 import { byteSize } from "../syntax/primitive-types.ts";
 import { apply, productOf } from "./formula.ts";
 import type { Access, GlobalArray, KernelCosts, Operations, Part, Serial } from "./model.ts";
 import { countPrimitive, noOperations } from "./operations.ts";
+import { Places } from "./places.ts";
 import { fromData, loopBit, type Scalars } from "./scalars.ts";
 import { Scope } from "./scope.ts";
 
@@ -49,8 +48,9 @@ interface Tally {
 }
 
 class Counter {
+  private readonly places = new Places();
   readonly counts = {
-    places: [] as SourceExpression[],
+    places: this.places.all,
     parts: [] as Part[],
     arrays: [] as GlobalArray[],
     accesses: [] as Access[],
@@ -60,7 +60,6 @@ class Counter {
   /** Of the arrays that outlive the kernel. Its own arrays have none. */
   private readonly views = new Map<Atom, View | undefined>();
   private readonly memories = new Map<Memory, number>();
-  private readonly places = new Map<Origin | string, number>();
   /** The targets that only one thread writes to. */
   private readonly exclusive = new Set<Variable>();
   private sweepsAreLanes = false;
@@ -173,7 +172,7 @@ class Counter {
     this.scalars.defineIndex(index, outer.depth);
     if (sequential)
       this.counts.serial.push({
-        place: this.place(statement.origin),
+        place: this.places.exactly(statement.origin),
         iterations: scope.times,
         starts: outer.times,
         holdsParallelism: hasParallelism(body.statements),
@@ -228,7 +227,7 @@ class Counter {
     const array = view && this.memories.get(view.memory);
     if (!view || array === undefined) return;
     const { scope } = tally;
-    const place = this.place(origin);
+    const place = this.places.exactly(origin);
     const { formula: position, loops } = this.scalars.ofPolynomial(offsetOf(view, indices.map(P.fromAtom)));
     const key = [
       kind,
@@ -247,19 +246,9 @@ class Counter {
   }
 
   private operations(origin: Origin, { parts }: Tally): Operations {
-    const place = this.place(origin);
+    const place = this.places.ofLine(origin);
     const operations = parts.get(place) ?? noOperations();
     parts.set(place, operations);
     return operations;
-  }
-
-  private place(origin: Origin): number {
-    const known = this.places.get(origin);
-    if (known !== undefined) return known;
-    const source = sourceExpression(origin);
-    const key = [source, ...source.callers].map(({ file, line }) => `${file}:${line}`).join();
-    const place = this.places.get(key) ?? this.counts.places.push(source) - 1;
-    this.places.set(key, place).set(origin, place);
-    return place;
   }
 }

@@ -11,7 +11,7 @@ export type Certainty = "exact" | "estimate" | "unknown";
 export interface KernelCosts {
   /** The names of the sizes that a traced launch reports, in their order. Empty where the source gives none. */
   readonly sizes: readonly string[];
-  /** The lines that do the work, once for each chain of calls. Each `place` below is a position here. */
+  /** The lines and expressions that do the work, once for each chain of calls. Each `place` below is a position here. */
   readonly places: readonly SourceExpression[];
   readonly parts: readonly Part[];
   readonly arrays: readonly GlobalArray[];

@@ -112,6 +112,7 @@
   }
   .aside {
     max-width: 45%;
+    padding-left: 12px;
   }
   .aside code {
     margin-left: 4px;

@@ -59,6 +59,8 @@ for (const backend of ["c", "multicore", "opencl"]) {
     test("a column is not the whole matrix, and its stride is found", async () => {
       const { read, main } = await record(backend, "column", "[4000][100]f32");
       assert.deepEqual([read, main.scattered.array, main.scattered.strideBytes], [16000, "a", 400]);
+      const { column, endColumn } = main.scattered.source;
+      assert.equal(endColumn - column, "a[i, 0]".length);
     });
 
     test("what depends on data is marked, or left out", async () => {

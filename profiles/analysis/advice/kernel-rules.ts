@@ -54,7 +54,7 @@ const named = (array: string) => (array ? `\`${array}\`` : "an array");
 
 const gap = ({ kernel, ceilings, floorUs }: Subject) =>
   ceilings && kernel.work?.operations
-    ? ` It takes ${formatDuration(kernel.totalUs)}, and its work would take ${formatDuration(floorUs)} at the device's ceilings.`
+    ? ` The kernel takes ${formatDuration(kernel.totalUs)}, and its work would take ${formatDuration(floorUs)} at the device's ceilings.`
     : "";
 
 /** A GPU's unit is busy from about this many threads on, and with fewer than a quarter of them it mostly waits. */
@@ -111,13 +111,20 @@ const parallelism: KernelRule = (subject) => {
 const coalescing: KernelRule = (subject) => {
   const { kernel, run, ceilings, spareUs } = subject;
   const access = kernel.work?.scattered;
-  if (!access || !ceilings || spareUs === 0 || useOf(subject).share < 0.02) return undefined;
+  if (
+    !access ||
+    (kernel.work.inserted && kernel.kind === "copy") ||
+    !ceilings ||
+    spareUs === 0 ||
+    useOf(subject).share < 0.02
+  )
+    return undefined;
   const wastedUs = (1e6 * access.wastedBytes) / ceilings.bytesPerSecond;
   // Updates that collide are slow wherever they land.
   if (wastedUs < 0.15 * kernel.totalUs || isContended(subject)) return undefined;
   const { array, isWrite, strideBytes, usedShare, source } = access;
-  const who = isProcessor(run) ? "Successive iterations" : "Neighbouring threads";
-  const how = `${who} ${isWrite ? "write" : "read"} ${named(array)}`;
+  const who = isProcessor(run) ? "successive iterations" : "neighbouring threads";
+  const how = `In ${kernel.name}, ${who} ${isWrite ? "write" : "read"} ${named(array)}`;
   const finding = { rule: "coalescing", source, savingUs: spareUs } as const;
   if (strideBytes === undefined) {
     return {
@@ -202,7 +209,7 @@ const atomics: KernelRule = (subject) => {
     rule: "atomics",
     title: "Contended atomic updates",
     source,
-    evidence: `Threads make ${formatCount(updates)} updates to the ${plural(elements, "element")} of ${named(array)}, at only ${rate} a second, so they wait for each other.${gap(subject)}`,
+    evidence: `The threads of ${kernel.name} make ${formatCount(updates)} updates to the ${plural(elements, "element")} of ${named(array)}, at only ${rate} a second, so they wait for each other.${gap(subject)}`,
     remedy:
       "Combine the commonest key with a `reduce`, and give it the index -1 in the `hist`. With few enough bins and an operator on one number, each block counts in private bins.",
     savingUs: spareUs,
