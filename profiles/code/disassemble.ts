@@ -76,7 +76,7 @@ export function amdAssembly(text: string, card: string, firstLine: number): Prom
   const lines = text.split("\n");
   const source = [
     ...[
-      "#pragma clang attribute push(__attribute__((nodebug)), apply_to = function)",
+      "#pragma clang attribute push(__attribute__((nodebug)), apply_to = hasType(functionType))",
       "#line 1",
       ...lines.slice(0, firstLine - 1),
     ],
