@@ -1,5 +1,5 @@
 /** `kenaz trace`. */
-import { writeFileSync } from "node:fs";
+import { fstatSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { openStore } from "../profiles/store.ts";
 import type { Ending } from "../profiles/trace/command.ts";
@@ -32,10 +32,13 @@ export async function trace(program: string, args: readonly string[], options: T
     for (const [name] of handlers) process.off(name, ignore).on(name, cancel);
   };
 
+  // Counters take a second process, which needs the input again.
+  const inputFile = counters && fstatSync(0).isFile() ? "/dev/stdin" : undefined;
   const outcome = await recordTrace(
     {
       program,
       args,
+      inputFile,
       counters,
       withoutCode: !code,
       filter: filterOf(options),

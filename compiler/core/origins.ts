@@ -28,8 +28,13 @@ export function rangeText({ file, line, column, endLine, endColumn }: SourceRang
   return `${file}:${line}:${column}-${endLine === line ? "" : `${endLine}:`}${endColumn}`;
 }
 
-/** A file's name as it stands in generated code, where no character may end or continue a comment. */
-export const markedName = (path: string): string => path.slice(path.lastIndexOf("/") + 1).replace(/[^\w.-]/g, "_");
+/** A file's name as it stands in generated code, with its folder if it is a package's. It cannot end a comment. */
+export const markedName = (path: string): string =>
+  path
+    .split("/")
+    .slice(/(^|\/)lib\//.test(path) ? -2 : -1)
+    .join("/")
+    .replace(/[^\w./-]/g, "_");
 
 const holds = (outer: Span, inner: Span) =>
   outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;

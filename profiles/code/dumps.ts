@@ -4,6 +4,7 @@ import { type Backend, isCpu } from "../../compiler/program-map.ts";
 import type { CodeDump as DriverDump } from "../../native/events.ts";
 import { mostTracedCodeBytes } from "../limits.ts";
 import type { CodeDump, Run } from "../run.ts";
+import { elfMagic, symbolsOf } from "./elf.ts";
 
 export interface Code extends Omit<CodeDump, "bytes" | "hash"> {
   readonly content: Uint8Array;
@@ -24,6 +25,11 @@ export function collectCode(backend: Backend, hostCode: string, kernels: string,
   return isCpu(backend) ? [host] : [kernelSource(backend, Buffer.from(kernels)), ...fromDriver(dumps), host];
 }
 
+function symbolSearch(code: Buffer): (symbol: string) => boolean {
+  const symbols = code.subarray(0, 4).equals(elfMagic) && new Set(symbolsOf(code));
+  return (symbol) => (symbols ? symbols.has(symbol) : code.includes(symbol));
+}
+
 /** Libraries load far more code than they use, so only what names a kernel that ran is kept, the costliest first. */
 export function tracedCode(
   { backend, kernels }: Pick<Run, "backend" | "kernels">,
@@ -31,11 +37,11 @@ export function tracedCode(
 ): Code[] {
   const kept = new Set<DriverDump>();
   let room = mostTracedCodeBytes;
+  const searches = dumps.map((dump) => ({ dump, names: symbolSearch(asBuffer(dump.bytes)) }));
   for (const { name, resources } of kernels) {
-    const symbol = Buffer.from(resources?.symbol ?? name);
     const kinds = new Set<DriverDump["kind"]>();
-    for (const dump of dumps) {
-      if (kinds.has(dump.kind) || !asBuffer(dump.bytes).includes(symbol)) continue;
+    for (const { dump, names } of searches) {
+      if (kinds.has(dump.kind) || !names(resources?.symbol ?? name)) continue;
       kinds.add(dump.kind);
       if (kept.has(dump) || dump.bytes.length > room) continue;
       kept.add(dump);

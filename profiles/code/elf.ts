@@ -17,6 +17,7 @@ export function declaredLength(elf: Buffer): number {
 
 /** By their positions in the symbol table. Nothing if that is damaged. */
 export function symbolsOf(elf: Buffer): string[] {
+  if (elf.length < declaredLength(elf)) return [];
   const sections = Array.from({ length: elf.readUInt16LE(60) }, (_, at) => {
     const header = long(elf, 40) + at * sectionBytes;
     const start = long(elf, header + 24);

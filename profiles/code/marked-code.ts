@@ -10,16 +10,16 @@ export interface Context {
   readonly kernelNames: readonly string[];
 }
 
-const mark = /\/\/(?: [\w.-]+:\d+:\d+-[\d:]+)+$/;
-const range = /([\w.-]+):(\d+):(\d+)-(?:(\d+):)?(\d+)/g;
+const mark = /\/\/(?: [\w./-]+:\d+:\d+-[\d:]+)+$/;
+const range = /([\w./-]+):(\d+):(\d+)-(?:(\d+):)?(\d+)/g;
 
-/** An origin holds until the next, or the end of its function. */
+/** An origin holds until the next, or the end of its function. One that two files could hold is left out. */
 function readOrigins(lines: readonly string[], files: readonly string[]): Pick<Listing, "sources" | "sourceOf"> {
-  const fileNamed = new Map(files.map((file) => [markedName(file), file] as const).reverse());
+  const filesNamed = Map.groupBy(files, markedName);
   const rangesIn = (comment: string) =>
     [...comment.matchAll(range)].flatMap(([, name, line, column, endLine = line, endColumn]) => {
-      const file = fileNamed.get(name);
-      return file ? { file, line: +line, column: +column, endLine: +endLine, endColumn: +endColumn } : [];
+      const [file, namesake] = filesNamed.get(name) ?? [];
+      return file && !namesake ? { file, line: +line, column: +column, endLine: +endLine, endColumn: +endColumn } : [];
     });
   const sources: SourceRange[][] = [];
   const positions = new Map<string, number>();

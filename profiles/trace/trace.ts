@@ -45,7 +45,7 @@ export function traceProgram(request: TraceRequest, control: TraceControl = {}):
     const [traced, conditionsOn] = await watchingGpus(() => traceProcess(request, scratch, control));
     onEnding?.(traced);
     onProgress?.({ stage: "storing", message: "Reading the trace" });
-    const { run, ...parts } = collect(request, traced, signal?.aborted === true);
+    const { run, ...parts } = collect(request, traced, signal?.aborted === true || traced.signal === "SIGINT");
     const conditions = conditionsOn(run.device);
     const counters = request.counters && !run.failure && (await readCounters(run, request, scratch, control));
     return { ...parts, run: { ...run, startedAt, ...(conditions && { conditions }), ...(counters && { counters }) } };
