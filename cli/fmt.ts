@@ -28,8 +28,7 @@ export async function fmt(paths: readonly string[], { check }: FormatOptions): P
       accessSync(path, constants.W_OK);
       writeFileSync(path, text, { timeout: 0 });
     } catch (error) {
-      const isFileError = error instanceof Error && "errno" in error;
-      reportError(isFileError ? new RunError("input", `Cannot format ${path}: ${error.message}`) : error);
+      reportError(error);
     }
   }
 }

@@ -29,6 +29,7 @@ const verbs: Readonly<Record<string, string>> = {
   scandir: "list",
   stat: "find",
   lstat: "find",
+  access: "write",
 };
 
 /** A system call's error as a sentence. */
@@ -40,18 +41,14 @@ function systemMessage(error: unknown): string | undefined {
   return `Cannot ${verb}${path ? ` ${path}` : ""}: ${reason.replace("illegal operation on a directory", "it is a folder")}.`;
 }
 
+/** A reader that has left wants no more, which is no error. */
 export function reportError(error: unknown): void {
+  if (error instanceof Error && "code" in error && error.code === "EPIPE") return;
   const failure = failureOf(error);
   if (failure) return reportFailure({ ...failure, message: systemMessage(error) ?? failure.message });
   showStatus();
   console.error("internal error: this is a fault in Kenaz, and not in your program.\n", error);
   process.exitCode = 1;
-}
-
-export function endQuietlyOnClosedPipe(): void {
-  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "EPIPE") reportError(error);
-  });
 }
 
 export const printJson = (value: unknown): void => console.log(JSON.stringify(value, undefined, 2));

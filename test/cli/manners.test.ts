@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { families } from "../../cli/commands/families.ts";
@@ -19,6 +20,18 @@ test("every command's help has an example", async () => {
       assert.match(help, new RegExp(`Examples?:\n.*kenaz ${name}\\b`), `${name} ${each.name()}`);
     }
   }
+});
+
+test("the manual's table lists every command", () => {
+  const manual = readFileSync(join(import.meta.dirname, "../../docs/cli.md"), "utf8");
+  const tabled = manual
+    .slice(0, manual.indexOf("\n## "))
+    .match(/^\|.*?\|/gm)
+    .join("");
+  assert.deepEqual(
+    listed.map(({ name }) => name).filter((name) => !tabled.includes(`\`${name}\``)),
+    [],
+  );
 });
 
 test("a typo or a back end that Kenaz lacks gets the nearest name, on standard error and without colour", () => {
