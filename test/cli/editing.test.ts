@@ -18,7 +18,7 @@ test("fmt formats standard input and files, and --check changes nothing", () => 
 
   const { status, stderr } = kenaz(["fmt", ...files, untidy]);
   assert.notEqual(status, 0);
-  assert.match(stderr, /broken\.fut:1:7.*latin\.fut: it is not UTF-8.*Cannot format absent\.fut/s);
+  assert.match(stderr, /broken\.fut:1:7.*latin\.fut: it is not UTF-8.*Cannot open absent\.fut/s);
   assert.equal(read(untidy), "def a = 1 -- one\r\n");
   assert.equal(read("broken.fut"), "def a=(");
   assert.equal(kenaz(["fmt", "--check", untidy]).status, 0);
