@@ -13,30 +13,40 @@ import type { Ceilings, Work } from "./shapes.ts";
 
 const program = join(import.meta.dirname, "ceilings.fut");
 const repetitions = 5;
+const mostCrowding = 1.25;
+
+interface Cached {
+  readonly ceilings: Ceilings;
+  /** Whether the run before the measurement had the device to itself. If not, the first that does measures again. */
+  readonly isCalm: boolean;
+}
 
 /** Only a finished run whose kernels have counts of work has a use for them. */
 export async function withCeilings(recording: Recording, control: Control): Promise<Recording> {
   const { run } = recording;
   if (!run.deviceDescription || run.failure || !run.kernels.some(({ work }) => work)) return recording;
-  return { ...recording, run: { ...run, ceilings: await ceilingsOf(run.deviceDescription, control) } };
+  const isCrowded =
+    run.deviceDescription.kind === "cpu" && run.processes?.some(({ crowding }) => crowding > mostCrowding);
+  const isCalm = !isCrowded && !run.conditions?.otherProcesses;
+  return { ...recording, run: { ...run, ceilings: await ceilingsOf(run.deviceDescription, isCalm, control) } };
 }
 
 /** Nothing if they cannot be measured, which takes nothing else from a run. */
-async function ceilingsOf(device: DeviceDescription, control: Control): Promise<Ceilings | undefined> {
+async function ceilingsOf(device: DeviceDescription, isCalm: boolean, control: Control): Promise<Ceilings | undefined> {
   const wish = process.env.KENAZ_CEILINGS;
   const { backend, name, platform, driver, computeUnits } = device;
   const text = readFileSync(program, "utf8");
   const key = JSON.stringify([backend, name, platform, driver, computeUnits, process.env.CC, process.env.CFLAGS, text]);
   const file = join(dirname(cacheFolder()), "ceilings", createHash("sha256").update(key).digest("hex").slice(0, 32));
-  const known = wish === "new" ? undefined : attempt(() => JSON.parse(readFileSync(file, "utf8")) as Ceilings);
-  if (known || wish === "skip") return known;
+  const known = wish === "new" ? undefined : attempt(() => JSON.parse(readFileSync(file, "utf8")) as Cached);
+  if (wish === "skip" || (known && (known.isCalm || !isCalm))) return known?.ceilings;
   control.onProgress?.({ stage: "timing", message: "Measuring the device's ceilings, once" });
   const measured = (source: string) => measure(source, device, control.signal).catch(() => undefined);
   // Not every OpenCL device has f64.
   const ceilings = (await measured(text)) ?? (await measured(text.replaceAll("f64", "f32")));
   if (ceilings) {
     attempt(() => mkdirSync(dirname(file), { recursive: true, mode: 0o700 }));
-    attempt(() => writeFileSync(file, JSON.stringify(ceilings)));
+    attempt(() => writeFileSync(file, JSON.stringify({ ceilings, isCalm } satisfies Cached)));
   }
   return ceilings;
 }

@@ -14,8 +14,10 @@ def main (xs: []f32) =
 const profile = (backend, env, ...args) =>
   kenaz(["profile", program, "--backend", backend, "--random", "[100000]f32", "--runs", "1", ...args], { env });
 
-test("ceilings are measured once, and a stored run reports as a fresh one does", () => {
-  const [first, second] = [1, 2].map(() => JSON.parse(profile("c", { KENAZ_CEILINGS: "" }, "--json").stdout));
+test("ceilings are measured and kept, and a stored run reports as a fresh one does", () => {
+  const [first, second] = ["", "skip"].map((wish) =>
+    JSON.parse(profile("c", { KENAZ_CEILINGS: wish }, "--json").stdout),
+  );
   const { bytesPerSecond, f32PerSecond, f64PerSecond, launchUs } = first.ceilings;
   assert.ok([bytesPerSecond, f32PerSecond, f64PerSecond, launchUs].every((figure) => figure > 0 && figure < 1e14));
   assert.deepEqual(second.ceilings, first.ceilings);
