@@ -102,7 +102,7 @@ function fileMenu(window: BrowserWindow, isFolder: boolean): Promise<FileAction 
 
 export function editingHandlers(window: BrowserWindow, services: Services): HandlersOf<EditingRequests> {
   const { workspace, folder, engine, tester, namedFiles } = services;
-  const { chooseFolder, ...dialogs } = fileDialogs(window, workspace, folder);
+  const dialogs = fileDialogs(window, workspace, folder);
   const onDisk = () => notify(window, { kind: "disk" });
   const watcher = new Watcher(onDisk);
   let searched: readonly string[] = [];
@@ -140,7 +140,7 @@ export function editingHandlers(window: BrowserWindow, services: Services): Hand
       return { root, files: listing?.files ?? [], isComplete: listing?.isComplete ?? true, recent };
     },
     async openFolder(path) {
-      const root = path ?? (await chooseFolder());
+      const root = path ?? (await dialogs.chooseFolder());
       if (root === undefined) return false;
       if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`There is no folder ${root}.`);
       folder.choose(root);

@@ -8,7 +8,7 @@ const settleMs = 80;
 export class Watcher {
   readonly #watched = new Map<string, FSWatcher>();
   readonly #onChange: () => void;
-  #timer: NodeJS.Timeout | undefined;
+  #isPending = false;
 
   constructor(onChange: () => void) {
     this.#onChange = onChange;
@@ -43,8 +43,10 @@ export class Watcher {
   }
 
   #changed(): void {
-    this.#timer ??= setTimeout(() => {
-      this.#timer = undefined;
+    if (this.#isPending) return;
+    this.#isPending = true;
+    setTimeout(() => {
+      this.#isPending = false;
       this.#onChange();
     }, settleMs);
   }

@@ -28,7 +28,7 @@ export const litLayer = markLayer(Decoration.none, (field) => EditorView.decorat
 
 export const codeExtensions = (label: string): Extension => [
   EditorView.cspNonce.of(nonce),
-  EditorView.contentAttributes.of({ "aria-label": label }),
+  EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
   highlightSpecialChars(),
   drawSelection(),
   syntaxHighlighting(classHighlighter),

@@ -18,7 +18,7 @@
     onchange(options.flatMap(({ key }) => (ticked.includes(key) !== (key === toggled) ? key : [])));
 </script>
 
-<button class="field" popovertarget={id} aria-label={label} title={texts.join("\n")} disabled={options.length === 0}>
+<button class="field" popovertarget={id} title={texts.join("\n")} disabled={options.length === 0}>
   <span>{label}</span>
   <span class="value">{texts[0] ?? "none"}</span>
   {#if texts.length > 1}<b>+{texts.length - 1}</b>{/if}

@@ -7,7 +7,7 @@ import { Groups, type Tab } from "./groups.svelte.ts";
 
 export class Documents {
   readonly groups = new Groups();
-  readonly all: readonly Document[] = $derived([...new Set(this.groups.tabs.map(({ document }) => document))]);
+  readonly all: readonly Document[] = $derived([...Map.groupBy(this.groups.tabs, ({ document }) => document).keys()]);
   readonly active: Document | undefined = $derived(this.groups.focused.active?.document);
   readonly #hooks: DocumentHooks;
 

@@ -16,7 +16,7 @@ const waves = (operation) =>
   ].join("\n");
 
 async function tick(page, list, ...names) {
-  await page.getByRole("button", { name: list, exact: true }).click();
+  await page.getByRole("button", { name: new RegExp(`^${list} `) }).click();
   for (const name of names) await page.getByRole("checkbox", { name, exact: true }).check();
   await page.keyboard.press("Escape");
 }
