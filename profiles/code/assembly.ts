@@ -118,5 +118,6 @@ function tidy(line: string, set: InstructionSet): string {
         (_, at: string, guard: string = "") => `  ${at} ${guard.padStart(5)} `,
       )
       .replace(/^\.text\./, "");
+  if (set === "x86") return line.replace(/^[\da-f]+ <(.*)>:$/, "$1:").replace(/ <.*\+0x[\da-f]+>$/, "");
   return set === "amd" ? line.replace(/\s+(\/\/ [\dA-F]{12}:|; @).*/, "") : line;
 }

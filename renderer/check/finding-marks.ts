@@ -34,17 +34,17 @@ export function showFindings(view: EditorView, path: string, report: CheckReport
   const labels = new Map<number, Set<string>>();
   const checked = report?.texts[path];
   const locate = checked === undefined ? undefined : locator(checked, view.state.doc);
-  for (const { message, places } of report?.findings ?? []) {
+  for (const { kind, message, places } of report?.findings ?? []) {
     for (const { source } of places) {
       const found = source?.file === path ? locate?.(source) : undefined;
       if (!found || found.from >= found.to) continue;
       const { to: lineEnd } = view.state.doc.lineAt(found.from);
-      marks.push(Decoration.mark({ class: "cm-finding" }).range(found.from, found.to));
-      labels.set(lineEnd, (labels.get(lineEnd) ?? new Set<string>()).add(message));
+      marks.push(Decoration.mark({ class: "cm-finding", attributes: { title: message } }).range(found.from, found.to));
+      labels.set(lineEnd, (labels.get(lineEnd) ?? new Set<string>()).add(kind === "other" ? message : kind));
     }
   }
-  for (const [lineEnd, messages] of labels) {
-    marks.push(Decoration.widget({ widget: new Label([...messages].join(" · ")), side: 1 }).range(lineEnd));
+  for (const [lineEnd, kinds] of labels) {
+    marks.push(Decoration.widget({ widget: new Label([...kinds].join(" · ")), side: 1 }).range(lineEnd));
   }
   if (!view.state.field(layer.field, false)) {
     if (marks.length === 0) return;

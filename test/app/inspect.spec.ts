@@ -36,7 +36,7 @@ test("code panes follow the cursor and each other, and edited kernels run", asyn
     await second.getByRole("button", { name: "Find in this code" }).click();
     await page.keyboard.type("v_sqrt_f32");
     await page.keyboard.press("Enter");
-    await expect(kenaz.editor.locator(".cm-activeLine")).toContainText("f32.sqrt");
+    await expect(kenaz.editor.locator(".cm-lit")).toHaveText(["f32.sqrt x", /\* 3/]);
     await expect(focused("OpenCL C")).toContainText("sqrt_f32");
     await page.getByRole("button", { name: "Close the second pane" }).click();
   });
@@ -79,7 +79,7 @@ test("Check puts an invalid access on its line, and shows a strided buffer", asy
 
   const finding = page.getByRole("listbox", { name: "Findings" }).getByRole("option");
   await expect(finding).toContainText(/Invalid read of size 4.*first by thread 2\s+past.fut:2:/);
-  await expect(kenaz.editor.locator(".cm-line").nth(1)).toContainText("Invalid read");
+  await expect(kenaz.editor.locator(".cm-line").nth(1)).toContainText("invalid access");
   await finding.click();
   await expect(kenaz.editor.locator(".cm-activeLine")).toContainText("#[unsafe]");
   await expect(kenaz.rows("Access patterns").first()).toContainText("strided by 160 B");
