@@ -4,7 +4,7 @@ import type { Levels, Pieces, Span } from "../../profiles/timeline/shapes.ts";
 import type { Timeline } from "../../profiles/timeline/timeline.ts";
 import { printable } from "../table.ts";
 
-const labelWidth = 14;
+const labelWidth = 20;
 const shades = "░▒▓█";
 const heights = " ▁▂▃▄▅▆▇█";
 

@@ -49,6 +49,7 @@ test("the timeline and the memory of a loop, in part, and up to a crash", async 
     const { width } = await canvas.boundingBox();
     await canvas.hover({ position: { x: width / 2, y: 12 } });
     await expect(page.getByRole("tooltip")).toContainText("Wait for next");
+    await kenaz.expectAccessible("#panel");
     await page.keyboard.press("ArrowRight");
     await expect(chosen).not.toHaveText(first);
   });
@@ -61,6 +62,8 @@ test("the timeline and the memory of a loop, in part, and up to a crash", async 
       await page.mouse.move(x + to * width, y + 8, { steps: 2 });
       await page.mouse.up();
     };
+    await page.keyboard.press("0");
+    for (let step = 0; step < 3; step++) await page.getByRole("button", { name: "Zoom in" }).click();
     const before = await ruler.textContent();
     await drag(canvas, 0.1, 0.9);
     await expect(ruler).not.toHaveText(before);
@@ -95,6 +98,7 @@ test("the timeline and the memory of a loop, in part, and up to a crash", async 
     await expect(kenaz.rows("Live").filter({ hasText: "xs (argument)" })).toContainText("to the end");
     const chart = page.getByRole("figure", { name: "Live memory over time" });
     await expect(chart).toContainText(/peak \d/);
+    await kenaz.expectAccessible("#panel");
     await chart.click();
     await expect(page.getByTestId("listed")).toContainText(/at [\d.]+ .?s/);
   });
