@@ -47,7 +47,10 @@ export class ValueReader {
   #numerals: QuickNumerals | undefined;
   #elements: ElementBuffer | undefined;
 
-  constructor(input: Uint8Array | Source, { wraps = false, spool = new MemorySpool() as Spool } = {}) {
+  constructor(
+    input: Uint8Array | Source,
+    { wraps = false, spool = new MemorySpool() }: { wraps?: boolean; spool?: Spool } = {},
+  ) {
     const isWhole = input instanceof Uint8Array;
     this.#bytes = isWhole ? Buffer.from(input.buffer, input.byteOffset, input.length) : Buffer.alloc(windowBytes);
     this.#source = isWhole ? undefined : input;

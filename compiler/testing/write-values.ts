@@ -103,7 +103,10 @@ const pieceBytes = 2 ** 16;
 export function* textPieces(value: StreamedValue): Generator<Buffer> {
   const { element, shape } = value;
   const total = elementCount(shape);
-  if (total === 0) return yield Buffer.from(`empty(${typeText(value)})`);
+  if (total === 0) {
+    yield Buffer.from(`empty(${typeText(value)})`);
+    return;
+  }
   const spans = shape.map((_, axis) => elementCount(shape.slice(axis)));
   const breaks = spans.map((_, axis) => `${"]".repeat(spans.length - axis)}, ${"[".repeat(spans.length - axis)}`);
   const longestStep = longestScalar + 2 * shape.length + 2;

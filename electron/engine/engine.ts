@@ -18,7 +18,7 @@ const threadOf: Readonly<Record<keyof Jobs, ThreadName>> = {
   ...{ timelineOutline: "reader", timelineView: "reader", timelineStatistics: "reader", timelineSlice: "reader" },
   ...{ findSlice: "reader", memoryChart: "reader", allocations: "reader" },
   ...{ history: "reader", relabel: "reader", deleteRuns: "reader", restoreRuns: "reader" },
-  ...{ importFile: "converter", exportFile: "converter", tune: "recorder" },
+  ...{ importFile: "converter", exportFile: "converter", syncPackages: "converter", tune: "recorder" },
 };
 
 export class Engine {
