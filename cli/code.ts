@@ -80,7 +80,7 @@ function linesOf(listing: Listing, kernels: readonly ListedKernel[], options: Co
     .split("\n")
     .map((text, at) => ({
       text,
-      kernel: listing.kernels[listing.kernelOf[at]]?.name as string | undefined,
+      kernel: listing.kernels[listing.kernelOf[at]]?.name,
       sources: listing.sources[listing.sourceOf[at]] ?? [],
       codeLine: listing.codeLineOf[at] || undefined,
     }))

@@ -40,7 +40,8 @@ class Accesses : public Plugin {
     Note("read", memory, thread, address, bytes);
   }
 
-  void memoryStore(const Memory* memory, const WorkItem* thread, size_t address, size_t bytes, const uint8_t*) override {
+  void memoryStore(const Memory* memory, const WorkItem* thread, size_t address, size_t bytes,
+                   const uint8_t*) override {
     Note("write", memory, thread, address, bytes);
   }
 
@@ -61,7 +62,8 @@ class Accesses : public Plugin {
            << ",\"bytes\":" << site.bytes << ",\"bufferBytes\":" << site.buffer_bytes << ",\"offsets\":[";
       for (size_t lane = 0; lane < kWarp; lane++) {
         file << (lane ? ",[" : "[");
-        for (size_t step = 0; step < site.offsets[lane].size(); step++) file << (step ? "," : "") << site.offsets[lane][step];
+        for (size_t step = 0; step < site.offsets[lane].size(); step++)
+          file << (step ? "," : "") << site.offsets[lane][step];
         file << "]";
       }
       file << "]}\n";

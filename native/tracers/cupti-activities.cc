@@ -48,7 +48,8 @@ void Record(const CUpti_ActivityKernel9& kernel) {
   if (is_new) {
     const char* const symbol = kernel.name ? kernel.name : "";
     known->second = Stream::Get().Kernel(symbol);
-    Stream::Get().AddResources(known->second, symbol, kernel.registersPerThread, kernel.staticSharedMemory, kernel.localMemoryPerThread);
+    Stream::Get().AddResources(known->second, symbol, kernel.registersPerThread, kernel.staticSharedMemory,
+                               kernel.localMemoryPerThread);
   }
   kz_event event = Timed(KZ_EVENT_LAUNCH, kernel);
   event.reference = known->second;
@@ -80,7 +81,8 @@ void Record(const CUpti_ActivityMemcpy5& copy) {
 
 // Pinned host memory and a module's static variables are left out.
 void Record(const CUpti_ActivityMemory3& memory) {
-  if (memory.memoryKind < CUPTI_ACTIVITY_MEMORY_KIND_DEVICE || memory.memoryKind > CUPTI_ACTIVITY_MEMORY_KIND_MANAGED) return;
+  if (memory.memoryKind < CUPTI_ACTIVITY_MEMORY_KIND_DEVICE || memory.memoryKind > CUPTI_ACTIVITY_MEMORY_KIND_MANAGED)
+    return;
   if (memory.memoryOperationType != CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION)
     return Stream::Get().AddFree(memory.address, memory.bytes, memory.timestamp);
   kz_event event = Event(KZ_EVENT_ALLOCATE);
@@ -165,10 +167,12 @@ uint32_t StartActivities() {
   if (const uint32_t status = Cupti("cuptiActivityRegisterTimestampCallback", Now)) return status;
   if (const uint32_t status = Cupti("cuptiActivityRegisterCallbacks", GiveBuffer, TakeBuffer)) return status;
   // To time kernels that may overlap, CUPTI adds code to each block, which slows a kernel of many small ones.
-  const auto kernels = Setting("MEASUREMENT") == "synchronous" ? CUPTI_ACTIVITY_KIND_KERNEL : CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
-  for (const uint32_t kind : {kernels, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
-                              CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_MEMORY2, CUPTI_ACTIVITY_KIND_SYNCHRONIZATION,
-                              CUPTI_ACTIVITY_KIND_OVERHEAD, CUPTI_ACTIVITY_KIND_MARKER})
+  const auto kernels =
+      Setting("MEASUREMENT") == "synchronous" ? CUPTI_ACTIVITY_KIND_KERNEL : CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+  for (const uint32_t kind :
+       {kernels, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET,
+        CUPTI_ACTIVITY_KIND_MEMORY2, CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, CUPTI_ACTIVITY_KIND_OVERHEAD,
+        CUPTI_ACTIVITY_KIND_MARKER})
     if (const uint32_t status = Cupti("cuptiActivityEnable", kind)) return status;
   atexit([] { Flush(true); });
   std::thread(KeepFlushing).detach();

@@ -59,7 +59,7 @@ enum : uint32_t {
   CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK = 111,
 };
 
-// ---- Records, as far as they are read. Each new version of one adds to its end. Fields named `unread` are padding. ----
+// ---- Records, as far as they are read; newer versions add to the end. Fields named `unread` are padding. ----
 
 struct CUpti_ActivityKernel9 {
   uint32_t kind;

@@ -49,16 +49,16 @@ class Profiler {
          CUpti_RangeProfiler_CounterDataImage_Initialize_Params{
              .pRangeProfilerObject = object_, .counterDataSize = counts_.size(), .pCounterData = counts_.data()});
     Call("cuptiRangeProfilerSetConfig", CUpti_RangeProfiler_SetConfig_Params{.pRangeProfilerObject = object_,
-                                                                            .configSize = configuration_.size(),
-                                                                            .pConfig = configuration_.data(),
-                                                                            .counterDataImageSize = counts_.size(),
-                                                                            .pCounterDataImage = counts_.data(),
-                                                                            .range = CUPTI_AutoRange,
-                                                                            .replayMode = CUPTI_KernelReplay,
-                                                                            .maxRangesPerPass = 1,
-                                                                            .numNestingLevels = 1,
-                                                                            .minNestingLevel = 1,
-                                                                            .targetNestingLevel = 1});
+                                                                             .configSize = configuration_.size(),
+                                                                             .pConfig = configuration_.data(),
+                                                                             .counterDataImageSize = counts_.size(),
+                                                                             .pCounterDataImage = counts_.data(),
+                                                                             .range = CUPTI_AutoRange,
+                                                                             .replayMode = CUPTI_KernelReplay,
+                                                                             .maxRangesPerPass = 1,
+                                                                             .numNestingLevels = 1,
+                                                                             .minNestingLevel = 1,
+                                                                             .targetNestingLevel = 1});
     Call("cuptiRangeProfilerStart", CUpti_RangeProfiler_Start_Params{.pRangeProfilerObject = object_});
   }
 
@@ -85,10 +85,12 @@ class Profiler {
  private:
   // Null if the chip lacks a metric, after which a host is of no use. Metrics share replays only if added together.
   void* HostFor(const char* chip, std::vector<const char*> names) {
-    const CUpti_Profiler_Host_Initialize_Params wanted = {
-        .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip, .pCounterAvailabilityImage = available_.data()};
+    const CUpti_Profiler_Host_Initialize_Params wanted = {.profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER,
+                                                          .pChipName = chip,
+                                                          .pCounterAvailabilityImage = available_.data()};
     void* const host = Call("cuptiProfilerHostInitialize", wanted).pHostObject;
-    CUpti_Profiler_Host_ConfigAddMetrics_Params all = {.pHostObject = host, .ppMetricNames = names.data(), .numMetrics = names.size()};
+    CUpti_Profiler_Host_ConfigAddMetrics_Params all = {
+        .pHostObject = host, .ppMetricNames = names.data(), .numMetrics = names.size()};
     return Try("cuptiProfilerHostConfigAddMetrics", all) ? nullptr : host;
   }
 
@@ -97,7 +99,8 @@ class Profiler {
     uint32_t device = 0;
     Cupti("cuptiGetDeviceId", context, &device);
     const char* chip = Call("cuptiDeviceGetChipName", CUpti_Device_GetChipName_Params{.deviceIndex = device}).pChipName;
-    auto availability = Call("cuptiProfilerGetCounterAvailability", CUpti_Profiler_GetCounterAvailability_Params{.ctx = context});
+    auto availability =
+        Call("cuptiProfilerGetCounterAvailability", CUpti_Profiler_GetCounterAvailability_Params{.ctx = context});
     available_.resize(availability.counterAvailabilityImageSize);
     availability.pCounterAvailabilityImage = available_.data();
     Call("cuptiProfilerGetCounterAvailability", availability);
@@ -105,7 +108,8 @@ class Profiler {
     for (const std::string& name : wanted_) metrics_.push_back(name.c_str());
     if (!(host_ = HostFor(chip, metrics_))) {
       std::erase_if(metrics_, [&](const char* name) { return !HostFor(chip, {name}); });
-      if (!(host_ = HostFor(chip, metrics_))) throw Refusal{"cuptiProfilerHostConfigAddMetrics", CUPTI_ERROR_NOT_SUPPORTED};
+      if (!(host_ = HostFor(chip, metrics_)))
+        throw Refusal{"cuptiProfilerHostConfigAddMetrics", CUPTI_ERROR_NOT_SUPPORTED};
     }
     const CUpti_Profiler_Host_GetConfigImageSize_Params size = {.pHostObject = host_};
     configuration_.resize(Call("cuptiProfilerHostGetConfigImageSize", size).configImageSize);
@@ -150,7 +154,9 @@ std::string Explain(Refusal refusal) {
       return "The driver keeps hardware counters for administrators. Loading it with the option "
              "NVreg_RestrictProfilingToAdminUsers=0 permits them to all.";
     case kMissingFunction: return "Hardware counters need the CUPTI of CUDA 12.6 or later.";
-    default: return std::string("CUPTI cannot read hardware counters here (") + refusal.function + ": " + StatusName(refusal.status) + ").";
+    default:
+      return std::string("CUPTI cannot read hardware counters here (") + refusal.function + ": " +
+             StatusName(refusal.status) + ").";
   }
 }
 

@@ -38,29 +38,32 @@ void RecordDevice(CUcontext context) {
                         .Number("registers", ask(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR))
                         .Number("sharedBytes", ask(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR))
                         .Number("reservedSharedBytes", ask(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK));
-  const Json description = Json()
-                               .Text("backend", "cuda")
-                               .Text("name", name)
-                               .Text("kind", "gpu")
-                               .Text("platform", "CUDA")
-                               .Text("driver", std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10))
-                               .Text("selector", "#" + std::to_string(device))
-                               .Number("computeUnits", ask(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT))
-                               .Number("memoryBytes", bytes)
-                               .Object("unit", unit);
+  const Json description =
+      Json()
+          .Text("backend", "cuda")
+          .Text("name", name)
+          .Text("kind", "gpu")
+          .Text("platform", "CUDA")
+          .Text("driver", std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10))
+          .Text("selector", "#" + std::to_string(device))
+          .Number("computeUnits", ask(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT))
+          .Number("memoryBytes", bytes)
+          .Object("unit", unit);
   Stream::Get().AddPayload(KZ_EVENT_DEVICE, description);
 }
 
 // The image is PTX, a cubin or a fat binary. The other two have a zero byte among their first few.
 void RecordIfPtx(const CUpti_CallbackData& call) {
   const char* const image = static_cast<const cuModuleLoadData_params*>(call.functionParams)->image;
-  if (call.callbackSite == CUPTI_API_ENTER && image && strstr(image, ".version")) Stream::Get().AddCode(KZ_EVENT_PTX, image);
+  if (call.callbackSite == CUPTI_API_ENTER && image && strstr(image, ".version"))
+    Stream::Get().AddCode(KZ_EVENT_PTX, image);
 }
 
 void OnCallback(void*, uint32_t domain, uint32_t what, const void* data) {
   if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
     const auto& call = *static_cast<const CUpti_CallbackData*>(data);
-    const bool is_load = what == CUPTI_DRIVER_TRACE_CBID_cuModuleLoadData || what == CUPTI_DRIVER_TRACE_CBID_cuModuleLoadDataEx;
+    const bool is_load =
+        what == CUPTI_DRIVER_TRACE_CBID_cuModuleLoadData || what == CUPTI_DRIVER_TRACE_CBID_cuModuleLoadDataEx;
     return is_load ? RecordIfPtx(call) : CountAroundLaunch(call);
   }
   const auto& resource = *static_cast<const CUpti_ResourceData*>(data);
@@ -78,7 +81,8 @@ uint32_t Subscribe() {
   enable(CUPTI_CB_DOMAIN_RESOURCE, {CUPTI_CBID_RESOURCE_CONTEXT_CREATED});
   if (Setting("CODE") == "yes") {
     enable(CUPTI_CB_DOMAIN_RESOURCE, {CUPTI_CBID_RESOURCE_MODULE_LOADED});
-    enable(CUPTI_CB_DOMAIN_DRIVER_API, {CUPTI_DRIVER_TRACE_CBID_cuModuleLoadData, CUPTI_DRIVER_TRACE_CBID_cuModuleLoadDataEx});
+    enable(CUPTI_CB_DOMAIN_DRIVER_API,
+           {CUPTI_DRIVER_TRACE_CBID_cuModuleLoadData, CUPTI_DRIVER_TRACE_CBID_cuModuleLoadDataEx});
   }
   if (Setting("METRICS").empty()) return StartActivities();
   enable(CUPTI_CB_DOMAIN_DRIVER_API,
@@ -90,7 +94,8 @@ uint32_t Subscribe() {
 
 bool Start() {
   if (!CuptiLibrary()) {
-    Stream::Get().AddProblem("CUPTI (libcupti.so) was not found. Install a CUDA toolkit, or set CUDA_HOME to the folder of one.");
+    Stream::Get().AddProblem(
+        "CUPTI (libcupti.so) was not found. Install a CUDA toolkit, or set CUDA_HOME to the folder of one.");
     return false;
   }
   const uint32_t status = Subscribe();

@@ -57,7 +57,9 @@ void RecordDevice(cl_command_queue queue) {
   const Json description = Json()
                                .Text("backend", "opencl")
                                .Text("name", AskText(about, device, CL_DEVICE_NAME))
-                               .Text("kind", type & CL_DEVICE_TYPE_GPU ? "gpu" : type & CL_DEVICE_TYPE_CPU ? "cpu" : "other")
+                               .Text("kind", type & CL_DEVICE_TYPE_GPU   ? "gpu"
+                                             : type & CL_DEVICE_TYPE_CPU ? "cpu"
+                                                                         : "other")
                                .Text("platform", AskText(REAL(clGetPlatformInfo), platform, CL_PLATFORM_NAME))
                                .Text("driver", AskText(about, device, CL_DRIVER_VERSION))
                                .Text("selector", "")

@@ -44,7 +44,9 @@ int KernelNumber(cl_command_queue queue, cl_kernel kernel) {
   std::lock_guard lock(recorded_mutex);
   if (wants_code && recorded_programs.insert(program).second) RecordCode(program, device);
   if (recorded_kernels.insert(number).second) {
-    const auto need = [&](uint32_t what) { return Ask<uint64_t>(REAL(clGetKernelWorkGroupInfo), kernel, device, what); };
+    const auto need = [&](uint32_t what) {
+      return Ask<uint64_t>(REAL(clGetKernelWorkGroupInfo), kernel, device, what);
+    };
     Stream::Get().AddResources(number, name, 0, need(CL_KERNEL_LOCAL_MEM_SIZE), need(CL_KERNEL_PRIVATE_MEM_SIZE));
   }
   return number;

@@ -17,8 +17,11 @@ KZ_TRACED_OPENCL_FUNCTIONS(KZ_PROTOTYPE)
 void* FindInLoader(const char* name);
 
 // The loader's own function.
-#define REAL(name) \
-  ([] { static const auto found = reinterpret_cast<decltype(&name)>(FindInLoader(#name)); return found; }())
+#define REAL(name)                                                                    \
+  ([] {                                                                               \
+    static const auto found = reinterpret_cast<decltype(&name)>(FindInLoader(#name)); \
+    return found;                                                                     \
+  }())
 
 // The answer of one of the `clGet...Info` functions, or zero.
 template <class Answer, class Function, class... Question>

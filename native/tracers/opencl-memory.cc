@@ -74,8 +74,8 @@ cl_mem clCreateBuffer(cl_context context, uint64_t flags, size_t bytes, void* ho
 
 cl_mem clCreateBufferWithProperties(cl_context context, const uint64_t* properties, uint64_t flags, size_t bytes,
                                     void* host, int32_t* status) {
-  return Allocation(flags,
-                    [&] { return REAL(clCreateBufferWithProperties)(context, properties, flags, bytes, host, status); });
+  return Allocation(
+      flags, [&] { return REAL(clCreateBufferWithProperties)(context, properties, flags, bytes, host, status); });
 }
 
 cl_mem clCreateImage(cl_context context, uint64_t flags, const _cl_image_format* format, const _cl_image_desc* shape,
@@ -99,18 +99,20 @@ void clSVMFree(cl_context context, void* memory) {
 
 // Each of these ends with the events to wait for and the place for its own, and passes the rest on.
 #define EVENTS uint32_t count, const cl_event *after, cl_event *wanted
-#define PASS_ON(name, record, is_blocking, ...)    \
-  Command(queue, record, is_blocking, wanted,      \
+#define PASS_ON(name, record, is_blocking, ...) \
+  Command(queue, record, is_blocking, wanted,   \
           [&](cl_event* event) { return REAL(name)(queue, __VA_ARGS__, count, after, event); })
 
 int32_t clEnqueueReadBuffer(cl_command_queue queue, cl_mem from, uint32_t blocks, size_t offset, size_t bytes, void* to,
                             EVENTS) {
-  return PASS_ON(clEnqueueReadBuffer, About(KZ_EVENT_COPY_TO_HOST, from, bytes), blocks, from, blocks, offset, bytes, to);
+  return PASS_ON(clEnqueueReadBuffer, About(KZ_EVENT_COPY_TO_HOST, from, bytes), blocks, from, blocks, offset, bytes,
+                 to);
 }
 
 int32_t clEnqueueWriteBuffer(cl_command_queue queue, cl_mem to, uint32_t blocks, size_t offset, size_t bytes,
                              const void* from, EVENTS) {
-  return PASS_ON(clEnqueueWriteBuffer, About(KZ_EVENT_COPY_TO_DEVICE, to, bytes), blocks, to, blocks, offset, bytes, from);
+  return PASS_ON(clEnqueueWriteBuffer, About(KZ_EVENT_COPY_TO_DEVICE, to, bytes), blocks, to, blocks, offset, bytes,
+                 from);
 }
 
 int32_t clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset, size_t to_offset,
@@ -121,10 +123,11 @@ int32_t clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size
 
 int32_t clEnqueueFillBuffer(cl_command_queue queue, cl_mem to, const void* pattern, size_t pattern_bytes, size_t offset,
                             size_t bytes, EVENTS) {
-  return PASS_ON(clEnqueueFillBuffer, About(KZ_EVENT_FILL, to, bytes), false, to, pattern, pattern_bytes, offset, bytes);
+  return PASS_ON(clEnqueueFillBuffer, About(KZ_EVENT_FILL, to, bytes), false, to, pattern, pattern_bytes, offset,
+                 bytes);
 }
 
-#define RECTANGLE_PARAMETERS                                                                                   \
+#define RECTANGLE_PARAMETERS                                                                                          \
   const size_t *origin, const size_t *other_origin, const size_t *region, size_t row, size_t slice, size_t other_row, \
       size_t other_slice
 #define RECTANGLE origin, other_origin, region, row, slice, other_row, other_slice
@@ -142,7 +145,8 @@ int32_t clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem to, uint32_t blo
 }
 
 int32_t clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem from, cl_mem to, RECTANGLE_PARAMETERS, EVENTS) {
-  return PASS_ON(clEnqueueCopyBufferRect, About(KZ_EVENT_COPY_ON_DEVICE, to, Volume(region)), false, from, to, RECTANGLE);
+  return PASS_ON(clEnqueueCopyBufferRect, About(KZ_EVENT_COPY_ON_DEVICE, to, Volume(region)), false, from, to,
+                 RECTANGLE);
 }
 
 int32_t clEnqueueReadImage(cl_command_queue queue, cl_mem from, uint32_t blocks, const size_t* origin,
@@ -158,7 +162,7 @@ int32_t clEnqueueWriteImage(cl_command_queue queue, cl_mem to, uint32_t blocks, 
 }
 
 int32_t clEnqueueSVMMemcpy(cl_command_queue queue, uint32_t blocks, void* to, const void* from, size_t bytes, EVENTS) {
-  const kz_event_kind kind = !shared_memory.Holds(to)     ? KZ_EVENT_COPY_TO_HOST
+  const kz_event_kind kind = !shared_memory.Holds(to)    ? KZ_EVENT_COPY_TO_HOST
                              : shared_memory.Holds(from) ? KZ_EVENT_COPY_ON_DEVICE
                                                          : KZ_EVENT_COPY_TO_DEVICE;
   return PASS_ON(clEnqueueSVMMemcpy, About(kind, to, bytes), blocks, blocks, to, from, bytes);

@@ -18,7 +18,8 @@ constexpr uint64_t kMagic = 0x5a414e454b;  // "KENAZ"
 constexpr size_t kFirstBytes = 1 << 20, kMostBytes = size_t{4} << 30, kMostCodeBytes = 256 << 20;
 
 std::string Demangled(const std::string& symbol) {
-  char* const name = symbol.rfind("_Z", 0) == 0 ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr;
+  char* const name =
+      symbol.rfind("_Z", 0) == 0 ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr;
   const std::string result = name ? name : symbol;
   free(name);
   return result;
@@ -71,7 +72,12 @@ bool Stream::MakeRoom(size_t bytes) {
   if (!is_new) munmap(contents_, capacity_);
   contents_ = static_cast<char*>(mapped);
   capacity_ = capacity;
-  if (is_new) opening() = {.kind = KZ_EVENT_STREAM, .reference = kFormatVersion, .start = INT64_MAX, .bytes = sizeof(kz_event), .address = kMagic};
+  if (is_new)
+    opening() = {.kind = KZ_EVENT_STREAM,
+                 .reference = kFormatVersion,
+                 .start = INT64_MAX,
+                 .bytes = sizeof(kz_event),
+                 .address = kMagic};
   return true;
 }
 
@@ -106,7 +112,8 @@ void Stream::AddCode(kz_event_kind kind, std::string_view code) {
   Write(Event(kind), code);
 }
 
-void Stream::AddResources(int kernel, std::string_view symbol, int registers, int64_t static_shared_bytes, int64_t private_bytes) {
+void Stream::AddResources(int kernel, std::string_view symbol, int registers, int64_t static_shared_bytes,
+                          int64_t private_bytes) {
   AddPayload(KZ_EVENT_KERNEL_RESOURCES, Json()
                                             .Number("kernel", kernel)
                                             .Text("symbol", symbol)
@@ -137,5 +144,6 @@ int Stream::DeviceQueue(uint64_t key) {
 
 int Stream::HostThread(uint32_t thread) {
   if (static_cast<pid_t>(thread) == process_) return KZ_HOST_QUEUE;
-  return Number(threads_, uint64_t{thread}, kThread, next_queue_, [&] { return "Thread " + std::to_string(threads_.size()); });
+  return Number(threads_, uint64_t{thread}, kThread, next_queue_,
+                [&] { return "Thread " + std::to_string(threads_.size()); });
 }

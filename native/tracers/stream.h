@@ -42,7 +42,8 @@ class Stream {
 
   void AddPayload(kz_event_kind kind, const Json& json) { Write(Event(kind), json.text()); }
   void AddCode(kz_event_kind kind, std::string_view code);
-  void AddResources(int kernel, std::string_view symbol, int registers, int64_t static_shared_bytes, int64_t private_bytes);
+  void AddResources(int kernel, std::string_view symbol, int registers, int64_t static_shared_bytes,
+                    int64_t private_bytes);
   void AddProblem(std::string_view sentence) { AddPayload(KZ_EVENT_NOTE, Json().Text("problem", sentence)); }
 
   // Each gives a number for events to refer to, and names it the first time.
