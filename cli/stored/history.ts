@@ -65,6 +65,7 @@ export const history = (word: string, { by, last, kernel, json }: HistoryOptions
     const run = runOf(store, word);
     const found = historyOf(store, { run: run.id, by, last });
     if (json) return printJson(found);
+    if (found.points.length === 0) throw new RunError("input", `No run like #${run.id} has finished.`);
     const series = seriesOf(found, kernel);
     const subject = `${"name" in series ? `${series.name} of ` : ""}${run.entry && `${run.entry} in `}${shortPath(run.path)}`;
     console.log(

@@ -4,6 +4,7 @@
   import type { RunSummary } from "../../profiles/run.ts";
   import { messageOf } from "../bridge.ts";
   import { fileName } from "../labels.ts";
+  import Dialog from "../widgets/dialog.svelte";
   import type { Catalogue } from "./catalogue.svelte.ts";
 
   const { catalogue, run }: { catalogue: Catalogue; run: RunSummary } = $props();
@@ -19,7 +20,7 @@
   let tags = $derived(run.tags?.join(" ") ?? "");
   let isPinned = $derived(run.isPinned ?? false);
   let problem: string | undefined = $state();
-  let dialog: HTMLDialogElement;
+  let dialog: Dialog;
 
   /** What was typed is kept, whichever button ends the dialog. */
   async function finish(action?: (id: number) => Promise<void>) {
@@ -40,12 +41,7 @@
   }
 </script>
 
-<dialog
-  bind:this={dialog}
-  aria-label="Run #{run.id}"
-  onclose={() => (catalogue.editing = undefined)}
-  {@attach (element) => element.showModal()}
->
+<Dialog bind:this={dialog} label="Run #{run.id}" width={440} onclose={() => (catalogue.editing = undefined)}>
   <form {onsubmit}>
     <h2>Run #{run.id} <span class="dim">{[fileName(run.path), run.inputLabel].filter(Boolean).join(" · ")}</span></h2>
     <label for="run-name">Name</label>
@@ -71,26 +67,15 @@
       <button class="button primary">Save</button>
     </footer>
   </form>
-</dialog>
+</Dialog>
 
 <style>
-  dialog {
-    width: 430px;
-    padding: 16px 18px;
-    border: 1px solid var(--line);
-    border-radius: 10px;
-    background: var(--surface);
-    box-shadow: var(--shadow);
-    color: inherit;
-  }
-  dialog::backdrop {
-    background: #0004;
-  }
   form {
     display: grid;
     grid-template-columns: auto minmax(0, 1fr);
     align-items: center;
     gap: 10px 14px;
+    padding: 16px 18px;
   }
   h2,
   footer {
@@ -114,7 +99,7 @@
     padding: 0 8px;
     border: 1px solid var(--line);
     border-radius: 6px;
-    background: var(--raised);
+    background: var(--surface);
     color: inherit;
     font: inherit;
   }
