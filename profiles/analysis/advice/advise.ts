@@ -5,7 +5,12 @@ import type { Advice, Rule } from "../shapes.ts";
 import { total } from "../sums.ts";
 import { Budget } from "./budget.ts";
 import { hostRules } from "./host-rules.ts";
-import { kernelRules, subjectOf } from "./kernel-rules.ts";
+import { memoryRules } from "./memory-rules.ts";
+import { parallelism } from "./parallelism.ts";
+import { subjectOf } from "./subject.ts";
+import { threadRules } from "./thread-rules.ts";
+
+const kernelRules = [parallelism, ...memoryRules, ...threadRules];
 
 /** Smaller savings are not worth a reader's attention. */
 const leastShare = 0.05;

@@ -4,7 +4,7 @@ import { formatBytes, formatCount, formatDuration, plural } from "../../format.t
 import type { Run } from "../../run.ts";
 import { total } from "../sums.ts";
 import type { Budget, Finding } from "./budget.ts";
-import { launchUsOf } from "./kernel-rules.ts";
+import { launchUsOf } from "./subject.ts";
 
 type HostRule = (run: Run, budget: Budget) => Finding[];
 
