@@ -28,6 +28,7 @@ function linesOf(code: string, kernels: readonly string[]): string[] {
     .filter((line) => !provenance.test(line))
     .map((line) =>
       line
+        .replace(/ \/\/ [^"]*$/, "")
         .replace(/\w+/g, plain)
         .replace(/(%[a-z]+)<\d+>/, "$1<…>")
         .replace(/(kz_assume\(\w+), \d+, \d+/, "$1, …")

@@ -24,6 +24,12 @@
 
   const runs = $derived(workbench.runs);
   const comparison = $derived(runs.comparison);
+  /** Changed at once, so that a second choice made before the first is answered keeps it. */
+  let ids = $derived({ before: comparison?.before.id, after: shown.run.id });
+  function choose(change: Partial<typeof ids>) {
+    ids = { ...ids, ...change };
+    void workbench.openRun(ids.after, ids.before);
+  }
   const link = $derived(linkMatches(workbench, shown));
   /** The two on show may be older than any that is listed. */
   const choices = $derived.by(() => {
@@ -43,10 +49,10 @@
       .join(" · ");
 </script>
 
-{#snippet picker(label: string, chosen: RunSummary | undefined, choose: (id: number) => void)}
+{#snippet picker(label: string, chosen: RunSummary | undefined, onchoose: (id: number) => void)}
   <label class="field" title={chosen && [describeCompiler(chosen), chosen.device, chosen.inputLabel].join("\n")}>
     <span><i class={{ pale: label === "Before" }}></i>{label}</span>
-    <select value={chosen?.id ?? 0} onchange={({ currentTarget }) => choose(Number(currentTarget.value))}>
+    <select value={chosen?.id ?? 0} onchange={({ currentTarget }) => onchoose(Number(currentTarget.value))}>
       {#if !chosen}<option value={0} disabled>Choose a run</option>{/if}
       {#each choices as run (run.id)}<option value={run.id}>{nameOf(run)}</option>{/each}
     </select>
@@ -55,17 +61,17 @@
 
 <div class="compare">
   <div class="summary">
-    {@render picker("Before", comparison?.before, (id) => runs.show(shown.run.id, id))}
+    {@render picker("Before", comparison?.before, (before) => choose({ before }))}
     <button
       class="swap"
       aria-label="Swap the runs"
       title="Swap the runs"
       disabled={!comparison}
-      onclick={() => comparison && workbench.openRun(comparison.before.id, shown.run.id)}
+      onclick={() => ids.before && choose({ before: ids.after, after: ids.before })}
     >
       <ArrowLeftRight size={13} />
     </button>
-    {@render picker("After", shown.run, (id) => workbench.openRun(id, comparison?.before.id))}
+    {@render picker("After", shown.run, (after) => choose({ after }))}
     {#if comparison}
       <strong class={comparison.verdict} data-testid="verdict">{formatVerdict(comparison)}</strong>
       <span class="interval dim" title="The confidence interval: {formatInterval(comparison)}">

@@ -56,11 +56,13 @@ test("a compiler with a pass switched off, its waterfall, and diffs of source, I
   await expect(kenaz.editor.locator(".cm-activeLine")).toContainText("f32.sum");
 
   const changed = (side) => page.getByRole("textbox", { name: `Code ${side}` }).locator(".cm-changedLine");
-  for (const view of ["Source", "IR", "Kernel code"]) {
+  for (const view of ["Source", "IR"]) {
     await panel.getByRole("radio", { name: view }).click();
     await expect(changed("before").filter({ hasText: "cos" }).first()).toBeAttached();
     await expect(changed("after").filter({ hasText: "sin" }).first()).toBeAttached();
   }
+  await panel.getByRole("radio", { name: "Kernel code" }).click();
+  await expect(changed("before").filter({ hasText: "kz_allocate" }).first()).toBeAttached();
   await panel.getByRole("radio", { name: "PTX" }).click();
   await expect(panel).toContainText("Neither run has PTX.");
 

@@ -114,8 +114,9 @@ test("a new instruction changes one line, however the registers and labels were 
 });
 
 test("renumbering hides no change in what is computed", () => {
-  const piece = (last) => ({ code: `i32 t_5 = 1;\ni32 t_6 = 2;\nreturn ${last};`, kernels: [] });
+  const piece = (last) => ({ code: `i32 t_5 = 1; // ${last}\ni32 t_6 = 2;\nreturn ${last};`, kernels: [] });
   const [was, is] = normalisePair(piece("t_5 - t_6"), piece("t_6 - t_5"));
+  assert.equal(was.split("\n")[0], "i32 t_1 = 1;");
   assert.deepEqual([was.split("\n")[2], is.split("\n")[2]], ["return t_1 - t_2;", "return t_2 - t_1;"]);
 });
 
