@@ -1,5 +1,6 @@
 /** Shell completion. The shell asks `kenaz complete` each time, so its script never goes out of date. */
 import type { Command } from "commander";
+import { families } from "./commands/families.ts";
 import { declareCommands } from "./program.ts";
 
 /** Each passes the words after `kenaz`, up to the one being typed, and offers files if it gets no answer. */
@@ -53,6 +54,8 @@ function candidates(command: Command, before: readonly string[], typed: string):
 
 export async function complete(words: readonly string[]): Promise<void> {
   const [before, typed] = [words.slice(0, -1), words.at(-1) ?? ""];
-  const found = candidates(await declareCommands(before.at(0)), before, typed).filter((word) => word.startsWith(typed));
+  const found = candidates(await declareCommands(families, before.at(0)), before, typed).filter((word) =>
+    word.startsWith(typed),
+  );
   process.stdout.write(found.map((word) => `${word}\n`).join(""));
 }

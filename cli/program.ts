@@ -1,11 +1,17 @@
 /** The parser of the command line. */
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
-import { absent, absentBackEnd } from "./commands/absent.ts";
-import { families } from "./commands/families.ts";
-import { printMessages } from "./report.ts";
+import { absentBackEnd } from "./commands/absent.ts";
+import type { Declaration } from "./commands/declaration.ts";
+import { printMessages, reportError } from "./report.ts";
 
-const declarations = () => [...Object.values(families).flat(), ...absent];
+/** Commands by the heading that they are listed under. */
+export type Families = Readonly<Record<string, readonly Declaration[]>>;
+
+const named = (families: Families, wanted?: string) =>
+  Object.values(families)
+    .flat()
+    .find(({ name }) => name === wanted);
 
 declare module "commander" {
   interface Command {
@@ -29,7 +35,7 @@ function outputError(text: string): void {
 }
 
 /** Declaring takes time, so only the wanted command gets its options. If there is none, all are listed. */
-export async function declareCommands(wanted?: string): Promise<Command> {
+export async function declareCommands(families: Families, wanted?: string): Promise<Command> {
   const kenaz = new SuggestingCommand("kenaz")
     .description("Compile Futhark programs and profile their GPU kernels.")
     .enablePositionalOptions()
@@ -37,7 +43,7 @@ export async function declareCommands(wanted?: string): Promise<Command> {
     .helpCommand(false)
     .addHelpText("after", "\nEach command has --help.\n\nExample:\n  kenaz profile examples/kmeans.fut")
     .version(manifest.version);
-  const chosen = declarations().find(({ name }) => name === wanted);
+  const chosen = named(families, wanted);
   if (chosen) {
     const { name, description = "", example, declare } = chosen;
     const command = kenaz.command(name).description(description).version(manifest.version);
@@ -53,12 +59,17 @@ export async function declareCommands(wanted?: string): Promise<Command> {
   return kenaz;
 }
 
-export async function runCommand(given: readonly string[]): Promise<void> {
+async function runCommand(families: Families, given: readonly string[]): Promise<void> {
   const words = given[0] === "help" ? [...given.slice(1), "--help"] : given;
-  const { respell } = declarations().find(({ name }) => name === words[0]) ?? {};
-  const kenaz = await declareCommands(words[0]);
+  const { respell } = named(families, words[0]) ?? {};
+  const kenaz = await declareCommands(families, words[0]);
   // Futhark's manual spells this flag in both ways.
   const hasWerror = kenaz.commands[0].options.some(({ long }) => long === "--Werror");
   const respelt = words.map((word) => (hasWerror && word === "-Werror" ? "--Werror" : (respell?.(word) ?? word)));
   await kenaz.parseAsync(respelt, { from: "user" });
+}
+
+export function main(families: Families): void {
+  process.stdout.on("error", reportError);
+  runCommand(families, process.argv.slice(2)).catch(reportError);
 }

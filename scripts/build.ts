@@ -67,21 +67,38 @@ const data: Step = {
   },
 };
 
+/** Of no use on another machine, and so not in `dist/`. */
+const snapshot = "node_modules/.cache/kenaz/start.blob";
+
 const cli: Step = {
   name: "the CLI",
   inputs: ["cli", "compiler", "native", "profiles"],
-  outputs: ["dist/kenaz", "dist/kenaz-oclgrind", "dist/cli/code", "dist/cli/start.cjs"],
+  outputs: ["dist/kenaz", "dist/kenaz-oclgrind", "dist/cli/code", "dist/cli/start.cjs", snapshot],
   async run() {
     const { nodeBundle } = await import("./bundle.ts");
+    rmSync(at(snapshot), { force: true });
     await nodeBundle("cli/main.ts", "dist/cli/code/main.cjs", { splits: true });
     await nodeBundle("cli/start.ts", "dist/cli/start.cjs");
-    const builtWith = `built_with='${process.execPath.replaceAll("'", "'\\''")}'\n`;
+    await nodeBundle("cli/snapshot.ts", `${snapshot}.cjs`, { minify: true });
+    const values = Object.entries({ built_with: process.execPath, built_in: at("dist/cli"), snapshot: at(snapshot) })
+      .map(([name, value]) => `${name}='${value.replaceAll("'", "'\\''")}'\n`)
+      .join("");
     const [findNode, launcher] = ["scripts/find-node.sh", "cli/launcher.sh"].map((path) =>
       readFileSync(at(path), "utf8"),
     );
-    writeFileSync(at("dist/kenaz"), ["#!/bin/sh", findNode, builtWith, launcher].join("\n"), { mode: 0o755 });
+    writeFileSync(at("dist/kenaz"), ["#!/bin/sh", findNode, values, launcher].join("\n"), { mode: 0o755 });
     cpSync(at("cli/kenaz-oclgrind"), at("dist/kenaz-oclgrind"));
     run("touch", ["-r", process.execPath, "dist/cli/node-time"]);
+    const flags = [
+      "--stack-size=60000",
+      "--no-lazy",
+      "--no-warnings",
+      `--snapshot-blob=${snapshot}.partial`,
+      "--build-snapshot",
+    ];
+    const env = { ...process.env, NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined };
+    run(process.execPath, [...flags, at(`${snapshot}.cjs`)], { env });
+    renameSync(at(`${snapshot}.partial`), at(snapshot));
   },
 };
 

@@ -40,8 +40,23 @@ const spareCommander: Plugin = {
   },
 };
 
+/** V8 keeps a text in twice the space, and reads it more slowly, if any of it is not ASCII. */
+const onlyAscii: Plugin = {
+  name: "only-ascii",
+  generateBundle(_, files) {
+    const escaped = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+    for (const file of Object.values(files)) {
+      if (file.type === "chunk") file.code = file.code.replace(/[\u0080-\uffff]/g, escaped);
+    }
+  },
+};
+
 /** With `splits`, what is imported dynamically goes in files of its own, and the bundle takes over its whole folder. */
-export async function nodeBundle(entry: string, outfile: string, { splits = false } = {}): Promise<void> {
+export async function nodeBundle(
+  entry: string,
+  outfile: string,
+  { splits = false, minify = false } = {},
+): Promise<void> {
   const dir = dirname(resolve(root, outfile));
   if (splits) rmSync(dir, { recursive: true, force: true });
   await build({
@@ -50,7 +65,7 @@ export async function nodeBundle(entry: string, outfile: string, { splits = fals
     platform: "node",
     external: ["electron"],
     transform: { target: "node22.12" },
-    plugins: [fixVersion, spareCommander, relocateModules(dir)],
+    plugins: [fixVersion, spareCommander, onlyAscii, relocateModules(dir)],
     onLog: (level, log, handle) => handle(log.code === "UNRESOLVED_IMPORT" ? "error" : level, log),
     output: {
       dir,
@@ -59,8 +74,8 @@ export async function nodeBundle(entry: string, outfile: string, { splits = fals
       entryFileNames: basename(outfile),
       chunkFileNames: "[name].cjs",
       codeSplitting: splits,
-      // Node.js reads ASCII faster than other text, and comments hold most of what is not.
       comments: false,
+      minify: minify && { mangle: false, compress: false, codegen: { removeWhitespace: true } },
       dynamicImportInCjs: false,
     },
   }).catch((cause: unknown) => {

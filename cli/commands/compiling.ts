@@ -45,4 +45,11 @@ export const compiling: readonly Declaration[] = [
         (await import("../check.ts")).check(path, options),
       ),
   },
+  {
+    name: "dev",
+    description: "run chosen passes of the compiler, and show the result",
+    example: "kenaz dev --inline -e --fuse dot.fut",
+    respell: respellVerbose,
+    declare: async (command) => (await import("../dev.ts")).declareDev(command),
+  },
 ];

@@ -1,9 +1,10 @@
 /** Every command, under its heading in `kenaz --help`. */
+import type { Families } from "../program.ts";
+import { absent } from "./absent.ts";
 import { benchmarking } from "./benchmarking.ts";
 import { comparing } from "./comparing.ts";
 import { compiling } from "./compiling.ts";
 import { data } from "./data.ts";
-import type { Declaration } from "./declaration.ts";
 import { editing } from "./editing.ts";
 import { inspecting } from "./inspecting.ts";
 import { interpreting } from "./interpreting.ts";
@@ -15,7 +16,7 @@ import { storing } from "./storing.ts";
 import { testing } from "./testing.ts";
 import { timelines } from "./timelines.ts";
 
-export const families: Readonly<Record<string, readonly Declaration[]>> = {
+export const families: Families = {
   Compiling: compiling,
   Profiling: [...profiling, ...timelines, ...inspecting],
   Comparing: [...comparing, ...benchmarking],
@@ -25,4 +26,5 @@ export const families: Readonly<Record<string, readonly Declaration[]>> = {
   Data: data,
   "Working with source": [...editing, ...sources],
   "Setting up": settingUp,
+  Unlisted: absent,
 };

@@ -1,7 +1,6 @@
 /** The commands that tell about a program's text. */
 import type { DocOptions } from "../doc.ts";
 import { type Declaration, wholeNumber } from "./declaration.ts";
-import { respellVerbose } from "./passes.ts";
 
 const onSyntax = (name: string, description: string, work: keyof typeof import("../syntax.ts")): Declaration => ({
   name,
@@ -42,12 +41,5 @@ export const sources: readonly Declaration[] = [
         .requiredOption("-o, --output-directory <folder>", "where to write them")
         .option("-v, --verbose", "name each file as it is read and written")
         .action(async (folder: string, options: DocOptions) => (await import("../doc.ts")).doc(folder, options)),
-  },
-  {
-    name: "dev",
-    description: "run chosen passes of the compiler, and show the result",
-    example: "kenaz dev --inline -e --fuse dot.fut",
-    respell: respellVerbose,
-    declare: async (command) => (await import("../dev.ts")).declareDev(command),
   },
 ];

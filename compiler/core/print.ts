@@ -3,7 +3,7 @@ import { debuggingLevel } from "../debugging.ts";
 import type { Atom, Block, Definition, Operation, Operator, Origin, Program, Selection, Variable } from "./ir.ts";
 
 export const printAtom = (atom: Atom): string =>
-  debuggingLevel > 1 && atom.kind === "variable" ? `(${binder(atom)})` : bare(atom);
+  debuggingLevel() > 1 && atom.kind === "variable" ? `(${binder(atom)})` : bare(atom);
 
 function bare(atom: Atom): string {
   if (atom.kind === "variable") return `${atom.hint}_${atom.id}`;

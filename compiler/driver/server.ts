@@ -94,7 +94,7 @@ export class Server {
   }
 
   #receive(line: string): void {
-    if (debuggingLevel > 0) console.error(`<<< ${line}`);
+    if (debuggingLevel() > 0) console.error(`<<< ${line}`);
     if (line !== done) return void this.#lines.push(line);
     const [lines, waiter] = [this.#lines, this.#waiting.shift()];
     this.#lines = [];
@@ -118,7 +118,7 @@ export class Server {
   /** As `send`, for more words than a call can take as arguments. */
   async sendAll(words: readonly Word[]): Promise<string[]> {
     const command = words.map(spelt).join(" ");
-    if (debuggingLevel > 0) console.error(`>>> ${command}`);
+    if (debuggingLevel() > 0) console.error(`>>> ${command}`);
     this.#process.stdin.write(`${command}\n`);
     return this.#answer();
   }

@@ -64,7 +64,7 @@ function dimension(size: Size): string {
 
 /** For work on the checker: the time at which it made a name tells that apart from others that are spelt alike. */
 const numbered = (text: string, name: object) =>
-  debuggingLevel > 0 && "time" in name ? `${text.replace(/_?$/, "_")}${String(name.time)}` : text;
+  debuggingLevel() > 0 && "time" in name ? `${text.replace(/_?$/, "_")}${String(name.time)}` : text;
 
 const showVariable = (variable: Variable) =>
   numbered(variable instanceof SizeVariable ? "_" : variable.name || "_", variable);

@@ -13,7 +13,7 @@ const listed = Object.values(families)
 
 test("every command's help has an example", async () => {
   for (const { name } of listed) {
-    const [declared] = (await declareCommands(name)).commands;
+    const [declared] = (await declareCommands(families, name)).commands;
     for (const each of [declared, ...declared.commands]) {
       let help = "";
       each.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
