@@ -1,9 +1,9 @@
 /** `kenaz bench` and `kenaz benchcmp`. */
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { backends } from "../../compiler/program-map.ts";
 import type { BenchFlags } from "../bench/bench.ts";
 import type { BenchcmpOptions } from "../bench/benchcmp.ts";
 import { type Declaration, repeated, wholeNumber } from "./declaration.ts";
+import { withServerOptions } from "./testing.ts";
 
 function patterns(text: string, earlier: readonly RegExp[] = []): RegExp[] {
   try {
@@ -16,9 +16,7 @@ function patterns(text: string, earlier: readonly RegExp[] = []): RegExp[] {
 const seconds = wholeNumber(0, 2 ** 21);
 
 const declareBench = (command: Command) =>
-  command
-    .argument("<files or folders...>")
-    .addOption(new Option("--backend <name>", "the back end").choices(backends).default("c"))
+  withServerOptions(command)
     .option("-e, --entry-point <name>", "measure only this entry point")
     .option(
       "-r, --runs <count>",
@@ -39,13 +37,6 @@ const declareBench = (command: Command) =>
     .option("--spec-file <file>", "take the test cases from this file")
     .option("--concurrency <count>", "programs to compile at once (default: one for each core)", wholeNumber(1, 1024))
     .option("--skip-compilation", "use the servers that lie beside the programs")
-    .option("--futhark <program>", "build with this compiler")
-    .option("--pass-compiler-option <option>", "give the compiler this option", repeated)
-    .option("-p, --pass-option <option>", "give servers this option", repeated)
-    .option("--runner <program>", "run servers through this program")
-    .option("--tuning <extension>", "take parameters from PROGRAM.fut.EXTENSION (default: tuning)")
-    .option("--no-tuning", "ignore tuning files")
-    .option("--cache-extension <extension>", "keep compiled kernels in PROGRAM.fut.EXTENSION")
     .option("-v, --verbose", "show servers' commands and logs; twice, each run too", (_, count: number) => count + 1, 0)
     .action(async (paths: string[], flags: BenchFlags) => (await import("../bench/bench.ts")).bench(paths, flags));
 

@@ -13,25 +13,29 @@ const testModes = {
   s: "only check `structure` stanzas",
 };
 
+/** Which programs to take, and how their servers are built and started. */
+export const withServerOptions = (command: Command) =>
+  command
+    .argument("<files or folders...>")
+    .addOption(new Option("--backend <name>", "the back end").choices(backends).default("c"))
+    .option("-p, --pass-option <option>", "give executables this option", repeated)
+    .option("--pass-compiler-option <option>", "give the compiler this option", repeated)
+    .option("--runner <program>", "run executables through this program")
+    .option("--futhark <program>", "build with this compiler")
+    .option("--tuning <extension>", "take parameters from PROGRAM.fut.EXTENSION (default: tuning)")
+    .option("--no-tuning", "ignore tuning files")
+    .option("--cache-extension <extension>", "keep compiled kernels in PROGRAM.fut.EXTENSION");
+
 function declareTest(test: Command): void {
   for (const [mode, description] of Object.entries(testModes)) {
     test.addOption(
       new Option(`-${mode}`, description).conflicts(Object.keys(testModes).filter((other) => other !== mode)),
     );
   }
-  test
-    .argument("<files or folders...>")
-    .addOption(new Option("--backend <name>", "the back end").choices(backends).default("c"))
+  withServerOptions(test)
     .option("--concurrency <count>", "programs to test at once (default: one for each core)", wholeNumber(1, 1024))
     .option("--entry-point <name>", "run only this entry point's cases")
     .option("--exclude <tag>", "skip programs and cases with this tag", repeated)
-    .option("--pass-option <option>", "give executables this option", repeated)
-    .option("--pass-compiler-option <option>", "give the compiler this option", repeated)
-    .option("--runner <program>", "run executables through this program")
-    .option("--futhark <program>", "build with this compiler")
-    .option("--tuning <extension>", "take parameters from PROGRAM.fut.EXTENSION (default: tuning)")
-    .option("--no-tuning", "ignore tuning files")
-    .option("--cache-extension <extension>", "keep compiled kernels in PROGRAM.fut.EXTENSION")
     .option("--timeout <seconds>", "fail a case that takes longer", wholeNumber(1, 2 ** 21))
     .option("--seed <number>", "for the candidates of properties (default: a random one)", wholeNumber(0, 2 ** 53))
     .option("--strict-wording", "require compile-time errors and warnings to match their patterns")

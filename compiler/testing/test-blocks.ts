@@ -70,6 +70,10 @@ export function parseTests(source: string): ProgramTests {
   return tests;
 }
 
+/** The blocks of a `--spec-file`, which have no comment marks. */
+export const parseSpecification = (bytes: Uint8Array): ProgramTests =>
+  parseTests(new TextDecoder().decode(bytes).replace(/^|\n/g, "$&-- "));
+
 function blocksOf(source: string): BlockReader[] {
   const lines = source.replace(/^\uFEFF/, "").split(/\r\n?|\n/);
   const blocks: BlockReader[] = [];

@@ -3,7 +3,7 @@ import { accessSync, constants, existsSync, readFileSync, statSync } from "node:
 import { dirname, join } from "node:path";
 import { buildServer, type RunnerOptions } from "../../compiler/driver/test-server.ts";
 import { datasetName } from "../../compiler/testing/datasets.ts";
-import { parseTests, type TestCase } from "../../compiler/testing/test-blocks.ts";
+import { parseSpecification, parseTests, type TestCase } from "../../compiler/testing/test-blocks.ts";
 import { RunError } from "../failure.ts";
 import type { SamplingOptions } from "./sampling.ts";
 
@@ -30,8 +30,9 @@ export function benchmarksOf(
   program: string,
   { backend, entryPoint, excludedTags, specFile }: BenchOptions,
 ): Benchmark[] {
-  const text = new TextDecoder().decode(readFileSync(specFile ?? program));
-  const { tags, cases, problems } = parseTests(specFile ? text.replace(/^/gm, "-- ") : text);
+  const { tags, cases, problems } = specFile
+    ? parseSpecification(readFileSync(specFile))
+    : parseTests(readFileSync(program, "utf8"));
   if (problems.length > 0)
     throw new RunError("input", `${specFile ?? program}:${problems[0].line}: ${problems[0].message}.`);
   const excluded = ["nobench", "disable", `no_${backend}`, ...excludedTags];

@@ -1,7 +1,7 @@
 /** The entry points and inputs to tune for. */
 import { existsSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { parseTests } from "../../compiler/testing/test-blocks.ts";
+import { parseSpecification, parseTests } from "../../compiler/testing/test-blocks.ts";
 import { RunError } from "../failure.ts";
 import { offerFromTest } from "../inputs.ts";
 import type { Input } from "../run.ts";
@@ -15,9 +15,9 @@ export interface Dataset {
   readonly label?: string;
 }
 
-function specification(file: string): string {
+function specification(file: string) {
   if (!existsSync(file)) throw new RunError("input", `There is no file ${file}.`);
-  return new TextDecoder().decode(readFileSync(file)).replace(/^/gm, "-- ");
+  return parseSpecification(readFileSync(file));
 }
 
 /** Those given; or else every test case that is meant for timing; or else the input that a run would get. */
@@ -26,7 +26,7 @@ export function datasetsOf(request: TuneRequest, backend: string): Dataset[] {
   const subject = checkSubject(request);
   if (inputs.length > 0) return inputs.map((input) => ({ subject, input }));
   const unwanted = ["nobench", "notune", "disable", `no_${backend}`];
-  const { cases } = parseTests(specificationFile ? specification(specificationFile) : subject.sources[0].text);
+  const { cases } = specificationFile ? specification(specificationFile) : parseTests(subject.sources[0].text);
   const datasets = cases
     .filter(({ tags, expected }) => expected.kind !== "error" && !tags.some((tag) => unwanted.includes(tag)))
     .flatMap((test) =>

@@ -36,7 +36,7 @@ def main (xs: *[]i32) = xs with [0] = xs[0] + 1`,
     ["c crashed", "c crashed", "c finished"],
   );
 
-  file("spec", '==\n"other" input { [9] } output { [10] }\n');
+  file("spec", '\uFEFF==\r\n"other" input { [9] }\r\noutput { [10] }\r\n');
   file("suite/bump.fut", "no longer a program");
   assert.match(bench("suite/bump.fut --skip-compilation --spec-file spec --no-store").stdout, /^other: +\d+μs/m);
   assert.equal(bench("suite/bump.fut --spec-file spec --no-store").status, 2);
