@@ -1,4 +1,5 @@
 // Reads hardware counters with CUPTI's range profiler, which replays a launch once for each set that fits the hardware.
+#include <cstring>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -67,7 +68,7 @@ class Profiler {
     Call("cuptiRangeProfilerDecodeData", CUpti_RangeProfiler_DecodeData_Params{.pRangeProfilerObject = object_});
     const CUpti_RangeProfiler_GetCounterDataInfo_Params contents = {.pCounterDataImage = counts_.data(),
                                                                     .counterDataImageSize = counts_.size()};
-    // A launch that failed, or that only went into a graph, has no range.
+    // A launch that failed has no range.
     if (Call("cuptiRangeProfilerGetCounterDataInfo", contents).numTotalRanges == 0) return;
     std::vector<double> values(metrics_.size());
     Call("cuptiProfilerHostEvaluateToGpuValues",
@@ -130,6 +131,7 @@ struct Sampling {
   std::map<CUcontext, Profiler> profilers;
   std::map<std::string, uint64_t> launches;
   Profiler* counting = nullptr;
+  int captures = 0;  // Under way. Counting waits for the device, which would spoil them.
   bool is_refused = false;
 };
 Sampling& sampling = *new Sampling;
@@ -141,7 +143,7 @@ void Step(const CUpti_CallbackData& launch) {
   const char* const kernel = launch.symbolName ? launch.symbolName : "";
   if (launch.callbackSite != CUPTI_API_ENTER) {
     if (sampling.counting) std::exchange(sampling.counting, nullptr)->StopAndRecord(kernel);
-  } else if (IsSampled(++sampling.launches[kernel])) {
+  } else if (sampling.captures == 0 && IsSampled(++sampling.launches[kernel])) {
     sampling.counting = &sampling.profilers.try_emplace(launch.context, launch.context).first->second;
     sampling.counting->Start();
   }
@@ -161,6 +163,13 @@ std::string Explain(Refusal refusal) {
 }
 
 }  // namespace
+
+void FollowCapture(const CUpti_CallbackData& call) {
+  if (call.callbackSite == CUPTI_API_ENTER) return;
+  std::lock_guard lock(sampling.mutex);
+  if (strstr(call.functionName, "EndCapture")) sampling.captures -= sampling.captures > 0;
+  else sampling.captures += *static_cast<const uint32_t*>(call.functionReturnValue) == 0;
+}
 
 void CountAroundLaunch(const CUpti_CallbackData& launch) {
   const bool is_start = launch.callbackSite == CUPTI_API_ENTER;

@@ -62,9 +62,8 @@ void RecordIfPtx(const CUpti_CallbackData& call) {
 void OnCallback(void*, uint32_t domain, uint32_t what, const void* data) {
   if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
     const auto& call = *static_cast<const CUpti_CallbackData*>(data);
-    const bool is_load =
-        what == CUPTI_DRIVER_TRACE_CBID_cuModuleLoadData || what == CUPTI_DRIVER_TRACE_CBID_cuModuleLoadDataEx;
-    return is_load ? RecordIfPtx(call) : CountAroundLaunch(call);
+    if (strstr(call.functionName, "ModuleLoad")) return RecordIfPtx(call);
+    return strstr(call.functionName, "Capture") ? FollowCapture(call) : CountAroundLaunch(call);
   }
   const auto& resource = *static_cast<const CUpti_ResourceData*>(data);
   if (what == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) return RecordDevice(resource.context);
@@ -89,6 +88,11 @@ uint32_t Subscribe() {
          {CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz,
           CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz,
           CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel, CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz});
+  enable(
+      CUPTI_CB_DOMAIN_DRIVER_API,
+      {CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture, CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture_ptsz,
+       CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2, CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2_ptsz,
+       CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToGraph, CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToGraph_ptsz});
   return 0;
 }
 

@@ -34,5 +34,6 @@ inline std::string StatusName(uint32_t status) {
 // In `cupti-activities.cc`. Gives CUPTI's status.
 uint32_t StartActivities();
 
-// In `cupti-counters.cc`. Called before and after each launch.
+// In `cupti-counters.cc`. Called before and after each launch, and each start and end of a graph's capture.
+void FollowCapture(const cupti::CUpti_CallbackData& call);
 void CountAroundLaunch(const cupti::CUpti_CallbackData& launch);

@@ -96,7 +96,7 @@ export async function readCounters(
     return own ? [[name, summariseCounters(own.map((note) => note.metrics ?? {}))] as const] : [];
   });
   const problem = notes.find((note) => note.problem)?.problem;
-  if (counted.length > 0 && !problem) return { kernels: Object.fromEntries(counted) };
-  const cause = describeEnding(traced) ?? "Launches in CUDA graphs are left out.";
-  return { refusal: problem ?? `No hardware counters were read. ${cause}` };
+  const ending = signal?.aborted ? "Reading them was cancelled." : describeEnding(traced);
+  if (counted.length > 0 && !problem && !ending) return { kernels: Object.fromEntries(counted) };
+  return { refusal: problem ?? `There are no hardware counters. ${ending ?? "Launches in CUDA graphs are left out."}` };
 }
