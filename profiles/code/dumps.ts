@@ -14,7 +14,7 @@ const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.
 const withoutPadding = (bytes: Uint8Array) => bytes.subarray(0, bytes.findLastIndex((byte) => byte !== 0) + 1);
 const joined = (texts: readonly Uint8Array[]) => Buffer.concat(texts.flatMap((it) => [Buffer.from("\n"), it]).slice(1));
 
-const kernelSource = (backend: Backend, content: Uint8Array): Code => ({
+export const kernelSource = (backend: Backend, content: Uint8Array): Code => ({
   ...{ kind: "device", title: backend === "cuda" ? "CUDA" : "OpenCL C" },
   ...{ language: "c", content },
 });

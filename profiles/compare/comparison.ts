@@ -8,6 +8,7 @@ import { cautionsOf, differencesOf } from "./differences.ts";
 import { matchKernels, type KernelGroup, type Side } from "./matching.ts";
 import type { Comparison, Figure, KernelChange, KernelMatch, WaterfallStep } from "./shapes.ts";
 import { judge } from "./significance.ts";
+import { timedAlike } from "./timed-alike.ts";
 
 export type Texts = Pick<Store, "text">;
 
@@ -21,20 +22,27 @@ export const timeOf = (parts: readonly { readonly totalUs: number }[]): number =
 
 const launchesOf = (kernels: readonly KernelStatistics[]) => kernels.reduce((sum, { launches }) => sum + launches, 0);
 
-export function compareRuns(before: Run, after: Run, texts: Texts): Comparison {
+export function compareRuns(first: Run, second: Run, texts: Pick<Store, "text" | "events">): Comparison {
+  const [before, after] = timedAlike([first, second], texts);
   const unfinished = [before, after].find(({ status }) => status !== "finished");
   if (unfinished) throw new RunError("input", `Run #${unfinished.id} did not finish, so it has no time to compare.`);
   const cost = ({ beforeUs, afterUs }: KernelMatch) => Math.max(beforeUs, afterUs);
   const kernels = matchKernels(sideOf(before, texts), sideOf(after, texts))
     .map(describeGroup)
     .sort((a, b) => cost(b) - cost(a));
+  const isRetimed = before !== first || after !== second;
   return {
     before: summaryOf(before),
     after: summaryOf(after),
     ...judge(before, after),
     differences: differencesOf(before, after),
     cautions: cautionsOf(before, after),
-    figures: measures.map(([name, unit, of]) => ({ name, unit, before: of(before), after: of(after) })),
+    figures: measures.map(([name, unit, of]) => ({
+      name: name === "Kernels" && isRetimed ? "Kernels, by timeline" : name,
+      unit,
+      before: of(before),
+      after: of(after),
+    })),
     kernels,
     waterfall: waterfallOf(before, after, kernels),
   };

@@ -16,10 +16,16 @@ export interface KernelGroup {
   readonly isGuess: boolean;
 }
 
+interface Place {
+  readonly expression: Expression;
+  readonly call: Expression;
+}
+
 interface Item {
   readonly kernel: KernelStatistics;
   readonly side: "before" | "after";
-  readonly expressions: readonly Expression[];
+  /** Each expression, and the outermost call that reaches it: itself, if none does. */
+  readonly places: readonly Place[];
   /** Each expression together with the calls that reach it, since a function may become a kernel for each call. */
   readonly work: readonly string[];
   group?: Group;
@@ -33,6 +39,17 @@ interface Group {
 /** A looser overlap than this comes of a compiler charging a kernel to a whole function. */
 const leastOverlap = 0.2;
 
+const isForeign = ({ kernel }: Item) => kernel.identity === kernel.name;
+
+type Relation = (a: Place, b: Place) => boolean;
+const overlap: Relation = (a, b) => likeness(a.expression, b.expression) > 0 && likeness(a.call, b.call) > 0;
+const resemble =
+  (least: number): Relation =>
+  (a, b) =>
+    likeness(a.expression, b.expression) > least;
+const areRelated = (a: Item, b: Item, relation: Relation) =>
+  a.side !== b.side && a.places.some((x) => b.places.some((y) => relation(x, y)));
+
 export function matchKernels(before: Side, after: Side): KernelGroup[] {
   const items = itemsOf(before, after);
   const isSameText = before.files.every(({ text }, at) => text === after.files.at(at)?.text);
@@ -45,11 +62,13 @@ export function matchKernels(before: Side, after: Side): KernelGroup[] {
   pair(open(), (it) => `${wholeWork(it)} ${it.kernel.name} ${it.kernel.strategy}`, false);
   pair(placed(), (it) => `${wholeWork(it)} ${it.kernel.kind} ${it.kernel.strategy}`, false);
   connect(placed(), ({ work }) => work, false);
-  for (const alike of Map.groupBy(placed(), role).values())
-    connectOverlapping(alike, isSameText ? 0 : leastLikeness, false);
+  for (const alike of Map.groupBy(placed(), role).values()) {
+    connectPlaces(alike, isSameText ? overlap : resemble(leastLikeness), false);
+  }
   joinRelatives(items);
+  if (isSameText) joinOverlapping(items);
 
-  connectOverlapping(placed(), leastOverlap, true);
+  connectPlaces(placed(), resemble(leastOverlap), true);
   const hasPlace = new Set(items.filter(({ work }) => work.length > 0).map(({ side }) => side));
   // Where both compilers gave places, kernels that have one and share nothing are known to differ.
   const unknown = () => open().filter(({ work }) => hasPlace.size < 2 || work.length === 0);
@@ -58,7 +77,7 @@ export function matchKernels(before: Side, after: Side): KernelGroup[] {
   connect(unknown(), (it) => [role(it)], true);
   pair(unknown(), ({ kernel }) => kernel.kind, true);
   joinRelatives(items);
-  if (isSameText && items.some(({ kernel }) => kernel.identity === kernel.name)) joinUnexplained(items);
+  if (isSameText && items.some(isForeign)) joinUnexplained(items);
 
   const groups = new Set(items.map((item) => item.group ?? { items: [item], isGuess: false }));
   return [...groups].map(({ items, isGuess }) => {
@@ -81,7 +100,10 @@ function itemsOf(before: Side, after: Side): Item[] {
     kernels.toSorted(inProgramOrder).map((kernel) => ({
       kernel,
       side,
-      expressions: kernel.sources.map(locate),
+      places: kernel.sources.map((source) => ({
+        expression: locate(source),
+        call: locate(source.callers.at(-1) ?? source),
+      })),
       work: kernel.sources.map((source) => [source, ...source.callers].map(locate).map(numberOf).join("<")),
     }));
   return [...listed("before", before, locateBefore), ...listed("after", after, locateAfter)];
@@ -119,9 +141,8 @@ function connect(items: readonly Item[], keysOf: (item: Item) => readonly unknow
   groupComponents(items, neighbours, isGuess);
 }
 
-function connectOverlapping(items: readonly Item[], least: number, isGuess: boolean): void {
-  const overlaps = (a: Item, b: Item) => a.expressions.some((x) => b.expressions.some((y) => likeness(x, y) > least));
-  groupComponents(items, (item) => items.filter((other) => other.side !== item.side && overlaps(item, other)), isGuess);
+function connectPlaces(items: readonly Item[], relation: Relation, isGuess: boolean): void {
+  groupComponents(items, (item) => items.filter((other) => areRelated(item, other, relation)), isGuess);
 }
 
 function groupComponents(items: readonly Item[], neighbours: (item: Item) => readonly Item[], isGuess: boolean): void {
@@ -140,6 +161,17 @@ function joinRelatives(items: readonly Item[]): void {
   const doers = new Map(items.flatMap(({ work, group }) => (group ? work.map((part) => [part, group] as const) : [])));
   for (const item of items.filter(({ group }) => !group)) {
     item.group = item.work.map((part) => doers.get(part)).find(Boolean);
+    item.group?.items.push(item);
+  }
+}
+
+/** The reference compiler places a step of an operation at some part of it, such as a histogram's operator. */
+function joinOverlapping(items: readonly Item[]): void {
+  const grouped = items.filter(({ group }) => group);
+  for (const item of items.filter((it) => !it.group && isForeign(it))) {
+    item.group = grouped.find(
+      (other) => other.kernel.launches === item.kernel.launches && areRelated(item, other, overlap),
+    )?.group;
     item.group?.items.push(item);
   }
 }

@@ -1,6 +1,7 @@
 /** A matrix by kernel: across the columns of a row, and over the sizes of a sweep. */
 import { basename } from "node:path";
 import { alignKernels, type KernelRow } from "../compare/alignment.ts";
+import { timedAlike } from "../compare/timed-alike.ts";
 import type { Run } from "../run.ts";
 import type { Store } from "../store.ts";
 import type { Matrix, Scaling } from "./shapes.ts";
@@ -9,7 +10,11 @@ const runOf = (store: Store, id: number | undefined) => (id === undefined ? unde
 
 /** A column with no run has no kernels. */
 export function kernelsAcross(store: Store, ids: readonly (number | undefined)[]): KernelRow[] {
-  const runs = ids.map((id) => runOf(store, id) ?? { kernels: [], sources: [] });
+  const alike = timedAlike(
+    ids.flatMap((id) => runOf(store, id) ?? []),
+    store,
+  );
+  const runs = ids.map((id) => alike.find((run) => run.id === id) ?? { kernels: [], sources: [] });
   return alignKernels(runs, store);
 }
 

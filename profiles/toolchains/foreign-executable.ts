@@ -5,9 +5,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { listDevices, type Device } from "../../compiler/driver/devices.ts";
-import { isCpu } from "../../compiler/program-map.ts";
+import { isCpu, type KernelDescription } from "../../compiler/program-map.ts";
 import { launch, type LaunchOptions } from "../../native/index.ts";
 import type { Files } from "../build-cache.ts";
+import { kernelSource, type Code } from "../code/dumps.ts";
 import { Collector, type RunFacts } from "../collector.ts";
 import type { Target } from "../devices.ts";
 import { unpackEvents } from "../event-table.ts";
@@ -33,8 +34,6 @@ export interface ForeignBuild {
   readonly server: Built | undefined;
   readonly env: Readonly<Record<string, string>>;
 }
-
-const unknownNeeds = { registers: 0, staticSharedBytes: 0, privateBytes: 0 };
 
 /** With the warm-up that `-r` adds. */
 const tracedCalls = 3;
@@ -98,6 +97,14 @@ export async function foreignExecutable(
     return readReport(readFileSync(stdoutFile, "utf8").replaceAll(server.prefix, ""));
   }
 
+  /** The tracer sees no source where the compiled kernels came from a cache. */
+  async function dumpSource(): Promise<Code[]> {
+    const [option, file] = [`--dump-${target.backend}`, join(scratch, "kernels")];
+    if (!help.includes(option)) return [];
+    await run(program.executable, { args: [option, file] });
+    return [kernelSource(target.backend, readFileSync(file))];
+  }
+
   return {
     time,
     async profile(sitting) {
@@ -123,29 +130,40 @@ export async function foreignExecutable(
         const { name = symbol, provenance } = reported?.kernels.get(kernelKey(symbol)) ?? {};
         return describeKernel(name, provenance, scratch, subject.sources);
       };
-      const map = traced && { ...traced.map, kernels: traced.map.kernels.map(({ name }) => describe(name)) };
-      const collector = new Collector({ map });
-      if (traced) {
-        const { kernels, deviceDescription, trace } = traced.run;
-        collector.add({
-          ...lastCall(unpackEvents(traced.events), tracedCalls),
-          resources: kernels.map(({ name, position, resources }) => ({
-            ...unknownNeeds,
-            symbol: name,
-            ...resources,
-            kernel: position,
-          })),
-          devices: deviceDescription ? [deviceDescription] : [],
-          names: trace.queues.map(({ queue, name, isThread }) => ({
-            of: isThread ? "thread" : "queue",
-            number: queue,
-            name,
-          })),
-        });
-      }
-      return { ...collector.recording(facts), sources: subject.sources, code: traced?.code ?? [] };
+      if (!traced) return { ...new Collector().recording(facts), sources: subject.sources };
+      const compiled = traced.code.filter(({ kind }) => kind !== "device");
+      return {
+        ...retold(traced, describe, facts),
+        sources: subject.sources,
+        code: [...(await dumpSource()), ...compiled],
+      };
     },
   };
+}
+
+/** The last call of a traced process, with its kernels described. */
+function retold(traced: Recording, describe: (symbol: string) => KernelDescription, facts: RunFacts): Recording {
+  const { kernels, deviceDescription, trace } = traced.run;
+  const collector = new Collector({
+    map: { ...traced.map, kernels: traced.map.kernels.map(({ name }) => describe(name)) },
+  });
+  const unknown = { registers: 0, staticSharedBytes: 0, privateBytes: 0 };
+  collector.add({
+    ...lastCall(unpackEvents(traced.events), tracedCalls),
+    resources: kernels.map(({ name, position, resources }) => ({
+      ...unknown,
+      symbol: name,
+      ...resources,
+      kernel: position,
+    })),
+    devices: deviceDescription ? [deviceDescription] : [],
+    names: trace.queues.map(({ queue, name, isThread }) => ({
+      of: isThread ? "thread" : "queue",
+      number: queue,
+      name,
+    })),
+  });
+  return collector.recording(facts);
 }
 
 /** The one that a Kenaz executable would choose. */

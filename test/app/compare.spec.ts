@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { delimiter } from "node:path";
+import { timedAlike } from "../../profiles/compare/timed-alike.ts";
 import { formatDuration } from "../../profiles/format.ts";
 import { openStore } from "../../profiles/store.ts";
 import { storeIn } from "./launch.ts";
@@ -119,9 +120,13 @@ test("Kenaz against two releases of Futhark, kernel by kernel", async ({ kenaz }
   await expect(page.getByTestId("measured")).toHaveText("3 of 3 measured", { timeout: 150_000 });
 
   const store = openStore(storeIn(kenaz.folder));
-  const runs = [1, 2, 3].map((id) => store.get(id));
+  const runs = timedAlike(
+    [1, 2, 3].map((id) => store.get(id)),
+    store,
+  );
   store.close();
   expect(runs.map((run) => run?.toolchain)).toEqual(["kenaz", ...releases]);
+  expect(runs.map(({ code }) => code[0].kind)).toEqual(Array(3).fill("device"));
   expect(new Set(runs.map(({ resultHash }) => resultHash)).size).toBe(1);
   expect(runs.map(({ kernels }) => kernels.map(({ kind, launches }) => [kind, launches]))).toEqual(
     Array(3).fill([["map", 1]]),

@@ -5,7 +5,9 @@ import { compareRuns } from "../../profiles/compare/comparison.ts";
 import { diffRuns } from "../../profiles/compare/diffs.ts";
 import { normalisePair } from "../../profiles/compare/normalise.ts";
 import { judge } from "../../profiles/compare/significance.ts";
+import { EventPacker } from "../../profiles/event-table.ts";
 import { quartiles } from "../../profiles/statistics.ts";
+import { eventTable } from "../profiles/samples.ts";
 import { kernel, runOf, texts } from "./programs.ts";
 
 const timed = (...timesUs) => ({
@@ -86,6 +88,18 @@ test("the waterfall leads from one time to the other, and notes give resources a
     ],
   );
   assert.deepEqual(kernels[0].notes, ["registers 32 → 40", "shared memory 0 B → 512 B", "shape 8 × 256 → 4 × 256"]);
+});
+
+test("beside a traced run, kernels are timed by their timeline too", () => {
+  const [packer, events] = [
+    new EventPacker(),
+    eventTable([0, 5000].map((start) => ({ kind: "launch", start, end: start + 1500 }))),
+  ];
+  for (const row of [0, 1]) packer.add(events, row);
+  const run = (timedBy) => runOf("", [kernel({ name: "a", kind: "map", position: 0 }, 9)], { timedBy });
+  const afterUs = (before) =>
+    compareRuns(before, run("synchronous"), { ...texts, events: () => packer.packed }).kernels[0].afterUs;
+  assert.deepEqual([afterUs(run("synchronous")), afterUs(run("timeline"))], [9, 3]);
 });
 
 const ptx = (name, ...lines) =>

@@ -105,6 +105,15 @@ test("another compiler's kernels are matched by their places, and without places
   ]);
 });
 
+test("a step that the reference compiler places at a part of an operation belongs to that operation", () => {
+  const stepped = reference(
+    ["main.segred_nonseg_50", `${path}:3:11-20`],
+    ["main.scan_stage1_60", `${path}:4:10-23`],
+    ["main.segmap_70", `${path}:4:15-18`],
+  );
+  assert.equal(matches(stepped, planned(chain))[0], "main.scan_stage1_60,main.segmap_70 > main_scan_L4 fused 2 → 1");
+});
+
 test("work that the reference compiler fused without saying is guessed to be where its time went", () => {
   assert.ok(matches(recent, planned(chain, ["fuse"])).some((it) => /main_map_L2.*a guess$/.test(it)));
 });
