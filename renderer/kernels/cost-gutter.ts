@@ -12,6 +12,8 @@ import type { ShownRun } from "../state/runs.svelte.ts";
 const mostStripes = 3;
 /** A line with less of the kernels' time has stripes and no figure. */
 const leastShare = 0.001;
+/** A shorter bar would look like a speck. */
+const leastBar = 0.04;
 
 class CostMarker extends GutterMarker {
   readonly #cost: LineCost;
@@ -37,7 +39,7 @@ class CostMarker extends GutterMarker {
     marker.title = this.#hint(wholeUs);
     marker.textContent = us < leastShare * wholeUs ? "" : roughly(formatDuration(us), isEstimate);
     marker.classList.toggle("calls", onlyCalls);
-    marker.style.setProperty("--share", `${(100 * selfUs) / wholeUs}%`);
+    marker.style.setProperty("--share", `${selfUs < leastBar * wholeUs ? 0 : (100 * selfUs) / wholeUs}%`);
     const stripes = marker.appendChild(document.createElement("span"));
     for (const kernel of this.kernels.slice(0, mostStripes)) {
       stripes.appendChild(document.createElement("i")).style.background = this.#shown.colourOf(kernel);

@@ -87,7 +87,7 @@
     text-align: left;
   }
   .kernel {
-    background: color-mix(in srgb, var(--colour) 42%, var(--surface));
+    background: color-mix(in srgb, var(--colour) 34%, var(--surface));
     box-shadow: inset 0 -2px var(--colour);
   }
   button:hover {
@@ -111,7 +111,7 @@
   small {
     margin-left: 3px;
     font: inherit;
-    opacity: 0.7;
+    opacity: 0.85;
   }
   figcaption {
     margin-top: auto;

@@ -36,8 +36,10 @@ export class KernelView {
 
   /** Lights all of the kernel's expressions, or only the one given. */
   select(row: KernelRow, source?: SourceExpression): void {
-    const kernel = this.shown.run.kernels[this.rows.indexOf(row)];
-    this.#workbench.select({ kernel, sources: source ? [source] : kernel.sources, origin: "panel" });
+    const at = this.rows.indexOf(row);
+    const kernel = this.shown.run.kernels[at];
+    const all = [...kernel.sources, ...this.shown.analysis.kernelLines[at].map((line) => line.source)];
+    this.#workbench.select({ kernel, sources: source ? [source] : all, origin: "panel" });
   }
 
   reveal(source: SourceExpression): void {

@@ -15,14 +15,18 @@
 
   const isEstimate = ({ work }: KernelRow) => work?.areBytesEstimated || work?.operations?.areEstimated;
 
+  const chosen = $derived(placed.find(({ row }) => view.isSelected(row)));
+
+  const nearness = ({ rates: { roof, bytesPerSecond = 0 } }: KernelRow) =>
+    roof ? `${formatShare(roof.share)} of the ${roof.bound} ceiling` : formatRate(bytesPerSecond, "B");
+
   function hint({ row, perByte, perSecond, isInteger }: (typeof placed)[number]): string {
     const unit = isInteger ? "op" : "FLOP";
-    const { roof, bytesPerSecond = 0 } = row.rates;
     return [
       `${row.name}, ${formatShare(row.share)} of the time`,
       roughly(`${formatRate(perSecond, unit)} at ${formatIntensity(perByte)} ${unit}/B`, isEstimate(row)) +
         (isInteger ? ", on integers" : ""),
-      `${formatRate(bytesPerSecond, "B")}${roof ? `, ${formatShare(roof.share)} of the ${roof.bound} ceiling` : ""}`,
+      nearness(row),
     ].join("\n");
   }
 
@@ -78,7 +82,9 @@
       ? [
           line([start, start * slope], [top / slope, top], formatRate(slope, "B"), "insideMiddleTop"),
           flat(top, "f32", "insideEndTop"),
-          ...(wide ? [flat(wide, "f64", "insideEndBottom")] : []),
+          ...(wide && view.rows.some(({ work }) => work?.operations?.f64)
+            ? [flat(wide, "f64", "insideEndBottom")]
+            : []),
         ]
       : [];
     const data = placed.map(({ row, perByte, perSecond, isInteger }) => ({
@@ -90,13 +96,6 @@
         borderColor: view.isSelected(row) ? "var(--text)" : view.shown.colourOf(row),
         borderWidth: 2,
         opacity: 0.9,
-      },
-      label: {
-        ...chartText,
-        color: "var(--text)",
-        show: view.isSelected(row),
-        position: "bottom" as const,
-        formatter: () => row.name,
       },
     }));
     return {
@@ -121,11 +120,12 @@
 {#if placed.length > 0}
   <div class="roofline">
     <Chart label="Roofline" {option} onpoint={(at) => view.select(placed[at].row)} />
-    {#if notes.length > 0}
-      <p title="A kernel is not drawn if it computes nothing, or if the length of its loops depends on data">
+    <p>
+      <span>{chosen ? `${chosen.row.name}: ${nearness(chosen.row)}` : ""}</span>
+      <span title="A kernel is not drawn if it computes nothing, or if the length of its loops depends on data">
         {notes.join(" · ")}
-      </p>
-    {/if}
+      </span>
+    </p>
   </div>
 {:else if origin === "compiled" && view.rows.some(({ work }) => work)}
   <Empty title="No kernel has a count of operations">
@@ -144,9 +144,16 @@
     height: 100%;
   }
   p {
+    display: flex;
+    flex-wrap: wrap;
+    justify-content: space-between;
+    column-gap: 12px;
+    min-height: 16px;
     margin: 0 12px 4px;
     color: var(--text-faint);
-    font-size: 10.5px;
-    text-align: right;
+    font-size: 11px;
+  }
+  span:first-child {
+    color: var(--text);
   }
 </style>

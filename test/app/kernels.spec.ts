@@ -37,7 +37,7 @@ test("every view of the kernels shares one selection", async ({ kenaz }) => {
   await test.step("the roofline names the selected kernel, and a point selects another", async () => {
     await choose("Roofline");
     const roofline = page.getByRole("figure", { name: "Roofline" });
-    await expect(roofline).toContainText(/_L4/);
+    await expect(kenaz.panel.getByText(/^main_map_L4\S*: [\d.]+ .B\/s$/)).toBeVisible();
     await roofline.locator("path[fill='var(--kernel-0)']").click();
     await expect(selected).toContainText("main_reduce_L6");
   });
