@@ -31,11 +31,12 @@ static uint64_t hash_text(uint64_t so_far, const char *text) { return hash(so_fa
 /* Each checksum starts from this, so a record for anything else looks damaged. */
 static uint64_t cache_key(kz_context *context) {
   const kz_device_description *device = &context->description;
-  /* The runtime's own options to the device's compiler change only with its identity. */
+  /* The runtime's own options to the device's compiler change only with its identity, and on CUDA when it is watched. */
   const char *source = context->backend->source.data;
   const char *parts[] = {KZ_RUNTIME_IDENTITY, device->platform, device->driver, device->name, source};
   uint64_t key = hash(0xcbf29ce484222325, &context->program->kernel_count, sizeof(int));
   for (int i = 0; i < KZ_COUNT(parts); i++) key = hash_text(key, parts[i]);
+  if (kz_the_backend == KZ_BACKEND_CUDA && kz_has_event_stream()) key = hash_text(key, "watched");
   for (int i = 0; i < context->options.compiler_option_count; i++)
     key = hash_text(key, context->options.compiler_options[i]);
   return key;

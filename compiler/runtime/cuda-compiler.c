@@ -86,10 +86,11 @@ kz_code kz_compile_cuda(kz_bytes source, const kz_options *options, int architec
   kz_load_cuda_compiler(driver_version);
   int major, minor, count = 0;
   check(nvrtcVersion(&major, &minor));
-  const char *flags[options->compiler_option_count + 4];
+  const char *flags[options->compiler_option_count + 5];
   flags[count++] = "--generate-line-info";
   flags[count++] = "--disable-warnings";
   if (major * 100 + minor >= 1204) flags[count++] = "--minimal"; /* Leaves out textures and such, to start sooner. */
+  if (!kz_has_event_stream()) flags[count++] = "-DKZ_UNWATCHED";
   bool has_architecture = false;
   for (int i = 0; i < options->compiler_option_count; i++) {
     const char *flag = flags[count++] = options->compiler_options[i];

@@ -3,8 +3,7 @@
  *
  *   node --stack-size=7000 test/benchmarks/tracing.ts [cuda|opencl] [SIZE]
  */
-import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
+import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildExecutable } from "../../compiler/driver/build.ts";
@@ -22,7 +21,7 @@ const large = { stream: `${size} 20`, arithmetic: `${size / 4} 20`, prefix: `${s
 
 /** Untraced and timeline calls take turns in one process, after a few of each to warm up. */
 const turns = Array(15).fill(["untraced", "timeline"]).flat();
-const plan = ["warmUp", ...turns, "synchronous"];
+const plan = ["warmUp", ...turns, "synchronous", "synchronous"];
 const warmUpCalls = 7;
 
 await withScratchFolder(async (scratch) => {
@@ -33,19 +32,6 @@ await withScratchFolder(async (scratch) => {
     output: executable,
   });
   const cache = `--cache-file=${join(scratch, "cache")}`;
-  // The macro turns each kernel's stopwatch into an unused pointer.
-  const withoutStopwatch = ["--nvrtc-option=-Dkz_timed(stamps)=*unused=0", `${cache}-bare`];
-
-  /** Compiles an entry point's kernels into the cache file. */
-  function prepare(entry, input, args = [cache]) {
-    const child = spawn(executable, ["-n", "-e", entry, ...args], { stdio: ["pipe", 1, 2] });
-    child.stdin.end(input);
-    return once(child, "exit");
-  }
-  await Promise.all([
-    ...[["stencil", tiny], ["converge", tiny], ...Object.entries(large)].map(([entry, input]) => prepare(entry, input)),
-    backend === "cuda" && prepare("stream", large.stream, withoutStopwatch),
-  ]);
 
   async function measure(entry, input) {
     const [callsUs, kernelsUs] = [{}, { synchronous: {}, timeline: {} }];
@@ -63,20 +49,26 @@ await withScratchFolder(async (scratch) => {
     const { status, stderr, device } = await launch({ ...options, onEvents });
     if (status !== 0) throw new Error(stderr.bytes.toString());
     const [untraced, timeline] = [callsUs.untraced, callsUs.timeline].map(median);
-    return { device, untraced, timeline, kernelsUs, launches: Object.values(kernelsUs.synchronous).flat().length };
+    return { device, untraced, timeline, kernelsUs, launches: Object.values(kernelsUs.synchronous).flat().length / 2 };
   }
 
   /** With no event stream, as a user runs it. */
-  function alone(entry, input, ...args) {
+  function alone(entry, input) {
     const times = join(scratch, "times");
-    spawnSync(executable, ["-n", "-e", entry, "-r", "15", "-t", times, ...args], { input, stdio: ["pipe", 1, 2] });
+    spawnSync(executable, ["-n", "-e", entry, "-r", "15", "-t", times, `${cache}-alone`], {
+      input,
+      stdio: ["pipe", 1, 2],
+    });
     return median(readFileSync(times, "utf8").trim().split("\n").map(Number));
   }
 
   function nsight(entry, input) {
     const controls = ["--clock-control", "none", "--cache-control", "none", "--launch-count", "10"];
     const args = [...controls, "--metrics", "gpu__time_duration.sum", "--print-units", "base", "--csv"];
-    const { stdout } = spawnSync("ncu", [...args, executable, "-n", "-e", entry, cache], { input, encoding: "utf8" });
+    const { stdout } = spawnSync("ncu", [...args, executable, "-n", "-e", entry, `${cache}-alone`], {
+      input,
+      encoding: "utf8",
+    });
     const rows = (stdout ?? "").match(/^".*"$/gm)?.map((line) => line.slice(1, -1).split('","')) ?? [];
     const timesUs = {};
     const [name, value] = ["Kernel Name", "Metric Value"].map((title) => rows[0]?.indexOf(title));
@@ -101,8 +93,6 @@ await withScratchFolder(async (scratch) => {
     console.log(
       `${name}: ${theirs ? `ncu ${shown(median(theirs))}, ` : ""}${ours}; a timeline adds ${percent(timeline / untraced)}`,
     );
-    if (entry !== "stream" || backend !== "cuda") continue;
-    const bare = alone(entry, input, ...withoutStopwatch);
-    console.log(`Untraced, against no stopwatch and no event stream: ${percent(untraced / bare)}`);
+    console.log(`  An untraced call, against one with no profiler: ${percent(untraced / alone(entry, input))}`);
   }
 });

@@ -102,7 +102,7 @@ function everyBackend(backend, program) {
       of(kind)
         .filter(({ start }) => start >= second)
         .map(({ bytes }) => bytes);
-    assert.deepEqual([later("allocate"), later("reuse"), later("free")], [[], sizes, sizes]);
+    assert.deepEqual([later("allocate"), later("reuse"), later("free")], [[], [8 * sizes.length, ...sizes], sizes]);
     assert.equal(of("endRepetition")[1].bytes, 3_000_000 + 8 * sizes.length);
   });
 }
