@@ -175,7 +175,7 @@ class FileReader {
 /** The first documentation comment, unless it stands directly above a declaration, which it then describes. */
 function abstractOf(text: string): string {
   const [, comment, gap] =
-    /^(?:\s|--(?! \|).*(?!.))*(-- \|.*(?:\r?\n[ \t]*--(?! \|).*)*)(\s*(?:--|$)|[ \t]*\r?\n\s*\n)?/.exec(text) ?? [];
+    /^(?:\s|--(?! \|).*(?!.))*(-- \|.*(?:\n[ \t]*--(?! \|).*)*)(\s*(?:--|$)|[ \t]*\n\s*\n)?/.exec(text) ?? [];
   const words = comment?.replace(/^[ \t]*--(?: \|)? ?/gm, "").trim() ?? "";
   return gap !== undefined || words === "ignore" ? words : "";
 }
@@ -186,7 +186,7 @@ export function documentFile(file: CheckedFile): FileDocumentation {
   const body = new FileReader(file).body(declarations);
   return {
     path,
-    abstract: abstractOf(text),
+    abstract: abstractOf(text.replace(/\r\n?/g, "\n")),
     imports: imports.map(({ path: name }) => importedPath(path, name)),
     ...body,
   };

@@ -27,7 +27,7 @@ export interface SourceRange {
 
 export function sourceFile(path: string, text: string, isPrelude = false): SourceFile {
   const lineStarts = [0];
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) lineStarts.push(at + 1);
+  for (const ending = /\r\n?|\n/g; ending.test(text);) lineStarts.push(ending.lastIndex);
   return { path, text, isPrelude, lineStarts };
 }
 

@@ -15,6 +15,7 @@ test("imports and defs follow imports, and need no types", () => {
     "value x sub/a.fut:3:9-25",
     "value main top.fut:4:1-13",
   ]);
+  assert.equal(kenaz(["defs", file("old.fut", "-- a\r\rdef x = 1\r")]).stdout, "value x old.fut:3:1-10\n");
   assert.equal(kenaz(["check-syntax", "sub/a.fut"]).status, 0);
   assert.equal(kenaz(["check-syntax", file("bad.fut", "def x = (1")]).status, 2);
   assert.match(kenaz(["imports", file("circle.fut", 'import "circle"')]).stderr, /in a circle/);
