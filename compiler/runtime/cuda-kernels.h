@@ -37,12 +37,12 @@ struct kz_stopwatch {
 #ifdef KZ_UNWATCHED
   __device__ kz_stopwatch(u64 *) {}
 #else
-  u64 (*const column)[KZ_STAMP_COLUMNS];
-  __device__ kz_stopwatch(u64 *top) : column((u64(*)[KZ_STAMP_COLUMNS])top) {
-    if (column && (blockIdx.x | threadIdx.x) == 0) *column[KZ_END_ROWS] = kz_clock();
+  u64 *const column;
+  __device__ kz_stopwatch(u64 *column) : column(column) {
+    if (column && (blockIdx.x | threadIdx.x) == 0) column[KZ_STAMP_COLUMNS * KZ_END_ROWS] = kz_clock();
   }
   __device__ ~kz_stopwatch() {
-    if (column) *column[blockIdx.x % KZ_END_ROWS] = kz_clock();
+    if (column) column[KZ_STAMP_COLUMNS * (blockIdx.x % KZ_END_ROWS)] = kz_clock();
   }
 #endif
 };
