@@ -20,6 +20,7 @@ export class Printer extends ExpressionPrinter {
   private origin: Origin | undefined;
   private folded: Origin[] = [];
   private shown = "";
+  private readonly marks = new Map<Origin, string>();
   private readonly foldedOrigins: ReadonlyMap<object, Origin>;
 
   constructor(dialect: Dialect, foldedOrigins: ReadonlyMap<object, Origin>) {
@@ -40,10 +41,17 @@ export class Printer extends ExpressionPrinter {
 
   line(text: string): void {
     if (this.depth === 0) [this.origin, this.shown] = [undefined, ""];
-    const mark = this.origin && text !== "}" ? originMark(this.origin, this.folded) : this.shown;
+    const mark = this.origin && text !== "}" ? this.markOf(this.origin) : this.shown;
     this.lines.push(text && "  ".repeat(this.depth) + (mark === this.shown ? text : `${text} ${mark}`));
     this.shown = mark;
     this.folded = [];
+  }
+
+  private markOf(origin: Origin): string {
+    if (this.folded.length > 0) return originMark(origin, this.folded);
+    const mark = this.marks.get(origin) ?? originMark(origin);
+    this.marks.set(origin, mark);
+    return mark;
   }
 
   private braces(head: string, write: () => void, tail = "}"): void {

@@ -36,7 +36,7 @@ test("code panes follow the cursor and each other, and edited kernels run", asyn
     await second.getByRole("button", { name: "Find in this code" }).click();
     await page.keyboard.type("v_sqrt_f32");
     await page.keyboard.press("Enter");
-    await expect(kenaz.editor.locator(".cm-lit")).toHaveText(["f32.sqrt x", /\* 3/]);
+    await expect(kenaz.editor.locator(".cm-lit").first()).toHaveText("f32.sqrt x");
     await expect(focused("OpenCL C")).toContainText("sqrt_f32");
     await page.getByRole("button", { name: "Close the second pane" }).click();
   });
