@@ -39,7 +39,8 @@ export const formatAmount = (amount: number, unit: string): string =>
 
 export const formatRate = (perSecond: number, unit: string): string => formatAmount(perSecond, `${unit}/s`);
 
-export const formatCount = (count: number): string => Math.round(count).toLocaleString("en");
+/** `toLocaleString` would load the locale's data, which takes longer than most commands' work. */
+export const formatCount = (count: number): string => `${Math.round(count)}`.replace(/\B(?=(\d{3})+$)/g, ",");
 
 export const formatShare = (share: number): string => (share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`);
 

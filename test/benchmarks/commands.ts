@@ -57,7 +57,7 @@ const sizes = {
     definitions: 1000,
     used: 30,
     elements: 1_000_000,
-    programs: 8,
+    programs: 6,
     files: 300,
     steps: 50_000,
     datasets: 200,
