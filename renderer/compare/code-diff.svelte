@@ -135,6 +135,10 @@
     .cm-mergeViewEditor + .cm-mergeViewEditor {
       border-left: 1px solid var(--line);
     }
+    /* Both sides scroll as one, so each is as tall as its text. */
+    .cm-mergeView .cm-editor .cm-scroller {
+      contain: none;
+    }
     .cm-merge-a {
       --change: var(--error);
     }

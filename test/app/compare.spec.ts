@@ -63,7 +63,7 @@ test("a compiler with a pass switched off, its waterfall, and diffs of source, I
     await expect(changed("after").filter({ hasText: "sin" }).first()).toBeAttached();
   }
   await panel.getByRole("radio", { name: "Kernel code" }).click();
-  await expect(changed("before").filter({ hasText: "kz_allocate" }).first()).toBeAttached();
+  await expect(changed("before").filter({ hasText: "kz_allocate" }).first()).toBeInViewport();
   await panel.getByRole("radio", { name: "PTX" }).click();
   await expect(panel).toContainText("Neither run has PTX.");
 
