@@ -16,24 +16,29 @@ export interface LibraryNote {
 
 export const hashOfSource = (text: string): string => createHash("sha256").update(text).digest("hex");
 
-/** The user chooses the flags, and may turn warnings into errors. */
-const preamble = `#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#pragma GCC diagnostic ignored "-Wpedantic"
-#pragma GCC diagnostic ignored "-Wmissing-braces"
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
-#pragma GCC diagnostic ignored "-Wsign-compare"
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-#pragma GCC diagnostic ignored "-Wunused-variable"
-#pragma GCC diagnostic ignored "-Wunused-function"
-#pragma GCC diagnostic ignored "-Wunused-label"
-#pragma GCC diagnostic ignored "-Wunknown-pragmas"
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wunused-but-set-variable"
-#pragma GCC diagnostic ignored "-Wclobbered"
-#endif
-#define KZ_IN_LIBRARY`;
+/** The user's flags may make errors of these. The first two let each compiler pass over the names that only the other knows. */
+const idleWarnings = [
+  ...[
+    "pragmas",
+    "unknown-warning-option",
+    "unknown-pragmas",
+    "pedantic",
+    "missing-braces",
+    "sign-compare",
+    "clobbered",
+  ],
+  ...["missing-field-initializers", "unused-parameter", "unused-variable", "unused-function", "unused-label"],
+  "unused-but-set-variable",
+];
+
+const preamble = [
+  "#ifndef _GNU_SOURCE\n#define _GNU_SOURCE\n#endif\n#define KZ_IN_LIBRARY",
+  ...idleWarnings.map((name) => `#pragma GCC diagnostic ignored "-W${name}"`),
+].join("\n");
+
+/** The runtime gains little from more, and would take longer to compile than most programs. */
+const plainly =
+  '#if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__)\n#pragma GCC optimize("O1")\n#endif';
 
 /** The names that a C file of the runtime declares for itself. Declarations start at the margin there. */
 function privateNames(source: string): Set<string> {
@@ -72,6 +77,9 @@ function withHeaders(text: string, seen = new Set<string>()): string {
   );
 }
 
+const withVisibility = (visibility: string, code: string) =>
+  `#pragma GCC visibility push(${visibility})\n${code}\n#pragma GCC visibility pop`;
+
 function cString(name: string, text: string): string {
   const lines = (text.match(/[^\n]{1,1000}\n?|\n/gu) ?? [""]).map((line) => `  ${quoted(line)}`);
   return `const char ${name}[] =\n${lines.join("\n")};\n`;
@@ -93,12 +101,12 @@ export function libraryFiles(
   const note: LibraryNote = { map, sources: sources.map(({ path, text }) => ({ path, hash: hashOfSource(text) })) };
   const kernels = isCpu(backend) ? [] : [cString("kz_device_code_text", deviceCode)];
   const data = [cString("kz_library_note", JSON.stringify(note)), ...kernels];
-  const body = withHeaders([hostCode, ...keptApart(librarySources(backend)), definitions, ...data].join("\n"));
+  const body = withHeaders([hostCode, plainly, ...keptApart(librarySources(backend)), definitions, ...data].join("\n"));
   const early = /^(#include <.*>|#define KZ_USES_\w+)\n/gm;
   const hoisted = new Set(body.match(early));
   const source = [
     ...[notice, preamble, `#define KZ_RUNTIME_IDENTITY "${cacheName(backend)}"`, [...hoisted].sort().join("")],
-    ...[header, "#pragma GCC visibility push(hidden)", body.replace(early, ""), "#pragma GCC visibility pop\n"],
+    ...[withVisibility("default", header), withVisibility("hidden", body.replace(early, "")), ""],
   ];
   const json = { backend, version: `Kenaz ${manifest.version}`, entry_points: entryPoints, types };
   return {

@@ -49,7 +49,7 @@ static inline int kz_own_kernels(const kz_context *context) { return context->pr
 
 struct kz_backend_state {
   kz_device *device;
-  char *staging; /* Pinned host memory, which every transfer passes through. Its first `staged` bytes are in use. */
+  char *staging; /* Pinned host memory, which small transfers pass through. Its first `staged` bytes are in use. */
   int64_t staged;
   kz_block failure;
   int32_t launch;
@@ -118,7 +118,7 @@ static inline void kz_record_compilation(kz_context *context, kz_event event) {
   kz_record(context, event);
 }
 
-/* ---- Work. Host pointers are into the staging memory. ---- */
+/* ---- Work. Host pointers are into the staging memory, unless there is more than it holds. ---- */
 
 typedef struct {
   int kernel;

@@ -128,13 +128,14 @@ static void settle(kz_context *context, void *to, kz_buffer *from, int64_t offse
   if (is_tracing) gpu->wait = (kz_event){KZ_EVENT_WAIT, .reference = site, .start = kz_now()};
   int timer = bytes > 0 ? transfer_timer(context, KZ_EVENT_COPY_TO_HOST, from, bytes, site) : KZ_NO_TIMER;
   if (context->measurement == KZ_SYNCHRONOUS || !kz_device_fetch(gpu->device, to, from, offset, bytes, failed, timer)) {
+    bool is_staged = bytes <= STAGING_ROOM;
     if (bytes > 0) {
-      kz_device_read(gpu->device, gpu->staging, from, offset, bytes, timer);
+      kz_device_read(gpu->device, is_staged ? gpu->staging : to, from, offset, bytes, timer);
       queued(context);
     }
     if (gpu->may_have_failed) kz_device_read(gpu->device, failed, &gpu->failure.buffer, 0, sizeof *failed, KZ_NO_TIMER);
     kz_device_wait(gpu->device);
-    if (bytes > 0) memcpy(to, gpu->staging, bytes);
+    if (bytes > 0 && is_staged) memcpy(to, gpu->staging, bytes);
   }
   if (is_tracing) {
     gpu->wait.end = kz_now();
@@ -156,21 +157,23 @@ void kz_backend_finish(kz_context *context) {
 /* ---- Work ---- */
 
 void kz_read(kz_context *context, void *to, kz_buffer *from, int64_t offset, int64_t bytes, int site) {
-  for (int64_t done = 0; done < bytes; done += STAGING_ROOM)
-    settle(context, (char *)to + done, from, offset + done, kz_min(bytes - done, STAGING_ROOM), site);
+  if (bytes > 0) settle(context, to, from, offset, bytes, site);
 }
 
+/* A driver moves a large array sooner by itself, as it fills its own buffers while it empties them. */
 void kz_write(kz_context *context, kz_buffer *to, int64_t offset, const void *from, int64_t bytes, int site) {
+  if (bytes <= 0) return;
   state *gpu = context->backend;
-  for (int64_t done = 0; done < bytes; done += STAGING_ROOM) {
-    int64_t part = kz_min(bytes - done, STAGING_ROOM);
-    if (gpu->staged + part > STAGING_ROOM) settle(context, NULL, NULL, 0, 0, site);
-    void *staged = memcpy(gpu->staging + gpu->staged, (const char *)from + done, part);
-    gpu->staged += (part + 15) & -16;
-    int timer = transfer_timer(context, KZ_EVENT_COPY_TO_DEVICE, to, part, site);
-    kz_device_write(gpu->device, to, offset + done, staged, part, timer);
-    queued(context);
+  bool is_staged = bytes <= STAGING_ROOM;
+  if (is_staged) {
+    if (gpu->staged + bytes > STAGING_ROOM) settle(context, NULL, NULL, 0, 0, site);
+    from = memcpy(gpu->staging + gpu->staged, from, bytes);
+    gpu->staged += (bytes + 15) & -16;
   }
+  int timer = transfer_timer(context, KZ_EVENT_COPY_TO_DEVICE, to, bytes, site);
+  kz_device_write(gpu->device, to, offset, from, bytes, timer);
+  queued(context);
+  if (!is_staged) settle(context, NULL, NULL, 0, 0, site);
 }
 
 void kz_copy(kz_context *context, kz_buffer *to, int64_t to_offset, kz_buffer *from, int64_t from_offset,

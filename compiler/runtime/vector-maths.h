@@ -24,7 +24,8 @@ KZ_FUNCTION u64 kz_blend(bool condition, u64 yes, u64 no) {
  */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 35)
 #define KZ_FOR_VECTORS(name, parameters)                                                                               \
-  __attribute__((simd("notinbranch"), const, nothrow, leaf)) extern f64 kz_many_##name parameters __asm__(#name);
+  __attribute__((simd("notinbranch"), const, nothrow, leaf, visibility("default")))                                    \
+  extern f64 kz_many_##name parameters __asm__(#name);
 #define KZ_MANY(name) kz_many_##name
 #else
 #define KZ_FOR_VECTORS(name, parameters)

@@ -112,6 +112,17 @@ static void slices_and_raw_memory(context ctx) {
   assert(only == THREE);
 }
 
+/* More than the staging memory holds. The host may change its array as soon as the call returns. */
+static void large_transfers(context ctx) {
+  enum { COUNT = 300000 };
+  static int32_t numbers[COUNT];
+  numbers[COUNT - 1] = 7;
+  ints array = futhark_new_i32_1d(ctx, numbers, COUNT);
+  numbers[COUNT - 1] = 0;
+  OK(futhark_values_i32_1d(ctx, array, numbers));
+  assert(numbers[COUNT - 1] == 7);
+}
+
 /* Each failure abandons a buffer of 4,000 bytes. */
 static void *failures(void *given) {
   context ctx = given;
@@ -195,6 +206,7 @@ int main(void) {
     pthread_t thread;
     pthread_create(&thread, NULL, failures, contexts[i]);
     pthread_join(thread, NULL);
+    large_transfers(contexts[i]);
     futhark_context_free(contexts[i]);
     futhark_context_config_free(cfgs[i]);
   }

@@ -72,10 +72,25 @@ test("a constant that fails does so when the context is made", async () => {
   assert.match((await run((await build("constant", "c", path, host, [])).program)).stdout, /^Error: division by zero/);
 });
 
+test("an optimised shared library links, and exports only the API", async () => {
+  const [path, output] = [join(scratch, "waves.fut"), join(scratch, "waves")];
+  writeFileSync(path, "def main (xs: []f32) = f32.sum (map f32.sin xs)");
+  await buildExecutable({ path, backend: "c", output, product: "library" });
+  const flags = ["-O3", "-fopenmp-simd", "-shared", "-fPIC", "-Wall", "-Werror", "-Wl,--no-undefined"];
+  await run("cc", [...flags, `${output}.c`, "-o", `${output}.so`, "-lm", "-lpthread"]);
+  const { stdout } = await run("nm", ["-D", "--defined-only", `${output}.so`]);
+  assert.match(stdout, /futhark_entry_main/);
+  assert.doesNotMatch(stdout, /kz_/);
+});
+
 for (const backend of ["multicore", "opencl"]) {
   test(`a trace of a host program leads to the library's source: ${backend}`, async () => {
     const { program } = await sanitised(backend);
-    const { run, sources } = await traceProgram({ program, args: [], env: { ASAN_OPTIONS: "detect_leaks=0" } });
+    const { run, sources } = await traceProgram({
+      program,
+      args: [],
+      env: { ASAN_OPTIONS: "detect_leaks=0:malloc_context_size=0" },
+    });
     assert.deepEqual(
       [run.status, run.backend, sources.map(({ path }) => path)],
       ["finished", backend, [here("shapes.fut")]],

@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { buildExecutable } from "../../compiler/driver/build.ts";
 import { Server, ServerFailure } from "../../compiler/driver/server.ts";
 import { readValues } from "../../compiler/testing/read-values.ts";
-import { valueText } from "../../compiler/testing/values.ts";
+import { valueText } from "../../compiler/testing/write-values.ts";
 import { scratch } from "../runtime/harness.ts";
 
 const executable = join(scratch, "server");

@@ -17,7 +17,12 @@ async function* listed(opening: string, separator: string, closing: string, item
   yield closing;
 }
 
-async function* rows(evaluator: Evaluator, array: ScriptValue, shape: number[], at: number[]): AsyncIterable<string> {
+async function* rows(
+  evaluator: Evaluator,
+  array: ScriptValue,
+  shape: number[],
+  at: number[],
+): AsyncIterable<string, void> {
   if (at.length === shape.length) return yield* showValue(evaluator, await evaluator.index(array, at));
   const items = Array.from({ length: shape[at.length] }, (_, index) => rows(evaluator, array, shape, [...at, index]));
   yield* listed("[", ", ", "]", items);
@@ -40,7 +45,11 @@ async function* variant(evaluator: Evaluator, variable: string, type: string, is
   yield* listed(opening, " ", closing, [[`#${name}`], ...values.map((value) => showValue(evaluator, value, true))]);
 }
 
-export async function* showValue(evaluator: Evaluator, value: ScriptValue, isPayload = false): AsyncIterable<string> {
+export async function* showValue(
+  evaluator: Evaluator,
+  value: ScriptValue,
+  isPayload = false,
+): AsyncIterable<string, void> {
   const show = (part: ScriptValue) => showValue(evaluator, part);
   if (value.kind === "function") throw mismatch("a value", value);
   if (value.kind === "array") return yield* listed("[", ", ", "]", value.elements.map(show));
