@@ -23,9 +23,13 @@
     if (run && event.key === "Delete") void catalogue.delete([run.id]);
   }
 
-  function oncontextmenu(event: MouseEvent) {
-    catalogue.editing = runAt(event);
-    if (catalogue.editing) event.preventDefault();
+  /** The dialog waits for the button's release, which would otherwise count as a click beside it. */
+  function onmenu(event: MouseEvent) {
+    const run = runAt(event);
+    if (!run) return;
+    event.preventDefault();
+    const isByButton = event.button === 2;
+    if (isByButton === (event.type === "auxclick")) catalogue.editing = run;
   }
 </script>
 
@@ -59,7 +63,7 @@
       </label>
     {/if}
     <!-- svelte-ignore a11y_no_static_element_interactions -->
-    <div class="runs" {onkeydown} {oncontextmenu}>
+    <div class="runs" {onkeydown} oncontextmenu={onmenu} onauxclick={onmenu}>
       {#if runs.storeFailure}
         <Empty title="The runs cannot be read">{runs.storeFailure}</Empty>
       {:else if runs.list.length > 0}
