@@ -21,17 +21,27 @@ void kz_set_profiling(kz_context *context, bool is_on) {
 
 /* ---- Values and their leaves ---- */
 
+/* Copies of a fixed size need no call. */
+#define BY_SIZE(element, work) \
+  switch (kz_elements[element].bytes) { \
+  case 1: work(uint8_t); break; \
+  case 2: work(uint16_t); break; \
+  case 4: work(uint32_t); break; \
+  default: work(uint64_t); \
+  }
+
 kz_argument kz_load_scalar(kz_element element, const void *from) {
-  kz_argument scalar = {.u64 = 0};
-  memcpy(&scalar, from, kz_elements[element].bytes);
-  if (element == KZ_F16) scalar.f32 = kz_half_from_bits(scalar.u16);
-  if (element == KZ_BOOL) scalar.u8 = scalar.u8 != 0;
-  return scalar;
+  kz_argument scalar;
+#define LOAD(type) scalar.u64 = *(type *)memcpy(&(type){0}, from, sizeof(type))
+  BY_SIZE(element, LOAD)
+  if (element == KZ_F16) return (kz_argument){.f32 = kz_half_from_bits(scalar.u16)};
+  return element == KZ_BOOL ? (kz_argument){.u64 = scalar.u64 != 0} : scalar;
 }
 
 void kz_store_scalar(kz_element element, kz_argument scalar, void *to) {
   if (element == KZ_F16) scalar.u16 = kz_half_to_bits(scalar.f32);
-  memcpy(to, &scalar, kz_elements[element].bytes);
+#define STORE(type) memcpy(to, &scalar, sizeof(type))
+  BY_SIZE(element, STORE)
 }
 
 int kz_dimension_count(const kz_type *type) {
@@ -42,7 +52,7 @@ int kz_dimension_count(const kz_type *type) {
 
 void kz_clear_leaves(const kz_type *type, kz_value *leaves, int64_t *shapes) {
   for (int i = 0; i < type->leaf_count; shapes += type->leaves[i++].rank)
-    leaves[i] = (kz_value){.as.u64 = 0, .shape = memset(shapes, 0, type->leaves[i].rank * sizeof *shapes)};
+    leaves[i] = (kz_value){.as.u64 = 0, .shape = shapes};
 }
 
 void kz_keep(kz_buffer *buffer) { ((kz_block *)buffer)->kept++; }

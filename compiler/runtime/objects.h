@@ -28,7 +28,7 @@ void kz_set_profiling(kz_context *context, bool is_on);
 
 /* ---- Values and their leaves ---- */
 
-/* Declares zeroed leaves with room for their shapes. */
+/* Declares zeroed leaves, with room for their shapes. */
 #define KZ_LEAVES(name, type) \
   kz_value name[(type)->leaf_count]; \
   int64_t name##_shapes[kz_dimension_count(type) + 1]; \
