@@ -65,15 +65,24 @@ export function compileProgram(checked: CheckedProgram, backend: Backend, option
   const {
     kernels,
     tunables,
+    captures,
     sites: { items },
   } = code.tables;
-  for (const { origin, message } of code.tables.remarks) remarks.add("generate-code", origin, true, message);
+  for (const { origin, applied, message } of code.tables.remarks)
+    remarks.add("generate-code", origin, applied, message);
   const sites = options.countsCosts ? placeSites(items, kernels, checked) : items;
   const entryPoints = code.entryPoints.map(({ description }) => description);
   const compiled = {
     hostCode: printHostCode(code, backend),
     deviceCode: printDeviceCode(code, backend),
-    map: { entryPoints, kernels, sites, remarks: remarks.list(), tunables: tunables.items },
+    map: {
+      entryPoints,
+      kernels,
+      sites,
+      remarks: remarks.list(),
+      tunables: tunables.items,
+      ...(captures.size > 0 && { captures: [...captures] }),
+    },
     ir: options.countsCosts ? printProgram(program) : undefined,
     warnings: attributeWarnings(program),
   };

@@ -1,6 +1,7 @@
 /** A user's changes to the pipeline: passes left out, or put in another order. */
 import { BuildError } from "./build-error.ts";
 import type { Stage } from "./core/verify.ts";
+import { liftCaptures } from "./passes/lift-captures.ts";
 import type { Pass } from "./passes/pass.ts";
 import { scalariseOperators } from "./passes/scalarise-operators.ts";
 import { pipelines } from "./pipeline.ts";
@@ -25,8 +26,9 @@ export function inputStage(pass: Pass): Stage {
   return at === 0 ? "parallel" : pipeline[at - 1].stage;
 }
 
-/** Memory and kernels can be made only of operators on scalars. */
-const isNeeded = (pass: Pass) => inputStage(pass) !== pass.stage || pass === scalariseOperators;
+/** Memory and kernels can be made only of operators on scalars, and of sweeps that capture nothing. */
+const preparations = [liftCaptures, scalariseOperators];
+const isNeeded = (pass: Pass) => inputStage(pass) !== pass.stage || preparations.includes(pass);
 
 /** The passes that a back end can do without, in the order in which they first run. */
 export const optionalPasses = (backend: Backend): string[] => [
@@ -73,7 +75,13 @@ export function choosePasses(backend: Backend, { order, without = [] }: PassChoi
   const [early, late] = [true, false].map((isEarly) => given.filter(({ stage }) => (stage === "parallel") === isEarly));
   return kept([
     ...early,
-    ...(early.includes(scalariseOperators) ? [] : [scalariseOperators]),
+    ...preparations.filter((pass) => !early.includes(pass)),
     ...(late.length > 0 ? late : pipelines[backend].filter(({ stage }) => stage !== "parallel")),
   ]);
 }
+
+/** As the command line says it. */
+export const flagsOf = ({ order, without = [] }: PassChoice = {}): string[] => [
+  ...(without.length > 0 ? [`--without=${without.join()}`] : []),
+  ...(order ? [`--passes=${order.join()}`] : []),
+];

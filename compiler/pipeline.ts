@@ -12,6 +12,7 @@ import { forwardCopies } from "./passes/forward-copies.ts";
 import { fuse } from "./passes/fuse.ts";
 import { hoistInvariants } from "./passes/hoist.ts";
 import { inline } from "./passes/inline.ts";
+import { liftCaptures } from "./passes/lift-captures.ts";
 import type { Pass } from "./passes/pass.ts";
 import { scalariseOperators } from "./passes/scalarise-operators.ts";
 import { simplify } from "./passes/simplify.ts";
@@ -21,6 +22,7 @@ import type { Backend } from "./program-map.ts";
 
 const optimise: readonly Pass[] = [
   inline,
+  liftCaptures,
   copyViews,
   simplify,
   splitScatters,

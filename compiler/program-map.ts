@@ -18,6 +18,8 @@ export interface ProgramMap {
   readonly kernels: readonly KernelDescription[];
   /** Allocation, copy and wait events refer to these by position. */
   readonly sites: readonly Site[];
+  /** The names of the values that it can write to files. They hinder optimisation, and so make it unfit for timing. */
+  readonly captures?: readonly string[];
   readonly remarks: readonly Remark[];
   /** Absent from a map that was made of another tool's events. */
   readonly tunables?: readonly Tunable[];

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { cpus } from "node:os";
 import { dirname, join } from "node:path";
-import { buildExecutable } from "../compiler/driver/build.ts";
+import { buildExecutable, type BuildOptions } from "../compiler/driver/build.ts";
 import { generatedBy, type Generated } from "../compiler/driver/generated.ts";
 import { chosenSwitches } from "../compiler/driver/switches.ts";
 import { cacheFolder } from "../compiler/driver/folders.ts";
@@ -43,11 +43,12 @@ export function cachedBuild(
   backend: Backend,
   scratch: string,
   signal?: AbortSignal,
+  changes: Pick<BuildOptions, "passes" | "captures"> = {},
 ): Promise<Program> {
-  return cached([compilerVersion(), backend, chosenSwitches(), sources], scratch, async (output) => {
+  return cached([compilerVersion(), backend, chosenSwitches(), changes, sources], scratch, async (output) => {
     const overlay = Object.fromEntries(sources.map(({ path, text }) => [path, text]));
     return generatedBy(
-      await buildExecutable({ path: sources[0].path, backend, output, overlay, signal, countsCosts: true }),
+      await buildExecutable({ path: sources[0].path, backend, output, overlay, signal, countsCosts: true, ...changes }),
     );
   });
 }

@@ -72,6 +72,7 @@ export function kenazExecutable(program: Program, provenance: Provenance): Execu
         ...(!failure && (await describeOutput(stdoutFile))),
         ...(!failure && counters && { counters: await readCounters(recording.run, again, scratch, sitting) }),
         ...(Object.keys(tuning).length > 0 && { tuning }),
+        ...(program.map.captures && { captures: program.map.captures, tags: ["unfit-for-timing"] }),
         ...(program.edit && { editedKernels: program.edit.of, tags: ["edited"] }),
         overheads: { ...overheads, compileUs, buildUs: subject.checkUs + program.buildUs },
       };

@@ -17,6 +17,11 @@ export const traceFilterSchema: z.ZodType<TraceFilter> = z.object({
   kernel: z.string().optional(),
 });
 
+export const passChoiceSchema = z.object({
+  order: z.string().array().optional(),
+  without: z.string().array().optional(),
+});
+
 export const runRequestSchema = z.object({
   path: z.string().min(1),
   unsaved: z.record(z.string(), z.string()).optional(),
@@ -30,4 +35,5 @@ export const runRequestSchema = z.object({
   counters: z.boolean().optional(),
   isUntuned: z.boolean().optional(),
   kernels: z.string().optional(),
+  passes: passChoiceSchema.optional(),
 }) satisfies z.ZodType<RunRequest>;

@@ -1,4 +1,5 @@
 /** What a run is. Everything here is plain data that survives JSON and structured cloning. */
+import type { PassChoice } from "../compiler/pass-choice.ts";
 import type { Backend, KernelKind, Remark, SourceExpression } from "../compiler/program-map.ts";
 import type { PrimitiveType } from "../compiler/syntax/primitive-types.ts";
 import type { DeviceDescription, KernelResources } from "../native/events.ts";
@@ -50,6 +51,8 @@ export interface RunRequest {
   readonly isUntuned?: boolean;
   /** Kernel source or PTX, to run in place of the generated kernels. */
   readonly kernels?: string;
+  /** Changes to this Kenaz's pipeline. */
+  readonly passes?: PassChoice;
 }
 
 /** Which events the timeline keeps. Totals count them all. */
@@ -142,6 +145,8 @@ export interface Run extends RunSummary {
   readonly counters?: Counters;
   /** What ran in place of the generated kernels. */
   readonly editedKernels?: "source" | "ptx";
+  /** See `ProgramMap`. */
+  readonly captures?: readonly string[];
   readonly deviceDescription?: DeviceDescription;
   readonly ceilings?: Ceilings;
   readonly conditions?: Conditions;

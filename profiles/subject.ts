@@ -19,12 +19,13 @@ export interface Subject {
   readonly checkUs: number;
   /** Kernel source or PTX, in place of what a compiler makes. */
   readonly kernels?: string;
+  readonly passes?: RunRequest["passes"];
   /** It need not exist. */
   readonly tuningFile?: string;
 }
 
 export function checkSubject(
-  request: Pick<RunRequest, "path" | "unsaved" | "entry" | "kernels" | "isUntuned">,
+  request: Pick<RunRequest, "path" | "unsaved" | "entry" | "kernels" | "isUntuned" | "passes">,
 ): Subject {
   const path = resolve(request.path);
   const started = performance.now();
@@ -39,6 +40,7 @@ export function checkSubject(
     offers: offeredInputs(path, sources[0].text, entry),
     checkUs,
     kernels: request.kernels,
+    passes: request.passes,
     tuningFile: request.isUntuned ? undefined : tuningFileOf(path),
   };
 }
@@ -70,7 +72,10 @@ export async function prepareInput(
   const inputLabel = labelOf(subject, input);
   if (input.kind === "script")
     await (await import("./script-input.ts")).writeScriptInput(subject, input.text, scratchPath, signal);
-  const { path, hash, bytes } = await (input.kind === "script"
+  const isTable = input.kind === "file" && /\.(npy|csv|tsv)$/i.test(input.path);
+  if (isTable)
+    await (await import("./values/foreign-input.ts")).convertInput(input.path, subject.entry, scratchPath, signal);
+  const { path, hash, bytes } = await (input.kind === "script" || isTable
     ? hashFile(scratchPath, signal)
     : inputFile(input, scratchPath, signal));
   return { file: path, facts: { input, inputLabel, inputHash: hash, inputBytes: bytes } };

@@ -86,6 +86,7 @@ async function test(names: readonly string[]): Promise<void> {
     system.desktopLibraries,
     system.xvfb,
     system.neovim,
+    system.arrayReaders,
     system.ps,
     system.git,
   ]);

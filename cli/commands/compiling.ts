@@ -27,6 +27,7 @@ const compileWith = (backend: Backend): Declaration => ({
       )
       .option("--server", "make an executable that speaks Futhark's server protocol")
       .option("--entry-point <name>", "make this function an entry point too", repeated)
+      .option("--capture <name>", "treat the bindings NAME or FUNCTION.NAME as #[debug_to_file]", repeated)
       .option("--safe", "keep the checks that #[unsafe] would drop")
       .option("--map <file>", "build for profiling, and write the program map and generated code as JSON")
       .action(async (path: string, options: CompileOptions) =>

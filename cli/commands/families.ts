@@ -6,6 +6,7 @@ import { comparing } from "./comparing.ts";
 import { compiling } from "./compiling.ts";
 import { data } from "./data.ts";
 import { editing } from "./editing.ts";
+import { explaining } from "./explaining.ts";
 import { inspecting } from "./inspecting.ts";
 import { interpreting } from "./interpreting.ts";
 import { profiling } from "./profiling.ts";
@@ -17,7 +18,7 @@ import { testing } from "./testing.ts";
 import { timelines } from "./timelines.ts";
 
 export const families: Families = {
-  Compiling: compiling,
+  Compiling: [...compiling, ...explaining],
   Profiling: [...profiling, ...timelines, ...inspecting],
   Comparing: [...comparing, ...benchmarking],
   "Stored runs": storing,

@@ -179,7 +179,8 @@ export type Operation =
   /** The atoms in the message are integers. */
   | { readonly kind: "assert"; readonly condition: Atom; readonly message: readonly (string | Atom)[] }
   /** Prints a value on standard error. Kernels leave it out. */
-  | { readonly kind: "trace"; readonly label: string; readonly value: Atom }
+  /** Prints a value, or captures it. */
+  | { readonly kind: "trace"; readonly label: string; readonly value: Atom; readonly toFile?: boolean }
   /** Reads one scalar. */
   | { readonly kind: "index"; readonly array: Variable; readonly indices: readonly Atom[] }
   // These four are views: the result is an alias of the operand.

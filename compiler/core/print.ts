@@ -60,7 +60,7 @@ function printOperation(op: Operation, annotate?: Annotate): string {
     case "opaque":
       return `opaque ${printAtom(op.value)}`;
     case "trace":
-      return `trace ${JSON.stringify(op.label)} ${printAtom(op.value)}`;
+      return `${op.toFile ? "capture" : "trace"} ${JSON.stringify(op.label)} ${printAtom(op.value)}`;
     case "literal":
       return `[${list(op.rows)}]`;
     case "scratch":

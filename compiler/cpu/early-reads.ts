@@ -17,7 +17,7 @@ class EarlyReader extends Rewriter {
   override iteration(statement: Statement<Sweep>, position: Atom): { operands: Atom[]; rows: Atom[] } {
     const { body, targets } = statement.operation;
     if (hasLoops(body.statements) || canFail([statement])) return super.iteration(statement, position);
-    this.inputs = freeVariables(statement).difference(new Set(targets));
+    this.inputs = new Set([...freeVariables(statement)].filter((each) => !targets.includes(each)));
     const made = super.iteration(statement, position);
     this.inputs = new Set();
     return made;

@@ -17,6 +17,7 @@ const everywhere = [
   "read-values",
   "write-values",
   "numerals",
+  "dump",
   "system",
 ];
 const objects = ["objects", "arrays", "serialise"];

@@ -52,7 +52,10 @@ class Extractor extends HostAllocator implements Extraction {
   protected override rewrite(statement: Statement): readonly Atom[] {
     if (is(statement, "sweep")) return this.extract(statement);
     const walksArrays =
-      is(statement, "loop") && contains([statement], "index", "update") && !hasParallelism([statement]);
+      is(statement, "loop") &&
+      contains([statement], "index", "update") &&
+      !contains([statement], "trace") &&
+      !hasParallelism([statement]);
     return (walksArrays ? this.inOneThread(statement) : undefined) ?? super.rewrite(statement);
   }
 

@@ -124,6 +124,7 @@ export type Command =
   /** On the host. */
   | {
       readonly kind: "trace";
+      readonly toFile?: boolean;
       readonly label: string;
       readonly value: Expression | Passed<Expression>;
       readonly shape: readonly Expression[];

@@ -124,6 +124,7 @@ export class HostGenerator extends SequentialGenerator {
     const size = byteSize[memory.element];
     const device = [memory, product(index, size)];
     const site = this.tables.site(memory.name.replace(/(^array)?_\d+$/, ""), origin);
+    if (name === "kz_read") this.tables.remark(origin, "the host waits for the device here, to read a value", false);
     this.w.do(name, context, ...(name === "kz_read" ? [host, ...device] : [...device, host]), count * size, site);
   }
 
@@ -177,7 +178,8 @@ export class HostGenerator extends SequentialGenerator {
     if (op.kind === "call") return this.call(op, results);
     if (op.kind === "trace") {
       const value = isArray(op.value) ? this.passed(op.value) : bindings.value(op.value);
-      return w.add({ kind: "trace", label: op.label, value, shape: bindings.values(op.value.shape) });
+      if (op.toFile) this.tables.captures.add(op.label);
+      return w.add({ ...op, value, shape: bindings.values(op.value.shape) });
     }
     if (op.kind === "limit") return bindings.bind(results, [w.define(result.hint, this.limit(op.name))]);
     if (op.kind === "tunable") {

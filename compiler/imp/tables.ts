@@ -37,15 +37,17 @@ export class Tables {
   readonly tunables = new Table<Tunable>();
   readonly kernels: KernelDescription[] = [];
   /** What was done to an expression while its code was generated. */
-  readonly remarks: { readonly origin: Origin; readonly message: string }[] = [];
+  readonly remarks: { readonly origin: Origin; readonly message: string; readonly applied: boolean }[] = [];
   /** By position in `kernels`. Empty on the CPU back ends. */
   readonly kernelCode: KernelCode[] = [];
   /** Of the expressions that have no line of their own. */
   readonly foldedOrigins = new Map<object, Origin>();
   private readonly counts = new Map<string, number>();
 
-  remark(origin: Origin, message: string): void {
-    this.remarks.push({ origin, message });
+  readonly captures = new Set<string>();
+
+  remark(origin: Origin, message: string, applied = true): void {
+    this.remarks.push({ origin, message, applied });
   }
 
   failure(message: readonly (string | Atom)[], origin: Origin): number {

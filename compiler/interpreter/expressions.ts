@@ -83,7 +83,7 @@ export function compile(expression: Expression, scope: Scope): Code {
       return compileBlock(expression, scope);
     case "if": {
       const condition = compile(expression.condition, scope);
-      const [ifTrue, ifFalse] = [expression.then, expression.else].map((side) => compile(side, scope.block()));
+      const [ifTrue, ifFalse] = [expression.then, expression.else].map((side) => compileStep(side, scope.block()));
       return (frame) => (isTrue(condition(frame)) ? ifTrue(frame) : ifFalse(frame));
     }
     case "match":
@@ -118,6 +118,22 @@ export function compile(expression: Expression, scope: Scope): Code {
       return (frame) => (frame.slots[slot] = body(frame));
     }
   }
+}
+
+/** An expression before which a debugger can stop. */
+export function compileStep(expression: Expression, scope: Scope): Code {
+  const { step } = scope.routine.machine;
+  const { span } = expression;
+  const holdsSteps = (inner: Expression): boolean =>
+    inner.kind === "unpack" ? holdsSteps(inner.body) : inner.kind === "block";
+  if (!step || span.file.isPrelude || holdsSteps(expression)) return compile(expression, scope);
+  const site = scope.site(expression);
+  const code = compile(expression, scope);
+  return (frame) => {
+    frame.site = site;
+    step(span);
+    return code(frame);
+  };
 }
 
 const compileAll = (expressions: readonly Expression[], scope: Scope): Code[] =>
@@ -187,14 +203,14 @@ function compileConstructor(expression: ExpressionOf<"constructor">, scope: Scop
 function compileBlock({ bindings, result }: Block, scope: Scope): Code {
   const steps = bindings.flatMap((binding) => {
     if (binding.kind === "value") {
-      return { code: compile(binding.value, scope), bind: compilePattern(binding.pattern, scope, binding.sizes) };
+      return { code: compileStep(binding.value, scope), bind: compilePattern(binding.pattern, scope, binding.sizes) };
     }
     const { variable } = binding.definition;
     const instantiate = compileFunction(binding.definition, scope.nested(variable.name));
     scope.define(variable, { kind: "function", instantiate });
     return [];
   });
-  const last = compile(result, scope);
+  const last = compileStep(result, scope);
   return (frame) => {
     for (const { code, bind } of steps) bind(frame, code(frame));
     return last(frame);
@@ -205,7 +221,7 @@ function compileMatch(expression: ExpressionOf<"match">, scope: Scope): Code {
   const scrutinee = compile(expression.value, scope);
   const cases = expression.cases.map(({ pattern, body }) => {
     const inside = scope.block();
-    return { test: compileTest(pattern), bind: compilePattern(pattern, inside), body: compile(body, inside) };
+    return { test: compileTest(pattern), bind: compilePattern(pattern, inside), body: compileStep(body, inside) };
   });
   return (frame) => {
     const value = scrutinee(frame);
@@ -221,7 +237,7 @@ function compileLoop({ initial, form, pattern, sizes, body }: Loop, scope: Scope
   const inside = scope.block();
   const bind = compilePattern(pattern, inside, sizes);
   if (form.kind === "while") {
-    const [condition, step] = compileAll([form.condition, body], inside);
+    const [condition, step] = [compile(form.condition, inside), compileStep(body, inside)];
     return (frame) => {
       let value = start(frame);
       for (bind(frame, value); isTrue(condition(frame)); bind(frame, value)) value = step(frame);
@@ -230,7 +246,7 @@ function compileLoop({ initial, form, pattern, sizes, body }: Loop, scope: Scope
   }
   const slot = form.kind === "for" ? inside.bind(form.index, form.bound.type) : 0;
   const bindElement = form.kind === "forIn" ? compilePattern(form.pattern, inside) : undefined;
-  const step = compile(body, inside);
+  const step = compileStep(body, inside);
   return (frame) => {
     let value = start(frame);
     const over = source!(frame);
@@ -255,6 +271,7 @@ function compileAttribute(expression: ExpressionOf<"attribute">, scope: Scope): 
     return (frame) => {
       frame.site = site;
       machine.pause();
+      machine.step?.(span);
       return body(frame);
     };
   }

@@ -3,7 +3,7 @@ import type { Apply, Definition, Expression, Lambda, Name, Pattern, TypeName, Va
 import { none } from "../types/types.ts";
 import type { Resolved } from "../types/instances.ts";
 import { frozen } from "./arrays.ts";
-import { compile } from "./expressions.ts";
+import { compile, compileStep } from "./expressions.ts";
 import { intrinsic } from "./intrinsics.ts";
 import { both, compilePattern } from "./patterns.ts";
 import { Frame, memoised, Scope } from "./scopes.ts";
@@ -24,7 +24,7 @@ function compileBody({ typeParameters = none, sizeParameters = none, parameters,
   const reads = parameters.map(({ type }) => (unread.size > 0 ? readSizes(unread, type, scope) : undefined));
   for (const size of unread) scope.bindParameter(size, sizeParameters.indexOf(size));
   const binders = parameters.map((pattern, position) => both(reads[position], compilePattern(pattern, scope)));
-  return { binders, code: compile(body, scope) };
+  return { binders, code: compileStep(body, scope) };
 }
 
 /** `scope` is a new routine's. */

@@ -5,6 +5,7 @@
 import type { Origin } from "../core/ir.ts";
 import { backtrace } from "../core/origins.ts";
 import type { EntryPoint } from "../program-map.ts";
+import type { Span } from "../syntax/source.ts";
 import { elementCount, typeText } from "../testing/binary-values.ts";
 import { dataValue, elementReader, type DataValue } from "../testing/values.ts";
 import { ModuleInstance } from "../types/instances.ts";
@@ -33,6 +34,8 @@ export interface Observers {
   readonly trace?: (line: string) => void;
   /** The program waits at a `#[break]` until this returns. The stack has the user's frames, innermost first. */
   readonly pause?: (stack: readonly StackFrame[]) => void;
+  /** Hears of each binding, branch and body in the user's files before it is evaluated, and how many calls deep it is. */
+  readonly step?: (span: Span, depth: number, stack: () => readonly StackFrame[]) => void;
 }
 
 /** A failure of the running program. The message ends with the backtrace. */
@@ -47,6 +50,12 @@ export class RunFailure extends Error {
 }
 
 const mostFrames = 40;
+
+function depthOf(top: Frame | undefined): number {
+  let depth = 0;
+  for (let frame = top; frame; frame = frame.caller) depth++;
+  return depth;
+}
 
 function stackFrom(top: Frame | undefined): StackFrame[] {
   const calls: [Frame, Site][] = [];
@@ -74,14 +83,16 @@ export class Interpreter {
   readonly #machine: Machine;
   readonly #instance = new ModuleInstance();
 
-  constructor({ trace = () => {}, pause }: Observers = {}) {
+  constructor({ trace = () => {}, pause, step }: Observers = {}) {
+    const stack = () => stackFrom(this.#machine.top);
     this.#machine = {
       top: undefined,
       differentiation: undefined,
       definitions: new Map(),
       typeScopes: new Map(),
       trace,
-      pause: () => pause?.(stackFrom(this.#machine.top)),
+      pause: () => pause?.(stack()),
+      step: step && ((span) => step(span, depthOf(this.#machine.top), stack)),
     };
   }
 

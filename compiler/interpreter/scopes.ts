@@ -39,6 +39,8 @@ export interface Machine {
   readonly typeScopes: Map<ModuleInstance, Map<TypeDefinition, Scope>>;
   trace(line: string): void;
   pause(): void;
+  /** Present while debugging. It is told before each step. */
+  readonly step: ((span: Span) => void) | undefined;
 }
 
 /** Frames are shared by a loop's iterations, which is safe because no function outlives the one that made it. */

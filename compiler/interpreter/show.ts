@@ -7,16 +7,19 @@ import { toPrimitive } from "./scalars.ts";
 import { lengthAt, live, sizeIfKnown, unfold, type LiveSize, type LiveType, type Path } from "./types.ts";
 import { plain, type ArrayValue, type Sum, type Value } from "./values.ts";
 
-export function showValue(value: Value, given: LiveType, withSuffixes = false): string {
+/** `room` counts down the elements of arrays that may still be shown. */
+export function showValue(value: Value, given: LiveType, withSuffixes = false, room = { left: Infinity }): string {
   const here = unfold(given);
   const { type } = here;
-  const showPart = (part: Value, type: Type) => showValue(part, live(type, here), withSuffixes);
+  const showPart = (part: Value, type: Type) => showValue(part, live(type, here), withSuffixes, room);
   switch (type.kind) {
     case "primitive":
       return scalarText(type.name, toPrimitive(type.name, plain(value)), !withSuffixes);
     case "array": {
       const array = value as ArrayValue;
-      return `[${Array.from({ length: array.length }, (_, at) => showPart(array.at(at), type.element)).join(", ")}]`;
+      const rows: string[] = [];
+      while (rows.length < array.length && room.left-- > 0) rows.push(showPart(array.at(rows.length), type.element));
+      return `[${rows.concat(rows.length < array.length ? "…" : []).join(", ")}]`;
     }
     case "record": {
       const fields = [...type.fields].map(([name, part], at) => [name, showPart((value as Value[])[at], part)]);

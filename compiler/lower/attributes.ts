@@ -1,7 +1,8 @@
 /** What attributes on expressions do. Those that are unknown, or only mean something to the interpreter, do nothing. */
 import { type Atom, flatteningWishes, i64, isArray, type Wish } from "../core/ir.ts";
-import { location, userFrames } from "../core/origins.ts";
+import { location, sourceExpression, userFrames } from "../core/origins.ts";
 import type { Expression } from "../types/tree.ts";
+import { capture } from "./captures.ts";
 import { noteLoopAttribute } from "./derivatives.ts";
 import { evaluate, type ExpressionOf } from "./expressions.ts";
 import type { Frame } from "./frames.ts";
@@ -78,6 +79,8 @@ export function attributed(lowering: Lowering, expression: ExpressionOf<"attribu
     const label = attribute.arguments[0]?.name ?? location(userFrames(b.origin)[0]);
     for (const atom of atomsOf(value)) b.append([], { kind: "trace", label, value: atom });
   }
+  if (attribute.name === "debug_to_file")
+    capture(b, attribute.arguments.at(0)?.name ?? `line${sourceExpression(b.origin).line}`, value);
   if (attribute.name === "opaque") return mapAtoms(value, (atom) => b.opaque(atom));
   const isSize = isAtom(value) && value.element === "i64" && !isArray(value);
   const isParameter = attribute.name === "param" && attribute.arguments.length === 1 && isSize;

@@ -42,7 +42,7 @@ export function match(lowering: Lowering, expression: ExpressionOf<"match">, fra
   const fromCase = (position: number): Value => {
     const { pattern, body } = expression.cases[position];
     const taken = (inside: Frame) => {
-      bind(lowering.b, pattern, value, inside);
+      bind(lowering, pattern, value, inside);
       return evaluate(lowering, body, inside);
     };
     if (position === expression.cases.length - 1) return taken(frame.child());
@@ -69,7 +69,10 @@ function counterOf(lowering: Lowering, { form }: Loop, frame: Frame) {
   if (form.kind === "while") return undefined;
   if (form.kind === "forIn") {
     const { length, element } = sequenceOf(lowering, form.array, frame);
-    return { count: length, enter: (index: Atom, inside: Frame) => bind(b, form.pattern, element(index), inside) };
+    return {
+      count: length,
+      enter: (index: Atom, inside: Frame) => bind(lowering, form.pattern, element(index), inside),
+    };
   }
   const enter = (index: Atom, inside: Frame) => {
     inside.bind(form.index, index);
@@ -104,7 +107,8 @@ export function loop(lowering: Lowering, expression: Loop, frame: Frame): Value 
   const { b } = lowering;
   const frameWith = (value: Value) => {
     const inside = frame.child();
-    bind(lowering.at(expression, frame), pattern, value, inside, sizes);
+    lowering.at(expression, frame);
+    bind(lowering, pattern, value, inside, sizes);
     return inside;
   };
   const iterate = (value: Value, index: Atom | undefined) => {

@@ -187,7 +187,7 @@ function constructed(lowering: Lowering, expression: ExpressionOf<"constructor">
 function block(lowering: Lowering, { bindings, result }: Block, frame: Frame): Value {
   for (const binding of bindings) {
     if (binding.kind === "value") {
-      bind(lowering.b, binding.pattern, evaluate(lowering, binding.value, frame), frame, binding.sizes);
+      bind(lowering, binding.pattern, evaluate(lowering, binding.value, frame), frame, binding.sizes);
     } else {
       const { variable } = binding.definition;
       frame.bind(variable, closureOf(variable.name, binding.definition, frame, lowering.mode.checks));

@@ -134,9 +134,9 @@ export function readSizeParameters({ parameters, sizeParameters }: Code, args: r
   parameters.forEach(({ type }, at) => readSizes(sizeParameters, args[at], layoutOf(type, frame), frame));
 }
 
-export function bindParameters({ b }: Lowering, code: Code, args: readonly Value[], frame: Frame): void {
-  for (const size of code.sizeParameters) nameAfter(b, size, frame);
-  code.parameters.forEach((pattern, at) => bind(b, pattern, args[at], frame));
+export function bindParameters(lowering: Lowering, code: Code, args: readonly Value[], frame: Frame): void {
+  for (const size of code.sizeParameters) nameAfter(lowering.b, size, frame);
+  code.parameters.forEach((pattern, at) => bind(lowering, pattern, args[at], frame));
 }
 
 function costOf(lowering: Lowering, { costs }: Closure, args: readonly Value[]): Cost {

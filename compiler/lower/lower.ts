@@ -32,6 +32,8 @@ export interface LowerOptions {
   readonly isSafe?: boolean;
   /** Has an executable read any opaque argument as its leaves, and not only a tuple of plain values. */
   readonly readsLeaves?: boolean;
+  /** Bindings to treat as if they had `#[debug_to_file]`, each as `name` or `function.name`. */
+  readonly captures?: readonly string[];
 }
 
 /**
@@ -41,7 +43,7 @@ export interface LowerOptions {
  * point, which computes its constants.
  */
 export function lower({ entryPoints, entryDefinitions }: CheckedProgram, options: LowerOptions = {}): Program {
-  const { product = "executable", isSafe = false, readsLeaves } = options;
+  const { product = "executable", isSafe = false, readsLeaves, captures = [] } = options;
   const takenNames = new Set(entryPoints.map(({ name }) => name));
   const begin = (name: string, span: Span) =>
     new Lowering({ span, definition: name, caller: undefined }, takenNames, isSafe);
@@ -52,7 +54,7 @@ export function lower({ entryPoints, entryDefinitions }: CheckedProgram, options
     const source = entryDefinitions[at];
     if (product === "executable" && !readsLeaves && !takesPlainValues(source))
       return () => ({ description, definitions: [] });
-    const lowering = Object.assign(begin(description.name, source.span), { kept });
+    const lowering = Object.assign(begin(description.name, source.span), { kept, captures });
     return lowerEntry(lowering, description, source, top, product);
   });
   const lowered = finishers.map((finish) => finish());

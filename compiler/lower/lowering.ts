@@ -49,6 +49,8 @@ export class Lowering {
   readonly madeFor = new Map<Closure, readonly Variable[]>();
   /** In a library. */
   kept: KeptConstants | undefined;
+  /** See `LowerOptions`. */
+  captures: readonly string[] = [];
   readonly sharing: Sharing = new Map();
   /** The functions that were not inlined, in the order in which they were begun. */
   readonly versions = new Map<string, Version>();

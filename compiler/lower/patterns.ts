@@ -2,8 +2,10 @@
 import type { Builder } from "../core/builder.ts";
 import { type Atom, bool, constant, isArray } from "../core/ir.ts";
 import type { Pattern, Variable } from "../types/tree.ts";
+import { captureIfAsked } from "./captures.ts";
 import type { Frame } from "./frames.ts";
 import { layoutOf } from "./layouts.ts";
+import type { Lowering } from "./lowering.ts";
 import { noteSizes, readSizes } from "./sizes.ts";
 import { asAtom, asRecord, atomsOf, field, isAtom, isRecord, tagField, type Value } from "./values.ts";
 
@@ -21,15 +23,23 @@ function subpatterns(pattern: Pattern, value: Value): [Pattern, Value][] {
 }
 
 /** `sizes` are read from the value. */
-export function bind(b: Builder, pattern: Pattern, value: Value, frame: Frame, sizes: readonly Variable[] = []): void {
+export function bind(
+  lowering: Lowering,
+  pattern: Pattern,
+  value: Value,
+  frame: Frame,
+  sizes: readonly Variable[] = [],
+): void {
+  const { b } = lowering;
   if (sizes.length > 0) readSizes(sizes, value, layoutOf(pattern.type, frame), frame);
   for (const size of sizes) nameAfter(b, size, frame);
   if (pattern.kind === "name") {
     frame.bind(pattern.variable, value);
     nameAfter(b, pattern.variable, frame);
     noteSizes(value, pattern.type, frame);
+    captureIfAsked(lowering, pattern.variable, value, frame);
   }
-  for (const [part, inner] of subpatterns(pattern, value)) bind(b, part, inner, frame);
+  for (const [part, inner] of subpatterns(pattern, value)) bind(lowering, part, inner, frame);
 }
 
 /** Gives the atoms of a variable its name. The prelude's names would mean nothing to the user. */

@@ -26,6 +26,7 @@ import * as P from "../core/polynomial.ts";
 import { isSlow } from "../core/primitives.ts";
 import { isLight, isMap, reindex } from "../core/sweeps.ts";
 import { backwardSlice, canFail, definitionsIn } from "../core/traverse.ts";
+import { isCapture } from "./lift-captures.ts";
 import { type PassContext, rewritten } from "./pass.ts";
 import { Simplifier } from "./simplify.ts";
 import { pathFrom, type Place, Uses } from "./uses.ts";
@@ -106,16 +107,16 @@ class Planner {
       sameAtoms(read.indices, first.indices) &&
       sameAtoms(read.view.shape, first.view.shape) &&
       sameAtoms(read.array.shape, first.array.shape);
-    if (!first || reads.length < all.flat().length || !reads.every(isTogether)) return [];
-    if (!this.isPerfect(producer, producer.results) || !this.isReadOnce(place, first, fails)) return [];
-    if (!reads.every(isSafe)) {
-      this.context.remark(
-        producer.origin,
-        false,
-        "not fused: an array that it reads is updated before its result is used",
-      );
-      return [];
-    }
+    const decline = (why: string) => (this.context.remark(producer.origin, false, `not fused: ${why}`), []);
+    if (!first) return [];
+    const uses = producer.results.flatMap((array) => this.uses.of(array));
+    if (uses.some((use) => use && isCapture(use.statement))) return decline("its result is captured");
+    if (reads.length < all.flat().length) return decline("its result is also needed as a whole");
+    if (!reads.every(isTogether)) return decline("its elements are read in several places, and are dear to compute");
+    if (!this.isPerfect(producer, producer.results)) return decline("its elements share work");
+    if (!this.isReadOnce(place, first, fails))
+      return decline("its elements would be computed more than once, or its checks skipped");
+    if (!reads.every(isSafe)) return decline("an array that it reads is updated before its result is used");
     for (const read of reads) this.plans.set(read.place.statement, { producer, array: read.array, together: reads });
     this.removed.add(producer);
     this.context.remark(producer.origin, true, "fused: each element is computed where it is used");

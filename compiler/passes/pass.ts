@@ -1,7 +1,7 @@
 /** What a pass is. */
 import type { Builder } from "../core/builder.ts";
 import type { Definition, Origin, Program } from "../core/ir.ts";
-import { sourceExpression } from "../core/origins.ts";
+import { rangeText, sourceExpression } from "../core/origins.ts";
 import { rewriteDefinition, type Rewriter } from "../core/rewrite.ts";
 import type { Stage } from "../core/verify.ts";
 import type { Backend, Remark } from "../program-map.ts";
@@ -30,8 +30,13 @@ export class Remarks {
     this.remarks.set(`${source.file}:${source.line}:${source.column}:${message}`, { pass, applied, message, source });
   }
 
+  /** Fusion tries again and again, so a refusal may have been overtaken. */
   list(): Remark[] {
-    return [...this.remarks.values()];
+    const all = [...this.remarks.values()];
+    const fused = new Set(
+      all.filter(({ message }) => message.startsWith("fused")).map(({ source }) => rangeText(source)),
+    );
+    return all.filter(({ message, source }) => !message.startsWith("not fused") || !fused.has(rangeText(source)));
   }
 }
 

@@ -237,7 +237,7 @@ export class Printer extends ExpressionPrinter {
               ]
             : [value.type, `{.${memberFor(value.type)} = ${this.print(value)}}`];
         return this.line(
-          `kz_trace(context, ${quoted(label)}, KZ_${element.toUpperCase()}, ${shape.length}, &(kz_value){${fields}});`,
+          `${c.toFile ? "kz_capture" : "kz_trace"}(context, ${quoted(label)}, KZ_${element.toUpperCase()}, ${shape.length}, &(kz_value){${fields}});`,
         );
       }
       case "fail":

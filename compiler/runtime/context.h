@@ -36,6 +36,8 @@ struct kz_context {
   struct kz_backend_state *backend;
   kz_report report;
   FILE *log;
+  bool captures; /* Whether this repetition writes captured values. */
+  struct kz_dumped *dumped;
   struct kz_possession *possessions;
   struct kz_object *objects; /* Of a library or a server: all that have not been freed. */
   kz_value *constants;       /* Of a library. */

@@ -145,6 +145,9 @@ typedef struct {
   int64_t *shape; /* The caller provides the room, for results too. */
 } kz_value;
 
+/* Writes a value to a file, for #[debug_to_file], if the options ask for that. */
+void kz_capture(kz_context *context, const char *label, kz_element element, int rank, const kz_value *value);
+
 /* Prints a value on standard error, for #[trace]. */
 void kz_trace(kz_context *context, const char *label, kz_element element, int rank, const kz_value *value);
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "context.h"
+#include "dump.h"
 #include "values.h"
 
 /* ---- Entry points and their values ---- */
@@ -98,6 +99,7 @@ static int64_t repeat(job *j, int64_t number, kz_measurement measurement, bool i
   if (context->options.profiling) tracing = KZ_SYNCHRONOUS;
   kz_backend_measure(context, tracing);
   context->traces_memory = tracing != KZ_UNTRACED;
+  context->captures = is_last && context->options.dump_folder;
   pool->peak_bytes = pool->live_bytes;
 
   kz_event event = {KZ_EVENT_BEGIN_REPETITION, measurement, .reference = number};
@@ -186,11 +188,14 @@ static void run(job *j) {
   kz_record_span(context, KZ_EVENT_INPUT, start, 0, context->pool.live_bytes);
   kz_flush_events();
 
+  if (options->dumps_arguments) kz_dump_values(context, "argument", entry->parameter_count, entry->parameters, j->inputs);
+
   FILE *times = options->times_file ? fopen(options->times_file, "w") : NULL;
   if (options->times_file && !times) kz_die("Cannot write %s: %s.", options->times_file, strerror(errno));
   run_repetitions(j, times);
   if (times && fclose(times)) kz_die("Cannot write %s: %s.", options->times_file, strerror(errno));
 
+  if (options->dumps_results) kz_dump_values(context, "result", entry->result_count, entry->results, j->results);
   start = kz_now();
   if (!options->no_output)
     kz_write_values(context, STDOUT_FILENO, options->binary_output, entry->result_count, entry->results, j->results);
@@ -215,6 +220,7 @@ int main(int argc, char **argv) {
   }
   if (!kz_serve && !context.options.dump_source && !context.options.dump_binary)
     job.entry = find_entry_point(context.program, context.options.entry_point);
+  kz_prepare_dumps(&context.options);
   kz_open_events();
   keep_events_on_crash();
   kz_open_context(&context);

@@ -16,10 +16,11 @@ enum { GPU = OPENCL | CUDA, ALL = GPU | MULTICORE | KZ_BACKEND_C };
 /* Options with a short form have their letter as their key. */
 enum {
   FIRST_LONG = 256, PARAM = FIRST_LONG, PRINT_PARAMS, LIST_DEVICES, CACHE_FILE, COMPILER_OPTION,
-  DUMP_SOURCE, LOAD_SOURCE, DUMP_BINARY, LOAD_BINARY, TUNING, SETTING, THREADS, CHUNK_WORK
+  DUMP_SOURCE, LOAD_SOURCE, DUMP_BINARY, LOAD_BINARY, TUNING, SETTING, THREADS, CHUNK_WORK,
+  DUMP_FOLDER, DUMP_FORMAT, DUMP_ARGUMENTS, DUMP_RESULTS
 };
 
-/* The options that a server lacks. */
+/* The options that a server lacks, with those for dumps. */
 static const char for_one_run[] = "ebnrt";
 
 static const struct {
@@ -31,6 +32,10 @@ static const struct {
   {'n', ALL, "no-print-result", NULL, "Do not print the results."},
   {'r', ALL, "runs", "COUNT", "Run this many times, after a warm-up run."},
   {'t', ALL, "write-runtime-to", "FILE", "Write each run's time there, in microseconds."},
+  {DUMP_FOLDER, ALL, "dump-dir", "DIR", "Write captured values there, in the last run."},
+  {DUMP_FORMAT, ALL, "dump-format", "FORMAT", "Write them as npy (the default), tmp, tiff or mat."},
+  {DUMP_ARGUMENTS, ALL, "dump-arguments", NULL, "Write the entry point's arguments there too."},
+  {DUMP_RESULTS, ALL, "dump-results", NULL, "Write its results there too."},
   {'L', ALL, "log", NULL, "Report the device and the time of each phase."},
   {'D', ALL, "debugging", NULL, "Wait for and log each operation, then sum up the kernels."},
   {'P', ALL, "profile", NULL, "Time each kernel and copy, for a report."},
@@ -69,7 +74,8 @@ static const struct {
 
 static bool is_offered(int position, kz_backend backend, bool is_server) {
   int key = table[position].key;
-  return table[position].backends & backend && !(is_server && key < FIRST_LONG && strchr(for_one_run, key));
+  bool is_for_one_run = key >= DUMP_FOLDER || (key < FIRST_LONG && strchr(for_one_run, key));
+  return table[position].backends & backend && !(is_server && is_for_one_run);
 }
 
 static _Noreturn void print_help(const char *command, const kz_program *program, kz_backend backend, bool is_server) {
@@ -163,6 +169,7 @@ kz_options kz_parse_options(int argc, char **argv, const kz_program *program, kz
 
   kz_options options = kz_default_options(program);
   options.owns_process = true;
+  options.dump_format = "npy";
   options.compiler_options = kz_zeroed(argc, sizeof(char *));
 
   for (int key, position; (key = getopt_long(argc, argv, letters, long_forms, &position)) != -1;) {
@@ -182,6 +189,10 @@ kz_options kz_parse_options(int argc, char **argv, const kz_program *program, kz
     case PARAM: set_from_option(&options, program, optarg); break;
     case TUNING: set_from_file(&options, program, optarg); break;
     case SETTING: set_from_setting(&options, program, long_forms[position].name, optarg); break;
+    case DUMP_FOLDER: options.dump_folder = optarg; break;
+    case DUMP_FORMAT: options.dump_format = optarg + (*optarg == '.'); break;
+    case DUMP_ARGUMENTS: options.dumps_arguments = true; break;
+    case DUMP_RESULTS: options.dumps_results = true; break;
     case CACHE_FILE: options.cache_file = optarg; break;
     case COMPILER_OPTION: options.compiler_options[options.compiler_option_count++] = optarg; break;
     case DUMP_SOURCE: options.dump_source = optarg; break;

@@ -17,6 +17,8 @@ typedef struct {
   enum { KZ_NO_LIST, KZ_LIST_TEXT, KZ_LIST_JSON } list_devices;
   const char *device, *platform;
   const char *cache_file;
+  const char *dump_folder, *dump_format;
+  bool dumps_arguments, dumps_results;
   const char *dump_source, *load_source, *dump_binary, *load_binary; /* On CUDA, the binary is PTX. */
   const char **compiler_options;
   int compiler_option_count;

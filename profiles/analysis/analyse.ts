@@ -14,7 +14,10 @@ export function analyse(run: Run): Analysis {
     lines: attribution.lines,
     flame: attribution.flame(run.entry),
     advice: adviceOn(run),
-    cautions: run.conditions ? cautionsOf(run.conditions) : [],
+    cautions: [
+      ...(run.captures ? [`This run is unfit for timing: it was built to capture ${run.captures.join(", ")}.`] : []),
+      ...(run.conditions ? cautionsOf(run.conditions) : []),
+    ],
   };
 }
 

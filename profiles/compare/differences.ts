@@ -35,7 +35,14 @@ export function cautionsOf(before: Run, after: Run, { allowsRounding = false } =
   const [calmer, busier] = [Math.min(...stretches), Math.max(...stretches)];
   const { id } = busier === stretches[0] ? before : after;
   const load = `The machine was busier during #${id}: waiting for a processor stretched it ${busier.toFixed(1)}×, against ${calmer.toFixed(1)}×.`;
-  return [...differences.flatMap((name) => sentences[name] || []), ...(busier > unequalLoad * calmer ? [load] : [])];
+  const unfit = [before, after]
+    .filter(({ captures }) => captures)
+    .map((run) => `#${run.id} was built to capture values, and is unfit for timing.`);
+  return [
+    ...differences.flatMap((name) => sentences[name] || []),
+    ...unfit,
+    ...(busier > unequalLoad * calmer ? [load] : []),
+  ];
 }
 
 /** Regrouping a sum, as compilers may, moves a float by less than this share. It is also the tolerance of tests. */

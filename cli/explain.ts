@@ -1,0 +1,34 @@
+/** `kenaz explain`. */
+import { checkFile } from "../compiler/driver/sources.ts";
+import { chosenSwitches } from "../compiler/driver/switches.ts";
+import { explain as remarksOn } from "../compiler/explain/remarks.ts";
+import type { Backend } from "../compiler/program-map.ts";
+import { check, type CheckOptions } from "./check.ts";
+import { coloured, printJson } from "./report.ts";
+import { printable } from "./table.ts";
+
+export interface ExplainOptions extends CheckOptions {
+  readonly backend: Backend;
+  readonly json?: true;
+}
+
+export function explain(path: string, options: ExplainOptions): void {
+  check(path, options);
+  const checked = checkFile(path);
+  const remarks = remarksOn(checked, options.backend, { switches: chosenSwitches() });
+  if (options.json) return printJson(remarks);
+  const lines = new Map(checked.files.map(({ source }) => [source.path, source.text.split(/\r?\n/)]));
+  const paragraphs = [...Map.groupBy(remarks, ({ source }) => `${source.file}:${source.line}`)].map(
+    ([place, group]) => {
+      const { file, line } = group[0].source;
+      const said = group.map(({ applied, message, source }) => {
+        const mark = applied ? coloured("green", "+") : coloured("yellow", "!");
+        return `  ${mark} ${coloured("dim", `column ${source.column}:`)} ${printable(message)}`;
+      });
+      return [`${coloured("bold", printable(place))}  ${printable(lines.get(file)![line - 1].trim())}`, ...said].join(
+        "\n",
+      );
+    },
+  );
+  console.log(paragraphs.join("\n\n") || "The compiler has no remarks on this program.");
+}
