@@ -24,7 +24,7 @@ export function chainOf(source: SourceExpression): SourceExpression[] {
 }
 
 function portionsOf(kernels: readonly KernelStatistics[]): Portion[] {
-  return kernels.flatMap(({ work, sources, totalUs }, kernel) => {
+  return kernels.flatMap(({ work, sources, totalUs }, kernel): Portion[] => {
     const lines: readonly LineShare[] = work?.lines.length
       ? work.lines
       : sources.slice(0, 1).map((source) => ({ source, share: 1 }));
