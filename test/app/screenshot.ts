@@ -1,5 +1,5 @@
 /**
- * Takes the README's screenshot: the built app on the runs in `test/fixtures/`, showing a CUDA run of k-means.
+ * Takes the screenshots of the README and of `docs/timeline.md`: the built app on the runs in `test/fixtures/`, showing a CUDA run of k-means.
  *
  *   xvfb-run -a -s "-screen 0 3000x2000x24" node test/app/screenshot.ts
  */
@@ -36,5 +36,13 @@ await page.locator(".cm-lit-line").first().waitFor();
 await page.getByRole("figure").locator("svg").waitFor();
 await page.getByRole("combobox", { name: "Device" }).and(page.locator(":enabled")).waitFor();
 await page.screenshot({ path: join(root, "docs", "screenshot.png") });
+
+await page.getByRole("tab", { name: "Timeline" }).click();
+const tracks = page.getByRole("application", { name: "Timeline" });
+await tracks.locator("canvas[data-is-drawn=true]").waitFor();
+await tracks.press("Escape");
+await tracks.blur();
+await page.getByRole("grid", { name: "Activities" }).waitFor();
+await page.getByRole("region", { name: "Profile" }).screenshot({ path: join(root, "docs", "timeline.png") });
 await app.electron.close();
 rmSync(folder, { recursive: true });
