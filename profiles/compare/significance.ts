@@ -23,7 +23,7 @@ export const confidence = 0.99;
 /** What may change between two runs without showing within either, as a share of the time, and the clock's grain. */
 const drift = { share: 0.02, us: 1 };
 
-/** How much processes are taken to vary where only one was measured, and how many samples that belief is worth. */
+/** How much processes are taken to vary where fewer than three were measured, and how many samples that belief is worth. */
 const assumed = { deviation: 0.02, freedom: 4 };
 
 /** A shorter call sometimes has a processor to itself from start to end, however many tasks wait. */
@@ -37,8 +37,9 @@ function estimateOf({ processes = [], medianUs, spread }: Timing) {
   const samples = processes.map(({ fastestUs }) => logarithm(fastestUs));
   const count = samples.length;
   const level = count > 0 ? quartiles(samples).median : logarithm(medianUs);
-  if (count < 2) return { level, variance: assumed.deviation ** 2 + spread ** 2, freedom: assumed.freedom };
-  return { level, variance: jStat.variance(samples, true) / count, freedom: count - 1 };
+  const seen = count > 1 ? jStat.variance(samples, true) : spread ** 2;
+  if (count < 3) return { level, variance: assumed.deviation ** 2 + seen, freedom: assumed.freedom };
+  return { level, variance: seen / count, freedom: count - 1 };
 }
 
 /** Half the width of the confidence interval, in logarithms, of a sum or difference of these runs' times. */

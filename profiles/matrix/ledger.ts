@@ -85,7 +85,7 @@ function cellOf(run: Run | string, baseline: Run | undefined): MatrixCell {
     change: {
       ...judge(baseline, run),
       baseline: baseline.id,
-      cautions: cautionsOf(baseline, run, { allowsRounding: true }),
+      cautions: cautionsOf(baseline, run, { isInMatrix: true }),
     },
   };
 }

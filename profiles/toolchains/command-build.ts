@@ -75,9 +75,11 @@ async function compile(
   { subject, target, scratch, signal }: BuildRequest,
   env?: Readonly<Record<string, string>>,
 ) {
-  const isSaved = subject.sources.every(({ path, text }) => existsSync(path) && readFileSync(path, "utf8") === text);
+  // The reference compiler refuses a byte order mark.
+  const sources = subject.sources.map(({ path, text }) => ({ path, text: text.replace(/^\uFEFF/, "") }));
+  const isSaved = sources.every(({ path, text }) => existsSync(path) && readFileSync(path, "utf8") === text);
   const prefix = isSaved ? "" : join(scratch, "unsaved");
-  for (const { path, text } of isSaved ? [] : subject.sources) {
+  for (const { path, text } of isSaved ? [] : sources) {
     mkdirSync(dirname(prefix + path), { recursive: true });
     writeFileSync(prefix + path, text);
   }

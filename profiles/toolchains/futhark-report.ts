@@ -3,13 +3,14 @@ import { resolve } from "node:path";
 import type { SourceText } from "../../compiler/driver/sources.ts";
 import type { KernelDescription, KernelKind, SourceExpression } from "../../compiler/program-map.ts";
 
+/** By the reference compiler's names, and by those of a Kenaz that writes no program map. */
 const kinds: readonly (readonly [RegExp, KernelKind])[] = [
-  [/^seghist/, "histogram"],
-  [/^segred/, "reduce"],
-  [/^(seg)?scan/, "scan"],
-  [/^gpuseq/, "sequential"],
+  [/^seghist|_histogram_L/, "histogram"],
+  [/^segred|_reduce_L/, "reduce"],
+  [/^(seg)?scan|_scan_L/, "scan"],
+  [/^gpuseq|_sequential_L/, "sequential"],
   [/transpose|copy/, "copy"],
-  [/^(segmap|replicate|iota)/, "map"],
+  [/^(segmap|replicate|iota)|_map_L/, "map"],
 ];
 
 /** A report's `main.segmap_7540` is `mainzisegmap_7540` to the driver. This is the same for both. */

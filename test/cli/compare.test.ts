@@ -107,7 +107,7 @@ test(
   { skip: !releases },
   () => {
     kenaz(["toolchain", "add", "reference", join(releases, "futhark")]);
-    const picks = file("picks.fut", "def main (xs: []i32) (i: i64) = (xs[i], scan (+) 0 xs)");
+    const picks = file("picks.fut", "\uFEFFdef main (xs: []i32) (i: i64) = (xs[i], scan (+) 0 xs)");
     const args = (values, toolchain) => [
       "profile",
       picks,

@@ -26,6 +26,7 @@ test("a change counts only if it stands out from the variation between processes
     [judge(timed(1000), timed(1050)).verdict, judge(timed(1000), timed(1300)).verdict],
     ["same", "slower"],
   );
+  assert.equal(judge(timed(900, 1100), timed(9000, 11000)).verdict, "slower");
   assert.equal(judge(timed(0, 0), timed(0, 0)).speedup, 1);
 });
 
