@@ -5,7 +5,7 @@
 import { ProgramError } from "../syntax/diagnostics.ts";
 import { tokenize, type Token } from "../syntax/lexer.ts";
 import { parseFile } from "../syntax/parser.ts";
-import { lineAt, sourceFile } from "../syntax/source.ts";
+import { sourceFile } from "../syntax/source.ts";
 import { Layout } from "./layout.ts";
 import { layOut } from "./rules.ts";
 
@@ -21,21 +21,26 @@ export function format(path: string, original: string): string {
   );
   layOut(layout, declarations);
   const text = write(layout, all);
-  if (spelling(tokenize(text, { comments: true })) !== spelling(all))
+  if (text !== source.text && !areSame(tokenize(text, { comments: true }), all))
     throw new Error(`formatting would change ${path}`);
   return (
     (original.startsWith("\uFEFF") ? "\uFEFF" : "") + text.replaceAll("\n", /\r\n?|\n/.exec(original)?.[0] ?? "\n")
   );
 }
 
-const spelling = (tokens: readonly Token[]) => tokens.map(({ text }) => text.trimEnd()).join("\n");
+const areSame = (these: readonly Token[], those: readonly Token[]) =>
+  these.every(({ text }, position) => text === those[position].text.trimEnd());
 
 function write(layout: Layout, all: readonly Token[]): string {
   const { source } = layout;
   const lines: string[] = [];
   let line = "";
   let previous: Token | undefined;
-  const breaksBefore = ({ start }: Token) => (previous ? lineAt(source, start) - lineAt(source, previous.end) : 1);
+  function breaksBefore({ start }: Token): number {
+    let breaks = previous ? 0 : 1;
+    for (let at = previous?.end ?? start; at < start; at++) if (source.text[at] === "\n") breaks++;
+    return breaks;
+  }
 
   function startLine(token: Token, indentation: number): void {
     if (previous) lines.push(line);
@@ -54,7 +59,7 @@ function write(layout: Layout, all: readonly Token[]): string {
     }
   }
 
-  let comments: Token[] = [];
+  const comments: Token[] = [];
   let position = 0;
   for (const token of all) {
     if (token.kind === "comment") {
@@ -64,8 +69,7 @@ function write(layout: Layout, all: readonly Token[]): string {
     const gap = layout.gaps[position];
     const isBroken = comments.length > 0 || gap === "line" || (breaksBefore(token) > 0 && gap !== "joined");
     const indentation = isBroken || token.kind === "end" ? layout.indentationOf(position) : 0;
-    writeComments(comments, layout.commentIndentationOf(position, indentation));
-    comments = [];
+    if (comments.length > 0) writeComments(comments.splice(0), layout.commentIndentationOf(position, indentation));
     if (token.kind === "end") break;
     if (isBroken) startLine(token, indentation);
     else if (gap === "kept" ? token.start > previous!.end : gap !== "none") line += " ";

@@ -23,9 +23,12 @@ export class Layout {
   /** For the tokens that have been written: their columns, and those at which their lines start. */
   readonly column: number[] = [];
   readonly margin: number[] = [];
-  readonly #starting = new Map<number, number>();
-  readonly #ending = new Map<number, number>();
-  readonly #constructs = new Map<number, Construct[]>();
+  /** The tokens that start and end at each offset, and the line of each token. */
+  readonly #starting: Int32Array;
+  readonly #ending: Int32Array;
+  readonly #lines: Int32Array;
+  /** Those that span lines, by their first token. */
+  readonly #constructs: (Construct[] | undefined)[];
   /** Those that have begun, innermost last. */
   readonly #open: Construct[] = [];
 
@@ -33,30 +36,38 @@ export class Layout {
     this.source = source;
     this.tokens = tokens;
     this.gaps = tokens.map(() => "kept");
-    for (const [position, { start, end }] of tokens.slice(0, -1).entries()) {
-      this.#starting.set(start, position);
-      this.#ending.set(end, position);
+    this.#constructs = tokens.map(() => undefined);
+    this.#starting = new Int32Array(source.text.length + 1);
+    this.#ending = new Int32Array(source.text.length + 1);
+    this.#lines = new Int32Array(tokens.length);
+    for (let position = 0, line = 0; position < tokens.length; position++) {
+      const { start, end } = tokens[position];
+      while (source.lineStarts[line + 1] <= start) line++;
+      this.#lines[position] = line;
+      this.#starting[start] = position;
+      if (end > start) this.#ending[end] = position;
     }
   }
 
   first({ span }: { readonly span: Span }): number {
-    return this.#starting.get(span.start)!;
+    return this.#starting[span.start];
   }
 
   last({ span }: { readonly span: Span }): number {
-    return this.#ending.get(span.end)!;
+    return this.#ending[span.end];
   }
 
   /** The first token of a node, or of the parentheses around it, which the syntax tree does not record. */
   outerFirst(node: { readonly span: Span }): number {
-    let [first, last] = [this.first(node), this.last(node)];
+    let first = this.first(node);
+    let last = this.last(node);
     while (this.tokens[first - 1]?.kind === "(" && this.tokens[++last].kind === ")") first--;
     return first;
   }
 
   /** Whether the source has a line break between two tokens. */
   spansLines(first: number, last: number): boolean {
-    return lineAt(this.source, this.tokens[first].start) < lineAt(this.source, this.tokens[last].start);
+    return this.#lines[first] < this.#lines[last];
   }
 
   sourceColumn({ start }: Token): number {
@@ -74,7 +85,8 @@ export class Layout {
 
   /** Of two with the same extent, the later one decides. */
   add(first: number, last: number, indent: Construct["indent"]): void {
-    this.#constructs.set(first, [...(this.#constructs.get(first) ?? []), { first, last, indent }]);
+    if (!this.spansLines(first, last)) return;
+    (this.#constructs[first] ??= []).push({ first, last, indent });
   }
 
   /** Notes that a token is written after the text of `line`. */
@@ -82,7 +94,8 @@ export class Layout {
     this.column[token] = line.length;
     this.margin[token] = startsLine ? line.length : this.margin[token - 1];
     this.#close(token);
-    this.#open.push(...(this.#constructs.get(token) ?? []).sort((a, b) => b.last - a.last));
+    const starting = this.#constructs[token];
+    if (starting) this.#open.push(...starting.sort((a, b) => b.last - a.last));
   }
 
   /** All tokens before it must have been placed. */

@@ -20,10 +20,11 @@ export function layOut(layout: Layout, declarations: readonly ast.Declaration[])
   for (const declaration of declarations) layout.gaps[layout.first(declaration)] = "line";
   walk(declarations, (node) => {
     if (node.kind === "structure" || node.kind === "specifications") braces.add(layout.first(node));
-    layOutNode(layout, node);
+    if (node.kind !== "name" && node.kind !== "literal") layOutNode(layout, node);
   });
   const open: { first: number; commas: number[] }[] = [];
-  for (const [token, { kind }] of layout.tokens.entries()) {
+  for (let token = 0; token < layout.tokens.length; token++) {
+    const { kind } = layout.tokens[token];
     if (openers.has(kind)) open.push({ first: token, commas: [] });
     else if (kind === ",") open.at(-1)!.commas.push(token);
     else if (closers.has(kind)) {
@@ -36,7 +37,8 @@ export function layOut(layout: Layout, declarations: readonly ast.Declaration[])
 /** The spaces that can be told from two neighbours. */
 function spaceTokens({ tokens, gaps }: Layout): void {
   for (let token = 1; token < tokens.length; token++) {
-    const [before, { kind, text }] = [tokens[token - 1].kind, tokens[token]];
+    const before = tokens[token - 1].kind;
+    const { kind, text } = tokens[token];
     // `(.5)` would select a field, and `type^` is one word to the reader.
     if ((before === "(" && kind === "float" && text[0] === ".") || (before === "type" && /^[~^]$/.test(text))) continue;
     if (prefixes.has(before) || closers.has(kind) || kind === ",") gaps[token] = "none";
@@ -59,7 +61,8 @@ function layOutBrackets(layout: Layout, first: number, last: number, commas: rea
 
 function layOutNode(layout: Layout, node: Node): void {
   const { column, margin, tokens, gaps } = layout;
-  const [first, last] = [layout.first(node), layout.last(node)];
+  const first = layout.first(node);
+  const last = layout.last(node);
   const isLong = layout.spansLines(first, last);
   const indent = (rule: (token: number) => number) => layout.add(first, last, rule);
   const breakIfLong = (token: number) => void (isLong && (gaps[token] = "line"));

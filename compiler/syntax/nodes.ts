@@ -14,27 +14,31 @@ export type Node =
   | ast.Dimension
   | ast.TypeParameter;
 
-/** The nodes directly inside one. Every node has a `kind` and a `span`, and nothing else in the tree has both. */
+/** Every node has a `kind` and a `span`, and nothing else in the tree has both. */
+function forEachChild(holder: object, visit: (child: Node) => void): void {
+  const parts: readonly unknown[] = Array.isArray(holder) ? holder : Object.values(holder);
+  for (const part of parts) {
+    if (typeof part !== "object" || part === null) continue;
+    const { kind, span, file } = part as Record<string, unknown>;
+    if (kind && span) visit(part as Node);
+    else if (!file && !span) forEachChild(part, visit);
+  }
+}
+
 export function childrenOf(node: Node): Node[] {
   const found: Node[] = [];
-  function collect(holder: object): void {
-    for (const part of Object.values(holder) as unknown[]) {
-      if (typeof part !== "object" || part === null || "file" in part) continue;
-      if ("kind" in part && "span" in part) found.push(part as Node);
-      else collect(part);
-    }
-  }
-  collect(node);
+  forEachChild(node, (child) => found.push(child));
   return found;
 }
 
 /** Visits the nodes that touch the offsets from `start` to `end`, each before those inside it. */
 export function walk(nodes: readonly Node[], visit: (node: Node) => void, start = 0, end = Infinity): void {
-  for (const node of nodes) {
-    if (node.span.end < start || node.span.start > end) continue;
+  function enter(node: Node): void {
+    if (node.span.end < start || node.span.start > end) return;
     visit(node);
-    walk(childrenOf(node), visit, start, end);
+    if (node.kind !== "name" && node.kind !== "literal") forEachChild(node, enter);
   }
+  nodes.forEach(enter);
 }
 
 /** The nodes around an offset, innermost first. */
