@@ -42,10 +42,10 @@ for (const backend of ["c", "multicore", "opencl"]) {
     });
 
     test("a matrix product counts each element once, and each multiplication", async () => {
-      const { read, written, f32 } = await record(backend, "product", "[70][50]f32 [50][90]f32");
-      about(f32, 2 * 70 * 50 * 90);
+      const { read, written, f32 } = await record(backend, "product", "[96][50]f32 [50][192]f32");
+      about(f32, 2 * 96 * 50 * 192);
       // The compiler may copy an operand, or clear the result first.
-      const least = 4 * (70 * 50 + 50 * 90 + 70 * 90);
+      const least = 4 * (96 * 50 + 50 * 192 + 96 * 192);
       assert.ok(read + written >= least && read + written <= 3 * least, `${read} and ${written}`);
     });
 
