@@ -33,14 +33,14 @@ export function paint(canvas: HTMLCanvasElement, scene: Scene): void {
 
   pen.font = "500 11px Inter";
   pen.textBaseline = "middle";
-  const lit = timeline.isLit;
-  view.lanes.forEach((pieces, lane) => paintLane(pen, scene, layout.lanes[lane], pieces, lit));
+  view.lanes.forEach((pieces, lane) => paintLane(pen, scene, layout.lanes[lane], pieces));
   if (layout.memory) paintMemory(pen, scene, layout.memory, view.memory);
 }
 
-function paintLane(pen: Pen, { timeline, palette }: Scene, { top, height }: Band, pieces: Pieces, lit: Set<number>) {
+function paintLane(pen: Pen, { timeline, palette }: Scene, { top, height }: Band, pieces: Pieces) {
   const { fromUs, usPerPixel, width } = timeline.viewport;
   const snap = (timeUs: number) => Math.round(((timeUs - fromUs) / usPerPixel) * devicePixelRatio) / devicePixelRatio;
+  const { lit, isLit } = timeline;
   let inked = -1;
   for (let at = 0; at < pieces.count.length; at++) {
     const [left, right] = [Math.max(snap(pieces.fromUs[at]), -2), Math.min(snap(pieces.toUs[at]), width + 2)];
@@ -52,13 +52,13 @@ function paintLane(pen: Pen, { timeline, palette }: Scene, { top, height }: Band
 
     const isOne = pieces.count[at] === 1;
     const isSolid = subject.activity === "kernel";
-    const isDimmed = lit.size > 0 && !lit.has(number);
+    const isDimmed = lit.length > 0 && !isLit[number];
     const length = Math.max(right - left - (isOne && right - left > 4 ? 1 : 0), 1);
     const isTall = height >= 16;
     pen.globalAlpha = (isSolid ? 1 : isOne && length > 4 ? 0.26 : 0.55) * (isDimmed ? 0.38 : 1);
     // A crowd is as tall as it is dense.
     const busyPixels = (pieces.density[at] * (pieces.toUs[at] - pieces.fromUs[at])) / usPerPixel;
-    const share = isOne || !isTall || lit.has(number) ? 1 : Math.min(busyPixels / Math.max(length - 1, 1), 1);
+    const share = isOne || !isTall || isLit[number] ? 1 : Math.min(busyPixels / Math.max(length - 1, 1), 1);
     const filled = Math.max(Math.round(share * height), 3);
     pen.fillRect(left, top + height - filled, length, filled);
 

@@ -67,7 +67,7 @@
       sortedBy="Time"
       colour={(row) => timeline.colourOf(subjectOf(row))}
       hint={(row) => `${subjectOf(row).name}\nthe longest took ${formatDuration(row.longestUs)}`}
-      isSelected={({ subject }) => timeline.lit.length < 100 && timeline.isLit.has(subject)}
+      isSelected={({ subject }) => timeline.lit.length < 100 && timeline.isLit[subject]}
       {onselect}
     />
   </div>

@@ -39,16 +39,16 @@ export class TimelineState {
   readonly #shown: ShownRun;
   readonly #kernels;
 
-  /** The subjects that the search finds, or else those of the window's selection. */
-  readonly lit: readonly number[] = $derived.by(() => {
+  /** For each subject, whether the search finds it, or else whether it belongs to the window's selection. */
+  readonly isLit: readonly boolean[] = $derived.by(() => {
     const words = this.search.trim();
     const { selection } = this.#workbench;
-    const isLit = (subject: Subject) =>
-      words ? matchesSearch(subject, words) : selection && isPartOf(selection, subject);
-    return this.outline.subjects.flatMap((subject, at) => (isLit(subject) ? at : []));
+    return this.outline.subjects.map((subject) =>
+      words ? matchesSearch(subject, words) : selection !== undefined && isPartOf(selection, subject),
+    );
   });
 
-  readonly isLit = $derived(new Set(this.lit));
+  readonly lit: readonly number[] = $derived(this.isLit.flatMap((isLit, subject) => (isLit ? subject : [])));
 
   constructor(workbench: Workbench, shown: ShownRun, outline: Outline) {
     this.#workbench = workbench;

@@ -30,7 +30,7 @@
   });
   const statistics = $derived((timeline.range && ofRange.value) ?? whole.value);
   const matches = $derived(
-    whole.value?.totals.reduce((sum, it) => sum + (timeline.isLit.has(it.subject) ? it.count : 0), 0),
+    whole.value?.totals.reduce((sum, it) => sum + (timeline.isLit[it.subject] ? it.count : 0), 0),
   );
 
   let isChoosingPart = $state(false);
