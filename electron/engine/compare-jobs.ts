@@ -23,7 +23,7 @@ export const compareJobs = (store: () => Store, control: Control) => ({
   planMatrix: async (request: MatrixRequest) => openLedger(store(), await planMatrix(request, store())),
   runMatrix: (id: number) => runMatrix(id, { store: store(), ...control }),
   matrices: () => listMatrices(store()),
-  matrix(id: number) {
+  matrix: (id: number) => {
     const matrix = readMatrix(store(), id);
     return { ...matrix, scalings: scalingsOf(store(), matrix) };
   },

@@ -17,7 +17,7 @@ export const storedJobs = (store: () => Store, control: Control) => ({
   restoreRuns: (ids: readonly number[]) => restoreRuns(store(), ids),
 
   importFile: async (path: string) => (await import("../../profiles/exchange/import.ts")).importFile(store(), path),
-  async exportFile(id: number, path: string, format: Format, against: number | undefined) {
+  exportFile: async (id: number, path: string, format: Format, against: number | undefined) => {
     const { exportRun } = await import("../../profiles/exchange/export.ts");
     const before = against === undefined ? undefined : findRun(store(), against);
     await exportRun(store(), findRun(store(), id), path, { format, before });
