@@ -7,6 +7,7 @@ import type { RunFilter } from "../profiles/history/search.ts";
 import type { OfferedInput, Progress, Run, RunOutcome, RunRequest, RunSummary } from "../profiles/run.ts";
 import type { CompareRequests } from "./compare-requests.ts";
 import type { EditingCommand, EditingNotification, EditingRequests } from "./editing/shapes.ts";
+import type { ExploreRequests } from "./explore-requests.ts";
 import type { InspectRequests } from "./inspect-requests.ts";
 import type { StoredRequests } from "./stored-requests.ts";
 import type { TimelineRequests } from "./timeline-requests.ts";
@@ -40,7 +41,8 @@ export interface RunDetails {
 }
 
 /** A request that shows a dialog gives `undefined` or `false` if the user backs out. */
-export interface Requests extends EditingRequests, CompareRequests, TimelineRequests, StoredRequests, InspectRequests {
+export interface Requests
+  extends EditingRequests, CompareRequests, TimelineRequests, StoredRequests, InspectRequests, ExploreRequests {
   chooseInputFile(): string | undefined;
 
   /** Gives `undefined` if a text changed meanwhile. */
@@ -65,6 +67,9 @@ export type Panel =
   | "history"
   | "tune"
   | "check"
+  | "compiler"
+  | "values"
+  | "debug"
   | "tests"
   | "output"
   | "problems";
@@ -74,7 +79,11 @@ export type CatalogueCommand =
 
 export type InspectCommand = "run-with-counters" | "check" | "trace" | "open-code";
 
-export type Command = EditingCommand | "run" | "cancel" | InspectCommand | CatalogueCommand | `show-${Panel}`;
+export type DebugCommand =
+  "debug" | "step-over" | "step-into" | "step-out" | "step-back" | "stop-debugging" | "toggle-breakpoint";
+
+export type Command =
+  DebugCommand | "capture" | EditingCommand | "run" | "cancel" | InspectCommand | CatalogueCommand | `show-${Panel}`;
 
 export type Notification =
   | EditingNotification

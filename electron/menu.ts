@@ -105,6 +105,9 @@ export function installMenus(window: BrowserWindow, recent: readonly string[]): 
     item("&History", "show-history", "CmdOrCtrl+Shift+H"),
     item("T&une", "show-tune"),
     item("Check Results", "show-check"),
+    item("Compiler", "show-compiler", "CmdOrCtrl+6"),
+    item("&Values", "show-values", "CmdOrCtrl+7"),
+    item("Debug", "show-debug", "CmdOrCtrl+8"),
     item("Te&sts", "show-tests"),
     item("&Output", "show-output", "CmdOrCtrl+4"),
     item("&Problems", "show-problems", "CmdOrCtrl+5"),
@@ -130,6 +133,15 @@ export function installMenus(window: BrowserWindow, recent: readonly string[]): 
     item("&Trace a Program…", "trace", "CmdOrCtrl+Alt+R"),
     item("&Cancel", "cancel", "CmdOrCtrl+."),
     separator,
+    item("Capture &Values", "capture", "F4"),
+    item("De&bug or Continue", "debug", "F5"),
+    item("Step &Over", "step-over", "F10"),
+    item("Step &Into", "step-into", "CmdOrCtrl+F10"),
+    item("Step O&ut", "step-out", "CmdOrCtrl+Shift+F10"),
+    item("Step Back", "step-back", "Alt+F10"),
+    item("&Stop Debugging", "stop-debugging", "Shift+F5"),
+    item("Toggle Breakpoint", "toggle-breakpoint", "F9"),
+    separator,
     item("Test This &File", "test-file", "CmdOrCtrl+T"),
     item("Test &All Files", "test-project", "CmdOrCtrl+Alt+Enter"),
     separator,
@@ -148,8 +160,8 @@ export function installMenus(window: BrowserWindow, recent: readonly string[]): 
       { label: "&Help", submenu: [item("&Welcome", "welcome"), { role: "about" }, { role: "toggleDevTools" }] },
     ]),
   );
-  const inSource = [...go, ...edit].filter(({ id = "" }) =>
-    /^(go-to-(definition|references)|rename|quick-fix|format)$/.test(id),
+  const inSource = [...go, ...edit, ...run].filter(({ id = "" }) =>
+    /^(go-to-(definition|references)|rename|quick-fix|format|capture|toggle-breakpoint)$/.test(id),
   );
   window.webContents.removeAllListeners("context-menu");
   window.webContents.on("context-menu", (_, { isEditable, selectionText, formControlType }) => {

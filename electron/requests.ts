@@ -9,6 +9,7 @@ import type { ProjectFolder } from "./editing/folder.ts";
 import { editingHandlers, editingSchemas, patiently } from "./editing/requests.ts";
 import type { Tester } from "./editing/tester.ts";
 import type { Engine } from "./engine/engine.ts";
+import { exploreHandlers, exploreSchemas } from "./explore-requests.ts";
 import { chooseInputFile } from "./file-dialogs.ts";
 import { inspectHandlers, inspectSchemas } from "./inspect-requests.ts";
 import type { Recorder } from "./recorder.ts";
@@ -50,6 +51,7 @@ const schemas: SchemasOf<Requests> = {
   ...timelineSchemas,
   ...storedSchemas,
   ...inspectSchemas,
+  ...exploreSchemas,
   ...editingSchemas,
   chooseInputFile: none,
   check: z.tuple([program]),
@@ -68,6 +70,7 @@ function handlersFor(window: BrowserWindow, services: Services): Handlers {
     ...compareHandlers(window, services),
     ...timelineHandlers(engine),
     ...inspectHandlers(window, services),
+    ...exploreHandlers(window, services),
     ...storedHandlers(window, services),
     ...editingHandlers(window, services),
     chooseInputFile: () => chooseInputFile(window, workspace),

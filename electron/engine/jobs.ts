@@ -9,6 +9,7 @@ import { openStore, type Store } from "../../profiles/store.ts";
 import type { DeviceChoice, RunDetails, RunFilter } from "../bridge.ts";
 import { compareJobs } from "./compare-jobs.ts";
 import { editingJobs } from "../editing/jobs.ts";
+import { exploreJobs } from "./explore-jobs.ts";
 import { inspectJobs } from "./inspect-jobs.ts";
 import { storedJobs } from "./stored-jobs.ts";
 import { timelineJobs } from "./timeline-jobs.ts";
@@ -32,6 +33,7 @@ export const jobs = (control: JobControl) => ({
   ...editingJobs(control.signal),
   ...timelineJobs(store),
   ...inspectJobs(store, control),
+  ...exploreJobs(store, control),
   ...storedJobs(store, control),
   devices: async (): Promise<DeviceChoice[]> => {
     const { devices, missing } = await listDevices();

@@ -4,7 +4,7 @@ import type { Reply } from "../bridge.ts";
 import type { Jobs } from "./jobs.ts";
 
 /** One for each kind of work, so that a long compilation delays neither live errors nor the list of runs. */
-export type ThreadName = "checker" | "recorder" | "reader" | "tester" | "converter";
+export type ThreadName = "checker" | "recorder" | "reader" | "tester" | "converter" | "explainer" | "viewer";
 
 export type Order = { readonly id: number; readonly thread: ThreadName } & (
   { readonly kind: "start"; readonly job: keyof Jobs; readonly args: readonly unknown[] } | { readonly kind: "abort" }

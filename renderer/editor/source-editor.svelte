@@ -5,6 +5,7 @@
   import { untrack } from "svelte";
   import { on } from "svelte/events";
   import type { SourceRange } from "../../compiler/syntax/source.ts";
+  import { showRemarks } from "../explain/remark-marks.ts";
   import { kernelsAt, showCosts } from "../kernels/cost-gutter.ts";
   import type { Tab } from "../state/groups.svelte.ts";
   import type { Workbench } from "../state/workbench.svelte.ts";
@@ -32,6 +33,19 @@
   }
 
   $effect(() => showCosts(view, shown, locatorOfRun()));
+
+  $effect(() => {
+    const { said } = workbench.explorer;
+    const wanted = settings.showsRemarks && document.isFile ? (said?.remarks ?? []) : [];
+    // After an edit, the marks that are there have moved with it.
+    if (wanted.length > 0 && said?.revision !== untrack(() => workbench.editing.revision)) return;
+    untrack(() =>
+      showRemarks(
+        view,
+        wanted.filter(({ source }) => source.file === document.path),
+      ),
+    );
+  });
 
   $effect(() => {
     const extents = workbench.selection?.sources.map(locatorOfRun()).filter((extent) => extent !== undefined) ?? [];
@@ -63,7 +77,10 @@
 
   /** A click on a line selects its kernel. Further clicks in the gutter go through the line's other kernels. */
   function selectKernel({ target, clientY }: MouseEvent) {
-    if (!(target instanceof Element) || !target.closest(".cm-line, .cm-gutter:not(.cm-foldGutter) .cm-gutterElement"))
+    if (
+      !(target instanceof Element) ||
+      !target.closest(".cm-line, .cm-gutter:not(.cm-foldGutter, .cm-breakpoint-gutter) .cm-gutterElement")
+    )
       return;
     const kernels = kernelsAt(view, view.lineBlockAtHeight(clientY - view.documentTop).from);
     const selected = kernels.findIndex((kernel) => kernel === workbench.selection?.kernel);

@@ -12,6 +12,8 @@ import {
   rectangularSelection,
   tooltips,
 } from "@codemirror/view";
+import { breakpointGutter } from "../debug/breakpoints.ts";
+import { remarkMarks } from "../explain/remark-marks.ts";
 import { costGutter } from "../kernels/cost-gutter.ts";
 import { codeExtensions } from "./code-view.ts";
 import { completionFor } from "./completion.ts";
@@ -38,6 +40,8 @@ export const sourceExtensions = (title: string): Extension => [
   codeExtensions(`Source of ${title}`),
   futhark,
   costGutter,
+  breakpointGutter,
+  remarkMarks,
   lineNumbers(),
   highlightActiveLine(),
   highlightActiveLineGutter(),

@@ -5,6 +5,8 @@
   import AdvicePanel from "../advice/advice-panel.svelte";
   import CheckPanel from "../check/check-panel.svelte";
   import ComparePanel from "../compare/compare-panel.svelte";
+  import DebugPanel from "../debug/debug-panel.svelte";
+  import CompilerPanel from "../explain/compiler-panel.svelte";
   import HistoryPanel from "../history/history-panel.svelte";
   import KernelsPanel from "../kernels/kernels-panel.svelte";
   import MatrixPanel from "../matrix/matrix-panel.svelte";
@@ -16,6 +18,7 @@
   import TestsPanel from "../tests/tests-panel.svelte";
   import TimelinePanel from "../timeline/timeline-panel.svelte";
   import TunePanel from "../tune/tune-panel.svelte";
+  import ValuesPanel from "../values/values-panel.svelte";
   import Empty from "../widgets/empty.svelte";
   import Tabs from "../widgets/tabs.svelte";
 
@@ -40,6 +43,9 @@
     "history",
     "tune",
     "check",
+    "compiler",
+    "values",
+    "debug",
     "tests",
     "output",
     "problems",
@@ -76,6 +82,12 @@
       <MatrixPanel {workbench} />
     {:else if panel === "check"}
       <CheckPanel {workbench} />
+    {:else if panel === "compiler"}
+      <CompilerPanel {workbench} />
+    {:else if panel === "values"}
+      <ValuesPanel {workbench} />
+    {:else if panel === "debug"}
+      <DebugPanel {workbench} />
     {:else if panel === "tests"}
       <TestsPanel {workbench} />
     {:else if panel === "tune"}

@@ -11,6 +11,7 @@
   const fontSizes = [11, 12, 12.5, 13, 14, 15, 16, 18, 20];
   const switches = [
     ["showsHints", "Inlay hints", "Inferred types and sizes, after names that have no annotation."],
+    ["showsRemarks", "Remarks", "What the compiler did with each line, for the chosen device."],
     ["showsActions", "Run actions", "Run, Profile and Test, above entry points and test blocks."],
     ["wrapsLines", "Wrap long lines", "In place of scrolling sideways."],
     ["usesVim", "Vim keys", "With :w, :q, :vs, gd, gr and K."],

@@ -2,6 +2,7 @@
 export interface Settings {
   readonly fontSize: number;
   readonly showsHints: boolean;
+  readonly showsRemarks: boolean;
   readonly showsActions: boolean;
   readonly wrapsLines: boolean;
   readonly usesVim: boolean;
@@ -12,6 +13,7 @@ export interface Settings {
 export const defaultSettings: Settings = {
   fontSize: 12.5,
   showsHints: true,
+  showsRemarks: true,
   showsActions: true,
   wrapsLines: false,
   usesVim: false,

@@ -5,12 +5,15 @@ import type { Command, DeviceChoice, Notification, Panel } from "../../electron/
 import type { Failure, KernelStatistics, RunOutcome, RunRequest } from "../../profiles/run.ts";
 import { listen, messageOf, request, RequestError } from "../bridge.ts";
 import { Toolchains } from "../compare/toolchains.svelte.ts";
+import { Debugging } from "../debug/debugging.svelte.ts";
+import { Explorer } from "../explain/explorer.svelte.ts";
 import { Inspection } from "../inspect/inspection.svelte.ts";
 import { Matrices } from "../matrix/matrices.svelte.ts";
 import { locator, offsetOf } from "../editor/places.ts";
 import { moveCursor } from "../editor/code-view.ts";
 import { Catalogue } from "../runs/catalogue.svelte.ts";
 import { Tuner } from "../tune/tuner.svelte.ts";
+import { Captures } from "../values/captures.svelte.ts";
 import type { Document } from "./document.svelte.ts";
 import { Documents } from "./documents.svelte.ts";
 import { editingCommands, isEditingCommand } from "./editing-commands.ts";
@@ -45,6 +48,9 @@ export class Workbench {
   readonly toolchains = new Toolchains();
   readonly matrices = new Matrices(this.runs);
   readonly inspection: Inspection = new Inspection(this);
+  readonly explorer: Explorer = new Explorer(this);
+  readonly captures: Captures = new Captures(this);
+  readonly debugging: Debugging = new Debugging(this);
   readonly tuner = new Tuner(this);
   program: Program | undefined = $state.raw();
   /** Empty until they have been found. */
@@ -83,6 +89,7 @@ export class Workbench {
     });
     addEventListener("focus", () => void Promise.all([this.editing.catchUp(), this.runs.refresh()]));
     $effect.root(() => {
+      this.explorer.follow();
       $effect(() => {
         const { active, files } = this.documents;
         untrack(() => this.#followEditor(active, files));
@@ -178,6 +185,16 @@ export class Workbench {
       case "trace":
       case "open-code":
         return this.inspection.obey(command);
+      case "capture":
+        return (await this.captures.captureAtCursor()) || this.captures.capture();
+      case "debug":
+      case "step-over":
+      case "step-into":
+      case "step-out":
+      case "step-back":
+      case "stop-debugging":
+      case "toggle-breakpoint":
+        return this.debugging.obey(command);
       case "cancel":
         return this.runs.cancel();
       case "show-kernels":
@@ -189,6 +206,9 @@ export class Workbench {
       case "show-history":
       case "show-tune":
       case "show-check":
+      case "show-compiler":
+      case "show-values":
+      case "show-debug":
       case "show-tests":
       case "show-output":
       case "show-problems":
