@@ -12,13 +12,11 @@ import { layOut } from "./rules.ts";
 /** Keeps a byte order mark and the kind of line ending. Throws a `ProgramError` if the text has a syntax error. */
 export function format(path: string, original: string): string {
   const source = sourceFile(path, original.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"));
-  const { declarations, diagnostics } = parseFile(source);
-  if (diagnostics.length > 0) throw new ProgramError(diagnostics);
   const all = tokenize(source.text, { comments: true });
-  const layout = new Layout(
-    source,
-    all.filter(({ kind }) => kind !== "comment"),
-  );
+  const tokens = all.filter(({ kind }) => kind !== "comment");
+  const { declarations, diagnostics } = parseFile(source, tokens);
+  if (diagnostics.length > 0) throw new ProgramError(diagnostics);
+  const layout = new Layout(source, tokens);
   layOut(layout, declarations);
   const text = write(layout, all);
   if (text !== source.text && !areSame(tokenize(text, { comments: true }), all))

@@ -5,6 +5,7 @@
 import { areSame, CheckCache, Loader, type Read, type Surroundings } from "../check.ts";
 import type { Declaration, Identifier } from "../syntax/ast.ts";
 import type { Diagnostic } from "../syntax/diagnostics.ts";
+import { tokenize } from "../syntax/lexer.ts";
 import { parseFile, type ParsedFile } from "../syntax/parser.ts";
 import { offsetAt, sourceFile, type SourceFile } from "../syntax/source.ts";
 import { checkFile, type CheckedModule } from "../types/modules.ts";
@@ -28,7 +29,7 @@ function parseAfterEdit(source: SourceFile, earlier: ParsedFile | undefined): Pa
   const kept = earlier.declarations.slice(0, Math.max(count, 0));
   if (kept.length === 0 || new Set(kept.map(({ span }) => span.file)).size > mostVersions) return parseFile(source);
   const from = earlier.declarations[count].span.start;
-  const rest = parseFile(source, from);
+  const rest = parseFile(source, tokenize(after, { from }));
   const imports = [...earlier.imports.filter(({ span }) => span.start < from), ...rest.imports];
   return { ...rest, declarations: [...kept, ...rest.declarations], imports };
 }

@@ -4,7 +4,7 @@
  */
 import type { Declaration, Identifier, Import, Module, Signature, Specification, TypeBinding } from "./ast.ts";
 import { ProgramError, unlessFaulty, type Diagnostic } from "./diagnostics.ts";
-import { tokenize, type Token } from "./lexer.ts";
+import type { Token } from "./lexer.ts";
 import { parseString } from "./literals.ts";
 import { parseDefinition } from "./parse-expressions.ts";
 import { parseParameter, parseType, parseTypeParameters, parseTypeTerm } from "./parse-types.ts";
@@ -23,9 +23,9 @@ class FileStream extends TokenStream {
   readonly diagnostics: Diagnostic[] = [];
 }
 
-/** Reads what follows the offset `from`, at which a declaration must start. */
-export function parseFile(source: SourceFile, from = 0): ParsedFile {
-  const input = new FileStream(source, tokenize(source.text, { from }));
+/** `tokens` may be those of only the file's later declarations, and must hold no comments. */
+export function parseFile(source: SourceFile, tokens?: readonly Token[]): ParsedFile {
+  const input = new FileStream(source, tokens);
   const { imports, diagnostics } = input;
   return { source, declarations: declarations(input, undefined), imports, diagnostics };
 }

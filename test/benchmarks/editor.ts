@@ -16,7 +16,7 @@ const cases = [
   { name: "5,000 lines in one file, at its end", lines: 5000, files: 1, line: -2 },
   { name: "50,000 lines in 100 files, in the one that all import", lines: 50_000, files: 100, line: 3 },
 ];
-const [starts, rounds, pauseMs] = [2, 5, 450];
+const [starts, rounds, pauseMs] = [3, 4, 450];
 /** How long the editor lets the pointer rest before it asks. */
 const hoverWaitMs = 250;
 
@@ -43,13 +43,14 @@ function timesAfter([event, selectors]) {
 async function measure({ lines, files, line }) {
   const folder = mkdtempSync(join(tmpdir(), "kenaz-benchmark-"));
   const paths = writeProject(folder, lines, files);
-  const samples = { usable: [], key: [], error: [], completion: [], hover: [] };
+  const samples = { editor: [], hints: [], key: [], error: [], completion: [], hover: [] };
   for (let start = 0; start < starts; start++) {
     const launched = Date.now();
     const { electron, page, menu } = await launchApp(folder, [paths.at(-1)]);
     const now = (selector) =>
       page.waitForFunction((it) => document.querySelector(it) && Date.now(), selector, { polling: 5 });
-    samples.usable.push((await (await now(".cm-hint")).jsonValue()) - launched);
+    samples.editor.push((await (await now(".cm-line")).jsonValue()) - launched);
+    samples.hints.push((await (await now(".cm-hint")).jsonValue()) - launched);
     await page.getByRole("combobox", { name: "Device" }).and(page.locator(":enabled")).waitFor();
     await page.locator("textarea").first().waitFor();
     async function choose(text) {
