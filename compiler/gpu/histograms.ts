@@ -11,7 +11,7 @@ import { chunksOf } from "./chunks.ts";
 import type { Host, Version } from "./host.ts";
 import { sharedBytes } from "./launch.ts";
 import { enter, invariantIn, makeNest, type Nest, widthsOf } from "./nest.ts";
-import { atomicInstruction, freeLock, hasHardwareAtomics } from "./resources.ts";
+import { atomicInstruction, hasHardwareAtomics } from "./resources.ts";
 import { Retargeter } from "./retarget.ts";
 import { wholeBlocks } from "./teams.ts";
 
@@ -26,21 +26,17 @@ export interface Histogram {
 
 export function privatised(host: Host, nest: Nest, otherwise: Version): readonly Atom[] {
   const { b } = host;
-  const histograms = histogramsOf(nest);
+  const histograms = histogramsOf(nest).flatMap(({ targets: [target], operator }) =>
+    hasHardwareAtomics(operator) ? [{ target, operator }] : [],
+  );
   if (histograms.length === 0 || nest.body.results.some(isArray)) return otherwise();
   const total = b.multiply(...widthsOf(nest));
-  const bins = histograms.map(({ targets }) => b.multiply(...targets[0].shape)).reduce((sum, size) => b.add(sum, size));
+  const bins = histograms.map(({ target }) => b.multiply(...target.shape)).reduce((sum, size) => b.add(sum, size));
   // Threads that retry a compare-and-swap on the same bin slow each other down, so a block spreads them over copies.
   const retries = histograms.some(
-    ({ operator }) =>
-      !hasHardwareAtomics(operator) || isFloat(operator.neutral[0].element) || !atomicInstruction(operator),
+    ({ operator }) => isFloat(operator.neutral[0].element) || !atomicInstruction(operator),
   );
-  const words = Math.max(...histograms.map(({ operator }) => operator.neutral.length));
-  const spare = b.primitive(
-    "or",
-    b.primitive("quot", i64(spreadBins), b.primitive("max", b.multiply(bins, i64(words)), i64(1))),
-    i64(1),
-  );
+  const spare = b.primitive("or", b.primitive("quot", i64(spreadBins), b.primitive("max", bins, i64(1))), i64(1));
   const copies = b.name(
     retries ? b.primitive("select", host.cooperative, b.primitive("min", spare, i64(mostCopies)), i64(1)) : i64(1),
     "copies",
@@ -51,25 +47,28 @@ export function privatised(host: Host, nest: Nest, otherwise: Version): readonly
   const chunked = (arrays: readonly Variable[]) =>
     makeNest(b, [chunks.count], [...nest.targets, ...arrays], ([chunk]) => {
       const copier = new Retargeter(b);
-      const empty = histograms.map(({ targets, operator }) => {
-        const neutral = hasHardwareAtomics(operator) ? operator.neutral : [...operator.neutral, freeLock];
-        return b.tabulate([copies, ...targets[0].shape], () => neutral).map((array) => b.name(asArray(array), "bins"));
-      });
+      const empty = histograms.map(({ target, operator }) =>
+        b.name(asArray(b.tabulate([copies, ...target.shape], () => operator.neutral)[0]), "bins"),
+      );
       const { start, width } = chunks.rangeOf(chunk);
-      const counted = b.sweep({ width, targets: empty.flat() }, (offset) => {
+      const counted = b.sweep({ width, targets: empty }, (offset) => {
         const indices = unravel(b, b.add(start, offset), widthsOf(nest));
-        const copy = b.primitive("rem", offset, copies);
-        histograms.forEach(({ targets }, at) => copier.retarget(targets, empty[at], [copy]));
+        copier.retarget(
+          histograms.map(({ target }) => target),
+          empty,
+          [b.primitive("rem", offset, copies)],
+        );
         const results = enter(copier, nest, indices).block(nest.body);
         results.forEach((value, at) => writeElements(b, arrays[at], indices, value));
         return [];
       });
-      histograms.forEach(({ targets, operator }, at) =>
-        b.tabulate(targets[0].shape, (bin) => {
-          const total = b.sweep({ width: copies, reductions: [copier.operator(operator)], sequential: true }, (copy) =>
-            targets.map((_, part) => b.index(counted[empty.flat().indexOf(empty[at][part])], [copy, ...bin])),
+      histograms.forEach(({ target, operator }, at) =>
+        b.tabulate(target.shape, (bin) => {
+          const total = b.sweep(
+            { width: copies, reductions: [copier.operator(operator)], sequential: true },
+            (copy) => [b.index(counted[at], [copy, ...bin])],
           );
-          b.accumulate(targets, bin, total, copier.operator(operator));
+          b.accumulate([target], bin, total, copier.operator(operator));
           return [];
         }),
       );

@@ -1,5 +1,5 @@
 /** What kernels need of the device. Extraction decides by these figures, and code generation keeps to them. */
-import { constant, type Operator, sameAtom, type Type } from "../core/ir.ts";
+import type { Operator, Type } from "../core/ir.ts";
 import { plainOperation } from "../core/sweeps.ts";
 import type { Backend } from "../program-map.ts";
 import { byteSize, isFloat } from "../syntax/primitive-types.ts";
@@ -25,12 +25,6 @@ export const exchangeBytes = (backend: Backend, operators: readonly Operator[]):
 /** Whether one compare-and-swap covers the operator's value. Any other needs a lock. */
 export const hasHardwareAtomics = ({ neutral }: Operator): boolean =>
   neutral.length === 1 && byteSize[neutral[0].element] >= 4;
-
-/** Bins in shared memory may hold their own locks, as a last part for which the operator always gives this. */
-export const freeLock = constant("u32", 0n);
-
-export const hasOwnLock = ({ neutral, body }: Operator): boolean =>
-  neutral.length > 1 && [neutral, body.results].every((parts) => sameAtom(parts[parts.length - 1], freeLock));
 
 /** A tiled kernel's block is a square of threads with this side. */
 export const tileThreads = 16;

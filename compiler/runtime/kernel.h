@@ -22,7 +22,6 @@
 #define kz_block() ((i64)get_group_id(0))
 #define kz_block_count() ((i64)get_num_groups(0))
 #define kz_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
-#define kz_block_fence() mem_fence(CLK_LOCAL_MEM_FENCE)
 
 /* OpenCL 1.2 has fences only within a work-group, and that is all that NVIDIA's mem_fence gives. */
 #ifdef KZ_NVIDIA
@@ -135,7 +134,6 @@ extern __shared__ KZ_ALIGNED(16) u8 kz_shared[];
 #define kz_block_count() ((i64)gridDim.x)
 #define kz_barrier() __syncthreads()
 #define kz_fence() __threadfence()
-#define kz_block_fence() __threadfence_block()
 
 template <typename T> KZ_FUNCTION T *kz_plain(volatile T *p) { return (T *)p; }
 

@@ -1,6 +1,6 @@
 /** Combining into memory that other threads combine into: by one instruction, by compare-and-swap, or under a lock. */
 import type { Operator } from "../../core/ir.ts";
-import { atomicInstruction, hasHardwareAtomics, hasOwnLock } from "../../gpu/resources.ts";
+import { atomicInstruction, hasHardwareAtomics } from "../../gpu/resources.ts";
 import { byteSize, isFloat, type PrimitiveType } from "../../syntax/primitive-types.ts";
 import type { Element, Expression } from "../code.ts";
 import type { SequentialGenerator } from "../sequential.ts";
@@ -57,15 +57,8 @@ function underLock(
   values: readonly Expression[],
 ): void {
   const { w } = g;
-  const isOwn = elements[0].memory.space === "shared" && hasOwnLock(operator);
-  const guarded = isOwn ? elements.slice(0, -1) : elements;
-  const fence = isOwn ? "kz_block_fence" : "kz_fence";
-  const common = () =>
-    at(
-      g.host.zeroed("locks", "u32", integer(lockCount), "locks for a histogram"),
-      w.define("lock", infix(elements[0].index, "&", lockCount - 1)),
-    );
-  const lock = address(isOwn ? elements[guarded.length] : common(), "u32");
+  const locks = g.host.zeroed("locks", "u32", integer(lockCount), "locks for a histogram");
+  const lock = address(at(locks, w.define("lock", infix(elements[0].index, "&", lockCount - 1))), "u32");
   const isPending = w.variable("pending", "bool", truth(true));
   const failed = w.variable("failed", "bool", truth(false));
   w.while(isPending, () => {
@@ -76,13 +69,16 @@ function underLock(
         integer(0, "u32"),
       ),
       () => {
-        w.do(fence);
+        w.do("kz_fence");
         g.surviving(failed, () => {
-          const before = [...guarded.map((element) => load(element, true)), ...values.slice(guarded.length)];
-          const next = g.apply(operator, before, values);
-          guarded.forEach((element, position) => w.store(element, next[position], true));
+          const next = g.apply(
+            operator,
+            elements.map((element) => load(element, true)),
+            values,
+          );
+          elements.forEach((element, position) => w.store(element, next[position], true));
         });
-        w.do(fence);
+        w.do("kz_fence");
         w.do("kz_atomic_and_32", lock, integer(0, "u32"));
         w.assign(isPending, truth(false));
       },
