@@ -2,10 +2,10 @@
 
 /*
  * For a timeline, kernels note their own times, as a pair of events would cost more than a launch. The stamps have a
- * column for each of a few launches: the ends of its blocks, spread over rows, and then its start. A column's
+ * column for each of a few launches: its start, and then the ends that different multiprocessors saw. A column's
  * number, unlike a running count, repeats from one turn of a loop to the next.
  */
-enum { KZ_STAMP_COLUMNS = 64, KZ_END_ROWS = 32, KZ_STAMP_ROWS = KZ_END_ROWS + 1, KZ_COLLECTED_STAMPS = 4096 };
+enum { KZ_STAMP_COLUMNS = 64, KZ_STAMP_ROWS = 33, KZ_COLLECTED_STAMPS = 4096 };
 
 enum { KZ_FILL_THREADS = 256 };
 
@@ -30,6 +30,12 @@ __device__ inline u64 kz_clock() {
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
   return nanoseconds;
 }
+
+__device__ inline u32 kz_multiprocessor() {
+  u32 number;
+  asm volatile("mov.u32 %0, %%smid;" : "=r"(number));
+  return number;
+}
 #endif
 
 /* `column` is null except in a timeline. A program that no profiler watches is spared even the test for that. */
@@ -39,10 +45,11 @@ struct kz_stopwatch {
 #else
   u64 *const column;
   __device__ kz_stopwatch(u64 *column) : column(column) {
-    if (column && (blockIdx.x | threadIdx.x) == 0) column[KZ_STAMP_COLUMNS * KZ_END_ROWS] = kz_clock();
+    if (column && (blockIdx.x | threadIdx.x) == 0) *column = kz_clock();
   }
   __device__ ~kz_stopwatch() {
-    if (column) column[KZ_STAMP_COLUMNS * (blockIdx.x % KZ_END_ROWS)] = kz_clock();
+    /* Choosing the row by block takes fewer instructions, but slows a kernel that is bound by memory more. */
+    if (column) column[KZ_STAMP_COLUMNS * (1 + kz_multiprocessor() % (KZ_STAMP_ROWS - 1))] = kz_clock();
   }
 #endif
 };
@@ -55,14 +62,13 @@ extern "C" __global__ void kz_collect(u64 *stamps, u32 count, volatile u64 *ring
   __syncthreads();
   if (threadIdx.x == KZ_STAMP_COLUMNS - 1) stamps[KZ_STAMP_COLUMNS * KZ_STAMP_ROWS] = place + count;
   if (threadIdx.x >= count) return;
-  u64 *const start_stamp = stamps + KZ_STAMP_COLUMNS * KZ_END_ROWS + threadIdx.x;
-  u64 start = *start_stamp, end = start;
+  u64 start = stamps[threadIdx.x], end = start;
 #pragma unroll
-  for (i32 row = 0; row < KZ_END_ROWS; row++) {
+  for (i32 row = 1; row < KZ_STAMP_ROWS; row++) {
     const u64 seen = stamps[KZ_STAMP_COLUMNS * row + threadIdx.x];
     if (seen > end) end = seen;
   }
-  *start_stamp = 0;
+  stamps[threadIdx.x] = 0;
   /* Zero would mean "not yet". An edited kernel may have no stopwatch. */
   volatile u64 *entry = ring + 2 * ((place + threadIdx.x) % KZ_COLLECTED_STAMPS);
   entry[0] = start ? start : 1;
