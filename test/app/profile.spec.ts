@@ -66,7 +66,7 @@ test("edit, run on OpenCL, read the kernels and the binary, run again, compare, 
     await expect(kenaz.status).toContainText("Run #2");
     await page.getByTestId("headline").getByRole("button", { name: /#1$/ }).click();
     await expect(page.getByTestId("verdict")).toHaveText(/faster|slower|same/);
-    await expect(kenaz.panel).toContainText("Not the same result");
+    await expect(kenaz.panel).toContainText("The results differ");
     await expect(kenaz.rows("Kernels compared").first()).toContainText(/\d [nµm]?s.*\d [nµm]?s/);
     await expect(page.getByRole("figure", { name: "Time per kernel in both runs" })).toContainText(/\d [nµm]?s/);
   });
@@ -78,7 +78,7 @@ test("edit, run on OpenCL, read the kernels and the binary, run again, compare, 
     await expect(kenaz.panel).toContainText("Not the same back end");
     await expect(kenaz.panel).not.toContainText("result");
     await page.getByRole("combobox", { name: "After" }).selectOption("1");
-    await expect(kenaz.panel).toContainText("Not the same result");
+    await expect(kenaz.panel).toContainText("The results differ");
   });
 
   await test.step("the history outlasts a restart", async () => {
