@@ -68,7 +68,7 @@ test("edit, run on OpenCL, read the kernels and the binary, run again, compare, 
     await expect(page.getByTestId("verdict")).toHaveText(/faster|slower|same/);
     await expect(kenaz.panel).toContainText("The results differ");
     await expect(kenaz.rows("Kernels compared").first()).toContainText(/\d [nµm]?s.*\d [nµm]?s/);
-    await expect(page.getByRole("figure", { name: "Time per kernel in both runs" })).toContainText(/\d [nµm]?s/);
+    await expect(page.getByRole("figure", { name: "Where the difference came from" })).toContainText(/\d [nµm]?s/);
   });
 
   await test.step("any two can be compared", async () => {
