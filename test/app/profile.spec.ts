@@ -75,7 +75,7 @@ test("edit, run on OpenCL, read the kernels and the binary, run again, compare, 
     await kenaz.chooseDevice("C");
     await kenaz.run(3);
     await page.getByRole("combobox", { name: "Before" }).selectOption("2");
-    await expect(kenaz.panel).toContainText("Not the same back end");
+    await expect(kenaz.panel).toContainText("The devices differ");
     await expect(kenaz.panel).not.toContainText("result");
     await page.getByRole("combobox", { name: "After" }).selectOption("1");
     await expect(kenaz.panel).toContainText("The results differ");
