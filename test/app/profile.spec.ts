@@ -83,7 +83,7 @@ test("edit, run on OpenCL, read the kernels and the binary, run again, compare, 
 
   await test.step("the history outlasts a restart", async () => {
     await kenaz.restart();
-    await expect(kenaz.runs).toHaveText([/#3 sums/, /#2 sums/, /#1 sums/]);
+    await expect(kenaz.runs).toHaveText([/#3 +sums/, /#2 +sums/, /#1 +sums/]);
     await expect(kenaz.status).toContainText("Run #3");
     await kenaz.runs.last().click();
     await kenaz.showTab("Output");
