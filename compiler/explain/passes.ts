@@ -61,7 +61,7 @@ export function linesOf(program: Program, within?: SourceRange): IrLine[] {
     .split("\n")
     .map((line) => {
       const [text, mark] = line.split("\0");
-      return { text, origin: origins[Number(mark)] as Origin | undefined, isKept: !within };
+      return { text, origin: mark ? origins[Number(mark)] : undefined, isKept: !within };
     });
   const open: typeof lines = [];
   for (const line of within ? lines : []) {

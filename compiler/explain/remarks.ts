@@ -52,7 +52,10 @@ class Reader {
   read(statements: readonly Statement[], level: Level): void {
     for (const statement of statements) {
       const { operation, origin } = statement;
-      if (operation.kind === "assert" && String(operation.message[0]).startsWith("Index")) {
+      if (
+        operation.kind === "assert" &&
+        operation.message.some((part) => typeof part === "string" && part.startsWith("Index"))
+      ) {
         const cost = level === "host" ? "" : " in every iteration";
         this.remarks.add("checks", origin, false, `the bounds are checked${cost}, as they could not be proved`);
       }

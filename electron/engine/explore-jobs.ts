@@ -50,14 +50,14 @@ export const exploreJobs = (store: () => Store, control: Control) => ({
   remarks: ({ path, backend, passes }: Compilation, unsaved: Overlay) =>
     explain(checked(path, unsaved), backend, { passes }),
   passes: (compilation: Compilation, unsaved: Overlay) => traceOf(compilation, unsaved).steps,
-  irAfter(compilation: Compilation, unsaved: Overlay, step: number, asChanges: boolean, within?: SourceRange) {
+  irAfter: (compilation: Compilation, unsaved: Overlay, step: number, asChanges: boolean, within?: SourceRange) => {
     const { programs } = traceOf(compilation, unsaved);
     const lines = linesOf(programs[Math.min(step, programs.length - 1)], within);
     return asChanges && step > 0 && step < programs.length
       ? changesBetween(linesOf(programs[step - 1], within), lines)
       : lines;
   },
-  fusion(compilation: Compilation, unsaved: Overlay) {
+  fusion: (compilation: Compilation, unsaved: Overlay) => {
     const { steps, programs } = traceOf(compilation, unsaved);
     const names = steps.map(({ name }) => name);
     return {

@@ -49,7 +49,7 @@ export class Captures {
     const { active } = this.#workbench.documents;
     const name = active && bindingAt(active.text.toString(), active.cursor);
     if (!name) return false;
-    this.names = [...new Set([...this.names, name])];
+    if (!this.names.includes(name)) this.names = [...this.names, name];
     this.arrayName = name;
     await this.capture();
     return true;
