@@ -121,3 +121,13 @@ test("a small table needs no transfer, and a known divisor no general division",
   assert.doesNotMatch(hostCode, /kz_write/);
   assert.match(deviceCode, /static const f32[^]*kz_divide_by_f32/);
 });
+
+test("whole vectors and what is left over take the same locks", () => {
+  const { deviceCode } = compiled(`def main k (xs: []i64) =
+    unzip (hist (\\(a, i) (b, j) -> if a > b || (a == b && i < j) then (a, i) else (b, j)) (i64.lowest, 0) k xs (zip xs (indices xs)))`);
+  const locking = deviceCode
+    .split("// begin kernel")
+    .map((kernel) => kernel.match(/(?<=swap_32\(.*&)locks_\d+/g) ?? []);
+  assert.ok(locking.some((names) => names.length > 1));
+  for (const names of locking) assert.ok(new Set(names).size <= 1, names.join());
+});

@@ -30,7 +30,7 @@ test("identities survive moved lines and renamed variables", () => {
 test("allocations carry the source's name, or the compiler's reason", () => {
   const { sites } = compiled(program).map;
   assert.ok(sites.some(({ name, source }) => name === "sums" && source.line === 4));
-  assert.ok(sites.some(({ reason, source }) => reason === "partial results" && source));
+  assert.ok(sites.some(({ reason, source }) => reason === "the progress of a scan" && source));
 });
 
 test("each part of a nest that is taken apart lists only its own expressions", () => {

@@ -57,7 +57,7 @@ function underLock(
   values: readonly Expression[],
 ): void {
   const { w } = g;
-  const locks = g.host.zeroed("locks", "u32", integer(lockCount), "locks for a histogram");
+  const locks = (g.host.locks ??= g.host.zeroed("locks", "u32", integer(lockCount), "locks for a histogram"));
   const lock = address(at(locks, w.define("lock", infix(elements[0].index, "&", lockCount - 1))), "u32");
   const isPending = w.variable("pending", "bool", truth(true));
   const failed = w.variable("failed", "bool", truth(false));

@@ -42,6 +42,8 @@ export interface Provider {
   prefetchBytes(): Expression;
   /** A place of its own for every thread of the launch. */
   threadArray(array: Variable, origin: Origin): View;
+  /** One table for the whole kernel, whose code may hold several copies of the same write. */
+  locks?: Memory;
   zeroed(hint: string, element: PrimitiveType, length: Expression, reason: string): Memory;
 }
 
