@@ -15,7 +15,6 @@ async function start(kenaz, text = program, values = "[[1, 4, 9], [16, -1, 25]] 
   await kenaz.typeValues(values);
   return (name) => kenaz.panel.getByRole("radio", { name, exact: true }).click();
 }
-const shoot = (kenaz, name) => process.env.SHOTS && kenaz.page.screenshot({ path: `${process.env.SHOTS}/${name}.png` });
 
 test("remarks follow typing, and passes and fusion can be explored", async ({ kenaz }) => {
   const show = await start(kenaz, program, "[[1, 4, 9]] 0i64");
@@ -26,7 +25,6 @@ test("remarks follow typing, and passes and fusion can be explored", async ({ ke
   await panel.getByRole("option", { name: /bounds are checked/ }).click();
   await expect(editor.locator(".cm-lit")).toHaveText("halves[i]");
   await kenaz.expectAccessible("#panel");
-  await shoot(kenaz, "remarks");
   await kenaz.replaceSource(program.replace("halves[i] + ", ""));
   await expect(checks).toHaveCount(0);
 
@@ -38,14 +36,12 @@ test("remarks follow typing, and passes and fusion can be explored", async ({ ke
   await expect(after.locator(".kin")).toHaveCount(1);
   await expect(editor.locator(".cm-lit")).toHaveText("map (/ 2) sums");
   await kenaz.expectAccessible("#panel");
-  await shoot(kenaz, "fusion");
 
   await show("Passes");
   const ir = panel.getByRole("textbox", { name: "IR after the pass" });
   await panel.getByRole("button", { name: /^fuse/ }).first().click();
   await expect(ir.locator(".removed").first()).toBeVisible();
   await kenaz.expectAccessible("#panel");
-  await shoot(kenaz, "passes");
   await editor.getByText("halves").first().click();
   await panel.getByLabel("Only the selected source").check();
   await expect(ir).toContainText("div(");
@@ -72,7 +68,6 @@ test("a click captures a binding, which is viewed and compared across back ends"
   await expect(statistics).toContainText("at [1, 1]");
   await expect(panel.locator("td.found")).toHaveText("f32.nan");
   await kenaz.expectAccessible("#panel");
-  await shoot(kenaz, "table");
   await panel.getByLabel("Slice").fill("0, 1:");
   await expect(panel.locator("td")).toHaveText(["2.0", "3.0"]);
   await panel.getByLabel("Slice").fill("5");
@@ -82,7 +77,6 @@ test("a click captures a binding, which is viewed and compared across back ends"
   for (const form of ["Line", "Histogram"]) {
     await show(form);
     await expect(panel.getByRole("figure").locator("path").first()).toBeAttached();
-    await shoot(kenaz, form);
   }
   const pixel = (x, y) =>
     panel
@@ -90,7 +84,6 @@ test("a click captures a binding, which is viewed and compared across back ends"
       .evaluate((canvas, [x, y]) => [...canvas.getContext("2d").getImageData(x, y, 1, 1).data], [x, y]);
   await show("Heat map");
   await expect.poll(() => pixel(2, 1)).toEqual([250, 230, 50, 255]);
-  await shoot(kenaz, "heat");
   await show("Image");
   await expect.poll(() => pixel(0, 0)).toEqual([51, 51, 51, 255]);
 
@@ -122,7 +115,6 @@ test("the debugger steps, evaluates and stops at a failure", async ({ kenaz }) =
   await kenaz.page.keyboard.press("Enter");
   await expect(variables).toContainText("f3230.0");
   await kenaz.expectAccessible("#panel");
-  await shoot(kenaz, "debug");
 });
 
 test("a program that a C compiler gets wrong is reduced", async ({ kenaz }) => {
@@ -138,5 +130,4 @@ test("a program that a C compiler gets wrong is reduced", async ({ kenaz }) => {
   await kenaz.panel.getByRole("button", { name: "Reduce the program" }).click();
   await expect(kenaz.panel.locator("pre")).toHaveText(/^def main \(?x.*\^/, { timeout: 90_000 });
   await kenaz.expectAccessible("#panel");
-  await shoot(kenaz, "reduce");
 });

@@ -1,0 +1,31 @@
+/** Times how soon the app shows an array of 100 million elements: `xvfb-run -a node test/benchmarks/values.ts`. */
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { launchApp } from "../app/launch.ts";
+
+const folder = mkdtempSync(join(tmpdir(), "kenaz-values-"));
+const [path, program] = ["waves.npy", "empty.fut"].map((name) => join(folder, name));
+const waves = "x = n.linspace(0, 20, 10000, dtype='f4'); n.save(sys.argv[1], n.outer(n.sin(x), n.cos(x * x / 20)))";
+execFileSync("/usr/bin/python3", ["-c", `import sys, numpy as n; ${waves}`, path]);
+writeFileSync(program, "def main = 1i32\n");
+
+const { electron, page, menu } = await launchApp(folder, [program], {});
+await electron.evaluate(({ dialog }, path) => (dialog.showOpenDialog = async () => ({ filePaths: [path] })), path);
+await page.getByRole("textbox", { name: /^Source of/ }).waitFor();
+await menu("show-values");
+
+async function time(what, act, isDone) {
+  const started = performance.now();
+  await act();
+  await page.waitForFunction(isDone);
+  console.log(`${what}: ${Math.round(performance.now() - started)} ms`);
+}
+const click = (role, name) => () => page.getByRole(role, { name }).click();
+await time("The table", click("button", "Open a .npy file"), "document.querySelector('#panel td')");
+await time("Then statistics", () => {}, "document.querySelector('[data-testid=statistics] b')");
+await time("A heat map", click("radio", "Heat map"), "document.querySelector('#panel aside')");
+if (process.argv[2]) await page.screenshot({ path: process.argv[2] });
+await electron.close();
+rmSync(folder, { recursive: true });
