@@ -1,5 +1,5 @@
 /** Writes a stored run to a file. */
-import { createWriteStream, realpathSync, renameSync, rmSync, statSync } from "node:fs";
+import { createWriteStream, openSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { getSystemErrorMap } from "node:util";
@@ -70,7 +70,9 @@ export async function exportRun(
       throw refuse("it is a program or the run's own source");
     const partial = `${path}.${process.pid}.partial`;
     try {
-      await pipeline(content, createWriteStream(partial, { mode: existing?.mode, flush: true }));
+      // Opened now, or a quick failure would remove the file before the stream made it.
+      const fd = openSync(partial, "w", existing?.mode);
+      await pipeline(content, createWriteStream(partial, { fd, flush: true }));
       renameSync(partial, path);
     } finally {
       rmSync(partial, { force: true });
