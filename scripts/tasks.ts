@@ -1,6 +1,6 @@
 /** What `npm start`, `npm test` and `npm run build` do. Until the packages are installed, only Node.js's own load. */
 import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { availableParallelism, tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { build } from "./build.ts";
 import { electronExecutable, electronFlags } from "./set-up/electron.ts";
@@ -71,7 +71,14 @@ const checks: Readonly<Record<string, () => void>> = {
     runPackage("tsc", []);
     runPackage("svelte-check", ["--tsconfig", "renderer/tsconfig.json", "--fail-on-warnings"]);
   },
-  unit: () => run(process.execPath, ["--stack-size=7000", "--test", "--test-timeout=600000", "test/**/*.test.ts"]),
+  unit: () =>
+    run(process.execPath, [
+      "--stack-size=7000",
+      "--test",
+      `--test-concurrency=${availableParallelism()}`,
+      "--test-timeout=600000",
+      "test/**/*.test.ts",
+    ]),
   app: () => run("xvfb-run", ["-a", "-s", "-screen 0 1920x1200x24", "node_modules/.bin/playwright", "test"]),
 };
 

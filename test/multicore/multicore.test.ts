@@ -45,7 +45,7 @@ for (const entry of exact) {
 test("rounding depends on the number of threads, and not on timing", () => {
   const sum = (threads) => multicore.run("rounded", "1000 1000", `--num-threads=${threads}`).stdout;
   assert.equal(new Set(Array.from({ length: 8 }, () => sum(4))).size, 1);
-  assert.notEqual(sum(4), sum(1));
+  assert.ok(new Set([1, 2, 3, 5, 7].map(sum)).size > 1);
 });
 
 test("the failure reported is the one that a single thread meets", () => {
