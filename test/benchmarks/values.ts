@@ -16,16 +16,16 @@ await electron.evaluate(({ dialog }, path) => (dialog.showOpenDialog = async () 
 await page.getByRole("textbox", { name: /^Source of/ }).waitFor();
 await menu("show-values");
 
-async function time(what, act, isDone) {
+async function time(what, act, selector) {
   const started = performance.now();
   await act();
-  await page.waitForFunction(isDone);
+  await page.waitForFunction((selector) => globalThis.document.querySelector(selector), selector);
   console.log(`${what}: ${Math.round(performance.now() - started)} ms`);
 }
 const click = (role, name) => () => page.getByRole(role, { name }).click();
-await time("The table", click("button", "Open a .npy file"), "document.querySelector('#panel td')");
-await time("Then statistics", () => {}, "document.querySelector('[data-testid=statistics] b')");
-await time("A heat map", click("radio", "Heat map"), "document.querySelector('#panel aside')");
+await time("The table", click("button", "Open a .npy file"), "#panel td");
+await time("Then statistics", () => {}, "[data-testid=statistics] b");
+await time("A heat map", click("radio", "Heat map"), "#panel aside");
 if (process.argv[2]) await page.screenshot({ path: process.argv[2] });
 await electron.close();
 rmSync(folder, { recursive: true });
