@@ -229,23 +229,25 @@ function readOrigin(view: DataView): [high: number, low: number] {
   return [view.getInt32(12, true), view.getUint32(8, true)];
 }
 
+export const emptyColumns = (count: number) => ({
+  count,
+  kind: new Uint8Array(count),
+  detail: new Uint8Array(count),
+  queue: new Uint16Array(count),
+  reference: new Int32Array(count),
+  start: new Float64Array(count),
+  end: new Float64Array(count),
+  bytes: new Float64Array(count),
+  address: new Float64Array(count),
+  blocks: new Uint32Array(3 * count),
+  threads: new Uint16Array(3 * count),
+});
+
 function readColumns(view: DataView, rows: readonly number[], [high, low]: readonly [number, number]) {
   // A clock that has run for months exceeds a double's integers, so the origin is taken off each half.
   const readTime = (at: number) => (view.getInt32(at + 4, true) - high) * 2 ** 32 + (view.getUint32(at, true) - low);
   const count = rows.length;
-  const columns = {
-    count,
-    kind: new Uint8Array(count),
-    detail: new Uint8Array(count),
-    queue: new Uint16Array(count),
-    reference: new Int32Array(count),
-    start: new Float64Array(count),
-    end: new Float64Array(count),
-    bytes: new Float64Array(count),
-    address: new Float64Array(count),
-    blocks: new Uint32Array(3 * count),
-    threads: new Uint16Array(3 * count),
-  };
+  const columns = emptyColumns(count);
   for (let row = 0; row < count; row++) {
     const at = rows[row];
     columns.kind[row] = view.getUint8(at);

@@ -1,5 +1,5 @@
 /** Events in columns, and the compact form in which they are stored. `docs/events.md` describes that form. */
-import type { EventBatch, EventKind } from "../native/events.ts";
+import { emptyColumns, type EventBatch, type EventKind } from "../native/events.ts";
 import { mostStoredEvents } from "./limits.ts";
 
 type Column = "kind" | "detail" | "queue" | "reference" | "start" | "end" | "bytes" | "address" | "blocks" | "threads";
@@ -12,22 +12,8 @@ export interface EventRow extends Partial<Record<Exclude<Column, "kind" | "block
   readonly threads?: readonly number[];
 }
 
-const emptyTable = (count: number): EventTable => ({
-  count,
-  kind: new Uint8Array(count),
-  detail: new Uint8Array(count),
-  queue: new Uint16Array(count),
-  reference: new Int32Array(count),
-  start: new Float64Array(count),
-  end: new Float64Array(count),
-  bytes: new Float64Array(count),
-  address: new Float64Array(count),
-  blocks: new Uint32Array(3 * count),
-  threads: new Uint16Array(3 * count),
-});
-
 export function eventTable(rows: readonly EventRow[]): EventTable {
-  const table = emptyTable(rows.length);
+  const table = emptyColumns(rows.length);
   rows.forEach((event, row) => {
     for (const column of ["kind", "detail", "queue", "reference", "start", "bytes", "address"] as const) {
       table[column][row] = event[column] ?? 0;
@@ -122,7 +108,7 @@ export function unpackEvents(packed: Uint8Array): EventTable {
     return first & 64 ? -value : value;
   }
 
-  const table = emptyTable(count);
+  const table = emptyColumns(count);
   const { kind, start, end, reference, address, bytes, queue, blocks, threads, detail } = table;
   const fields = new Float64Array(kindCount * fieldCount);
   for (let row = 0; row < count; row++) {

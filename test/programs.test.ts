@@ -11,15 +11,10 @@ const folder = join(import.meta.dirname, "programs");
 const structure = { options: { mode: "structure", backend: "c" }, skip: false };
 const onlyForGpuPrograms = ["gpu-shapes", "oclgrind", "emulated-cuda"];
 
-/** PoCL takes long to compile these, and other targets run much the same code. */
-const isSlow = (program, name) =>
-  name === "gpu-shapes" || (name === "opencl" && /^differentiation\/(?!gradients|matrices)/.test(program));
-
 describe("programs", { concurrency: availableParallelism(), timeout: Infinity }, () => {
   for (const program of globSync("**/*.fut", { cwd: folder }).sort()) {
     for (const [name, { options, skip }] of Object.entries({ ...targets, structure })) {
       if (onlyForGpuPrograms.includes(name) && !program.startsWith("gpu/")) continue;
-      if (isSlow(program, name) && !process.env.KENAZ_TEST_SLOW) continue;
       test(`${program}: ${name}`, { skip }, async (context) => {
         const settings = { ...options, strictWording: true, tuning: "tuning", timeoutSeconds: 300 };
         const { failures, skipped } = await testProgram(join(folder, program), settings);

@@ -95,11 +95,12 @@
     {#snippet option(match)}
       {const { range, excerpt, replacement } = $derived(match)}
       {const text = $derived(excerpt.slice(range.column - 1, range.endColumn - 1))}
+      {const after = $derived(excerpt.slice(range.endColumn - 1, range.endColumn + 80))}
       {#if firsts.includes(match)}<b title={range.file}>{pathWithin(editing.project?.root, range.file)}</b>{/if}
       <div class="match">
         <small>{range.line}</small>
         <!-- prettier-ignore -->
-        <code>{before(match)}{#if replacement && !referent}<del>{text}</del><ins>{replacement}</ins>{:else}<mark>{text}</mark>{/if}{excerpt.slice(range.endColumn - 1, range.endColumn + 80)}</code>
+        <code>{before(match)}{#if replacement && !referent}<del>{text}</del><ins>{replacement}</ins>{:else}<mark>{text}</mark>{/if}{after}</code>
       </div>
     {/snippet}
   </List>

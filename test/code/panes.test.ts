@@ -124,7 +124,9 @@ test("dumped files open by their contents, and each is refused when cut short", 
   const clang = (...flags) =>
     execFileSync(findTool("clang"), ["-xcl", "-O2", "-c", ...flags, "-o", "-", "-"], { input: kernel });
   const spirv =
-    "OpCapability Kernel\nOpCapability Addresses\nOpMemoryModel Physical64 OpenCL\n%v = OpTypeVoid\n%t = OpTypeFunction %v\n%f = OpFunction %v None %t\n%l = OpLabel\nOpReturn\nOpFunctionEnd";
+    "OpCapability Kernel\nOpCapability Addresses\nOpMemoryModel Physical64 OpenCL\n" +
+    "%v = OpTypeVoid\n%t = OpTypeFunction %v\n%f = OpFunction %v None %t\n" +
+    "%l = OpLabel\nOpReturn\nOpFunctionEnd";
   const files = [
     ["\uFEFF.version 8.0\r\n.target sm_90\r\n.entry idle()\r\n{\r\n\tret;\r\n\tret;\r\n\tret;\r\n}\r\n\0", /^\tret;$/m],
     [clang("--target=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib"), /<twice>:[^]*v_add_f32/],

@@ -31,6 +31,8 @@ test("allocations carry the source's name, or the compiler's reason", () => {
   const { sites } = compiled(program).map;
   assert.ok(sites.some(({ name, source }) => name === "sums" && source.line === 4));
   assert.ok(sites.some(({ reason, source }) => reason === "the progress of a scan" && source));
+  const traced = compiled(program.replace("in reverse", "in #[trace] reverse")).map.sites;
+  assert.ok(traced.some(({ reason, source }) => reason === "a copy in row-major order" && source));
 });
 
 test("each part of a nest that is taken apart lists only its own expressions", () => {

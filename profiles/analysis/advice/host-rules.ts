@@ -32,9 +32,14 @@ const launches: HostRule = (run, budget) => {
     {
       rule: "launches",
       title: "A loop of kernels too short to be worth launching",
-      evidence: `${formatCount(count)} launches of ${plural(short.length, "kernel")} take about ${formatDuration(total(short, (kernel) => kernel.medianUs * kernel.launches) / count)} each, and launching one that does nothing takes about ${formatDuration(launchUsOf(run) + idleUs / operations)}.`,
+      evidence:
+        `${formatCount(count)} launches of ${plural(short.length, "kernel")} ` +
+        `take about ${formatDuration(total(short, (kernel) => kernel.medianUs * kernel.launches) / count)} ` +
+        `each, and launching one that does nothing takes about ${formatDuration(launchUsOf(run) + idleUs / operations)}.`,
       remedy:
-        "Move the `loop` inside the `map` where elements do not depend on each other, use a `map` over independent iterations, or give each step more data.",
+        "Move the `loop` inside the `map` where elements do not depend on " +
+        "each other, use a `map` over independent iterations, or give each " +
+        "step more data.",
       savingUs: scale * ownUs + (idleUs * count) / operations,
       source: short[0].sources.at(0),
       kernels: short.map((kernel) => run.kernels.indexOf(kernel)),
@@ -47,9 +52,13 @@ const reads: HostRule = (run, { idleUs }) => {
   return readsInLoops(run).map(({ count, totalUs, source }) => ({
     rule: "reads",
     title: "The host reads from the device inside a loop",
-    evidence: `It waits ${formatCount(count)} times for a value from here. Each wait leaves the device with nothing queued, and costs about ${formatDuration(totalUs / count + idleUs / waits)}.`,
+    evidence:
+      `It waits ${formatCount(count)} times for a value from here. Each ` +
+      `wait leaves the device with nothing queued, and costs about ${formatDuration(totalUs / count + idleUs / waits)}.`,
     remedy:
-      "The host needs a value that decides a size, a branch or whether a `while` loop goes on. Use a `for` loop, test only after every so many steps, or move the loop inside the `map`.",
+      "The host needs a value that decides a size, a branch or whether " +
+      "a `while` loop goes on. Use a `for` loop, test only after every " +
+      "so many steps, or move the loop inside the `map`.",
     savingUs: totalUs + (idleUs * count) / waits,
     source,
     kernels: [],

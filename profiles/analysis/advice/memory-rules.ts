@@ -59,9 +59,14 @@ const atomics: KernelRule = (subject) => {
     rule: "atomics",
     title: "Contended atomic updates",
     source,
-    evidence: `The threads of ${kernel.name} make ${formatCount(updates)} updates to the ${plural(elements, "element")} of ${named(array)}, at only ${rate} a second, so they wait for each other.${gap(subject)}`,
+    evidence:
+      `The threads of ${kernel.name} make ${formatCount(updates)} updates ` +
+      `to the ${plural(elements, "element")} of ${named(array)}, at only ` +
+      `${rate} a second, so they wait for each other.${gap(subject)}`,
     remedy:
-      "Combine the commonest key with a `reduce`, and give it the index -1 in the `hist`. With few enough bins and an operator on one number, each block counts in private bins.",
+      "Combine the commonest key with a `reduce`, and give it the index " +
+      "-1 in the `hist`. With few enough bins and an operator on one number, " +
+      "each block counts in private bins.",
     savingUs: spareUs,
   };
 };
@@ -74,7 +79,10 @@ const copies: KernelRule = ({ kernel }) => {
     title: work.inserted ? "The compiler inserted a copy" : "A kernel only copies an array",
     evidence: `${name} moves ${formatBytes(work.writtenBytes)} and computes nothing${work.inserted ? `, to make ${work.inserted}` : ""}.`,
     remedy:
-      "Keep the array in the layout in which it is used. A `transpose`, `reverse` or strided slice is free until it is flattened, returned or carried round a loop; rows that each thread walks along are transposed for it.",
+      "Keep the array in the layout in which it is used. A `transpose`, " +
+      "`reverse` or strided slice is free until it is flattened, returned " +
+      "or carried round a loop; rows that each thread walks along are " +
+      "transposed for it.",
     savingUs: totalUs,
   };
 };

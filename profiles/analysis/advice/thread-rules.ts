@@ -12,9 +12,13 @@ const spills: KernelRule = (subject) => {
   return {
     rule: "spills",
     title: "Values spill from registers to memory",
-    evidence: `Each thread of ${kernel.name} keeps ${formatBytes(privateBytes)} in local memory${registers ? `, beside ${registers} registers` : ""}.${gap(subject)}`,
+    evidence:
+      `Each thread of ${kernel.name} keeps ${formatBytes(privateBytes)} ` +
+      `in local memory${registers ? `, beside ${registers} registers` : ""}.${gap(subject)}`,
     remedy:
-      "Keep fewer values alive in a thread. A small array stays in registers only if its indices are constants: use a tuple, or `#[unroll]` the loops over it.",
+      "Keep fewer values alive in a thread. A small array stays in registers " +
+      "only if its indices are constants: use a tuple, or `#[unroll]` " +
+      "the loops over it.",
     savingUs: spareUs,
   };
 };
