@@ -1,6 +1,6 @@
 /** From the compiler's lines and columns to offsets in a text that may have been edited since. */
 import { diff } from "@codemirror/merge";
-import { ChangeSet, Text } from "@codemirror/state";
+import { ChangeSet, Text, type Line } from "@codemirror/state";
 import type { Edit } from "../../compiler/service/edits.ts";
 import type { SourceRange } from "../../compiler/syntax/source.ts";
 
@@ -9,9 +9,12 @@ export interface Extent {
   readonly to: number;
 }
 
+/** An answer may be about another text than the editor's, as while a file is saved under a new name. */
+export const nearestLine = (text: Text, line: number): Line => text.line(Math.min(Math.max(line, 1), text.lines));
+
 export function offsetOf(text: Text, line: number, column: number): number {
   if (line > text.lines) return text.length;
-  const { from, to } = text.line(Math.max(line, 1));
+  const { from, to } = nearestLine(text, line);
   return Math.min(from + Math.max(column, 1) - 1, to);
 }
 

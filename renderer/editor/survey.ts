@@ -6,7 +6,7 @@ import type { Runnable, Survey } from "../../compiler/service/survey.ts";
 import { markLayer } from "./code-view.ts";
 import { markingDiagnostics } from "./diagnostics.ts";
 import { element } from "./markup.ts";
-import { extentOf } from "./places.ts";
+import { extentOf, nearestLine } from "./places.ts";
 import { askQuietly } from "./service.ts";
 
 export type RunAction = "run" | "profile" | "test";
@@ -95,11 +95,11 @@ function marksOf(text: Text, survey: Survey, perform: Performer) {
   );
   const actionMarks = survey.runnables.map((runnable) =>
     Decoration.widget({ widget: new ActionsWidget(runnable, perform), block: true, side: -1 }).range(
-      text.line(runnable.line).from,
+      nearestLine(text, runnable.line).from,
     ),
   );
   const foldMarks = survey.folds.map(({ line, endLine }) =>
-    new Fold().range(text.line(line).to, text.line(endLine).to),
+    new Fold().range(nearestLine(text, line).to, nearestLine(text, endLine).to),
   );
   return [
     hints.effect(Decoration.set(hintMarks, true)),
