@@ -1,10 +1,11 @@
 /**
- * Random well-typed expressions whose results every back end must compute exactly: arithmetic is on integers,
+ * Random well-typed expressions whose results every back end must compute exactly: arithmetic is on whole numbers,
  * operators are associative, and writes to one index agree.
  *
  * A compiler may drop a failing computation that nothing uses. So only where a scope `isObserved`, meaning that every
  * scalar computed there reaches a result, may an expression fail.
  */
+import { throughFloats } from "./floats.ts";
 import { array, bool, code, constantSize, i32, i64, pair, product, scalar, size, sum, term, zero } from "./terms.ts";
 
 const integers = [i32, i32, i32, i32, i64, i64, i64, ...["u8", "i16", "u32", "u64"].map(scalar)];
@@ -341,6 +342,13 @@ function forEveryType(s, type) {
     [
       1,
       () => {
+        const step = s.with({ isObserved: false }).repeated(constantSize(2)).lambda([type], type);
+        return code`(let twice 't (g: t -> t) = {go = \\(y: t) -> g (g y)} in (twice ${step}).go ${s.any(type)})`;
+      },
+    ],
+    [
+      1,
+      () => {
         const [payload, name] = [s.someType(1), s.name()];
         const value = code`(if ${s.any(bool)} then #some ${s.any(payload)} else #none) : #some (${payload}) | #none`;
         return code`(match (${value}) case #some ${name} -> ${s.bind(name, payload).seen(type)} case #none -> ${s.seen(type)})`;
@@ -502,6 +510,7 @@ function forArrays(s, type) {
     [when(row.row?.sizes.length === 0 && s.repeats.length < 2, 10), () => contraction(s, type)],
     [when((row.row ?? row).kind === "integer", 6), () => stencil(s, type)],
     [when(row.kind === "integer", 2), () => doubleBuffered(s, type)],
+    [when(row.kind === "integer", 9), () => throughFloats(s, type)],
     [when(row.text === "i64", 3), () => code`(iota ${length})`],
     [
       when(row.parts, 6),
