@@ -9,7 +9,7 @@ import { join } from "node:path";
 import { launchApp } from "../app/launch.ts";
 import { writeProject } from "./editor-project.ts";
 
-const [minutes, reports] = [Number(process.argv[2] ?? 60), 6];
+const [minutes, reports] = [Number(process.argv[2] ?? 60), 12];
 const folder = mkdtempSync(join(tmpdir(), "kenaz-benchmark-"));
 const { electron, page, menu } = await launchApp(folder, [writeProject(folder, 5000, 10).at(-1)]);
 const inspector = await page.context().newCDPSession(page);
@@ -61,6 +61,7 @@ const rows = [];
 for (let count = 0; rows.length < reports;) {
   while (Date.now() - started < ((rows.length + 1) * minutes * 60_000) / reports) await round(count++);
   rows.push({ keys: count * typed.length, runs: count, ...(await memory()) });
+  console.error(JSON.stringify(rows.at(-1)));
 }
 await electron.close();
 rmSync(folder, { recursive: true });
