@@ -1,5 +1,5 @@
 /** The `kenaz` fixture: the real app, with a folder of its own that outlives a restart. */
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { test as base, expect } from "@playwright/test";
@@ -137,6 +137,15 @@ class Session {
       },
       { button, path },
     );
+  }
+
+  /** What an action writes when it is told to save under this name. */
+  async saved(name: string, action: () => Promise<unknown>) {
+    const path = join(this.folder, name);
+    await this.answerDialogs({ path });
+    await action();
+    await expect.poll(() => existsSync(path)).toBe(true);
+    return readFileSync(path);
   }
 }
 
