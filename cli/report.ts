@@ -1,8 +1,10 @@
 /** How commands end: data on standard output, messages on standard error, and an exit status. */
 import { getSystemErrorMap, styleText } from "node:util";
-import { failureOf } from "../profiles/failure.ts";
+import { quote } from "shlex";
+import { failureOf, UntrustedError } from "../profiles/failure.ts";
 import type { Failure } from "../profiles/run.ts";
 import { showStatus } from "./status.ts";
+import { printable } from "./table.ts";
 
 type Colour = Parameters<typeof styleText>[0];
 
@@ -44,6 +46,10 @@ function systemMessage(error: unknown): string | undefined {
 /** A reader that has left wants no more, which is no error. */
 export function reportError(error: unknown): void {
   if (error instanceof Error && "code" in error && error.code === "EPIPE") return;
+  if (error instanceof UntrustedError) {
+    const lines = [error.message, `If you trust its authors, run: kenaz trust ${quote(error.question.folder)}`];
+    return reportFailure({ kind: "input", message: lines.map(printable).join("\n") });
+  }
   const failure = failureOf(error);
   if (failure) return reportFailure({ ...failure, message: systemMessage(error) ?? failure.message });
   showStatus();

@@ -3,6 +3,7 @@ import type { Backend, EntryPoint } from "../compiler/program-map.ts";
 import type { Diagnostic } from "../compiler/syntax/diagnostics.ts";
 import type { Analysis } from "../profiles/analysis/shapes.ts";
 import type { Format } from "../profiles/exchange/formats.ts";
+import type { TrustQuestion } from "../profiles/failure.ts";
 import type { RunFilter } from "../profiles/history/search.ts";
 import type { OfferedInput, Progress, Run, RunOutcome, RunRequest, RunSummary } from "../profiles/run.ts";
 import type { CompareRequests } from "./compare-requests.ts";
@@ -92,7 +93,8 @@ export type Notification =
   | { readonly kind: "progress"; readonly progress: Progress };
 
 /** A failure travels as a value, because Electron would wrap a thrown error's message in words of its own. */
-export type Reply<Value = unknown> = { readonly value: Value } | { readonly error: string };
+export type Reply<Value = unknown> =
+  { readonly value: Value } | { readonly error: string; readonly question?: TrustQuestion };
 
 /** What the preload script gives the page, as `window.kenaz`. */
 export interface Bridge {

@@ -8,6 +8,7 @@ import { Engine } from "./engine/engine.ts";
 import { installMenus } from "./menu.ts";
 import { Recorder } from "./recorder.ts";
 import { messageOf } from "./reply.ts";
+import { askForTrust } from "./trust-dialogs.ts";
 import { notify, openWindow, registerPageScheme } from "./window.ts";
 import { Workspace } from "./workspace.ts";
 
@@ -35,7 +36,7 @@ function mayClose(window: BrowserWindow, workspace: Workspace): boolean {
 async function start(): Promise<void> {
   const window = openWindow();
   const workspace = new Workspace(join(app.getPath("userData"), "session.json"));
-  const engine = new Engine();
+  const engine = new Engine((question) => askForTrust(window, question));
   const recorder = new Recorder(engine);
   const tester = new Tester(engine);
   const folder = new ProjectFolder(join(app.getPath("userData"), "projects.json"));

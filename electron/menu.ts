@@ -2,6 +2,7 @@
 import { Menu, nativeTheme, type BrowserWindow, type MenuItemConstructorOptions as Item } from "electron";
 import type { Command } from "./bridge.ts";
 import { exampleCopy, exampleNames } from "./examples.ts";
+import { reviewTrust } from "./trust-dialogs.ts";
 import { notify } from "./window.ts";
 
 const separator: Item = { type: "separator" };
@@ -56,6 +57,7 @@ export function installMenus(window: BrowserWindow, recent: readonly string[]): 
     },
     separator,
     item("Se&ttings…", "settings", "CmdOrCtrl+,"),
+    { id: "trusted-folders", label: "Tr&usted Folders…", click: () => void reviewTrust(window) },
     separator,
     item("&Close File", "close-file", "CmdOrCtrl+W"),
     { role: "quit", accelerator: "CmdOrCtrl+Q" },

@@ -1,4 +1,5 @@
 /** Turns what a function returns or throws into data that can be sent to another process. */
+import { UntrustedError } from "../profiles/failure.ts";
 import type { Reply } from "./bridge.ts";
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
@@ -7,6 +8,6 @@ export async function replyOf(work: () => unknown): Promise<Reply> {
   try {
     return { value: await work() };
   } catch (error) {
-    return { error: messageOf(error) };
+    return { error: messageOf(error), ...(error instanceof UntrustedError && { question: error.question }) };
   }
 }

@@ -18,6 +18,23 @@ export class RunError extends Error {
   }
 }
 
+export interface TrustQuestion {
+  readonly folder: string;
+  /** What would run, to follow "asks to run". */
+  readonly what: string;
+}
+
+/** No `RunError`, since it is a question for the user and no failure to be recorded. */
+export class UntrustedError extends Error {
+  override readonly name = "UntrustedError";
+  readonly question: TrustQuestion;
+
+  constructor(question: TrustQuestion) {
+    super(`The folder ${question.folder} is not trusted, and asks to run ${question.what}`);
+    this.question = question;
+  }
+}
+
 export const cancellation: Failure = { kind: "cancelled", message: "The run was cancelled." };
 
 /** Nothing if the error is a fault in Kenaz. */

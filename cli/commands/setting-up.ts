@@ -1,6 +1,7 @@
 /** The commands about Kenaz itself. */
 import { Argument } from "commander";
 import type { Shell } from "../completion.ts";
+import type { TrustOptions } from "../trust.ts";
 import type { Declaration } from "./declaration.ts";
 import { packages } from "./packages.ts";
 
@@ -11,6 +12,18 @@ export const settingUp: readonly Declaration[] = [
     description: "list devices and tools, and say how to get what is missing",
     example: "kenaz doctor",
     declare: (command) => command.action(async () => (await import("../doctor.ts")).doctor()),
+  },
+  {
+    name: "trust",
+    description: "let a folder's own build commands, compilers and targets run",
+    example: "kenaz trust .",
+    declare: (command) =>
+      command
+        .argument("[folder]", "without one, the trusted folders are listed")
+        .option("--remove", "stop trusting the folder")
+        .action(async (folder: string | undefined, options: TrustOptions) =>
+          (await import("../trust.ts")).changeTrust(folder, options),
+        ),
   },
   {
     name: "completion",

@@ -1,6 +1,8 @@
 /** The main process's handle on the engine. An engine that died is started again by the next job. */
 import { join } from "node:path";
 import { utilityProcess, type UtilityProcess } from "electron";
+import type { TrustQuestion } from "../../profiles/failure.ts";
+import type { Reply } from "../bridge.ts";
 import type { JobControl, Jobs } from "./jobs.ts";
 import type { Order, Report, ThreadName } from "./messages.ts";
 
@@ -28,25 +30,24 @@ export class Engine {
   #process: UtilityProcess | undefined;
   #lastId = 0;
   readonly #listeners = new Map<number, (report: Report) => void>();
+  readonly #askForTrust: (question: TrustQuestion) => Promise<boolean>;
 
-  run<Name extends keyof Jobs>(
+  constructor(askForTrust: (question: TrustQuestion) => Promise<boolean>) {
+    this.#askForTrust = askForTrust;
+  }
+
+  /** A job that meets an untrusted folder starts again if the user then trusts it. */
+  async run<Name extends keyof Jobs>(
     job: Name,
     args: Parameters<Jobs[Name]>,
-    { signal, onProgress }: Partial<JobControl> = {},
+    control: Partial<JobControl> = {},
   ): Promise<Awaited<ReturnType<Jobs[Name]>>> {
-    const address = { id: ++this.#lastId, thread: threadOf[job] };
-    const abort = () => this.#send({ ...address, kind: "abort" });
-    signal?.addEventListener("abort", abort);
-    this.#send({ ...address, kind: "start", job, args });
-    return new Promise((resolve, reject) => {
-      this.#listeners.set(address.id, (report) => {
-        if (report.kind === "progress") return onProgress?.(report.progress);
-        this.#listeners.delete(address.id);
-        signal?.removeEventListener("abort", abort);
-        if ("error" in report.reply) reject(new Error(report.reply.error));
-        else resolve(report.reply.value as Awaited<ReturnType<Jobs[Name]>>);
-      });
-    });
+    for (;;) {
+      const reply = await this.#attempt(job, args, control);
+      if ("value" in reply) return reply.value as Awaited<ReturnType<Jobs[Name]>>;
+      const isNowTrusted = reply.question !== undefined && (await this.#askForTrust(reply.question));
+      if (!isNowTrusted || control.signal?.aborted) throw new Error(reply.error);
+    }
   }
 
   /** Handlers for the requests that are jobs of the same name. */
@@ -55,6 +56,21 @@ export class Engine {
     return Object.fromEntries(handlers) as {
       [Each in Name]: (...args: Parameters<Jobs[Each]>) => Promise<Awaited<ReturnType<Jobs[Each]>>>;
     };
+  }
+
+  #attempt(job: keyof Jobs, args: readonly unknown[], { signal, onProgress }: Partial<JobControl>): Promise<Reply> {
+    const address = { id: ++this.#lastId, thread: threadOf[job] };
+    const abort = () => this.#send({ ...address, kind: "abort" });
+    signal?.addEventListener("abort", abort);
+    this.#send({ ...address, kind: "start", job, args });
+    return new Promise((resolve) => {
+      this.#listeners.set(address.id, (report) => {
+        if (report.kind === "progress") return onProgress?.(report.progress);
+        this.#listeners.delete(address.id);
+        signal?.removeEventListener("abort", abort);
+        resolve(report.reply);
+      });
+    });
   }
 
   #send(order: Order): void {

@@ -9,8 +9,10 @@ const withoutSavingStyle = (text: string) => text.replace(/[\r\uFEFF]/g, "");
 /** Its hash, followed by `+` if the sources are not as committed. Nothing outside a repository, or without git. */
 export async function commitOf(sources: readonly SourceText[]): Promise<string | undefined> {
   const cwd = dirname(sources[0].path);
+  // A repository's own settings could otherwise make git fetch a missing object, with any command that they name.
+  const env = { ...process.env, GIT_ALLOW_PROTOCOL: "" };
   const git = (...args: string[]) =>
-    promisify(execFile)("git", args, { cwd, maxBuffer: Infinity }).then(
+    promisify(execFile)("git", args, { cwd, env, maxBuffer: Infinity }).then(
       ({ stdout }) => stdout,
       () => undefined,
     );

@@ -19,7 +19,13 @@ export async function launchApp(folder: string, args: readonly string[] = [], en
   const electron = await _electron.launch({
     executablePath: electronExecutable(),
     args: [...electronFlags, root, `--user-data-dir=${join(folder, "user-data")}`, ...args],
-    env: { ...process.env, KENAZ_STORE: storeIn(folder), KENAZ_CEILINGS: "skip", ...env },
+    env: {
+      ...process.env,
+      KENAZ_STORE: storeIn(folder),
+      XDG_CONFIG_HOME: join(folder, "config"),
+      KENAZ_CEILINGS: "skip",
+      ...env,
+    },
     colorScheme: null,
   });
   return {

@@ -15,6 +15,7 @@ export const environment = {
   ...process.env,
   KENAZ_STORE: join(folder, "runs.db"),
   XDG_CACHE_HOME: join(folder, "cache"),
+  XDG_CONFIG_HOME: join(folder, "config"),
 };
 
 export const kenaz = (args, { env = {}, input = "" } = {}) =>

@@ -1,0 +1,53 @@
+/**
+ * The folders whose own commands may run. Trust is given to one folder by its real path: not to those inside it, which
+ * may arrive later, and never by a file that the folder itself could hold.
+ */
+import { createHash } from "node:crypto";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { homedir } from "node:os";
+import { isAbsolute, join, resolve } from "node:path";
+import { RunError, UntrustedError } from "./failure.ts";
+
+function marksFolder(): string {
+  const chosen = process.env.XDG_CONFIG_HOME ?? "";
+  return join(isAbsolute(chosen) ? chosen : join(homedir(), ".config"), "kenaz", "trusted");
+}
+
+const realPathOf = (folder: string) => (existsSync(folder) ? realpathSync(folder) : resolve(folder));
+
+/** With a file for each folder, two processes cannot undo each other's changes. */
+const markOf = (folder: string) => join(marksFolder(), createHash("sha256").update(realPathOf(folder)).digest("hex"));
+
+export const isTrusted = (folder: string): boolean => existsSync(markOf(folder));
+
+/**
+ * Call it before running what a folder's own files name, and before any other effect: the app asks the user and then
+ * starts the whole job again. `what` is shown to them, so it should hold the command.
+ */
+export function requireTrust(folder: string, what: string): void {
+  if (!isTrusted(folder)) throw new UntrustedError({ folder: realPathOf(folder), what });
+}
+
+export function trust(folder: string): void {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new RunError("input", `There is no folder ${folder}.`);
+  }
+  mkdirSync(marksFolder(), { recursive: true, mode: 0o700 });
+  writeFileSync(markOf(folder), realPathOf(folder));
+}
+
+export const distrust = (folder: string): void => rmSync(markOf(folder), { force: true });
+
+export const trustedFolders = (): string[] =>
+  (existsSync(marksFolder()) ? readdirSync(marksFolder()) : [])
+    .map((name) => readFileSync(join(marksFolder(), name), "utf8"))
+    .sort();
