@@ -3,6 +3,8 @@
   import type { Frame } from "../../profiles/analysis/shapes.ts";
   import { formatDuration, formatShare, roughly } from "../../profiles/format.ts";
   import { placeName } from "../labels.ts";
+  import SaveImage from "../widgets/save-image.svelte";
+  import { fitted, SvgPen } from "../widgets/svg-pen.ts";
   import type { KernelView } from "./kernel-view.ts";
 
   const { view }: { view: KernelView } = $props();
@@ -20,6 +22,25 @@
   function choose({ kernel, source }: Frame) {
     if (kernel !== undefined) view.select(view.rows[kernel], source);
     else if (source) view.reveal(source);
+  }
+
+  let frames: HTMLElement;
+
+  function picture(): SVGSVGElement {
+    const whole = frames.getBoundingClientRect();
+    const pen = new SvgPen(Math.round(whole.width), Math.round(whole.height));
+    for (const button of frames.querySelectorAll("button")) {
+      const { left, top, width, height } = button.getBoundingClientRect();
+      const [x, y] = [left - whole.left, top - whole.top];
+      Object.assign(pen, {
+        fillStyle: button.style.getPropertyValue("--colour") || "var(--kernel-none)",
+        globalAlpha: 0.34,
+      });
+      pen.fillRect(x, y, width, height);
+      Object.assign(pen, { fillStyle: "var(--text)", globalAlpha: 1 });
+      pen.fillText(fitted(button.textContent.trim(), width - 5), x + 5, y + height / 2);
+    }
+    return pen.svg;
   }
 </script>
 
@@ -55,12 +76,14 @@
 {/snippet}
 
 <figure aria-label="Flame graph">
-  {@render stack([root], 1)}
+  <div bind:this={frames}>{@render stack([root], 1)}</div>
+  <SaveImage label="Flame graph" chart={picture} />
   <figcaption>Double-click a function to zoom. ≈ marks an estimated part of a fused kernel.</figcaption>
 </figure>
 
 <style>
   figure {
+    position: relative;
     display: flex;
     flex-direction: column;
     min-height: 100%;

@@ -1,5 +1,7 @@
 /** Draws the pieces that are in sight. */
+import { formatInstant } from "../../profiles/format.ts";
 import type { Levels, Pieces, View } from "../../profiles/timeline/shapes.ts";
+import { fitted, SvgPen, type Pen } from "../widgets/svg-pen.ts";
 import type { Band, Layout } from "./layout.ts";
 import type { Palette } from "./palette.svelte.ts";
 import type { TimelineState } from "./timeline-state.svelte.ts";
@@ -11,18 +13,35 @@ export interface Scene {
   readonly palette: Palette;
 }
 
-type Pen = CanvasRenderingContext2D;
-
-/** Wider than most letters of the labels' font, so that text can be cut without being measured. */
-const letterWidth = 6.3;
-
 export function paint(canvas: HTMLCanvasElement, scene: Scene): void {
-  const { timeline, layout, view, palette } = scene;
-  const { viewport } = timeline;
-  const [width, height] = [viewport.width, layout.height].map((size) => Math.round(size * devicePixelRatio));
+  const sizes = [scene.timeline.viewport.width, scene.layout.height];
+  const [width, height] = sizes.map((size) => Math.round(size * devicePixelRatio));
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const pen = canvas.getContext("2d")!;
   pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  pen.font = "500 11px Inter";
+  pen.textBaseline = "middle";
+  paintTracks(pen, scene);
+}
+
+/** With the ruler and the names of the tracks, which the window shows as elements. */
+export function pictureOf(scene: Scene): SVGSVGElement {
+  const { timeline, layout } = scene;
+  const { viewport } = timeline;
+  const [left, top] = [128, 22];
+  const pen = new SvgPen(left + viewport.width, top + layout.height);
+  for (const track of layout.tracks) pen.fillText(fitted(track.name, left - 12), 8, top + track.top + track.height / 2);
+  pen.moveOrigin(left, 0);
+  const { stepUs, timesUs } = viewport.ticks;
+  for (const us of timesUs) pen.fillText(formatInstant(us, stepUs, viewport.toUs), viewport.pixelOf(us) + 3, top / 2);
+  pen.moveOrigin(0, top);
+  paintTracks(pen, scene);
+  return pen.svg;
+}
+
+function paintTracks(pen: Pen, scene: Scene): void {
+  const { timeline, layout, view, palette } = scene;
+  const { viewport } = timeline;
   pen.globalAlpha = 1;
   pen.fillStyle = palette("var(--surface)");
   pen.fillRect(0, 0, viewport.width, layout.height);
@@ -31,8 +50,6 @@ export function paint(canvas: HTMLCanvasElement, scene: Scene): void {
   for (const { top, height } of layout.tracks) pen.fillRect(0, top + height - 1, viewport.width, 1);
   if (!view) return;
 
-  pen.font = "500 11px Inter";
-  pen.textBaseline = "middle";
   view.lanes.forEach((pieces, lane) => paintLane(pen, scene, layout.lanes[lane], pieces));
   if (layout.memory) paintMemory(pen, scene, layout.memory, view.memory);
 }
@@ -62,16 +79,11 @@ function paintLane(pen: Pen, { timeline, palette }: Scene, { top, height }: Band
     const filled = Math.max(Math.round(share * height), 3);
     pen.fillRect(left, top + height - filled, length, filled);
 
-    const room = Math.floor((right - Math.max(left, 0) - 8) / letterWidth);
-    if (!isOne || room < 4 || !isTall) continue;
+    const label = isOne && isTall && fitted(subject.name, right - Math.max(left, 0) - 8);
+    if (!label) continue;
     pen.globalAlpha = isDimmed ? 0.6 : 1;
     if (isSolid) pen.fillStyle = palette(isDimmed ? "var(--text)" : "var(--surface)");
-    const { name } = subject;
-    pen.fillText(
-      name.length > room ? `${name.slice(0, room - 1)}…` : name,
-      Math.max(left, 0) + 5,
-      top + height / 2 + 0.5,
-    );
+    pen.fillText(label, Math.max(left, 0) + 5, top + height / 2 + 0.5);
     inked = -1;
   }
 }

@@ -4,9 +4,10 @@
   import type { View } from "../../profiles/timeline/shapes.ts";
   import { request } from "../bridge.ts";
   import { placeName } from "../labels.ts";
+  import SaveImage from "../widgets/save-image.svelte";
   import { Latest } from "./latest.svelte.ts";
   import { isWithin, layOut, pieceAt } from "./layout.ts";
-  import { paint } from "./paint.ts";
+  import { paint, pictureOf } from "./paint.ts";
   import { paletteOf } from "./palette.svelte.ts";
   import type { TimelineState } from "./timeline-state.svelte.ts";
 
@@ -28,9 +29,8 @@
     const wanted = { fromUs, toUs, bucketUs, lit: timeline.lit };
     void view.ask(() => request("timelineView", timeline.id, wanted));
   });
-  $effect(() => {
-    if (canvas && palette) paint(canvas, { timeline, layout, view: view.value, palette });
-  });
+  const scene = $derived(palette && { timeline, layout, view: view.value, palette });
+  $effect(() => canvas && scene && paint(canvas, scene));
 
   let pointer: { x: number; y: number } | undefined = $state.raw();
   let drag: { isRange: boolean; startUs: number; x: number; y: number; hasMoved: boolean } | undefined = $state();
@@ -144,7 +144,7 @@
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex, a11y_no_noninteractive_element_interactions -->
 <div class="tracks" role="application" aria-label="Timeline" tabindex="0" onkeydown={obey} bind:this={scroller}>
-  <div class="corner"></div>
+  <div class="corner"><SaveImage label="Timeline" chart={() => scene && pictureOf(scene)} /></div>
   <div
     class="ruler"
     role="presentation"
@@ -220,6 +220,12 @@
   }
   .tracks:focus-visible .corner {
     box-shadow: inset 2px 0 var(--accent);
+  }
+  .corner :global(div) {
+    top: 0;
+  }
+  .tracks:hover .corner :global(div) {
+    opacity: 1;
   }
   .corner,
   .ruler {

@@ -126,4 +126,16 @@ test("entry points, imports and every kind of input", async ({ kenaz }) => {
   await kenaz.typeValues("[1,\n 2]");
   await kenaz.run(3);
   await expect(result, "Run runs the importer, with the import's unsaved text").toContainText("[20i32, 40i32]");
+
+  const header = "{'descr': '<i4', 'fortran_order': False, 'shape': (2,), }\n";
+  const npy = `\x93NUMPY\x01\0${String.fromCharCode(header.length)}\0${header}\x03\0\0\0\x04\0\0\0`;
+  await kenaz.answerDialogs({ path: kenaz.write("data.npy", Buffer.from(npy, "latin1")) });
+  await page.getByLabel("Input source").selectOption("file");
+  await kenaz.run(4);
+  await expect(result).toContainText("[60i32, 80i32]");
+  await kenaz.answerDialogs({ path: kenaz.write("data.csv", "count\r\n7\r\n8\r\n") });
+  await page.getByRole("button", { name: "data.npy" }).click();
+  await expect(page.getByRole("button", { name: "data.csv" })).toBeVisible();
+  await kenaz.run(5);
+  await expect(result).toContainText("[140i32, 160i32]");
 });

@@ -1,5 +1,5 @@
 /** History, labels, files in and out, and tuning. */
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { openStore } from "../../profiles/store.ts";
 import { addHistory } from "../exchange/histories.ts";
@@ -73,29 +73,31 @@ test("History marks a step, names its kernel and leads to the comparison; runs a
 test("runs and charts are exported, files are imported, and a damaged one is refused", async ({ kenaz }) => {
   const { kernels } = await startWithHistory(kenaz);
   const { page, app } = kenaz;
-  async function saved(name, action) {
-    const path = join(kenaz.folder, name);
-    await kenaz.answerDialogs({ path });
-    await action();
-    await expect.poll(() => existsSync(path)).toBe(true);
-    return readFileSync(path);
-  }
-  expect(`${await saved("a.csv", () => app.menu("export-csv"))}`).toContain(`\n${kernels[0].name},`);
-  expect(`${await saved("a.html", () => app.menu("export-comparison"))}`).toContain("Run #8 compared with Run #7");
-  await saved("a.json", () => app.menu("export-perfetto"));
-  const file = await saved("a.kenaz", () => app.menu("export-kenaz"));
+  expect(`${await kenaz.saved("a.csv", () => app.menu("export-csv"))}`).toContain(`\n${kernels[0].name},`);
+  expect(`${await kenaz.saved("a.html", () => app.menu("export-comparison"))}`).toContain(
+    "Run #8 compared with Run #7",
+  );
+  await kenaz.saved("a.json", () => app.menu("export-perfetto"));
+  const file = await kenaz.saved("a.kenaz", () => app.menu("export-kenaz"));
 
   await kenaz.showTab("History");
   await expect(page.getByRole("figure", { name: "Time over runs" })).toContainText("#8");
   const saveAs = (format) => () => page.getByRole("button", { name: `Save as ${format}: Time over runs` }).click();
-  const svg = `${await saved("a.svg", saveAs("SVG"))}`;
+  const svg = `${await kenaz.saved("a.svg", saveAs("SVG"))}`;
   expect(svg).toMatch(/^<svg.*× faster/s);
   expect(svg).not.toContain("var(");
-  const png = await saved("a.png", saveAs("PNG"));
+  const png = await kenaz.saved("a.png", saveAs("PNG"));
   expect([png.toString("latin1", 1, 4), png.readUInt32BE(16)]).toEqual([
     "PNG",
     2 * Number(/width="(\d+)"/.exec(svg)[1]),
   ]);
+
+  await kenaz.showTab("Kernels");
+  await page.getByRole("radio", { name: "Flame", exact: true }).click();
+  const flame = await kenaz.saved("flame.svg", () =>
+    page.getByRole("button", { name: "Save as SVG: Flame graph" }).click(),
+  );
+  expect(`${flame}`).toMatch(/<rect [^>]*fill="rgb.*>main /);
 
   async function importing(path) {
     await kenaz.answerDialogs({ path });

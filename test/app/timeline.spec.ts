@@ -36,6 +36,11 @@ test("the timeline and the memory of a loop, in part, and up to a crash", async 
     await expect.poll(picture).not.toBe(unlit);
   });
 
+  await test.step("it is saved as a picture, with the names of its tracks and its ruler", async () => {
+    const svg = await kenaz.saved("a.svg", () => page.getByRole("button", { name: "Save as SVG: Timeline" }).click());
+    expect(`${svg}`).toMatch(/>Device idle<.*s<\/text>.*<rect [^>]*fill="rgb/);
+  });
+
   await test.step("a search finds a slice, which can be framed, hovered and left for its neighbour", async () => {
     const search = page.getByLabel("Search the timeline");
     await search.fill("wait for next");
