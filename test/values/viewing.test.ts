@@ -77,3 +77,13 @@ test("a table gives the same arguments however it was saved", async () => {
   await assert.rejects(asInput("t.csv", "(a: [][]i8)", "1,2\n3\n"), /line 2/);
   await assert.rejects(asInput("t.csv", "(a: []i8)", "1,2\n3,4\n"), /2 columns, and main takes \[\]i8/);
 });
+
+test("columns go by name, blank ones are dropped, and a mark that may group thousands is refused", async () => {
+  const pair = "(xs: []f64) (ys: []f64)";
+  assert.equal(await asInput("t.csv", pair, "ys,,xs,\n1,,2.5,\n"), "[2.5f64] [1.0f64]");
+  assert.equal(await asInput("t.csv", pair, "1,234;2\n"), "[1.234f64] [2.0f64]");
+  assert.equal(await asInput("t.csv", pair, "1.234;2.5\n"), "[1.234f64] [2.5f64]");
+  assert.equal(await asInput("t.tsv", pair, "1,234\t2,5\n"), "[1.234f64] [2.5f64]");
+  for (const text of ["1,234\t2.5", "1,234\t2", "1.234;2,5", "1.234;2"])
+    await assert.rejects(asInput("t.csv", pair, text), /"1.234" may be a decimal one or group thousands/);
+});
