@@ -59,13 +59,37 @@ export interface LaunchResult {
 
 const { SIGKILL, SIGTERM } = constants.signals;
 const graceMs = 250;
+export const defaultOutputLimit = 2 ** 20;
 
 /** A backlog is decoded in pieces that fit in a processor's cache. */
 const batchBytes = 2 ** 19;
 
+/** Starts a process whose events go to `onNews`, with its ending last. Gives a function that signals it. */
+export type Starter = (
+  options: LaunchOptions,
+  onNews: (events: Uint8Array, ending?: Ending) => void,
+) => (signal: number) => void;
+
+const startHere: Starter = ({ stdin = new Uint8Array(), ...options }, onNews) =>
+  loadAddon().start(
+    {
+      executable: options.executable,
+      args: options.args ?? [],
+      env: Object.entries({ ...process.env, ...variablesOf(options) }).flatMap(([name, value]) =>
+        value === undefined ? [] : `${name}=${value}`,
+      ),
+      cwd: options.cwd ?? process.cwd(),
+      stdin: stdin instanceof Uint8Array ? stdin : stdin.file,
+      stdoutFile: options.stdoutFile ?? "",
+      outputLimit: options.outputLimit ?? defaultOutputLimit,
+      isAttached: options.isAttached ?? false,
+    },
+    onNews,
+  );
+
 /** Resolves however the process ends. Rejects if it cannot start, or writes something other than events. */
-export async function launch(options: LaunchOptions): Promise<LaunchResult> {
-  const { stdin = new Uint8Array(), signal } = options;
+export async function launch(options: LaunchOptions, start = startHere): Promise<LaunchResult> {
+  const { signal } = options;
   const decoder = new EventDecoder();
   const found = { devices: [] as DeviceDescription[], resources: [] as KernelResources[], dumps: [] as CodeDump[] };
   const { promise, resolve } = Promise.withResolvers<Ending>();
@@ -86,22 +110,10 @@ export async function launch(options: LaunchOptions): Promise<LaunchResult> {
     }
   }
 
-  const kill = loadAddon().start(
-    {
-      executable: options.executable,
-      args: options.args ?? [],
-      env: environment(options),
-      cwd: options.cwd ?? process.cwd(),
-      stdin: stdin instanceof Uint8Array ? stdin : stdin.file,
-      stdoutFile: options.stdoutFile ?? "",
-      outputLimit: options.outputLimit ?? 2 ** 20,
-      isAttached: options.isAttached ?? false,
-    },
-    (events, ending) => {
-      for (let at = 0; at < events.length; at += batchBytes) receive(events.subarray(at, at + batchBytes));
-      if (ending) resolve(ending);
-    },
-  );
+  const kill = start(options, (events, ending) => {
+    for (let at = 0; at < events.length; at += batchBytes) receive(events.subarray(at, at + batchBytes));
+    if (ending) resolve(ending);
+  });
   let wasCancelled = false;
   function cancel(): void {
     wasCancelled = true;
@@ -126,16 +138,13 @@ export async function launch(options: LaunchOptions): Promise<LaunchResult> {
   };
 }
 
-function environment({ env, repetitions, untracedBudgetMs }: LaunchOptions): string[] {
-  const variables = {
-    ...process.env,
-    ...env,
-    KENAZ_EVENTS: "3",
-    KENAZ_REPETITIONS: repetitions?.map((measurement) => measurement[0]).join(""),
-    KENAZ_UNTRACED_BUDGET_MS: untracedBudgetMs?.toString(),
-  };
-  return Object.entries(variables).flatMap(([name, value]) => (value === undefined ? [] : `${name}=${value}`));
-}
+/** What is added to the process's environment. One that is undefined is taken out of it. */
+export const variablesOf = ({ env, repetitions, untracedBudgetMs }: LaunchOptions): NodeJS.ProcessEnv => ({
+  ...env,
+  KENAZ_EVENTS: "3",
+  KENAZ_REPETITIONS: repetitions?.map((measurement) => measurement[0]).join(""),
+  KENAZ_UNTRACED_BUDGET_MS: untracedBudgetMs?.toString(),
+});
 
 const signalName = (number: number): string =>
   Object.entries(constants.signals).find(([, value]) => value === number)?.[0] ?? `signal ${number}`;

@@ -10,6 +10,7 @@ import { cacheFolder } from "../compiler/driver/folders.ts";
 import type { SourceText } from "../compiler/driver/sources.ts";
 import type { Backend } from "../compiler/program-map.ts";
 import { compilerVersion } from "./compiler-version.ts";
+import { thisMachine, type Machine } from "./targets/machine.ts";
 
 export interface Files {
   readonly executable: string;
@@ -18,8 +19,12 @@ export interface Files {
 }
 
 export interface Program extends Generated, Files {
-  /** Set if the user's kernels stand in for the generated ones. `options` then make the executable load them. */
-  readonly edit?: { readonly of: "source" | "ptx"; readonly options: readonly string[] };
+  /** Set if the user's kernels stand in for the generated ones. `options` then make the executable load them from `files`. */
+  readonly edit?: {
+    readonly of: "source" | "ptx";
+    readonly options: readonly string[];
+    readonly files?: readonly string[];
+  };
 }
 
 interface Manifest<Facts = object> {
@@ -43,13 +48,13 @@ export function cachedBuild(
   backend: Backend,
   scratch: string,
   signal?: AbortSignal,
-  changes: Pick<BuildOptions, "passes" | "captures"> = {},
+  { machine = thisMachine, ...changes }: Pick<BuildOptions, "passes" | "captures"> & { machine?: Machine } = {},
 ): Promise<Program> {
-  return cached([compilerVersion(), backend, chosenSwitches(), changes, sources], scratch, async (output) => {
+  const key = [compilerVersion(), backend, chosenSwitches(), changes, sources, machine.target];
+  const options = { path: sources[0].path, backend, signal, countsCosts: true, link: machine.link, ...changes };
+  return cached(key, scratch, async (output) => {
     const overlay = Object.fromEntries(sources.map(({ path, text }) => [path, text]));
-    return generatedBy(
-      await buildExecutable({ path: sources[0].path, backend, output, overlay, signal, countsCosts: true, ...changes }),
-    );
+    return generatedBy(await buildExecutable({ ...options, output, overlay }));
   });
 }
 

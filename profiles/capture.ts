@@ -1,14 +1,16 @@
 /** Runs any process that writes events, and makes a run of them however it ends. */
 import { isCpu } from "../compiler/program-map.ts";
-import { launch, type LaunchOptions, type LaunchResult, type Measurement } from "../native/index.ts";
+import type { LaunchResult, Measurement } from "../native/index.ts";
 import { watchingGpus } from "./analysis/conditions.ts";
 import { Collector, type CollectorOptions, type RunFacts } from "./collector.ts";
-import { explainExit } from "./exit.ts";
+import { endingWith, explainExit } from "./exit.ts";
 import { cancellation } from "./failure.ts";
 import type { Progress, RunOutcome } from "./run.ts";
 import type { Recording, Store } from "./store.ts";
+import { thisMachine, type Launch, type Machine } from "./targets/machine.ts";
 
-export interface CaptureOptions extends Omit<LaunchOptions, "onEvents">, Omit<CollectorOptions, "onMeasurement"> {
+export interface CaptureOptions extends Omit<Launch, "onEvents">, Omit<CollectorOptions, "onMeasurement"> {
+  readonly machine?: Machine;
   readonly facts: RunFacts;
   readonly onProgress?: (progress: Progress) => void;
 }
@@ -29,18 +31,16 @@ const progressOf: Record<Measurement, Progress> = {
 };
 
 export async function captureProcess(options: CaptureOptions): Promise<Capture> {
-  const { facts, onProgress, signal } = options;
+  const { machine = thisMachine, facts, onProgress, signal } = options;
   const collector = new Collector({ ...options, onMeasurement: (it) => onProgress?.(progressOf[it]) });
-  const run = () => launch({ ...options, onEvents: (batch) => collector.add(batch) });
-  const [exit, conditionsOn] = facts.backend && isCpu(facts.backend) ? [await run()] : await watchingGpus(run);
+  const run = () => machine.launch({ ...options, onEvents: (batch) => collector.add(batch) });
+  const isUnwatched = machine.target || (facts.backend && isCpu(facts.backend));
+  const [exit, conditionsOn] = isUnwatched ? [await run()] : await watchingGpus(run);
   const conditions = exit.device && conditionsOn?.(exit.device.name);
   const { hasBegun } = collector;
-  const ending: Partial<RunFacts> = signal?.aborted
-    ? { status: "cancelled", failure: cancellation }
-    : exit.status === 0
-      ? {}
-      : { status: "crashed", failure: explainExit(exit, hasBegun).failure };
-  return { recording: collector.recording({ ...(conditions && { conditions }), ...facts, ...ending }), exit, hasBegun };
+  const failure = signal?.aborted ? cancellation : exit.status === 0 ? undefined : explainExit(exit, hasBegun).failure;
+  const recording = collector.recording({ ...(conditions && { conditions }), ...facts, ...endingWith(failure) });
+  return { recording: { ...recording, run: machine.sign(recording.run) }, exit, hasBegun };
 }
 
 /** A run that did not finish is stored too, and comes back beside its failure. */

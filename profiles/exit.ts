@@ -1,6 +1,8 @@
 /** Says why an executable did not finish. */
 import type { LaunchResult } from "../native/index.ts";
 import { RunError } from "./failure.ts";
+import type { Failure, Run } from "./run.ts";
+import type { Linked } from "./targets/machine.ts";
 
 const badAddress = "it touched memory that is not its own, as a bad index under #[unsafe] or a faulty driver can";
 
@@ -12,8 +14,16 @@ const signalCauses: Readonly<Record<string, string>> = {
   SIGXFSZ: "its output passed the limit on a file's size",
 };
 
+/** The fields of a run that did not finish. */
+export const endingWith = (failure: Failure | undefined): Pick<Run, "status" | "failure"> | undefined =>
+  failure && {
+    failure,
+    status: failure.kind === "cancelled" || failure.kind === "disconnected" ? failure.kind : "crashed",
+  };
+
 /** `hasBegun` tells whether the entry point was ever called. */
-export function explainExit({ status, signal, stderr }: LaunchResult, hasBegun: boolean): RunError {
+export function explainExit({ status, signal, stderr, lostLink }: LaunchResult & Linked, hasBegun: boolean): RunError {
+  if (lostLink) return new RunError("disconnected", lostLink);
   const output = new TextDecoder().decode(stderr.bytes).trim();
   const lastWords = output && `\n${output}`;
   if (signal === "SIGKILL") {

@@ -46,8 +46,10 @@ export function kenazExecutable(program: Program, provenance: Provenance): Execu
   // On CUDA it takes a few calls for batches of launches to become graphs.
   const rehearsals = Array<Measurement>(target.backend === "cuda" ? 3 : 0).fill("warmUp");
   const untraced = ({ repetitions }: Sitting) => [...rehearsals, ...Array<Measurement>(repetitions).fill("untraced")];
+  const files = { reads: program.edit?.files, keeps: [program.deviceCache] };
   const launchOf = (sitting: Sitting) => ({
     ...{ executable: program.executable, map: program.map, facts: factsOf(provenance, sitting) },
+    ...{ machine: target.machine, ...files },
     ...{ stdin: { file: sitting.input.file }, outputLimit: 2 ** 14 },
     ...{ untracedBudgetMs: sitting.budgetMs, signal: sitting.signal },
   });
@@ -66,11 +68,12 @@ export function kenazExecutable(program: Program, provenance: Provenance): Execu
       });
       const { failure, overheads } = recording.run;
       if (failure && !hasBegun) throw new RunError(failure.kind, failure.message, failure.place);
-      const again = { program: program.executable, args: ["-n", ...args], inputFile: sitting.input.file };
+      const again = { program: program.executable, args: ["-n", ...args], inputFile: sitting.input.file, files };
+      const control = { ...sitting, machine: target.machine };
       const run = {
         ...recording.run,
         ...(!failure && (await describeOutput(stdoutFile))),
-        ...(!failure && counters && { counters: await readCounters(recording.run, again, scratch, sitting) }),
+        ...(!failure && counters && { counters: await readCounters(recording.run, again, scratch, control) }),
         ...(Object.keys(tuning).length > 0 && { tuning }),
         ...(program.map.captures && { captures: program.map.captures, tags: ["unfit-for-timing"] }),
         ...(program.edit && { editedKernels: program.edit.of, tags: ["edited"] }),

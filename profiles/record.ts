@@ -33,7 +33,8 @@ async function record(request: RunRequest, scratch: string, options: RecordOptio
   onProgress?.({ stage: "compiling", message: "Compiling" });
   const subject = checkSubject(request);
   const toolchain = findToolchain(options.store, request.toolchain);
-  const executable = await buildWith(toolchain, { subject, target: await chooseTarget(request), scratch, signal });
+  const target = await chooseTarget(request);
+  const executable = await buildWith(toolchain, { subject, target, scratch, signal });
 
   onProgress?.({ stage: "preparing", message: "Preparing the input" });
   const input = await prepareInput(subject, request.input, join(scratch, "input"), signal);
@@ -42,7 +43,7 @@ async function record(request: RunRequest, scratch: string, options: RecordOptio
   const trial = new Trial(executable, input, request);
   while (trial.wantsMore) await trial.step({ signal, onProgress });
 
-  const recording = await withCeilings(trial.recording, options);
+  const recording = await withCeilings(trial.recording, options, target.machine);
   onProgress?.({ stage: "storing", message: "Storing the run" });
   return recording;
 }

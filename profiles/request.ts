@@ -26,6 +26,7 @@ export const runRequestSchema = z.object({
   path: z.string().min(1),
   unsaved: z.record(z.string(), z.string()).optional(),
   entry: z.string().optional(),
+  target: z.string().optional(),
   backend: z.enum(backends).optional(),
   device: z.string().optional(),
   toolchain: z.string().optional(),

@@ -34,6 +34,8 @@ export interface RunRequest {
   readonly unsaved?: Readonly<Record<string, string>>;
   /** By default `main`, or else the first entry point. */
   readonly entry?: string;
+  /** A registered target's name. By default this machine. */
+  readonly target?: string;
   /** By default that of the best device present. */
   readonly backend?: Backend;
   /** A device's `id`, or part of its name. By default the back end's best. */
@@ -76,7 +78,8 @@ export interface Progress {
   readonly search?: Search;
 }
 
-export type FailureKind = "program" | "input" | "run" | "memory" | "device" | "tool" | "crash" | "store" | "cancelled";
+export type FailureKind =
+  "program" | "input" | "run" | "memory" | "device" | "tool" | "crash" | "store" | "cancelled" | "disconnected";
 
 export interface Failure {
   readonly kind: FailureKind;
@@ -90,8 +93,8 @@ export interface Failure {
 export type RunOutcome =
   { readonly ok: true; readonly run: Run } | { readonly ok: false; readonly failure: Failure; readonly run?: Run };
 
-/** "crashed" is any end but exit status 0, a failed check included. */
-export type RunStatus = "finished" | "crashed" | "cancelled";
+/** "crashed" is any end but exit status 0, a failed check included. A "disconnected" run lost its remote target. */
+export type RunStatus = "finished" | "crashed" | "cancelled" | "disconnected";
 
 /** Compiled from Futhark source by any toolchain, traced as an executable, or read from another tool's file. */
 export type RunOrigin = "compiled" | "traced" | "imported";
@@ -122,7 +125,7 @@ export interface RunSummary extends Labels {
   readonly path: string;
   readonly entry: string;
   readonly backend: Backend;
-  /** The device's name. */
+  /** The device's name, followed by ` @ ` and its target's if that is remote. */
   readonly device: string;
   /** The input in a few words. */
   readonly inputLabel: string;
@@ -139,6 +142,8 @@ export interface RunSummary extends Labels {
 export interface Run extends RunSummary {
   /** Why it did not finish. */
   readonly failure?: Failure;
+  /** The remote target, and the host or the node of it that ran the program. */
+  readonly target?: { readonly name: string; readonly host: string };
   /** A traced executable and its arguments. */
   readonly command?: readonly string[];
   readonly traced?: TracedDetails;

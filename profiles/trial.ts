@@ -4,6 +4,7 @@
  */
 import { marginOf } from "./compare/significance.ts";
 import { watchCrowding } from "./crowding.ts";
+import { endingWith } from "./exit.ts";
 import { cancellation, RunError } from "./failure.ts";
 import { commitOf } from "./history/commit.ts";
 import { defaultRepetitions, defaultTimingMs } from "./limits.ts";
@@ -85,7 +86,9 @@ export class Trial {
     const endWatch = watchCrowding();
     try {
       const samplesUs = await (count > 0 ? this.#executable.time(sitting) : this.#profile(sitting));
-      this.#timed.push({ samplesUs, crowding: endWatch() });
+      const crowding = endWatch();
+      // Only the processes of this machine are watched.
+      this.#timed.push({ samplesUs, crowding: this.#first?.run.target ? 1 : crowding });
     } catch (error) {
       endWatch();
       if (count === 0 || !(control.signal?.aborted || error instanceof RunError)) throw error;
@@ -98,9 +101,7 @@ export class Trial {
   get recording(): Recording {
     const first = this.#first!;
     if (first.run.failure) return first;
-    const failure = this.#failure;
-    const ending = failure && ({ failure, status: failure.kind === "cancelled" ? "cancelled" : "crashed" } as const);
-    return { ...first, run: { ...first.run, ...this.#timing(), ...ending } };
+    return { ...first, run: { ...first.run, ...this.#timing(), ...endingWith(this.#failure) } };
   }
 
   async #profile(sitting: Sitting): Promise<readonly number[]> {

@@ -22,6 +22,8 @@ export interface BuildOptions extends CompileOptions {
   readonly entryPoints?: readonly string[];
   /** Ends the C compiler, and rejects with the signal's reason. */
   readonly signal?: AbortSignal;
+  /** Stands in for the C compiler and linker of this machine. */
+  readonly link?: typeof linkExecutable;
   /** Called before the executable is written. Throwing prevents that. */
   readonly onWarnings?: (warnings: readonly Diagnostic[]) => void;
 }
@@ -44,7 +46,7 @@ const libraryExtensions = ["c", "h", "json"] as const;
 
 /** Rejects with `ProgramError` for an error in the program, and with `BuildError` for trouble around it. */
 export async function buildExecutable(options: BuildOptions): Promise<Build> {
-  const { path, backend, output, overlay, signal, onWarnings, product } = options;
+  const { path, backend, output, overlay, signal, onWarnings, product, link = linkExecutable } = options;
   const started = performance.now();
   const own = checkFile(path, overlay);
   const { sources, diagnostics } = own;
@@ -62,7 +64,7 @@ export async function buildExecutable(options: BuildOptions): Promise<Build> {
   if (product === "library") {
     const texts = (await import("./library.ts")).libraryFiles(compiled, backend, deviceCode, sources);
     libraryExtensions.forEach((extension, at) => writeFileSync(files[at], texts[extension]));
-  } else await linkExecutable({ backend, hostCode, deviceCode, output, isServer: product === "server", signal });
+  } else await link({ backend, hostCode, deviceCode, output, isServer: product === "server", signal });
 
   const linkMs = performance.now() - compiledAt;
   const timings = { checkMs: checkedAt - started, compileMs: compiledAt - checkedAt, linkMs };

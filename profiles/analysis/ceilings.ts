@@ -5,9 +5,10 @@ import { dirname, join } from "node:path";
 import { buildExecutable } from "../../compiler/driver/build.ts";
 import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
 import { cacheFolder } from "../../compiler/driver/folders.ts";
-import { type DeviceDescription, EventKind, launch, type Measurement } from "../../native/index.ts";
+import { type DeviceDescription, EventKind, type Measurement } from "../../native/index.ts";
 import { Collector } from "../collector.ts";
 import type { Recording } from "../store.ts";
+import { thisMachine, type Machine } from "../targets/machine.ts";
 import type { Control } from "../trial.ts";
 import type { Ceilings, Work } from "./shapes.ts";
 
@@ -22,26 +23,41 @@ interface Cached {
 }
 
 /** Only a finished run whose kernels have counts of work has a use for them. */
-export async function withCeilings(recording: Recording, control: Control): Promise<Recording> {
+export async function withCeilings(recording: Recording, control: Control, machine = thisMachine): Promise<Recording> {
   const { run } = recording;
   if (!run.deviceDescription || run.failure || !run.kernels.some(({ work }) => work)) return recording;
   const isCrowded =
     run.deviceDescription.kind === "cpu" && run.processes?.some(({ crowding }) => crowding > mostCrowding);
   const isCalm = !isCrowded && !run.conditions?.otherProcesses;
-  return { ...recording, run: { ...run, ceilings: await ceilingsOf(run.deviceDescription, isCalm, control) } };
+  return { ...recording, run: { ...run, ceilings: await ceilingsOf(run.deviceDescription, isCalm, control, machine) } };
 }
 
 /** Nothing if they cannot be measured, which takes nothing else from a run. */
-async function ceilingsOf(device: DeviceDescription, isCalm: boolean, control: Control): Promise<Ceilings | undefined> {
+async function ceilingsOf(
+  device: DeviceDescription,
+  isCalm: boolean,
+  control: Control,
+  machine: Machine,
+): Promise<Ceilings | undefined> {
   const wish = process.env.KENAZ_CEILINGS;
   const { backend, name, platform, driver, computeUnits } = device;
   const text = readFileSync(program, "utf8");
-  const key = JSON.stringify([backend, name, platform, driver, computeUnits, process.env.CC, process.env.CFLAGS, text]);
+  const key = JSON.stringify([
+    backend,
+    name,
+    platform,
+    driver,
+    computeUnits,
+    process.env.CC,
+    process.env.CFLAGS,
+    text,
+    machine.target,
+  ]);
   const file = join(dirname(cacheFolder()), "ceilings", createHash("sha256").update(key).digest("hex").slice(0, 32));
   const known = wish === "new" ? undefined : attempt(() => JSON.parse(readFileSync(file, "utf8")) as Cached);
   if (wish === "skip" || (known && (known.isCalm || !isCalm))) return known?.ceilings;
   control.onProgress?.({ stage: "timing", message: "Measuring the device's ceilings, once" });
-  const measured = (source: string) => measure(source, device, control.signal).catch(() => undefined);
+  const measured = (source: string) => measure(source, device, machine, control.signal).catch(() => undefined);
   // Not every OpenCL device has f64.
   const ceilings = (await measured(text)) ?? (await measured(text.replaceAll("f64", "f32")));
   if (ceilings) {
@@ -60,7 +76,12 @@ function attempt<Result>(work: () => Result): Result | undefined {
   }
 }
 
-function measure(text: string, device: DeviceDescription, signal?: AbortSignal): Promise<Ceilings | undefined> {
+function measure(
+  text: string,
+  device: DeviceDescription,
+  machine: Machine,
+  signal?: AbortSignal,
+): Promise<Ceilings | undefined> {
   const { backend, kind, selector, memoryBytes, computeUnits } = device;
   // The arrays must be several times the size of the device's caches.
   const length = Math.min(kind === "cpu" ? 2 ** 25 : 2 ** 27, Math.floor(memoryBytes / 64));
@@ -68,10 +89,10 @@ function measure(text: string, device: DeviceDescription, signal?: AbortSignal):
   return withScratchFolder(async (scratch) => {
     const executable = join(scratch, "ceilings");
     const options = { path: program, overlay: { [program]: text }, backend, output: executable, signal };
-    const { map } = await buildExecutable({ ...options, countsCosts: true });
+    const { map } = await buildExecutable({ ...options, countsCosts: true, link: machine.link });
     const collector = new Collector({ map });
     const leastUs = map.kernels.map(() => Infinity);
-    const { status } = await launch({
+    const { status } = await machine.launch({
       executable,
       args: selector ? ["-d", selector] : [],
       stdin: new TextEncoder().encode(`${length}i64 ${count}i64 0.5f32`),

@@ -4,13 +4,14 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
-import { linkExecutable } from "../../compiler/driver/link.ts";
 import { type Backend, isCpu } from "../../compiler/program-map.ts";
 import { cached, cachedBuild, type Program } from "../build-cache.ts";
 import { compilerVersion } from "../compiler-version.ts";
+import type { Target } from "../devices.ts";
 import { RunError } from "../failure.ts";
 import type { Run, RunRequest } from "../run.ts";
 import type { Store } from "../store.ts";
+import { thisMachine } from "../targets/machine.ts";
 import { codeOfRun } from "./code-set.ts";
 import { asText, formatOf } from "./formats.ts";
 import type { Pane } from "./listing.ts";
@@ -22,7 +23,7 @@ const ptxOption = (backend: Backend, verb: "load" | "dump") =>
 /** `kernels` is the whole of their source, or of their PTX. The host code stays as it is. */
 export async function withEditedKernels(
   program: Program,
-  backend: Backend,
+  { backend, machine }: Pick<Target, "backend" | "machine">,
   kernels: string,
   scratch: string,
   signal?: AbortSignal,
@@ -30,10 +31,11 @@ export async function withEditedKernels(
   const format = formatOf(Buffer.from(kernels));
   if (isCpu(backend)) throw new RunError("input", "Only the kernels of the CUDA and OpenCL back ends can be replaced.");
   if (format === "ptx") {
-    writeFileSync(join(scratch, "edited.ptx"), kernels);
+    const file = join(scratch, "edited.ptx");
+    writeFileSync(file, kernels);
     return {
       ...program,
-      edit: { of: "ptx", options: [`${ptxOption(backend, "load")}=${join(scratch, "edited.ptx")}`] },
+      edit: { of: "ptx", options: [`${ptxOption(backend, "load")}=${file}`], files: [file] },
     };
   }
   if (format !== backend) {
@@ -43,10 +45,14 @@ export async function withEditedKernels(
     );
   }
   const { hostCode } = program;
-  const files = await cached([compilerVersion(), backend, hostCode, kernels], scratch, async (output) => {
-    await linkExecutable({ backend, hostCode, deviceCode: kernels, output, signal });
-    return {};
-  });
+  const files = await cached(
+    [compilerVersion(), backend, hostCode, kernels, machine.target],
+    scratch,
+    async (output) => {
+      await machine.link({ backend, hostCode, deviceCode: kernels, output, signal });
+      return {};
+    },
+  );
   return { ...program, ...files, deviceCode: kernels, edit: { of: "source", options: [] } };
 }
 
@@ -73,7 +79,9 @@ export async function editableCode(store: Store, run: Run, pane: Pane): Promise<
   if (run.editedKernels === "ptx") return ptx;
   return withScratchFolder(async (scratch) => {
     const built = await cachedBuild(set.sources(), run.backend, scratch);
-    const program = run.editedKernels ? await withEditedKernels(built, run.backend, source, scratch) : built;
+    const program = run.editedKernels
+      ? await withEditedKernels(built, { backend: run.backend, machine: thisMachine }, source, scratch)
+      : built;
     const file = join(scratch, "whole.ptx");
     const args = [`${ptxOption(run.backend, "dump")}=${file}`, "-d", run.device];
     await promisify(execFile)(program.executable, args).catch(({ stderr }: { stderr: string }) => {

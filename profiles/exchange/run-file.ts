@@ -30,7 +30,7 @@ const recordingSchema = z.object({
     ...{ path: text, entry: text, origin: text, device: text, toolchain: text, compilerVersion: text },
     ...{ inputLabel: text, inputHash: text, resultHash: text, medianUs: size, spread: size, peakBytes: z.int() },
     startedAt: z.iso.datetime(),
-    status: z.enum(["finished", "crashed", "cancelled"]),
+    status: z.enum(["finished", "crashed", "cancelled", "disconnected"]),
     backend: z.enum(backends),
     samplesUs: z.array(size),
     kernels: list({ name: z.string(), totalUs: size, sources: list({ file: z.string(), line: size }) }),

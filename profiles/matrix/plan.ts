@@ -64,7 +64,7 @@ async function columnsOf({ toolchains = [], targets = [] }: MatrixRequest, store
   const names = distinct(
     (toolchains.length > 0 ? toolchains : [undefined]).map((name) => findToolchain(store, name).name),
   );
-  const chosen = await Promise.all((targets.length > 0 ? targets : [{}]).map(chooseTarget));
+  const chosen = await Promise.all((targets.length > 0 ? targets : [{}]).map((it) => chooseTarget(it)));
   const places = distinct(chosen.map(({ backend, selector }) => ({ backend, selector })));
   return places.flatMap(({ backend, selector }) =>
     names.map((toolchain) => {

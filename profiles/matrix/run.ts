@@ -10,6 +10,7 @@ import { failureOf } from "../failure.ts";
 import type { RecordOptions } from "../record.ts";
 import type { Recording } from "../store.ts";
 import { checkSubject, prepareInput, type Subject } from "../subject.ts";
+import { thisMachine } from "../targets/machine.ts";
 import { buildWith } from "../toolchains/build.ts";
 import { findToolchain } from "../toolchains/registry.ts";
 import { Trial, type Control, type Executable } from "../trial.ts";
@@ -66,8 +67,9 @@ export async function runMatrix(id: number, options: RecordOptions): Promise<voi
 
   async function buildAll(subject: Subject, row: MatrixRow, scratch: string): Promise<(Executable | string)[]> {
     const executables = [];
-    for (const target of columns) {
-      controlOf(row, target).onProgress({ stage: "compiling", message: "Compiling" });
+    for (const column of columns) {
+      const target = { ...column, machine: thisMachine };
+      controlOf(row, column).onProgress({ stage: "compiling", message: "Compiling" });
       const request = { subject, target, scratch: mkdtempSync(join(scratch, "build-")), signal };
       executables.push(await attempt(async () => buildWith(findToolchain(store, target.toolchain), request), signal));
     }

@@ -159,7 +159,7 @@ function notesOn({ status, trace }: Run): string[] {
   const [from, to] = [filter.fromUs ?? 0, Math.min(filter.toUs ?? Infinity, durationUs)].map(formatDuration);
   return [
     status !== "finished" &&
-      `The program ${status === "crashed" ? "crashed" : "was cancelled"}: these are its events until then.`,
+      `The program ${status === "crashed" ? "crashed" : `was ${status}`}: these are its events until then.`,
     measurement === "synchronous" && "The host waited after each operation, so the gaps are not the program's own.",
     (filter.fromUs ?? filter.toUs) !== undefined && `Recorded from ${from} to ${to} of ${formatDuration(durationUs)}.`,
     filter.kernel && `Only kernels with "${filter.kernel}" in their names were recorded.`,

@@ -19,10 +19,13 @@ export async function buildWith(toolchain: Definition, request: BuildRequest): P
   if (toolchain.origin !== "built in") return (await import("./command-build.ts")).buildByCommand(toolchain, request);
   const { subject, target, scratch, signal } = request;
   const started = performance.now();
-  let program = await cachedBuild(subject.sources, target.backend, scratch, signal, { passes: subject.passes });
+  let program = await cachedBuild(subject.sources, target.backend, scratch, signal, {
+    passes: subject.passes,
+    machine: target.machine,
+  });
   if (subject.kernels !== undefined) {
     const { withEditedKernels } = await import("../code/edits.ts");
-    program = await withEditedKernels(program, target.backend, subject.kernels, scratch, signal);
+    program = await withEditedKernels(program, target, subject.kernels, scratch, signal);
   }
   const compileUs = subject.checkUs + 1000 * (performance.now() - started);
   const compiler = {

@@ -3,7 +3,7 @@ import type { Run } from "../run.ts";
 import type { Control } from "../trial.ts";
 import { describeEnding } from "./command.ts";
 import type { Command } from "./request.ts";
-import { traceProcess } from "./traced-process.ts";
+import { traceProcess, type Placed } from "./traced-process.ts";
 
 /** Means over the launches that were sampled. Rates go from 0 to 1, and are weighted by the launches' times. */
 export interface KernelCounters {
@@ -83,12 +83,12 @@ export async function readCounters(
   { backend, kernels }: Pick<Run, "backend" | "kernels">,
   command: Command,
   scratch: string,
-  { signal, onProgress }: Control,
+  { signal, onProgress, machine }: Control & Placed,
 ): Promise<Counters> {
   if (backend !== "cuda") return { refusal: "Hardware counters can be read only on CUDA." };
   onProgress?.({ stage: "tracing", message: "Reading hardware counters" });
   const request = { ...command, outputFile: "/dev/null", withoutCode: true };
-  const traced = await traceProcess(request, scratch, { signal }, metrics);
+  const traced = await traceProcess(request, scratch, { signal, machine }, metrics);
   const notes = [...traced.batches].flatMap((batch) => batch.notes ?? []);
   const samples = Map.groupBy(notes, ({ symbol }) => symbol);
   const counted = kernels.flatMap(({ name, resources }) => {

@@ -1,5 +1,6 @@
 /** What to trace. */
 import type { TracedMeasurement, TraceFilter } from "../run.ts";
+import type { NamedFiles } from "../targets/machine.ts";
 
 export interface Command {
   /** A path, or a name to look for in `PATH`. */
@@ -11,9 +12,13 @@ export interface Command {
   /** For standard input and output. */
   readonly inputFile?: string;
   readonly outputFile?: string;
+  /** Set if Kenaz built the program, which a remote machine then treats as it does a launch. */
+  readonly files?: NamedFiles;
 }
 
 export interface TraceRequest extends Command {
+  /** A registered target's name. By default this machine. */
+  readonly target?: string;
   /** By default a timeline. */
   readonly measurement?: TracedMeasurement;
   readonly filter?: TraceFilter;

@@ -7,18 +7,20 @@ import { watchingGpus } from "../analysis/conditions.ts";
 import { storeRun } from "../capture.ts";
 import { tracedCode } from "../code/dumps.ts";
 import { Collector } from "../collector.ts";
+import { endingWith } from "../exit.ts";
 import { cancellation, failureOf, RunError } from "../failure.ts";
 import type { RunOutcome } from "../run.ts";
 import type { Recording, Store } from "../store.ts";
+import { thisMachine } from "../targets/machine.ts";
 import type { Control } from "../trial.ts";
-import { describeEnding, locateProgram, type CommandControl, type Ending } from "./command.ts";
+import { describeEnding, type CommandControl, type Ending } from "./command.ts";
 import { readCounters } from "./counters.ts";
 import { problemsOf } from "./libraries.ts";
 import type { MergedBatch } from "./merge.ts";
 import type { TraceRequest } from "./request.ts";
-import { traceProcess, type TracedProcess } from "./traced-process.ts";
+import { traceProcess, type Placed, type TracedProcess } from "./traced-process.ts";
 
-export interface TraceControl extends CommandControl, Control {
+export interface TraceControl extends CommandControl, Control, Placed {
   /** Told how the program ended, whether or not there is a run to make of it. */
   readonly onEnding?: (ending: Ending) => void;
 }
@@ -38,17 +40,21 @@ export async function recordTrace(
 
 /** Rejects with a `RunError` if the program cannot start or uses no device. */
 export function traceProgram(request: TraceRequest, control: TraceControl = {}): Promise<Recording> {
-  const { signal, onProgress, onEnding } = control;
+  const { signal, onProgress, onEnding, machine = thisMachine } = control;
   return withScratchFolder(async (scratch) => {
     const startedAt = new Date().toISOString();
     onProgress?.({ stage: "tracing", message: "Tracing" });
-    const [traced, conditionsOn] = await watchingGpus(() => traceProcess(request, scratch, control));
+    const trace = () => traceProcess(request, scratch, control);
+    const [traced, conditionsOn] = machine.target ? [await trace()] : await watchingGpus(trace);
     onEnding?.(traced);
     onProgress?.({ stage: "storing", message: "Reading the trace" });
     const { run, ...parts } = collect(request, traced, signal?.aborted === true || traced.signal === "SIGINT");
-    const conditions = conditionsOn(run.device);
+    const conditions = conditionsOn?.(run.device);
     const counters = request.counters && !run.failure && (await readCounters(run, request, scratch, control));
-    return { ...parts, run: { ...run, startedAt, ...(conditions && { conditions }), ...(counters && { counters }) } };
+    return {
+      ...parts,
+      run: { ...machine.sign(run), startedAt, ...(conditions && { conditions }), ...(counters && { counters }) },
+    };
   });
 }
 
@@ -74,8 +80,8 @@ class WorkingTime {
 }
 
 function collect(request: TraceRequest, traced: TracedProcess, isCancelled: boolean): Recording {
-  const { program, args, cwd = process.cwd(), inputFile, measurement = "timeline", filter } = request;
-  const { libraries, library } = traced;
+  const { program, args, inputFile, measurement = "timeline", filter } = request;
+  const { libraries, library, path, cwd } = traced;
   const known = libraries.map(({ map }) => map);
   const collector = new Collector({ whole: measurement, filter, map: library?.map, known });
   const working = new WorkingTime();
@@ -94,12 +100,12 @@ function collect(request: TraceRequest, traced: TracedProcess, isCancelled: bool
     throw new RunError("device", `${[...reasons, ending ?? []].flat().join(" ")}\n${ending ? output : ""}`.trim());
   }
 
-  const failure = isCancelled ? cancellation : ending && ({ kind: "crash", message: ending } as const);
+  const failure = isCancelled ? cancellation : ending ? ({ kind: "crash", message: ending } as const) : undefined;
   const inputLabel = [join(args), inputFile ? `< ${join([inputFile])}` : ""].join(" ").trim();
   const recording = collector.recording({
-    ...{ origin: "traced", path: locateProgram(request), command: [program, ...args] },
+    ...{ origin: "traced", path, command: [program, ...args] },
     ...{ inputLabel, inputHash: createHash("sha256").update(inputLabel).digest("hex"), samplesUs: [working.us] },
-    ...(failure && { status: isCancelled ? "cancelled" : "crashed", failure }),
+    ...endingWith(failure),
     traced: { cwd, ...(inputFile && { inputFile }), output, problems: [...problems] },
   });
   const { run } = recording;

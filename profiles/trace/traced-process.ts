@@ -1,15 +1,18 @@
 /** Runs a program with the tracers in it. */
 import { mkdtempSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { tracerEnvironment } from "../../native/tracers/environment.ts";
 import { readTraceFile, traceFiles } from "../../native/tracers/trace-files.ts";
-import { cuptiLibraries } from "../external-tools.ts";
-import { locateProgram, runCommand, type CommandControl, type Ending } from "./command.ts";
+import { thisMachine, type Machine, type TracedEnding } from "../targets/machine.ts";
+import type { CommandControl } from "./command.ts";
 import { soleLibrary, tracedLibraries, type TracedLibrary } from "./libraries.ts";
 import { mergeProcesses, type MergedBatch } from "./merge.ts";
 import type { TraceRequest } from "./request.ts";
 
-export interface TracedProcess extends Ending {
+export interface Placed {
+  readonly machine?: Machine;
+}
+
+export interface TracedProcess extends TracedEnding {
   /** From starting the program to its first event, which is time 0 in the batches. */
   readonly startUpUs: number;
   readonly isCut: boolean;
@@ -24,20 +27,18 @@ export interface TracedProcess extends Ending {
 export async function traceProcess(
   request: TraceRequest,
   scratch: string,
-  control: CommandControl = {},
+  { machine = thisMachine, ...control }: CommandControl & Placed = {},
   metrics: readonly string[] = [],
 ): Promise<TracedProcess> {
   const { measurement = "timeline", withoutCode = false } = request;
   const folder = mkdtempSync(join(scratch, "trace-"));
-  const settings = { folder, measurement, metrics, wantsCode: !withoutCode, cupti: cuptiLibraries() };
-  const env = tracerEnvironment(settings, { ...process.env, ...request.env });
-  const started = process.hrtime.bigint();
-  const ending = await runCommand(request, env, folder, control);
+  const settings = { folder, measurement, metrics, wantsCode: !withoutCode };
+  const ending = await machine.runTraced(request, settings, control);
   const drivers = traceFiles(folder);
-  const libraries = tracedLibraries(folder, [resolve(request.cwd ?? ""), dirname(locateProgram(request))]);
+  const libraries = tracedLibraries(folder, [resolve(request.cwd ?? ""), dirname(ending.path)]);
   const library = metrics.length === 0 ? soleLibrary(libraries, drivers) : undefined;
   const files = library ? [library.events] : drivers;
   const batches = library ? readTraceFile(library.events, library.events.start) : mergeProcesses(files);
-  const startUpUs = Number((files.at(0)?.start ?? started) - started) / 1000;
+  const startUpUs = ending.startedAt && files.length > 0 ? Number(files[0].start - ending.startedAt) / 1000 : 0;
   return { ...ending, startUpUs, isCut: files.some(({ isCut }) => isCut), libraries, library, batches };
 }

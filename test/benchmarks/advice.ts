@@ -13,6 +13,7 @@ import { analyse } from "../../profiles/analysis/analyse.ts";
 import { withCeilings } from "../../profiles/analysis/ceilings.ts";
 import { formatDuration } from "../../profiles/format.ts";
 import { checkSubject, prepareInput } from "../../profiles/subject.ts";
+import { chooseTarget } from "../../profiles/devices.ts";
 import { buildWith } from "../../profiles/toolchains/build.ts";
 
 const folder = join(import.meta.dirname, "../../examples/advice");
@@ -25,7 +26,7 @@ const names = positionals.length > 0 ? positionals : readdirSync(folder).map((fi
 const profile = (name, entry) =>
   withScratchFolder(async (scratch) => {
     const subject = checkSubject({ path: join(folder, `${name}.fut`), entry });
-    const target = { backend: values.backend, selector: "" };
+    const target = await chooseTarget(values);
     const executable = await buildWith({ name: "kenaz", origin: "built in" }, { subject, target, scratch });
     const input = await prepareInput(subject, undefined, join(scratch, "input"));
     return (await withCeilings(await executable.profile({ input, repetitions: 50, budgetMs: 100 }, {}), {})).run;
