@@ -44,6 +44,8 @@ typedef struct {
   X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)              \
   X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1) X(CU_FUNC_ATTRIBUTE_PTX_VERSION, 5)                                        \
   X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3) X(CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                                            \
+  X(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0) X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                  \
+  X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)                                                         \
   X(CU_CTX_SCHED_SPIN, 1) X(CU_STREAM_NON_BLOCKING, 1) X(CU_MEMHOSTALLOC_DEVICEMAP, 2)                                 \
   X(CU_MEM_ATTACH_GLOBAL, 1)                                                                                           \
   X(CU_JIT_ERROR_LOG_BUFFER, 5) X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)
@@ -71,6 +73,7 @@ typedef struct {
   X(unsigned, cuModuleUnload, (CUmodule))                                                                              \
   X(unsigned, cuModuleGetFunction, (CUfunction *, CUmodule, const char *))                                             \
   X(unsigned, cuFuncGetAttribute, (int *, unsigned, CUfunction))                                                       \
+  X(unsigned, cuFuncSetAttribute, (CUfunction, unsigned, int))                                                         \
   X(unsigned, cuMemAlloc_v2, (CUdeviceptr *, size_t))                                                                  \
   X(unsigned, cuMemAllocManaged, (CUdeviceptr *, size_t, unsigned))                                                    \
   X(unsigned, cuMemFreeHost, (void *))                                                                                 \

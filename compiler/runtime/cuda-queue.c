@@ -145,3 +145,16 @@ void kz_launch_now(kz_launch_queue *queue, kz_cuda_launch launch, const uint64_t
   launch.may_overlap = false;
   kz_check_cuda(send_launch(queue, launch, arguments), "launch a kernel");
 }
+
+void kz_launch_shaped_now(kz_launch_queue *queue, CUfunction kernel, const kz_shaped_launch *launch) {
+  kz_flush_launches(queue);
+  void *pointers[launch->argument_count + 1];
+  for (int i = 0; i < launch->argument_count; i++) {
+    const kz_written_argument *argument = &launch->arguments[i];
+    pointers[i] = argument->buffer ? &argument->buffer->data : (void *)argument->value;
+  }
+  const int64_t *blocks = launch->blocks, *threads = launch->threads;
+  kz_check_cuda(cuLaunchKernel(kernel, blocks[0], blocks[1], blocks[2], threads[0], threads[1], threads[2],
+                               launch->shared_bytes, queue->stream, pointers, NULL),
+                "launch the kernel");
+}

@@ -30,6 +30,9 @@ void kz_flush_launches(kz_launch_queue *queue);
 /* Bypasses batches and graphs. */
 void kz_launch_now(kz_launch_queue *queue, kz_cuda_launch launch, const uint64_t *arguments);
 
+/* As does this. */
+void kz_launch_shaped_now(kz_launch_queue *queue, CUfunction kernel, const kz_shaped_launch *launch);
+
 /* In `cuda.c`. Throws unless the driver succeeded. */
 void kz_check_cuda(unsigned status, const char *action);
 

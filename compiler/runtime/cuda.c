@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
   CUfunction handle;
   bool may_overlap;
+  int64_t checked_threads, checked_shared_bytes; /* The largest block of `kz_launch_shaped` that was found to fit. */
 } function;
 
 struct kz_device {
@@ -418,6 +419,23 @@ void kz_device_launch(kz_device *device, const kz_launch_request *request, int t
   kz_cuda_launch launch = launch_of(device->kernels[request->kernel], request->blocks, request->threads, count + 1);
   launch.shared_bytes = request->shared_bytes;
   launch_timed(device, launch, device->arguments, timer);
+}
+
+/* Such a kernel notes no times of its own, so events time it. More than 48 KiB of shared memory has to be asked for. */
+void kz_device_launch_shaped(kz_device *device, const kz_shaped_launch *launch, int timer) {
+  function *kernel = &device->kernels[launch->kernel];
+  int64_t threads = launch->threads[0] * launch->threads[1] * launch->threads[2];
+  if (threads > kernel->checked_threads || launch->shared_bytes > kernel->checked_shared_bytes)
+    kz_check_launch(device->context, launch, ask_kernel(device, launch->kernel, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+                    ask_device(device->id, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));
+  if (launch->shared_bytes > kernel->checked_shared_bytes)
+    check(cuFuncSetAttribute(kernel->handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, launch->shared_bytes),
+          "give a kernel its shared memory");
+  kernel->checked_threads = kz_max(kernel->checked_threads, threads);
+  kernel->checked_shared_bytes = kz_max(kernel->checked_shared_bytes, launch->shared_bytes);
+  start_timer(device, timer);
+  kz_launch_shaped_now(device->launches, kernel->handle, launch);
+  stop_timer(device, timer);
 }
 
 void kz_device_write(kz_device *device, kz_buffer *to, int64_t offset, const void *from, int64_t bytes, int timer) {

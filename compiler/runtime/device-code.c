@@ -147,10 +147,12 @@ static kz_module *whole_program(kz_context *context) {
 static kz_module *load_binary(kz_context *context, const char *path) {
   bool is_cuda = kz_the_backend == KZ_BACKEND_CUDA;
   kz_module *module = whole_program(context);
-  module->code = is_cuda ? (kz_code){.ptx = kz_read_text(path)} : (kz_code){.binary = kz_read_file(path)};
-  kz_own(context, is_cuda ? module->code.ptx.data : module->code.binary.data, free);
+  kz_bytes file = kz_read_file(path);
+  kz_own(context, file.data, free);
+  if (!is_cuda || !strncmp(file.data, "\177ELF", 4)) module->code.binary = file;
+  else kz_own(context, (module->code.ptx = kz_read_text(path)).data, free);
   if (!kz_device_load(context->backend->device, module))
-    kz_die("%s is not %s that %s can load.", path, is_cuda ? "PTX" : "an OpenCL binary", context->description.name);
+    kz_die("%s is not %s that %s can load.", path, is_cuda ? "PTX or a cubin" : "an OpenCL binary", context->description.name);
   return module;
 }
 

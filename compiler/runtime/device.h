@@ -129,6 +129,11 @@ typedef struct {
 } kz_launch_request;
 
 void kz_device_launch(kz_device *device, const kz_launch_request *launch, int timer);
+void kz_device_launch_shaped(kz_device *device, const kz_shaped_launch *launch, int timer);
+
+/* In `gpu.c`. Throws if a launch wants more threads in a block, or more shared memory, than its kernel can have. */
+void kz_check_launch(kz_context *context, const kz_shaped_launch *launch, int64_t most_threads, int64_t most_shared_bytes);
+
 void kz_device_write(kz_device *device, kz_buffer *to, int64_t offset, const void *from, int64_t bytes, int timer);
 void kz_device_read(kz_device *device, void *to, kz_buffer *from, int64_t offset, int64_t bytes, int timer);
 void kz_device_copy(kz_device *device, kz_buffer *to, int64_t to_offset, kz_buffer *from, int64_t from_offset,

@@ -227,3 +227,24 @@ void kz_launch(kz_context *context, int kernel, int64_t blocks, int64_t threads,
   kz_device_launch(gpu->device, &launch, timer);
   queued(context);
 }
+
+void kz_check_launch(kz_context *context, const kz_shaped_launch *launch, int64_t most_threads, int64_t most_shared_bytes) {
+  const char *device = context->description.name;
+  int64_t threads = launch->threads[0] * launch->threads[1] * launch->threads[2];
+  int64_t shared_bytes = launch->shared_bytes + kz_device_resources(context->backend->device, launch->kernel).static_shared_bytes;
+  if (threads > most_threads)
+    kz_die("Bad launch: a block has %" PRId64 " threads, and this kernel can have %" PRId64 " on %s.", threads,
+           most_threads, device);
+  if (shared_bytes > most_shared_bytes)
+    kz_die("Bad launch: a block needs %" PRId64 " bytes of shared memory, and can have %" PRId64 " on %s.",
+           shared_bytes, most_shared_bytes, device);
+}
+
+void kz_launch_shaped(kz_context *context, const kz_shaped_launch *launch) {
+  if (!context->backend->slots[launch->kernel].is_ready) kz_require_kernel(context, launch->kernel, NULL);
+  kz_event event = {KZ_EVENT_LAUNCH, .reference = launch->kernel, .bytes = launch->shared_bytes};
+  for (int i = 0; i < 3; i++) event.blocks[i] = launch->blocks[i], event.threads[i] = launch->threads[i];
+  int timer = kz_is_tracing(context) ? start_timer(context, event) : KZ_NO_TIMER;
+  kz_device_launch_shaped(context->backend->device, launch, timer);
+  queued(context);
+}

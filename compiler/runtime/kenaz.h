@@ -98,6 +98,25 @@ typedef struct {
 void kz_launch(kz_context *context, int kernel, int64_t blocks, int64_t threads, int64_t shared_bytes,
                const kz_argument *arguments);
 
+/* An argument of a kernel that a person wrote: a buffer, or else `bytes` of a value, or else of OpenCL's local memory. */
+typedef struct {
+  kz_buffer *buffer;
+  const void *value;
+  int64_t bytes;
+} kz_written_argument;
+
+typedef struct {
+  int kernel, dimensions;
+  /* Dimensions that are not used hold 1. If `threads[0]` is 0, OpenCL's driver chooses, and `blocks` counts threads. */
+  int64_t blocks[3], threads[3];
+  int64_t shared_bytes; /* CUDA's run-time sized shared memory, or the sum of OpenCL's local arguments. */
+  int argument_count;
+  const kz_written_argument *arguments;
+} kz_shaped_launch;
+
+/* Queues a launch of a kernel that a person wrote. A shape that the device refuses is thrown as "Bad launch: ...". */
+void kz_launch_shaped(kz_context *context, const kz_shaped_launch *launch);
+
 /* Tells the profiler the run-time sizes of the kernel's next launch. Does nothing unless kernels are being timed. */
 void kz_note_sizes(kz_context *context, int kernel, int count, const int64_t *sizes);
 
@@ -168,6 +187,9 @@ typedef struct {
   const kz_failure *failures;
   int most_failure_arguments;
 } kz_program;
+
+/* If defined, it is called before each repetition is timed, and may allocate results. Result `i` has the site `i`. */
+__attribute__((weak)) void kz_prepare_results(kz_context *context, kz_value *results);
 
 /* Generated code defines this; the runtime defines `main`. */
 extern const kz_program kz_the_program;

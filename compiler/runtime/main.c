@@ -64,6 +64,7 @@ static void prepare_arguments(job *j, bool is_last) {
     kz_copy(j->context, copy, 0, input, 0, input->bytes, KZ_NO_SITE);
     j->arguments[i].as.buffer = copy;
   }
+  if (kz_prepare_results) kz_prepare_results(j->context, j->results);
   kz_backend_finish(j->context);
 }
 
@@ -85,6 +86,10 @@ static void record_arguments(job *j, int64_t now) {
     if (j->entry->parameters[i].rank == 0) continue;
     const kz_buffer *buffer = j->arguments[i].as.buffer;
     kz_record(j->context, (kz_event){KZ_EVENT_REUSE, .reference = site - i, now, now, buffer->bytes, (uintptr_t)buffer->data});
+  }
+  for (int i = 0; kz_prepare_results && i < j->entry->result_count; i++) {
+    const kz_buffer *buffer = j->results[i].as.buffer;
+    if (buffer) kz_record(j->context, (kz_event){KZ_EVENT_REUSE, .reference = i, now, now, buffer->bytes, (uintptr_t)buffer->data});
   }
 }
 
@@ -180,6 +185,10 @@ static void run(job *j) {
   j->arguments = kz_zeroed(entry->parameter_count, sizeof(kz_value));
   j->results = new_values(entry->results, entry->result_count);
 
+  /* What kernels and drivers print must not get among the results. */
+  int output = dup(STDOUT_FILENO);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+
   int64_t start = kz_now();
   context->traces_memory = options->debugging || kz_has_event_stream();
   kz_read_arguments(context, STDIN_FILENO, entry, j->inputs);
@@ -198,7 +207,7 @@ static void run(job *j) {
   if (options->dumps_results) kz_dump_values(context, "result", entry->result_count, entry->results, j->results);
   start = kz_now();
   if (!options->no_output)
-    kz_write_values(context, STDOUT_FILENO, options->binary_output, entry->result_count, entry->results, j->results);
+    kz_write_values(context, output, options->binary_output, entry->result_count, entry->results, j->results);
   kz_record_span(context, KZ_EVENT_OUTPUT, start, 0, 0);
   kz_backend_keep_code(context);
   if (options->debugging || (options->profiling && isatty(STDERR_FILENO))) kz_print_kernel_totals(context);

@@ -311,13 +311,14 @@ static int64_t timestamp(cl_event event, uint32_t which) {
   return time;
 }
 
-/* A driver for CPUs finishes compiling a kernel at its first launch, before that starts. The device is idle. */
-static int32_t launch_first(kz_device *device, int kernel, size_t global, size_t local, cl_event *timer) {
+/* A driver for CPUs finishes compiling a kernel at its first launch, before that starts. The device is then idle. */
+static int32_t enqueue(kz_device *device, int kernel, int rank, const size_t *global, const size_t *local, cl_event *timer) {
+  cl_kernel handle = device->kernels[kernel];
+  if (!device->is_first_launch) return clEnqueueNDRangeKernel(device->queue, handle, rank, NULL, global, local, 0, NULL, timer);
   device->is_first_launch = false;
   kz_event delay = {KZ_EVENT_DEVICE_COMPILE, .reference = kernel, .start = kz_now()};
   cl_event command;
-  int32_t status =
-    clEnqueueNDRangeKernel(timing_queue(device), device->kernels[kernel], 1, NULL, &global, &local, 0, NULL, &command);
+  int32_t status = clEnqueueNDRangeKernel(timing_queue(device), handle, rank, NULL, global, local, 0, NULL, &command);
   if (status) return status;
   check(clWaitForEvents(1, &command), "finish a command");
   int64_t running = timestamp(command, CL_PROFILING_COMMAND_END) - timestamp(command, CL_PROFILING_COMMAND_START);
@@ -343,16 +344,36 @@ void kz_device_launch(kz_device *device, const kz_launch_request *launch, int ti
   }
   if (description->uses_shared) set_bytes(kernel, position, kz_max(launch->shared_bytes, 16), NULL);
   size_t local = launch->threads, global = launch->blocks * local;
-  cl_event *event = event_for(device, timer);
-  int32_t status = device->is_first_launch
-                     ? launch_first(device, launch->kernel, global, local, event)
-                     : clEnqueueNDRangeKernel(device->queue, kernel, 1, NULL, &global, &local, 0, NULL, event);
+  int32_t status = enqueue(device, launch->kernel, 1, &global, &local, event_for(device, timer));
   if (!status) return;
   int most = ask_kernel(device, launch->kernel, CL_KERNEL_WORK_GROUP_SIZE);
   if (launch->threads > most)
     kz_die("This device runs %s with at most %d threads in a block. Pass --default-group-size=%d.", description->name,
            most, most);
   check(status, kz_own(device->context, kz_format("launch %s", description->name), free));
+}
+
+/* A driver may run larger blocks than it promises for a kernel, so that figure only explains a refusal. */
+void kz_device_launch_shaped(kz_device *device, const kz_shaped_launch *launch, int timer) {
+  int64_t most_threads, most_shared_bytes;
+  ASK_DEVICE(device->id, CL_DEVICE_MAX_WORK_GROUP_SIZE, most_threads);
+  ASK_DEVICE(device->id, CL_DEVICE_LOCAL_MEM_SIZE, most_shared_bytes);
+  kz_check_launch(device->context, launch, most_threads, most_shared_bytes);
+  for (int i = 0; i < launch->argument_count; i++) {
+    const kz_written_argument *argument = &launch->arguments[i];
+    if (argument->buffer) set_buffer(device->kernels[launch->kernel], i, argument->buffer);
+    else set_bytes(device->kernels[launch->kernel], i, argument->bytes, argument->value);
+  }
+  size_t global[3], local[3];
+  for (int i = 0; i < 3; i++) global[i] = launch->blocks[i] * kz_max(launch->threads[i], 1), local[i] = launch->threads[i];
+  int32_t status =
+    enqueue(device, launch->kernel, launch->dimensions, global, local[0] ? local : NULL, event_for(device, timer));
+  if (!status) return;
+  kz_check_launch(device->context, launch, ask_kernel(device, launch->kernel, CL_KERNEL_WORK_GROUP_SIZE), most_shared_bytes);
+  if (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE)
+    kz_die("Bad launch: %s cannot run this kernel in blocks of %zu by %zu by %zu threads.",
+           device->context->description.name, local[0], local[1], local[2]);
+  check(status, "launch the kernel");
 }
 
 void kz_device_write(kz_device *device, kz_buffer *to, int64_t offset, const void *from, int64_t bytes, int timer) {
