@@ -3,7 +3,6 @@ import { isUtf8 } from "node:buffer";
 import { accessSync, constants, readFileSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { styleText } from "node:util";
-import { writeFileSync } from "atomically";
 import { format } from "../compiler/format/format.ts";
 import { keywords, tokenize } from "../compiler/syntax/lexer.ts";
 import { literalKinds } from "../compiler/syntax/literals.ts";
@@ -26,7 +25,7 @@ export async function fmt(paths: readonly string[], { check }: FormatOptions): P
       if (!isChanged) continue;
       // Replacing a file needs no right to write to it.
       accessSync(path, constants.W_OK);
-      writeFileSync(path, text, { timeout: 0 });
+      (await import("atomically")).writeFileSync(path, text, { timeout: 0 });
     } catch (error) {
       reportError(error);
     }

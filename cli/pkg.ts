@@ -21,8 +21,8 @@ async function fetching<T>({ verbose }: PkgOptions, work: (repositories: Reposit
 /** People paste paths with a slash at the end. */
 const pathFrom = (text: string) => reading("Bad package", () => checkPath(text.replace(/\/$/, "")));
 
-export function init(path: string): void {
-  project.initialise(".", pathFrom(path));
+export async function init(path: string): Promise<void> {
+  await project.initialise(".", pathFrom(path));
   console.error(`Wrote ${manifestName}. The package's files belong in lib/${pathFrom(path)}.`);
 }
 
@@ -33,8 +33,8 @@ export async function add(text: string, wanted: string | undefined, options: Pkg
   console.error(`Added ${path} ${version}. ${reminder}`);
 }
 
-export function remove(path: string): void {
-  project.remove(".", pathFrom(path));
+export async function remove(path: string): Promise<void> {
+  await project.remove(".", pathFrom(path));
   console.error(`Removed ${path}. ${reminder}`);
 }
 
@@ -60,4 +60,4 @@ export async function versions(path: string, options: PkgOptions): Promise<void>
   if (releases.length === 0) console.error(`${path} has no releases. \`kenaz pkg add\` would take its latest commit.`);
 }
 
-export const fmt = (): void => project.writeManifest(".", project.readManifest("."));
+export const fmt = (): Promise<void> => project.writeManifest(".", project.readManifest("."));

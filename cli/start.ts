@@ -3,10 +3,6 @@ import { createRequire, enableCompileCache } from "node:module";
 import { dirname, join } from "node:path";
 import { cacheFolder } from "../compiler/driver/folders.ts";
 
-// The launcher hid this from Node.js, but the programs that Kenaz starts should see it.
-if (process.env.KENAZ_CERTIFICATES) process.env.NODE_EXTRA_CA_CERTS = process.env.KENAZ_CERTIFICATES;
-delete process.env.KENAZ_CERTIFICATES;
-
 // The cache holds the functions that its first user called, so each subcommand has its own.
 const [, self, subcommand = ""] = process.argv;
 const isWork = /^[a-z][a-z-]*$/.test(subcommand) && !process.argv.includes("--help");

@@ -1,15 +1,16 @@
 /** The commands that parse a program, but need no types: `check-syntax`, `imports`, `defs`, `hash` and `tokens`. */
+import { createHash } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { normalize } from "node:path";
 import { rangeText } from "../compiler/core/origins.ts";
 import { fail, ProgramError } from "../compiler/syntax/diagnostics.ts";
 import { importedPath } from "../compiler/imports.ts";
-import { tokenize } from "../compiler/syntax/lexer.ts";
+import { forEachToken } from "../compiler/syntax/lexer.ts";
 import { canonicalText, definitionsOf } from "../compiler/syntax/outline.ts";
 import { type ParsedFile, parseFile } from "../compiler/syntax/parser.ts";
 import { rangeOf, sourceFile } from "../compiler/syntax/source.ts";
 import { RunError } from "../profiles/failure.ts";
-import { inPieces, writePieces } from "./output.ts";
+import { writePieces } from "./output.ts";
 
 function readSource(path: string): string {
   if (statSync(path).isDirectory()) throw new RunError("input", `${path} is a folder, not a program.`);
@@ -35,9 +36,9 @@ function parseAll(path: string, files = new Map<string, ParsedFile>(), open: rea
   return files.set(path, parsed);
 }
 
-const print = (lines: Iterable<string>) => writePieces(inPieces(lines));
+const print = (lines: readonly string[]) => writePieces(lines.length > 0 ? [`${lines.join("\n")}\n`] : []);
 
-export const imports = (path: string) => print(parseAll(path).keys());
+export const imports = (path: string) => print([...parseAll(path).keys()]);
 
 export function defs(path: string): Promise<void> {
   const found = definitionsOf([...parseAll(path).values()].flatMap(({ declarations }) => declarations));
@@ -46,13 +47,16 @@ export function defs(path: string): Promise<void> {
   );
 }
 
-export async function hash(path: string): Promise<void> {
-  const digest = (await import("node:crypto")).createHash("sha256");
+export function hash(path: string): Promise<void> {
+  const digest = createHash("sha256");
   for (const { declarations } of parseAll(path).values()) digest.update(canonicalText(declarations));
   return print([digest.digest("hex").slice(0, 32)]);
 }
 
 export function tokens(path: string): Promise<void> {
-  const found = tokenize(readSource(path)).slice(0, -1);
-  return print(found.map(({ kind, text }) => (kind === text ? text : `${kind} ${text}`)));
+  const lines: string[] = [];
+  forEachToken(readSource(path), 0, ({ kind, text }) => {
+    if (kind !== "comment" && kind !== "end") lines.push(kind === text ? text : `${kind} ${text}`);
+  });
+  return print(lines);
 }

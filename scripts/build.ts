@@ -2,6 +2,7 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { prebuildRuntime } from "../compiler/driver/runtime.ts";
+import { buildSnapshots, snapshotFlags, snapshots } from "./build-snapshots.ts";
 import { tracers } from "./build-tracers.ts";
 import { root, run } from "./set-up/tools.ts";
 import { runIfStale, type Step } from "./stamps.ts";
@@ -67,20 +68,17 @@ const data: Step = {
   },
 };
 
-/** Of no use on another machine, and so not in `dist/`. */
-const snapshot = "node_modules/.cache/kenaz/start.blob";
-
 const cli: Step = {
   name: "the CLI",
   inputs: ["cli", "compiler", "native", "profiles"],
-  outputs: ["dist/kenaz", "dist/kenaz-oclgrind", "dist/cli/code", "dist/cli/start.cjs", snapshot],
+  outputs: ["dist/kenaz", "dist/kenaz-oclgrind", "dist/cli/code", "dist/cli/start.cjs", snapshots],
   async run() {
     const { nodeBundle } = await import("./bundle.ts");
-    rmSync(at(snapshot), { force: true });
-    await nodeBundle("cli/main.ts", "dist/cli/code/main.cjs", { splits: true });
+    rmSync(at(snapshots), { recursive: true, force: true });
+    await nodeBundle("cli/main.ts", "dist/cli/code/main.cjs", { splits: true, otherEntries: ["cli/preloads.ts"] });
     await nodeBundle("cli/start.ts", "dist/cli/start.cjs");
-    await nodeBundle("cli/snapshot.ts", `${snapshot}.cjs`, { minify: true });
-    const values = Object.entries({ built_with: process.execPath, built_in: at("dist/cli"), snapshot: at(snapshot) })
+    const built = { built_with: process.execPath, built_in: at("dist/cli") };
+    const values = Object.entries({ ...built, snapshots: at(snapshots), snapshot_flags: snapshotFlags.join(" ") })
       .map(([name, value]) => `${name}='${value.replaceAll("'", "'\\''")}'\n`)
       .join("");
     const [findNode, launcher] = ["scripts/find-node.sh", "cli/launcher.sh"].map((path) =>
@@ -89,16 +87,7 @@ const cli: Step = {
     writeFileSync(at("dist/kenaz"), ["#!/bin/sh", findNode, values, launcher].join("\n"), { mode: 0o755 });
     cpSync(at("cli/kenaz-oclgrind"), at("dist/kenaz-oclgrind"));
     run("touch", ["-r", process.execPath, "dist/cli/node-time"]);
-    const flags = [
-      "--stack-size=60000",
-      "--no-lazy",
-      "--no-warnings",
-      `--snapshot-blob=${snapshot}.partial`,
-      "--build-snapshot",
-    ];
-    const env = { ...process.env, NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined };
-    run(process.execPath, [...flags, at(`${snapshot}.cjs`)], { env });
-    renameSync(at(`${snapshot}.partial`), at(snapshot));
+    await buildSnapshots();
   },
 };
 

@@ -55,13 +55,13 @@ const onlyAscii: Plugin = {
 export async function nodeBundle(
   entry: string,
   outfile: string,
-  { splits = false, minify = false } = {},
+  { splits = false, otherEntries = [] as readonly string[] } = {},
 ): Promise<void> {
   const dir = dirname(resolve(root, outfile));
   if (splits) rmSync(dir, { recursive: true, force: true });
   await build({
     cwd: root,
-    input: entry,
+    input: [entry, ...otherEntries],
     platform: "node",
     external: ["electron"],
     transform: { target: "node22.12" },
@@ -71,11 +71,10 @@ export async function nodeBundle(
       dir,
       format: "cjs",
       strict: true,
-      entryFileNames: basename(outfile),
+      entryFileNames: splits ? "[name].cjs" : basename(outfile),
       chunkFileNames: "[name].cjs",
       codeSplitting: splits,
       comments: false,
-      minify: minify && { mangle: false, compress: false, codegen: { removeWhitespace: true } },
       dynamicImportInCjs: false,
     },
   }).catch((cause: unknown) => {

@@ -3,7 +3,7 @@
  * can be lost. What is on one line stays so, and the author's line breaks are kept.
  */
 import { ProgramError } from "../syntax/diagnostics.ts";
-import { tokenize, type Token } from "../syntax/lexer.ts";
+import { forEachToken, tokenize, type Token } from "../syntax/lexer.ts";
 import { parseFile } from "../syntax/parser.ts";
 import { sourceFile } from "../syntax/source.ts";
 import { Layout } from "./layout.ts";
@@ -19,15 +19,16 @@ export function format(path: string, original: string): string {
   const layout = new Layout(source, tokens);
   layOut(layout, declarations);
   const text = write(layout, all);
-  if (text !== source.text && !areSame(tokenize(text, { comments: true }), all))
-    throw new Error(`formatting would change ${path}`);
-  return (
-    (original.startsWith("\uFEFF") ? "\uFEFF" : "") + text.replaceAll("\n", /\r\n?|\n/.exec(original)?.[0] ?? "\n")
-  );
+  if (text !== source.text && !hasTokens(text, all)) throw new Error(`formatting would change ${path}`);
+  const ending = /\r\n?|\n/.exec(original)?.[0] ?? "\n";
+  return (original.startsWith("\uFEFF") ? "\uFEFF" : "") + (ending === "\n" ? text : text.replaceAll("\n", ending));
 }
 
-const areSame = (these: readonly Token[], those: readonly Token[]) =>
-  these.every(({ text }, position) => text === those[position].text.trimEnd());
+function hasTokens(text: string, wanted: readonly Token[]): boolean {
+  let [position, areSame] = [0, true];
+  forEachToken(text, 0, (token) => (areSame &&= token.text === wanted[position++].text.trimEnd()));
+  return areSame;
+}
 
 function write(layout: Layout, all: readonly Token[]): string {
   const { source } = layout;

@@ -21,8 +21,8 @@ export class Layout {
   readonly tokens: readonly Token[];
   readonly gaps: Gap[];
   /** For the tokens that have been written: their columns, and those at which their lines start. */
-  readonly column: number[] = [];
-  readonly margin: number[] = [];
+  readonly column: Int32Array;
+  readonly margin: Int32Array;
   /** The tokens that start and end at each offset, and the line of each token. */
   readonly #starting: Int32Array;
   readonly #ending: Int32Array;
@@ -35,8 +35,10 @@ export class Layout {
   constructor(source: SourceFile, tokens: readonly Token[]) {
     this.source = source;
     this.tokens = tokens;
-    this.gaps = tokens.map(() => "kept");
-    this.#constructs = tokens.map(() => undefined);
+    this.gaps = new Array<Gap>(tokens.length).fill("kept");
+    this.column = new Int32Array(tokens.length);
+    this.margin = new Int32Array(tokens.length);
+    this.#constructs = new Array<undefined>(tokens.length).fill(undefined);
     this.#starting = new Int32Array(source.text.length + 1);
     this.#ending = new Int32Array(source.text.length + 1);
     this.#lines = new Int32Array(tokens.length);

@@ -29,7 +29,7 @@ export function layOut(layout: Layout, declarations: readonly ast.Declaration[])
     else if (kind === ",") open.at(-1)!.commas.push(token);
     else if (closers.has(kind)) {
       const { first, commas } = open.pop()!;
-      if (!braces.has(first)) layOutBrackets(layout, first, token, commas);
+      if (layout.spansLines(first, token) && !braces.has(first)) layOutBrackets(layout, first, token, commas);
     }
   }
 }
@@ -59,6 +59,30 @@ function layOutBrackets(layout: Layout, first: number, last: number, commas: rea
   });
 }
 
+function surround(layout: Layout, token: number): void {
+  layout.separate(token);
+  layout.separate(token + 1);
+}
+
+/** Aligns with the first of a construct's parts, unless that one starts a line. */
+const along = (layout: Layout, first: number, part: number, depth: number) =>
+  layout.startsLine(part) ? layout.column[first] + depth : layout.column[part];
+
+/** A body that spans lines starts on a new one, unless it hangs below a bracket. */
+function body(layout: Layout, part: Node): number {
+  const start = layout.outerFirst(part);
+  const hangs = openers.has(layout.tokens[start].kind) && layout.startsLine(start + 1);
+  if (layout.spansLines(start, layout.last(part)) && !hangs) layout.gaps[start] = "line";
+  return start;
+}
+
+/** `x: t` in a pattern, and ` : t` elsewhere. */
+function annotation(layout: Layout, type: Node, isTight: boolean): void {
+  const start = layout.outerFirst(type);
+  layout.separate(start);
+  layout.gaps[start - 1] = isTight ? "none" : "space";
+}
+
 function layOutNode(layout: Layout, node: Node): void {
   const { column, margin, tokens, gaps } = layout;
   const first = layout.first(node);
@@ -66,41 +90,22 @@ function layOutNode(layout: Layout, node: Node): void {
   const isLong = layout.spansLines(first, last);
   const indent = (rule: (token: number) => number) => layout.add(first, last, rule);
   const breakIfLong = (token: number) => void (isLong && (gaps[token] = "line"));
-  const surround = (token: number) => [token, token + 1].forEach((at) => layout.separate(at));
-
-  /** Aligns with the first of some parts, unless that one starts a line. */
-  const along = (part: number, depth: number) => (layout.startsLine(part) ? column[first] + depth : column[part]);
-
-  /** A body that spans lines starts on a new one, unless it hangs below a bracket. */
-  function body(part: Node): number {
-    const start = layout.outerFirst(part);
-    const hangs = openers.has(tokens[start].kind) && layout.startsLine(start + 1);
-    if (layout.spansLines(start, layout.last(part)) && !hangs) gaps[start] = "line";
-    return start;
-  }
-
-  /** `x: t` in a pattern, and ` : t` elsewhere. */
-  function annotation(type: Node, isTight: boolean): void {
-    const start = layout.outerFirst(type);
-    layout.separate(start);
-    gaps[start - 1] = isTight ? "none" : "space";
-  }
 
   switch (node.kind) {
     case "definition": {
-      const start = body(node.body);
+      const start = body(layout, node.body);
       for (const parameter of node.parameters) layout.separate(layout.outerFirst(parameter));
-      if (node.result) annotation(node.result, false);
+      if (node.result) annotation(layout, node.result, false);
       const afterName = layout.last(node.name) + (tokens[layout.last(node.name) + 1].kind === ")" ? 2 : 1);
       layout.separate(afterName);
       return indent((token) =>
-        token >= start - 1 || token < afterName ? column[first] + step : along(afterName, 2 * step),
+        token >= start - 1 || token < afterName ? column[first] + step : along(layout, first, afterName, 2 * step),
       );
     }
     case "value":
     case "update":
-      if ("value" in node && !("target" in node)) body(node.value);
-      if ("type" in node) annotation(node.type, false);
+      if ("value" in node && !("target" in node)) body(layout, node.value);
+      if ("type" in node) annotation(layout, node.type, false);
       return indent(() => column[first] + step);
     case "block": {
       for (const binding of node.bindings.slice(1)) breakIfLong(layout.first(binding));
@@ -122,26 +127,26 @@ function layOutNode(layout: Layout, node: Node): void {
     case "match":
       for (const branch of node.cases) {
         breakIfLong(layout.outerFirst(branch.pattern) - 1);
-        body(branch.body);
+        body(layout, branch.body);
       }
       return indent((token) => column[first] + (tokens[token].kind === "case" ? 0 : step));
     case "loop":
-      body(node.body);
-      if (node.form.kind === "for") surround(layout.last(node.form.index) + 1);
+      body(layout, node.body);
+      if (node.form.kind === "for") surround(layout, layout.last(node.form.index) + 1);
       return indent((token) => column[first] + (["for", "while", "do"].includes(tokens[token].kind) ? 0 : step));
     case "lambda": {
-      const start = body(node.body);
+      const start = body(layout, node.body);
       // The body may stand left of the backslash, if its author chose that.
       const hangs = layout.startsLine(start) && layout.sourceColumn(tokens[start]) < layout.sourceColumn(tokens[first]);
       for (const parameter of node.parameters.slice(1)) layout.separate(layout.outerFirst(parameter));
-      if (node.result) annotation(node.result, false);
+      if (node.result) annotation(layout, node.result, false);
       return indent(() => (hangs && margin[first] + step < column[first] ? margin[first] : column[first]) + step);
     }
     case "apply": {
       if (!("arguments" in node)) return layout.separate(layout.outerFirst(node.argument));
       const starts = node.arguments.map((argument) => layout.outerFirst(argument));
       for (const start of starts) layout.separate(start);
-      return indent(() => along(starts[0], step));
+      return indent(() => along(layout, first, starts[0], step));
     }
     case "infix":
       layout.separate(layout.first(node.operator));
@@ -152,8 +157,8 @@ function layOutNode(layout: Layout, node: Node): void {
     case "rightSection":
       return layout.separate(layout.last(node.operator) + 1);
     case "ascription":
-      if ("module" in node) return annotation(node.signature, false);
-      annotation(node.type, "pattern" in node);
+      if ("module" in node) return annotation(layout, node.signature, false);
+      annotation(layout, node.type, "pattern" in node);
       return indent(() => column[first] + step);
     case "record":
       for (const { field } of node.fields) {
@@ -164,7 +169,7 @@ function layOutNode(layout: Layout, node: Node): void {
       }
       return undefined;
     case "sum":
-      for (const { field } of node.constructors.slice(1)) surround(layout.first(field) - 1);
+      for (const { field } of node.constructors.slice(1)) surround(layout, layout.first(field) - 1);
       return indent((token) => column[first] + (tokens[token].text === "|" ? -step : 0));
     case "function":
       return indent((token) => column[first] - (tokens[token].kind === "->" && !layout.startsLine(first) ? 3 : 0));

@@ -57,71 +57,102 @@ const patterns = {
   field: /\d+/y,
   character: /'(?:[^\\'\n]|\\(?:[^\n]|\w+))'/uy,
   string: /"[^"\\\n]*(?:\\.[^"\\\n]*)*"/y,
-  punctuation: /[()[\]{},\\`~]|'[~^]?|#\[|\?\?\?|\?|:>?|\.\.[.<>]?|\./y,
+  punctuation: /'[~^]?|#\[|\?\?\?|\?|:>?|\.\.[.<>]?|\./y,
   invalid: /"[^\r\n]*|./suy,
 };
 
 const isDigit = (character: string) => character >= "0" && character <= "9";
-const isSpace = (character: string) => character <= " " || (character > "~" && /\s/.test(character));
+
+/** What a token can be, by its first character. Most are told by that alone. */
+const [other, space, letter, symbolic, bracket] = [0, 1, 2, 3, 4];
+const classes = Uint8Array.from({ length: 128 }, (_, code) =>
+  Math.max(
+    other,
+    [/^$/, /[\0- ]/, /[A-Za-z_]/, sticky(symbol), /[()[\]{},\\`~]/].findIndex((it) =>
+      it.test(String.fromCharCode(code)),
+    ),
+  ),
+);
 
 /** After these, a dot with no space before it selects a field: `pair.0.1` holds no floats. */
 const selectable = new Set<TokenKind | undefined>(["name", ")", "]", "}", "integer"]);
 
-/** The tokens of a text from an offset on, ending with one of kind `end`. */
-export function tokenize(text: string, { comments = false, from = 0 } = {}): Token[] {
-  const tokens: Token[] = [];
+/** Where a match ends, or 0. */
+function endOf(pattern: RegExp, text: string, from: number): number {
+  pattern.lastIndex = from;
+  return pattern.test(text) ? pattern.lastIndex : 0;
+}
+
+function endOfName(text: string, from: number): number {
+  const end = endOf(patterns.asciiName, text, from);
+  const following = end || from;
+  return following < text.length && text.charCodeAt(following) > 126 ? endOf(patterns.name, text, from) : end;
+}
+
+function tokenOf(kind: TokenKind, text: string, start: number, end: number): Token {
+  return { kind, text: text.slice(start, end), start, end };
+}
+
+function wordAt(text: string, start: number, end: number): Token {
+  const word = text.slice(start, end);
+  const keyword = keywordKinds.get(word);
+  if (keyword) return { kind: keyword, text: keyword, start, end };
+  const qualified = text.startsWith(".", end) ? endOf(patterns.qualifiedOperator, text, end) : 0;
+  return qualified ? tokenOf("operator", text, start, qualified) : { kind: "name", text: word, start, end };
+}
+
+function operatorAt(text: string, start: number): Token {
+  if (text.startsWith("--", start)) return tokenOf("comment", text, start, endOf(patterns.comment, text, start));
+  const end = endOf(patterns.operator, text, start);
+  const word = text.slice(start, end);
+  return { kind: word === "=" ? "=" : word === "->" ? "->" : "operator", text: word, start, end };
+}
+
+/** `adjacent` is the kind of the token before it, if they touch. */
+function otherAt(text: string, start: number, adjacent: TokenKind | undefined): Token {
+  const first = text[start];
+  let end;
+  if (isDigit(first)) {
+    if (adjacent === ".") return tokenOf("integer", text, start, endOf(patterns.field, text, start));
+    if ((end = endOf(patterns.float, text, start))) return tokenOf("float", text, start, end);
+    return tokenOf("integer", text, start, endOf(patterns.integer, text, start));
+  }
+  if (first === "." && !selectable.has(adjacent) && adjacent !== "(" && (end = endOf(patterns.float, text, start)))
+    return tokenOf("float", text, start, end);
+  if (first === "'" && (end = endOf(patterns.character, text, start))) return tokenOf("character", text, start, end);
+  if ((end = endOf(patterns.punctuation, text, start)))
+    return tokenOf(text.slice(start, end) as Punctuation, text, start, end);
+  if (first === "#" && (end = endOfName(text, start + 1))) return tokenOf("constructor", text, start, end);
+  if ((end = endOf(patterns.string, text, start))) return tokenOf("string", text, start, end);
+  if ((end = endOfName(text, start))) return wordAt(text, start, end);
+  return tokenOf("invalid", text, start, endOf(patterns.invalid, text, start));
+}
+
+/** Visits the tokens and comments of a text from an offset on, ending with one of kind `end`. */
+export function forEachToken(text: string, from: number, visit: (token: Token) => void): void {
   let start = from;
-  let end = 0;
   let adjacent: TokenKind | undefined;
-
-  function matches(pattern: RegExp, from = start): boolean {
-    pattern.lastIndex = from;
-    if (!pattern.test(text)) return false;
-    end = pattern.lastIndex;
-    return true;
-  }
-
-  function matchesName(from: number): boolean {
-    const isAscii = matches(patterns.asciiName, from);
-    return text[isAscii ? end : from] > "~" ? matches(patterns.name, from) : isAscii;
-  }
-
-  function scan(): TokenKind {
-    const first = text[start];
-    if (matchesName(start)) {
-      const keyword = keywordKinds.get(text.slice(start, end));
-      return keyword ?? (text[end] === "." && matches(patterns.qualifiedOperator, end) ? "operator" : "name");
-    }
-    if (isDigit(first)) {
-      if (adjacent === "." && matches(patterns.field)) return "integer";
-      if (matches(patterns.float)) return "float";
-      if (matches(patterns.integer)) return "integer";
-    }
-    if (first === "." && !selectable.has(adjacent) && adjacent !== "(" && matches(patterns.float)) return "float";
-    if (text.startsWith("--", start) && matches(patterns.comment)) return "comment";
-    if (first === "'" && matches(patterns.character)) return "character";
-    if (matches(patterns.punctuation)) return text.slice(start, end) as Punctuation;
-    if (matches(patterns.operator)) {
-      const operator = text.slice(start, end);
-      return operator === "=" || operator === "->" ? operator : "operator";
-    }
-    if (first === "#" && matchesName(start + 1)) return "constructor";
-    if (matches(patterns.string)) return "string";
-    matches(patterns.invalid);
-    return "invalid";
-  }
-
   while (start < text.length) {
-    if (isSpace(text[start])) {
+    const code = text.charCodeAt(start);
+    const kind = code < 128 ? classes[code] : /\s/.test(text[start]) ? space : other;
+    if (kind === space) {
       adjacent = undefined;
       start++;
       continue;
     }
-    const kind = scan();
-    if (comments || kind !== "comment") tokens.push({ kind, text: text.slice(start, end), start, end });
-    adjacent = kind;
-    start = end;
+    let token: Token;
+    if (kind === letter) token = wordAt(text, start, endOfName(text, start));
+    else if (kind === bracket) token = { kind: text[start] as Punctuation, text: text[start], start, end: start + 1 };
+    else token = kind === symbolic ? operatorAt(text, start) : otherAt(text, start, adjacent);
+    visit(token);
+    adjacent = token.kind;
+    start = token.end;
   }
-  tokens.push({ kind: "end", text: "", start, end: start });
+  visit(tokenOf("end", text, start, start));
+}
+
+export function tokenize(text: string, { comments = false, from = 0 } = {}): Token[] {
+  const tokens: Token[] = [];
+  forEachToken(text, from, (token) => (comments || token.kind !== "comment") && tokens.push(token));
   return tokens;
 }

@@ -2,7 +2,7 @@
 import type { Literal } from "./ast.ts";
 import { fail } from "./diagnostics.ts";
 import type { TokenKind } from "./lexer.ts";
-import { primitiveTypes } from "./primitive-types.ts";
+import type { PrimitiveType } from "./primitive-types.ts";
 import type { Span } from "./source.ts";
 import type { TokenStream } from "./token-stream.ts";
 
@@ -19,7 +19,7 @@ export function parseLiteral(input: TokenStream): Literal {
     return { kind: "literal", span, value: token.kind === "true", type: "bool" };
   }
   const isFloat = token.kind === "float";
-  const type = primitiveTypes.find((suffix) => token.text.endsWith(suffix) && (suffix[0] === "f") === isFloat);
+  const type = (isFloat ? /f(16|32|64)$/ : /[iu]\d+$/).exec(token.text)?.[0] as PrimitiveType | undefined;
   const digits = token.text.slice(0, type && -type.length).replaceAll("_", "");
   return { kind: "literal", span, value: isFloat ? floatValue(digits) : BigInt(digits), type };
 }

@@ -16,13 +16,14 @@ export type Node =
 
 /** Every node has a `kind` and a `span`, and nothing else in the tree has both. */
 function forEachChild(holder: object, visit: (child: Node) => void): void {
-  const parts: readonly unknown[] = Array.isArray(holder) ? holder : Object.values(holder);
-  for (const part of parts) {
-    if (typeof part !== "object" || part === null) continue;
-    const { kind, span, file } = part as Record<string, unknown>;
-    if (kind && span) visit(part as Node);
-    else if (!file && !span) forEachChild(part, visit);
-  }
+  for (const key in holder) if (key !== "span") forEachNode((holder as Record<string, unknown>)[key], visit);
+}
+
+function forEachNode(part: unknown, visit: (node: Node) => void): void {
+  if (typeof part !== "object" || part === null) return;
+  if (Array.isArray(part)) for (let at = 0; at < part.length; at++) forEachNode(part[at], visit);
+  else if (!("span" in part)) forEachChild(part, visit);
+  else if ("kind" in part) visit(part as Node);
 }
 
 export function childrenOf(node: Node): Node[] {

@@ -27,8 +27,16 @@ function definitionsWithin(module: Module): (Definition | TypeBinding)[] {
 }
 
 /** A text that two trees share exactly if they differ only in where their parts stand. */
-export const canonicalText = (declarations: readonly Declaration[]): string =>
-  JSON.stringify(declarations, (key, value: unknown) => {
-    if (key === "span") return undefined;
-    return typeof value === "bigint" || typeof value === "number" ? `${typeof value} ${value}` : value;
-  });
+export function canonicalText(declarations: readonly Declaration[]): string {
+  const words: string[] = [];
+  function add(part: unknown): void {
+    if (typeof part === "string") words.push(part.includes(" ") || part[0] === '"' ? JSON.stringify(part) : part);
+    else if (typeof part !== "object") words.push(typeof part, Object.is(part, -0) ? "-0" : String(part as number));
+    else if (Array.isArray(part)) {
+      words.push(String(part.length));
+      part.forEach(add);
+    } else for (const key in part) if (key !== "span") add(part[key as keyof object]);
+  }
+  add(declarations);
+  return words.join(" ");
+}

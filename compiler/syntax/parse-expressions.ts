@@ -1,5 +1,17 @@
 /** The grammar of expressions, by precedence climbing. */
-import type { Binding, Case, Definition, Expression, Identifier, Index, LoopForm, Name, Pattern, Step } from "./ast.ts";
+import type {
+  Binding,
+  Case,
+  Definition,
+  Expression,
+  Field,
+  Identifier,
+  Index,
+  LoopForm,
+  Name,
+  Pattern,
+  Step,
+} from "./ast.ts";
 import { fail } from "./diagnostics.ts";
 import type { Token, TokenKind } from "./lexer.ts";
 import { literalKinds, negated, parseLiteral, parseString } from "./literals.ts";
@@ -12,6 +24,7 @@ import {
   parseTypeParameters,
   parseTypeTerm,
 } from "./parse-types.ts";
+import type { Span } from "./source.ts";
 import type { TokenStream } from "./token-stream.ts";
 
 /** Loosest first. An operator binds like the longest of these that it starts with. */
@@ -36,11 +49,12 @@ const rangeLevel = levelOf.get("..")!;
 const rightAssociative = levelOf.get("<|")!;
 
 const qualifiers = /^(?:[\w'\x80-\uffff]+\.)*/;
+const isQualified = (operator: string) => !levelOf.has(operator[0]);
 
 /** How tightly the token binds as an infix operator, or -1 if it is not one. */
 function precedence({ kind, text }: Token): number {
   if (kind !== "operator") return kind === "=" ? -1 : (levelOf.get(kind) ?? -1);
-  const symbol = text.replace(qualifiers, "");
+  const symbol = isQualified(text) ? text.replace(qualifiers, "") : text;
   return levelOf.get(symbol.slice(0, 2)) ?? levelOf.get(symbol[0])!;
 }
 
@@ -97,6 +111,10 @@ function infixOperator(input: TokenStream): Name {
   }
   const span = input.spanOf(token);
   if (token.text === "!") fail(span, "`!` is a prefix operator, and cannot be used as an infix one");
+  return isQualified(token.text) ? qualifiedOperator(token, span) : nameOf({ name: token.text, span });
+}
+
+function qualifiedOperator(token: Token, span: Span): Name {
   const prefix = qualifiers.exec(token.text)![0];
   let start = token.start;
   const path = [...prefix.split(".").slice(0, -1), token.text.slice(prefix.length)].map((name) => {
@@ -146,16 +164,17 @@ function operand(input: TokenStream): Expression {
     return literal && literal.value !== 0n ? literal : { kind: "unary", span, operator: first.text, operand: inner };
   }
   const head = atom(input);
+  if (!atAtom(input) && !input.at("\\")) return head;
   const rest = atoms(input);
-  return rest.length === 0 ? head : { kind: "apply", span: input.since(first), function: head, arguments: rest };
+  return { kind: "apply", span: input.since(first), function: head, arguments: rest };
 }
 
 const atomStarts = new Set<TokenKind>(["name", "(", "[", "{", "string", "???", "constructor", ...literalKinds]);
+const atAtom = (input: TokenStream) => atomStarts.has(input.token.kind);
 
 /** Arguments. The last may be a lambda without parentheses. */
 function atoms(input: TokenStream): Expression[] {
-  const found: Expression[] = [];
-  while (atomStarts.has(input.token.kind)) found.push(atom(input));
+  const found = input.many(atAtom, atom);
   if (input.at("\\")) found.push(lambda(input));
   return found;
 }
@@ -177,7 +196,8 @@ function primary(input: TokenStream): Expression {
   switch (first.kind) {
     case "name": {
       const path = input.path();
-      if (!input.at(".") || input.peek(1).kind !== "(") return { kind: "name", span: input.since(first), path };
+      if (!input.at(".") || input.peek(1).kind !== "(")
+        return { kind: "name", span: path.length > 1 ? input.since(first) : path[0].span, path };
       input.next();
       const body = parenthesised(input);
       return { kind: "open", span: input.since(first), path, body };
@@ -189,11 +209,7 @@ function primary(input: TokenStream): Expression {
       return { kind: "array", span: input.since(first), elements };
     }
     case "{": {
-      const fields = input.list(input.next(), "}", () => {
-        const field = input.field();
-        const value: Expression = input.accept("=") ? parseExpression(input) : nameOf(field);
-        return { field, value };
-      });
+      const fields = input.list(input.next(), "}", recordField);
       return { kind: "record", span: input.since(first), fields };
     }
     case "string":
@@ -214,30 +230,37 @@ function primary(input: TokenStream): Expression {
 
 export const nameOf = (identifier: Identifier): Name => ({ kind: "name", span: identifier.span, path: [identifier] });
 
+function recordField(input: TokenStream): Field<Expression> {
+  const field = input.field();
+  return { field, value: input.accept("=") ? parseExpression(input) : nameOf(field) };
+}
+
+function close(input: TokenStream, opening: Token): Span {
+  input.expect(")", opening);
+  return input.since(opening);
+}
+
 function parenthesised(input: TokenStream): Expression {
   const opening = input.next();
-  const close = () => {
-    input.expect(")", opening);
-    return input.since(opening);
-  };
   if (input.accept(")")) return { kind: "tuple", span: input.since(opening), elements: [] };
   if (input.accept(".")) {
     const path = updatePath(input);
-    return { kind: "selector", span: close(), path };
+    return { kind: "selector", span: close(input, opening), path };
   }
   const isPrefix = (input.token.text === "-" && input.peek(1).kind !== ")") || input.token.text === "!";
   if ((input.at("operator") && !isPrefix) || input.at("`")) {
     const operator = infixOperator(input);
-    if (input.at(")")) return { kind: "name", span: close(), path: operator.path };
+    if (input.at(")")) return { kind: "name", span: close(input, opening), path: operator.path };
     const right = parseExpression(input);
-    return { kind: "rightSection", span: close(), operator, right };
+    return { kind: "rightSection", span: close(input, opening), operator, right };
   }
   const left = parseExpression(input);
+  if (input.accept(")")) return left;
   if (atSectionEnd(input)) {
     const operator = infixOperator(input);
-    return { kind: "leftSection", span: close(), operator, left };
+    return { kind: "leftSection", span: close(input, opening), operator, left };
   }
-  const elements = input.list(opening, ")", parseExpression, [left]);
+  const elements = input.list(opening, ")", parseExpression, left);
   return elements.length === 1 ? left : { kind: "tuple", span: input.since(opening), elements };
 }
 

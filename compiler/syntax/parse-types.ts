@@ -94,16 +94,17 @@ function parseDimension(input: TokenStream): Dimension {
   return { kind: "dimension", span: input.since(opening), size };
 }
 
-/** `[n][m]`. */
-export function parseSizeNames(input: TokenStream): Identifier[] {
-  const sizes: Identifier[] = [];
-  while (input.at("[")) {
-    const opening = input.next();
-    sizes.push(input.identifier());
-    input.expect("]", opening);
-  }
-  return sizes;
+function sizeName(input: TokenStream): Identifier {
+  const opening = input.next();
+  const name = input.identifier();
+  input.expect("]", opening);
+  return name;
 }
+
+const atBracket = (input: TokenStream) => input.at("[");
+
+/** `[n][m]`. */
+export const parseSizeNames = (input: TokenStream): Identifier[] => input.many(atBracket, sizeName);
 
 export function parseTypeParameters(input: TokenStream): TypeParameter[] {
   const parameters: TypeParameter[] = [];
@@ -137,13 +138,9 @@ const parameterStarts = new Set<TokenKind>(["name", "_", "(", "{", "#[", "constr
 const atNegativeNumber = (input: TokenStream) =>
   input.token.text === "-" && (input.peek(1).kind === "integer" || input.peek(1).kind === "float");
 
-export function parseParameters(input: TokenStream): Pattern[] {
-  const parameters: Pattern[] = [];
-  while (parameterStarts.has(input.token.kind) || atNegativeNumber(input)) {
-    parameters.push(parseParameter(input));
-  }
-  return parameters;
-}
+const atParameter = (input: TokenStream) => parameterStarts.has(input.token.kind) || atNegativeNumber(input);
+
+export const parseParameters = (input: TokenStream): Pattern[] => input.many(atParameter, parseParameter);
 
 const innerPattern = (input: TokenStream) => input.nested(parsePattern);
 

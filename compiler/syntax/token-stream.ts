@@ -16,6 +16,9 @@ export class TokenStream {
   depth = 0;
   /** Whether to go on as if what is missing were there, to make the most of half-typed code. */
   isLenient = false;
+  /** The items of unfinished lists. An array that grows by itself takes room for 17, and most lists have one or two. */
+  readonly #items: unknown[] = [];
+  #itemCount = 0;
 
   constructor(file: SourceFile, tokens: readonly Token[] = tokenize(file.text)) {
     this.file = file;
@@ -31,7 +34,7 @@ export class TokenStream {
   }
 
   at(kind: TokenKind): boolean {
-    return this.token.kind === kind;
+    return this.tokens[this.position].kind === kind;
   }
 
   /** Whether the token touches the one before it. */
@@ -45,7 +48,7 @@ export class TokenStream {
 
   /** Skips a keyword, punctuation or operator if it is next. */
   accept(text: string): boolean {
-    if (this.token.text !== text) return false;
+    if (this.tokens[this.position].text !== text) return false;
     this.position++;
     return true;
   }
@@ -88,7 +91,7 @@ export class TokenStream {
 
   /** From the start of a token or span to the end of the last token read. */
   since({ start }: Token | Span): Span {
-    return { file: this.file, start, end: this.peek(-1).end };
+    return { file: this.file, start, end: this.tokens[this.position - 1].end };
   }
 
   /** Goes one level deeper. The caller restores `depth`. */
@@ -107,9 +110,23 @@ export class TokenStream {
     return result;
   }
 
+  /** As many items as there are. */
+  many<T>(isNext: (input: TokenStream) => boolean, parse: (input: TokenStream) => T): T[] {
+    if (!isNext(this)) return [];
+    const start = this.#itemCount;
+    let end = start;
+    do {
+      this.#itemCount = end;
+      this.#items[end++] = parse(this);
+    } while (isNext(this));
+    this.#itemCount = start;
+    return this.#items.slice(start, end) as T[];
+  }
+
   /** What follows an opening bracket: items separated by commas, with an optional last one, and the closing bracket. */
-  list<T>(opening: Token, closing: string, parse: (input: TokenStream) => T, items: T[] = []): T[] {
-    while ((items.length === 0 || this.accept(",")) && this.token.text !== closing) items.push(parse(this));
+  list<T>(opening: Token, closing: string, parse: (input: TokenStream) => T, first?: T): T[] {
+    const items = first ? [first] : this.token.text === closing ? [] : [parse(this)];
+    while (this.accept(",") && this.token.text !== closing) items.push(parse(this));
     this.expect(closing, opening);
     return items;
   }

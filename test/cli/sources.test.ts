@@ -42,7 +42,7 @@ test("a hash changes with the program and its imports, and not with layout", () 
   assert.match(plain, /^[\da-f]{32}\n$/);
   assert.equal(hash("-- note\r\ndef  f a =\r\n\ta[ 0 ]\r\n"), plain);
   const others = [hash("def f a = a [0]"), hash("def f a = a[0.0]"), hash("def f a = a[0]", "def k = 2")];
-  assert.equal(new Set([plain, ...others]).size, 4);
+  assert.equal(new Set([plain, ...others, hash("def f a = a[-0.0]")]).size, 5);
 });
 
 test("doc writes linked pages, in which comments stay text", () => {

@@ -1,7 +1,6 @@
 /** A project's `futhark.pkg`, and the changes that `kenaz pkg` makes to it. */
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { writeFileSync } from "atomically";
 import {
   type Manifest,
   manifestName,
@@ -25,13 +24,13 @@ export function readManifest(folder: string): Manifest {
   throw new BuildError(`There is no ${manifestName} in ${resolve(folder)}. ${remedy}`);
 }
 
-export const writeManifest = (folder: string, manifest: Manifest): void =>
-  writeFileSync(join(folder, manifestName), manifestText(manifest));
+export const writeManifest = async (folder: string, manifest: Manifest): Promise<void> =>
+  (await import("atomically")).writeFileSync(join(folder, manifestName), manifestText(manifest));
 
-export function initialise(folder: string, path: string): void {
+export async function initialise(folder: string, path: string): Promise<void> {
   if (hasManifest(folder)) throw new BuildError(`There is a ${manifestName} here already.`);
   mkdirSync(join(folder, "lib", path), { recursive: true });
-  writeManifest(folder, { path, requirements: [] });
+  await writeManifest(folder, { path, requirements: [] });
 }
 
 /** The latest release; failing that the latest pre-release, and then the latest commit. */
@@ -53,16 +52,16 @@ export async function add(
   const added = version
     ? { path, version, commit: await repositories.commit({ path, version }) }
     : await newest(repositories, path);
-  writeManifest(folder, withRequirement(manifest, added));
+  await writeManifest(folder, withRequirement(manifest, added));
   return added;
 }
 
-export function remove(folder: string, path: string): void {
+export async function remove(folder: string, path: string): Promise<void> {
   const manifest = readManifest(folder);
   const requirements = manifest.requirements.filter((requirement) => requirement.path !== path);
   if (requirements.length === manifest.requirements.length)
     throw new BuildError(`${manifestName} does not require ${path}.`);
-  writeManifest(folder, { ...manifest, requirements });
+  await writeManifest(folder, { ...manifest, requirements });
 }
 
 /** Gives the old and new requirement of each package that has a newer version. */
@@ -79,7 +78,8 @@ export async function upgrade(
   const changes = pairs.filter(
     ([old, found]) => compareVersions(found.version, old.version) > 0 && !isSameCommit(old, found),
   );
-  if (changes.length > 0) writeManifest(folder, changes.map(([, found]) => found).reduce(withRequirement, manifest));
+  if (changes.length > 0)
+    await writeManifest(folder, changes.map(([, found]) => found).reduce(withRequirement, manifest));
   return changes;
 }
 

@@ -1,0 +1,40 @@
+/**
+ * What each start-up snapshot holds beside the parser of the command line. A larger heap takes longer to load, so
+ * commands share one only if they run much the same code. No module here may read its surroundings as it loads.
+ */
+
+export interface Preload {
+  readonly commands: readonly string[];
+  readonly load: () => Promise<unknown>;
+}
+
+const checker = async () => (await import("../compiler/driver/sources.ts")).checkFile("empty.fut", { "empty.fut": "" });
+
+export const preloads: Readonly<Record<string, Preload>> = {
+  others: { commands: [], load: () => Promise.all([import("./commands/families.ts"), import("./program.ts")]) },
+  compiling: {
+    commands: ["c", "multicore", "opencl", "cuda", "dev"],
+    load: () => Promise.all([checker(), import("./compile.ts"), import("./dev.ts")]),
+  },
+  testing: { commands: ["test"], load: () => Promise.all([checker(), import("./test.ts")]) },
+  checking: {
+    commands: ["check", "query", "run", "eval"],
+    load: () => Promise.all([checker(), import("./check.ts"), import("./run.ts"), import("./eval.ts")]),
+  },
+  light: {
+    commands: ["check-syntax", "imports", "defs", "hash", "tokens", "fmt", "dataset", "datacmp", "dataget", "pkg"],
+    load: () =>
+      Promise.all([
+        ...[import("./syntax.ts"), import("./fmt.ts"), import("./pkg.ts")],
+        ...[import("./data/dataset.ts"), import("./data/datacmp.ts"), import("./data/dataget.ts")],
+      ]),
+  },
+  scripting: {
+    commands: ["script", "literate", "bench"],
+    load: () => Promise.all([checker(), import("./script.ts"), import("./literate.ts"), import("./bench/bench.ts")]),
+  },
+  profiling: {
+    commands: ["profile"],
+    load: () => Promise.all([checker(), import("./profile.ts"), import("./bench/profile-folder.ts")]),
+  },
+};
