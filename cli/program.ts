@@ -1,5 +1,6 @@
 /** The parser of the command line. */
 import { Command } from "commander";
+import { guardThisThread } from "../compiler/driver/guardian.ts";
 import manifest from "../package.json" with { type: "json" };
 import { absentBackEnd } from "./commands/absent.ts";
 import type { Declaration } from "./commands/declaration.ts";
@@ -70,6 +71,7 @@ async function runCommand(families: Families, given: readonly string[]): Promise
 }
 
 export function main(families: Families): void {
+  guardThisThread();
   process.stdout.on("error", reportError);
   runCommand(families, process.argv.slice(2)).catch(reportError);
 }

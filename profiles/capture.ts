@@ -8,6 +8,7 @@ import { cancellation } from "./failure.ts";
 import type { Progress, RunOutcome } from "./run.ts";
 import type { Recording, Store } from "./store.ts";
 import { thisMachine, type Launch, type Machine } from "./targets/machine.ts";
+import { storingOrSaving } from "./unstored.ts";
 
 export interface CaptureOptions extends Omit<Launch, "onEvents">, Omit<CollectorOptions, "onMeasurement"> {
   readonly machine?: Machine;
@@ -45,6 +46,6 @@ export async function captureProcess(options: CaptureOptions): Promise<Capture> 
 
 /** A run that did not finish is stored too, and comes back beside its failure. */
 export function storeRun(store: Store, recording: Recording): RunOutcome {
-  const run = store.get(store.add(recording))!;
+  const run = store.get(storingOrSaving([recording], () => store.add(recording)))!;
   return run.failure ? { ok: false, failure: run.failure, run } : { ok: true, run };
 }

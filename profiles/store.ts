@@ -1,15 +1,15 @@
 /** Stored runs. `docs/store.md` describes the schema. */
-import { deflateSync, inflateSync } from "node:zlib";
-import type { Database, Statement } from "better-sqlite3";
 import type { ProgramMap } from "../compiler/program-map.ts";
 import type { Code } from "./code/dumps.ts";
-import { defaultStorePath, openDatabase, storeError } from "./database.ts";
-import { RunError } from "./failure.ts";
+import { Connection } from "./database/connection.ts";
+import { storeError } from "./database/faults.ts";
+import { defaultStorePath } from "./database/open.ts";
+import { compress, partNames, readBlob, readPart, writeSummary } from "./database/rows.ts";
 import { relabel } from "./history/labels.ts";
 import { conditionsOf, type RunFilter } from "./history/search.ts";
-import { hashOf, partsOf, recordingOf, runOf, valueOf, type Part } from "./parts.ts";
+import { hashOf, partsOf, recordingOf, runOf, type Part } from "./parts.ts";
 import type { Run, RunSummary } from "./run.ts";
-import { labelsOf, selectSummary, summaryColumns, summaryOfRow, type SummaryRow } from "./summaries.ts";
+import { labelsOf, selectSummary, summaryOfRow, type SummaryRow } from "./summaries.ts";
 
 /** A run with the contents of everything that it refers to. A further field may be bytes, or anything that JSON holds. */
 export interface Recording {
@@ -29,32 +29,19 @@ interface PackedPart extends Part {
   readonly compressed: Buffer | undefined;
 }
 
-const runColumns = [...Object.values(summaryColumns), "source_hash", "tuning"];
-const runValues = runColumns.map(() => "?").join();
-
-const compress = (content: Uint8Array) => deflateSync(content, { level: 1 });
+const warn = (news: string) => console.error(`warning: ${news}`);
 
 /** Throws a `RunError` if the file is not a store that this release can use, and leaves it as it is. */
-export const openStore = (path = defaultStorePath()): Store => new Store(path);
+export const openStore = (path = defaultStorePath(), onRecovery = warn): Store => new Store(path, onRecovery);
 
 /** Any number of threads and processes may have the same store open. */
-export class Store {
-  readonly path: string;
-  readonly #database: Database;
-  readonly #statements = new Map<string, Statement>();
-
-  constructor(path: string) {
-    this.path = path;
-    this.#database = openDatabase(path);
-  }
-
+export class Store extends Connection {
   /** Stores the whole run or nothing, and gives its id. */
   add(recording: Recording): number {
     const parts = this.#pack(recording);
     return this.atomically(() => {
-      const insert = `INSERT INTO runs (${runColumns.join()}) VALUES (${runValues}) RETURNING id`;
-      const [{ id }] = this.query<{ id: number }>(insert, ...valuesOf(recording));
-      this.#writeParts(id, recording, parts);
+      const id = writeSummary(this, recording);
+      this.#writeParts(id, parts);
       relabel(this, id, labelsOf(recording.run));
       return id;
     });
@@ -66,9 +53,9 @@ export class Store {
       const stored = this.recording(id);
       if (!stored) throw storeError(this.path, `it has no run ${id}`);
       const recording = { ...stored, ...change, run: { ...stored.run, ...change.run } };
-      this.execute(`UPDATE runs SET (${runColumns.join()}) = (${runValues}) WHERE id = ?`, ...valuesOf(recording), id);
-      for (const table of ["parts", "kernels"]) this.execute(`DELETE FROM ${table} WHERE run = ?`, id);
-      this.#writeParts(id, recording, this.#pack(recording));
+      writeSummary(this, recording, id);
+      this.execute("DELETE FROM parts WHERE run = ?", id);
+      this.#writeParts(id, this.#pack(recording));
     });
   }
 
@@ -81,9 +68,9 @@ export class Store {
 
   /** Nothing if the run was deleted. */
   get(id: number): Run | undefined {
-    return this.#consistently(() => {
+    return this.consistently(() => {
       const summary = this.list({ id }).at(0);
-      return summary && { id, ...runOf((name) => this.#part(id, name)), ...labelsOf(summary) };
+      return summary && { id, ...runOf((name) => readPart(this, id, name)), ...labelsOf(summary) };
     });
   }
 
@@ -105,7 +92,7 @@ export class Store {
 
   /** One field of a recording, without reading the rest. */
   part<Name extends Exclude<keyof Recording, "run" | "sources" | "code">>(id: number, name: Name): Recording[Name] {
-    return this.#part(id, name) as Recording[Name];
+    return this.consistently(() => readPart(this, id, name)) as Recording[Name];
   }
 
   map(id: number): ProgramMap {
@@ -121,92 +108,33 @@ export class Store {
   }
 
   bytes(hash: string): Buffer {
-    const row = this.query<{ content: Buffer }>("SELECT content FROM blobs WHERE hash = ?", hash).at(0);
-    if (!row) throw storeError(this.path, `it has no blob ${hash}`);
-    return this.#guard(() => inflateSync(row.content));
+    const content = this.consistently(() => readBlob(this, hash));
+    if (!content) throw storeError(this.path, `it has no blob ${hash}`);
+    return content;
   }
 
   /** What `add` was given, with the labels that the run has now. */
   recording(id: number): Recording | undefined {
-    return this.#consistently(() => {
+    return this.consistently(() => {
       const summary = this.list({ id }).at(0);
-      const names = this.query<{ name: string }>("SELECT name FROM parts WHERE run = ?", id).map(({ name }) => name);
-      return summary && recordingOf(names, (name) => this.#part(id, name), labelsOf(summary));
+      return summary && recordingOf(partNames(this, id), (name) => readPart(this, id, name), labelsOf(summary));
     });
   }
 
-  /** Users' text goes in `values`, and never in `sql`. */
-  query<Row>(sql: string, ...values: readonly unknown[]): Row[] {
-    return this.#guard(() => this.#statement(sql).all(...values) as Row[]);
-  }
-
-  /** Gives the number of rows changed. */
-  execute(sql: string, ...values: readonly unknown[]): number {
-    return this.#guard(() => this.#statement(sql).run(...values).changes);
-  }
-
-  /** Does all of the work's writes or none, while other writers wait. Calls may nest. */
-  atomically<T>(work: () => T): T {
-    return this.#guard(() => this.#database.transaction(work).immediate());
-  }
-
-  close(): void {
-    this.#database.close();
-  }
-
-  #consistently<T>(read: () => T): T {
-    return this.#guard(this.#database.transaction(read));
-  }
-
-  #has(hash: string): boolean {
-    return this.query("SELECT 1 FROM blobs WHERE hash = ?", hash).length > 0;
-  }
-
+  /** A blob that is to be shared is read, so that a new run never comes to depend on a damaged one. */
   #pack(recording: Recording): PackedPart[] {
     return partsOf(recording).map((part) => {
       const hash = hashOf(part.content);
-      return { ...part, hash, compressed: this.#has(hash) ? undefined : compress(part.content) };
+      const isStored = this.consistently(() => readBlob(this, hash)) !== undefined;
+      return { ...part, hash, compressed: isStored ? undefined : compress(part.content) };
     });
   }
 
-  #writeParts(id: number, { run }: Recording, parts: readonly PackedPart[]): void {
+  #writeParts(id: number, parts: readonly PackedPart[]): void {
     for (const { name, isJson, hash, content, compressed } of parts) {
-      if (!this.#has(hash)) this.execute("INSERT INTO blobs VALUES (?, ?)", hash, compressed ?? compress(content));
+      const isStored = this.query("SELECT 1 FROM blobs WHERE hash = ?", hash).length > 0;
+      if (!isStored) this.execute("INSERT INTO blobs VALUES (?, ?)", hash, compressed ?? compress(content));
       this.execute("INSERT INTO parts VALUES (?, ?, ?, ?)", id, name, Number(isJson), hash);
     }
-    for (const [rank, kernel] of run.kernels.entries()) {
-      const { name, identity, kind, launches, totalUs, medianUs, blocks, threads, sources } = kernel;
-      const { file, line } = sources.at(0) ?? {};
-      const values = [id, rank + 1, name, identity, kind, launches, totalUs, medianUs, blocks, threads, file, line];
-      this.execute(`INSERT INTO kernels VALUES (${values.map(() => "?").join()})`, ...values);
-    }
   }
-
-  #part(id: number, name: string): unknown {
-    const query = "SELECT is_json AS isJson, hash FROM parts WHERE run = ? AND name = ?";
-    const row = this.query<{ isJson: number; hash: string }>(query, id, name).at(0);
-    return row && valueOf({ isJson: row.isJson === 1, content: this.bytes(row.hash) });
-  }
-
-  #statement(sql: string): Statement {
-    const statement = this.#statements.get(sql) ?? this.#database.prepare(sql);
-    this.#statements.set(sql, statement);
-    return statement;
-  }
-
-  #guard<T>(access: () => T): T {
-    try {
-      return access();
-    } catch (error) {
-      throw error instanceof RunError ? error : storeError(this.path, (error as Error).message);
-    }
-  }
-}
-
-/** In the order of `runColumns`. */
-function valuesOf({ run, sources, code }: Recording): unknown[] {
-  const summary = Object.keys(summaryColumns).map((field) => run[field as keyof typeof summaryColumns]);
-  const edited = run.editedKernels ? code.map(({ content }) => hashOf(content)) : [];
-  const texts = [...sources.map(({ text }) => text), ...edited];
-  return [...summary, hashOf(JSON.stringify(texts)), JSON.stringify(run.tuning)];
 }

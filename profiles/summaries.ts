@@ -24,7 +24,7 @@ const fields = Object.entries(summaryColumns).map(([field, column]) => `run.${co
 
 /** For a query that calls the table `run`. */
 export const selectSummary = `SELECT run.id, ${fields.join()}, run.name, nullif(run.is_pinned, 0) AS isPinned,
-  nullif((SELECT json_group_array(tag) FROM tags WHERE tags.run = run.id), '[]') AS tags`;
+  nullif((SELECT json_group_array(tag ORDER BY tag) FROM tags WHERE tags.run = run.id), '[]') AS tags`;
 
 export type SummaryRow = Readonly<Record<string, string | number | null>>;
 

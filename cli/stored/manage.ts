@@ -64,6 +64,6 @@ export const restore = (words: readonly string[]) =>
 export const erase = () =>
   withStore((store) => {
     const count = eraseDeleted(store);
-    store.execute("VACUUM");
+    store.compact();
     console.error(`Erased ${plural(count, "deleted run")} for good.`);
   });

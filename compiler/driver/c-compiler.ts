@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { BuildError } from "../build-error.ts";
+import { guardFolder } from "./guardian.ts";
 
 export { BuildError };
 
@@ -36,9 +37,11 @@ export async function finishAll<const Jobs extends readonly unknown[]>(jobs: Job
 
 export async function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
   const folder = mkdtempSync(join(tmpdir(), "kenaz-"));
+  const forget = guardFolder(folder);
   try {
     return await work(folder);
   } finally {
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    forget();
   }
 }

@@ -39,7 +39,7 @@ async function contentOf(
 ): Promise<Content> {
   switch (format) {
     case "kenaz":
-      return [(await import("./run-file.ts")).encodeRun(store.recording(run.id)!)];
+      return [(await import("./run-file-writer.ts")).encodeRun(store.recording(run.id)!)];
     case "perfetto":
       return gathered(traceJson(store, run));
     case "csv":

@@ -1,15 +1,12 @@
 /** The `.kenaz` file: gzip around a line of JSON and the parts that it lists. `docs/store.md` gives the format. */
-import { gzipSync } from "node:zlib";
 import * as z from "zod/mini";
 import { backends } from "../../compiler/program-map.ts";
 import { unpackEvents } from "../event-table.ts";
-import { hashOf, partsOf, recordingOf, valueOf } from "../parts.ts";
+import { hashOf, recordingOf, valueOf } from "../parts.ts";
 import type { Recording } from "../store.ts";
 import { labelsOf } from "../summaries.ts";
 import { parseAs, Refusal } from "./refusal.ts";
-
-const version = 1;
-const opening = `{"format":"kenaz-run",`;
+import { opening, version } from "./run-file-writer.ts";
 
 const list = <Item extends z.core.$ZodShape>(item: Item) => z.array(z.object(item));
 const text = z.string();
@@ -41,13 +38,6 @@ const recordingSchema = z.object({
   code: list({ content: z.instanceof(Uint8Array) }),
   map: z.object({ kernels: list({}), sites: list({}) }),
 });
-
-export function encodeRun(recording: Recording): Buffer {
-  const parts = partsOf(recording);
-  const listed = parts.map(({ content, ...part }) => ({ ...part, bytes: content.length, sha256: hashOf(content) }));
-  const header = opening + JSON.stringify({ version, labels: labelsOf(recording.run), parts: listed }).slice(1);
-  return gzipSync(Buffer.concat([Buffer.from(`${header}\n`), ...parts.map(({ content }) => content)]), { level: 3 });
-}
 
 /** Of a file's bytes, once unzipped. */
 export const isRunFile = (bytes: Buffer): boolean => bytes.toString("latin1", 0, opening.length) === opening;

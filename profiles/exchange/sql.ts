@@ -35,18 +35,24 @@ function prepareConnection(database: Database, store: Store): void {
   }
 }
 
+/** SQLite's integers have 64 bits. One that a double would round is given as text. */
+function cellOf(value: Cell | bigint | Buffer): Cell {
+  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  return Buffer.isBuffer(value) ? value.toString("hex") : value;
+}
+
 /** `values` take the places of the query's question marks. */
 export function answer(store: Store, query: string, values: readonly string[] = []): Answer {
-  const database = new Sqlite(store.path, { readonly: true });
+  const database = new Sqlite(store.readerName, { readonly: true });
   try {
     prepareConnection(database, store);
     if (!/^(\s|--.*|\/\*[^]*?\*\/)*(SELECT|WITH|VALUES|EXPLAIN)\b/i.test(query)) {
       throw new Error("only a SELECT can be run, since the store is read-only here");
     }
-    const statement = database.prepare<string[], (Cell | Buffer)[]>(query).raw();
+    const statement = database.prepare<string[], (Cell | bigint | Buffer)[]>(query).raw().safeIntegers();
     const rows = statement
       .all(...values)
-      .map((row) => row.map((cell) => (Buffer.isBuffer(cell) ? cell.toString("hex") : cell)));
+      .map((row) => row.map(cellOf));
     return { columns: statement.columns().map(({ name }) => name), rows };
   } catch (error) {
     throw new RunError("input", `The query failed: ${(error as Error).message}.`);

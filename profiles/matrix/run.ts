@@ -14,6 +14,7 @@ import { thisMachine } from "../targets/machine.ts";
 import { buildWith } from "../toolchains/build.ts";
 import { findToolchain } from "../toolchains/registry.ts";
 import { Trial, type Control, type Executable } from "../trial.ts";
+import { storingOrSaving } from "../unstored.ts";
 import { readLedger, writeRow, type Outcome } from "./ledger.ts";
 import type { MatrixColumn, MatrixRow } from "./shapes.ts";
 
@@ -104,14 +105,9 @@ export async function runMatrix(id: number, options: RecordOptions): Promise<voi
         const executables = await buildAll(subject, rows[positions[0]], scratch);
         for (const row of positions) {
           const recordings = await measure(subject, rows[row], executables, scratch);
-          store.atomically(() =>
-            writeRow(
-              store,
-              id,
-              row,
-              recordings.map((it) => (typeof it === "string" ? it : store.add(it))),
-            ),
-          );
+          const outcomes = () => recordings.map((it) => (typeof it === "string" ? it : store.add(it)));
+          const measured = recordings.filter((it) => typeof it !== "string");
+          storingOrSaving(measured, () => store.atomically(() => writeRow(store, id, row, outcomes())));
           done++;
         }
       });

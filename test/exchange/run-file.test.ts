@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { mostImportedBytes } from "../../profiles/exchange/files.ts";
 import { importFile } from "../../profiles/exchange/import.ts";
-import { encodeRun } from "../../profiles/exchange/run-file.ts";
+import { encodeRun } from "../../profiles/exchange/run-file-writer.ts";
 import { relabel } from "../../profiles/history/labels.ts";
 import { recordedRun, recordedRunNames } from "../fixtures/recorded-runs.ts";
 import { sampleRecording } from "../profiles/samples.ts";

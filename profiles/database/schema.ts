@@ -1,6 +1,9 @@
 /** The store's tables, which `docs/store.md` describes. */
 
-/** A store of version n has had the first n applied. Once released, an entry never changes. */
+/**
+ * A store of version n has had the first n applied. Once released, an entry never changes. Indexes come last, where
+ * `VACUUM` puts them, so that every store starts its tables on the same pages and `salvage.ts` can find them.
+ */
 export const migrations: readonly string[] = [
   `CREATE TABLE runs (
      id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -26,7 +29,6 @@ export const migrations: readonly string[] = [
      is_pinned INTEGER NOT NULL DEFAULT 0,
      deleted_at TEXT
    ) STRICT;
-   CREATE INDEX runs_by_program ON runs (path, entry);
    CREATE TABLE tags (
      run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
      tag TEXT NOT NULL,
@@ -58,7 +60,6 @@ export const migrations: readonly string[] = [
      hash TEXT NOT NULL REFERENCES blobs,
      PRIMARY KEY (run, name)
    ) STRICT, WITHOUT ROWID;
-   CREATE INDEX parts_by_hash ON parts (hash);
    CREATE TABLE toolchains (
      name TEXT PRIMARY KEY,
      definition TEXT NOT NULL
@@ -68,5 +69,7 @@ export const migrations: readonly string[] = [
      started_at TEXT NOT NULL,
      plan TEXT NOT NULL,
      cells TEXT NOT NULL
-   ) STRICT;`,
+   ) STRICT;
+   CREATE INDEX runs_by_program ON runs (path, entry);
+   CREATE INDEX parts_by_hash ON parts (hash);`,
 ];

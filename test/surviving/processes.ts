@@ -1,0 +1,36 @@
+/** Finds the processes that a test has caused, and waits for things to happen. */
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
+import { descendantsOf, unlessGone } from "../../compiler/driver/guardian.ts";
+
+export { descendantsOf };
+
+const read = (pid, name) => unlessGone(() => readFileSync(`/proc/${pid}/${name}`, "utf8")) ?? "";
+
+export const commandOf = (pid) => read(pid, "cmdline").replaceAll("\0", " ").trim();
+export const isAlive = (pid) => /\) [^ZX]/.test(read(pid, "stat"));
+
+/** Gives the first value that is true. */
+export async function until(find, seconds = 90) {
+  for (const deadline = Date.now() + 1000 * seconds; ; await setTimeout(20)) {
+    const found = await find();
+    if (found) return found;
+    assert.ok(Date.now() < deadline, `gave up waiting for ${find}`);
+  }
+}
+
+export const descendantLike = (pid, pattern) =>
+  until(() => descendantsOf(pid).find((child) => pattern.test(commandOf(child))));
+
+/** Any that stay are named in the failure, and ended. */
+export async function expectEnded(pids) {
+  await until(() => !pids.some(isAlive), 20).catch(() => {});
+  const orphans = pids.filter(isAlive);
+  const commands = orphans.map(commandOf);
+  for (const pid of orphans) unlessGone(() => process.kill(pid, "SIGKILL"));
+  assert.deepEqual(commands, [], "these were orphaned");
+}
+
+/** Whether a Node.js process has nothing left to do for now. */
+export const isWaiting = (pid) => /ep(oll)?_(poll|wait)/.test(read(pid, "wchan"));
