@@ -49,7 +49,9 @@ function tell(): void {
 /** None if the process is gone. */
 export function descendantsOf(pid: number): number[] {
   const childrenOf = (thread: string) => readFileSync(`/proc/${pid}/task/${thread}/children`, "latin1").match(/\d+/g);
-  const own = unlessGone(() => readdirSync(`/proc/${pid}/task`))?.flatMap((it) => unlessGone(() => childrenOf(it)) ?? []);
+  const own = unlessGone(() => readdirSync(`/proc/${pid}/task`))?.flatMap(
+    (it) => unlessGone(() => childrenOf(it)) ?? [],
+  );
   return own?.map(Number).flatMap((child) => [child, ...descendantsOf(child)]) ?? [];
 }
 

@@ -91,7 +91,7 @@ function prepareToWrite(database: Database, migrations: readonly string[]): void
 
 /** When two connections make the change at once, SQLite turns one away without waiting, to avoid a deadlock. */
 function useWriteAheadLog(database: Database): void {
-  for (const deadline = Date.now() + patienceMs; ; ) {
+  for (const deadline = Date.now() + patienceMs; ;) {
     try {
       database.pragma("journal_mode = WAL");
       return;

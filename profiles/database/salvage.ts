@@ -70,7 +70,10 @@ export function salvage(damaged: Database, path: string): Salvaged {
 
 /** A scan ends at a damaged page, so it starts again from the next key, in longer steps as the gap grows. */
 function copyTable(from: Database, to: Database, table: string, key: string): void {
-  const marks = to.prepare(`SELECT * FROM ${table}`).columns().map(() => "?");
+  const marks = to
+    .prepare(`SELECT * FROM ${table}`)
+    .columns()
+    .map(() => "?");
   const insert = to.prepare(`INSERT OR IGNORE INTO ${table} VALUES (${marks.join()})`);
   const scan = from.prepare<[number], unknown[]>(`SELECT ${key}, * FROM ${table} WHERE ${key} >= ? ORDER BY 1`).raw();
   for (let next = 0, last = 0; next < mostRows; next += 1 + ((next - last) >> 7)) {
@@ -89,7 +92,9 @@ function copyTable(from: Database, to: Database, table: string, key: string): vo
 
 /** The parts hold the whole of a run, so its rows in the other tables are written anew. */
 function keepWholeRuns(sql: Sql): Salvaged {
-  const found = sql.query<{ id: number }>("SELECT id FROM runs UNION SELECT run FROM parts UNION SELECT run FROM kernels");
+  const found = sql.query<{ id: number }>(
+    "SELECT id FROM runs UNION SELECT run FROM parts UNION SELECT run FROM kernels",
+  );
   const lost = found.flatMap(({ id }) => (restore(sql, id) ? [] : id));
   sql.execute("DELETE FROM runs WHERE id IN (SELECT value FROM json_each(?))", JSON.stringify(lost));
   for (const table of ["parts", "kernels", "tags"]) {
@@ -103,7 +108,8 @@ function restore(sql: Sql, id: number): boolean {
   try {
     const recording = recordingOf(partNames(sql, id), (name) => readPart(sql, id, name), {});
     const { run, map, events, code } = recording;
-    if (![run.input, run.remarks, map?.kernels, events, ...code.map(({ content }) => content)].every(Boolean)) return false;
+    if (![run.input, run.remarks, map?.kernels, events, ...code.map(({ content }) => content)].every(Boolean))
+      return false;
     writeSummary(sql, recording, id);
     return true;
   } catch (error) {

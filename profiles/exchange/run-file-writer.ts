@@ -13,4 +13,3 @@ export function encodeRun(recording: Recording): Buffer {
   const header = opening + JSON.stringify({ version, labels: labelsOf(recording.run), parts: listed }).slice(1);
   return gzipSync(Buffer.concat([Buffer.from(`${header}\n`), ...parts.map(({ content }) => content)]), { level: 3 });
 }
-

@@ -50,9 +50,7 @@ export function answer(store: Store, query: string, values: readonly string[] = 
       throw new Error("only a SELECT can be run, since the store is read-only here");
     }
     const statement = database.prepare<string[], (Cell | bigint | Buffer)[]>(query).raw().safeIntegers();
-    const rows = statement
-      .all(...values)
-      .map((row) => row.map(cellOf));
+    const rows = statement.all(...values).map((row) => row.map(cellOf));
     return { columns: statement.columns().map(({ name }) => name), rows };
   } catch (error) {
     throw new RunError("input", `The query failed: ${(error as Error).message}.`);

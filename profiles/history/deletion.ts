@@ -18,7 +18,10 @@ export function deleteRuns(store: Store, ids: readonly number[], now = new Date(
 export function restoreRuns(store: Store, ids?: readonly number[]): number[] {
   const [which, ...values] = ids ? [listed, JSON.stringify(ids)] : ["deleted_at = (SELECT max(deleted_at) FROM runs)"];
   const update = `UPDATE runs SET deleted_at = NULL WHERE deleted_at IS NOT NULL AND ${which} RETURNING id`;
-  return store.query<{ id: number }>(update, ...values).map(({ id }) => id).sort((a, b) => a - b);
+  return store
+    .query<{ id: number }>(update, ...values)
+    .map(({ id }) => id)
+    .sort((a, b) => a - b);
 }
 
 /** For good, with all that no other run shares. Gives how many there were. */

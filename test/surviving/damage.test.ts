@@ -116,7 +116,8 @@ test("whatever pages are overwritten, each run is whole or absent, and new ones 
   const page = fc.noBias(fc.integer({ min: 1, max: bytes.length / pageBytes - 1 }));
   const property = fc.property(fc.array(fc.tuple(page, fc.nat(3)), { minLength: 1, maxLength: 3 }), (spoilt) => {
     const content = Buffer.from(bytes);
-    for (const [at, seed] of spoilt) content.set(seed ? noise(seed, pageBytes) : Buffer.alloc(pageBytes), at * pageBytes);
+    for (const [at, seed] of spoilt)
+      content.set(seed ? noise(seed, pageBytes) : Buffer.alloc(pageBytes), at * pageBytes);
     const { store } = use(content);
     assert.deepEqual(store.recording(store.add(recordingOf(0))), recordingOf(0));
     store.close();

@@ -8,7 +8,12 @@ import { split } from "shlex";
 import { command, environment, file, folder } from "../cli/kenaz.ts";
 import { noSmallDisk as skip, smallDisk } from "./small-disk.ts";
 
-const profile = ["profile", join(folder, file("sum.fut", "def main (xs: []i32) = i32.sum xs")), "--backend=c", "--runs=1"];
+const profile = [
+  "profile",
+  join(folder, file("sum.fut", "def main (xs: []i32) = i32.sum xs")),
+  "--backend=c",
+  "--runs=1",
+];
 
 /** `wrapper` comes before the command. */
 function commandsOn(place, wrapper, variables = {}) {
@@ -66,7 +71,10 @@ test("a damaged store on a full disk is left as it is, and recovered once there 
   writeFileSync(disk.outside("runs.db"), damaged);
   disk.fill();
   assert.match(kenaz("runs").stderr, /it is damaged, and cannot be recovered while its disk is full/);
-  assert.deepEqual([readdirSync(disk.outside("")).sort(), readFileSync(disk.outside("runs.db"))], [["ballast", "runs.db"], damaged]);
+  assert.deepEqual(
+    [readdirSync(disk.outside("")).sort(), readFileSync(disk.outside("runs.db"))],
+    [["ballast", "runs.db"], damaged],
+  );
   disk.free();
   assert.deepEqual(ids(), [1]);
 });
@@ -84,5 +92,8 @@ test("an input or an export that fills the disk is refused, and leaves nothing t
   disk.fill();
   assert.match(kenaz("export", "1", "-o", join(folder, "scratch/run.kenaz")).stderr, /^error: .*no space left/);
   rmSync(disk.outside("ballast"));
-  assert.deepEqual([readdirSync(disk.outside("")), readFileSync(disk.outside("run.kenaz"), "utf8")], [["run.kenaz"], "earlier"]);
+  assert.deepEqual(
+    [readdirSync(disk.outside("")), readFileSync(disk.outside("run.kenaz"), "utf8")],
+    [["run.kenaz"], "earlier"],
+  );
 });

@@ -59,7 +59,10 @@ async function inThread(options, code) {
 }
 
 test("a thread that is stopped leaves no process, but for one that it has disowned", async () => {
-  const [owner, other] = [await inThread("{ detached: true }", ""), await inThread("{ detached: true }", "disown(child)")];
+  const [owner, other] = [
+    await inThread("{ detached: true }", ""),
+    await inThread("{ detached: true }", "disown(child)"),
+  ];
   await other.worker.terminate();
   await owner.worker.terminate();
   await expectEnded(owner.started);

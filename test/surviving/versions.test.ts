@@ -42,7 +42,10 @@ test("a migration backs the store up first, and may rebuild a table without losi
   const path = fixture();
   const parts = ask(path, "SELECT count(*) FROM parts");
   openDatabase(path, [...migrations, rebuildRuns]).database.close();
-  assert.deepEqual([ask(path, "PRAGMA user_version"), ask(path, "SELECT count(*) FROM parts")], [migrations.length + 1, parts]);
+  assert.deepEqual(
+    [ask(path, "PRAGMA user_version"), ask(path, "SELECT count(*) FROM parts")],
+    [migrations.length + 1, parts],
+  );
   const backUp = `${path}.schema-${migrations.length}`;
   assert.equal(statSync(backUp).mode & 0o077, 0);
   assert.deepEqual(openStore(backUp).recording(2), recordedRun("tutorial/1"));
