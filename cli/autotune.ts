@@ -11,6 +11,7 @@ import { showStatus } from "./status.ts";
 import { formatTable, printable, shortPath, type Column } from "./table.ts";
 
 export interface AutotuneOptions {
+  readonly target?: string;
   readonly backend?: Backend;
   readonly device?: string;
   readonly entry?: string;
@@ -30,14 +31,14 @@ export interface AutotuneOptions {
 }
 
 function requestOf(path: string, options: AutotuneOptions): TuneRequest {
-  const { backend, device, entry, input = [], values = [], random = [] } = options;
+  const { target, backend, device, entry, input = [], values = [], random = [] } = options;
   const inputs: Input[] = [
     ...input.map((path) => ({ kind: "file", path }) as const),
     ...values.map((text) => ({ kind: "values", text }) as const),
     ...random.map((shapes) => ({ kind: "random", shapes }) as const),
   ];
   return {
-    ...{ path, backend, device, entry, inputs, specificationFile: options.specFile },
+    ...{ path, target, backend, device, entry, inputs, specificationFile: options.specFile },
     ...{ repetitions: options.runs, timeoutSeconds: options.timeout, executableOptions: options.passOption },
     ...{ compiler: options.futhark, executable: options.skipCompilation && path.replace(/\.fut$/, "") },
     ...{ extension: options.tuning, isDryRun: options.dryRun },

@@ -26,6 +26,8 @@ const columns: readonly Column<Device>[] = [
   { title: "Driver", cell: ({ platform, driver }) => `${platform} ${driver}` },
 ];
 
+export const deviceTable = (devices: readonly Device[]): string => formatTable(columns, devices);
+
 function describeCompiler(): string {
   const [program, ...args] = compilerCommand(["--version"]);
   const { status, stdout } = spawnSync(program, args, { encoding: "utf8" });
@@ -59,6 +61,6 @@ export async function doctor(): Promise<void> {
     process.exitCode = 1;
     return;
   }
-  console.log(`\nDevices, best first:\n${formatTable(columns, rankDevices(devices))}`);
+  console.log(`\nDevices, best first:\n${deviceTable(rankDevices(devices))}`);
   for (const { backend, reason } of missing) console.log(`\nNo ${backend} device. ${reason}\n  ${remedies[backend]}`);
 }

@@ -11,6 +11,7 @@ import { showRun, type ShowOptions } from "./show-run.ts";
 import { withStore } from "./stored/with-store.ts";
 
 export interface ProfileOptions extends ShowOptions, PartOptions {
+  readonly target?: string;
   readonly backend?: Backend;
   readonly device?: string;
   readonly entry?: string;
@@ -39,9 +40,9 @@ export function inputOf({
 
 /** Reports a failure. A program that began and did not finish still gives its run. */
 export async function recordProgram(store: Store, path: string, options: ProfileOptions): Promise<Run | undefined> {
-  const { backend, device, entry, toolchain, counters, runs: repetitions } = options;
+  const { target, backend, device, entry, toolchain, counters, runs: repetitions } = options;
   const request = {
-    ...{ path, backend, device, entry, toolchain, repetitions, counters },
+    ...{ path, target, backend, device, entry, toolchain, repetitions, counters },
     kernels: options.kernels && new TextDecoder().decode(readFileSync(options.kernels)),
     isUntuned: options.tuning === false,
     input: inputOf(options),

@@ -2,6 +2,7 @@
 import { fstatSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { openStore } from "../profiles/store.ts";
+import { localName } from "../profiles/targets/shapes.ts";
 import type { Ending } from "../profiles/trace/command.ts";
 import { recordTrace } from "../profiles/trace/trace.ts";
 import { filterOf, type PartOptions } from "./commands/part-options.ts";
@@ -9,6 +10,9 @@ import { reportFailure } from "./report.ts";
 import { runText, type ShowOptions } from "./show-run.ts";
 
 export interface TraceOptions extends ShowOptions, PartOptions {
+  readonly target?: string;
+  readonly cwd?: string;
+  readonly send?: readonly string[];
   readonly synchronous?: true;
   readonly counters?: true;
   readonly code: boolean;
@@ -16,15 +20,17 @@ export interface TraceOptions extends ShowOptions, PartOptions {
 }
 
 export async function trace(program: string, args: readonly string[], options: TraceOptions): Promise<void> {
-  const { synchronous, counters, code, json, output } = options;
+  const { target, cwd, send: sends, synchronous, counters, code, json, output } = options;
   // Whatever would lose the trace is found out before the program runs.
   if (output) writeFileSync(output, "");
   const store = openStore();
 
-  // The terminal sends its keys' signals to the program too, which may go on.
+  // The terminal sends its keys' signals to a local program too, which may go on.
+  const isRemote = target !== undefined && target !== localName;
   const cancellation = new AbortController();
   const [ignore, cancel] = [() => {}, () => cancellation.abort()];
-  const handlers = Object.entries({ SIGINT: ignore, SIGQUIT: ignore, SIGTERM: cancel, SIGHUP: cancel });
+  const onKey = isRemote ? cancel : ignore;
+  const handlers = Object.entries({ SIGINT: onKey, SIGQUIT: onKey, SIGTERM: cancel, SIGHUP: cancel });
   for (const [signal, handler] of handlers) process.on(signal, handler);
   let exitCode = 127;
   const onEnding = ({ status, signal }: Ending) => {
@@ -32,12 +38,13 @@ export async function trace(program: string, args: readonly string[], options: T
     for (const [name] of handlers) process.off(name, ignore).on(name, cancel);
   };
 
-  // Counters take a second process, which needs the input again.
-  const inputFile = counters && fstatSync(0).isFile() ? "/dev/stdin" : undefined;
+  // Counters take a second process, which needs the input again. A remote program is sent all of it beforehand.
+  const stdin = fstatSync(0);
+  const isNamed = isRemote ? stdin.isFile() || stdin.isFIFO() : counters && stdin.isFile();
+  const inputFile = isNamed ? "/dev/stdin" : undefined;
   const outcome = await recordTrace(
     {
-      program,
-      args,
+      ...{ target, program, args, cwd, sends },
       inputFile,
       counters,
       withoutCode: !code,
@@ -52,7 +59,8 @@ export async function trace(program: string, args: readonly string[], options: T
     const report = `${runText(store, run, options)}\n`;
     if (output) writeFileSync(output, report);
     else (json ? process.stdout : process.stderr).write(json ? report : `\n${report}`);
-  } else if (!outcome.ok) reportFailure(outcome.failure);
+  }
+  if (!outcome.ok && (!run || run.status === "disconnected")) reportFailure(outcome.failure);
   store.close();
   process.exitCode = exitCode;
 }

@@ -35,6 +35,8 @@ export interface LaunchOptions {
   readonly onEvents?: (batch: EventBatch) => void;
   /** Ends the whole process group, after a moment for its last events. `launch` then resolves, with `cancelled` set. */
   readonly signal?: AbortSignal;
+  /** Does the same, this long after the process starts. */
+  readonly timeoutMs?: number;
 }
 
 export interface CapturedOutput {
@@ -122,7 +124,9 @@ export async function launch(options: LaunchOptions, start = startHere): Promise
   }
   if (signal?.aborted) cancel();
   signal?.addEventListener("abort", cancel);
+  const deadline = options.timeoutMs === undefined ? undefined : setTimeout(cancel, options.timeoutMs);
   const ending = await promise;
+  clearTimeout(deadline);
   signal?.removeEventListener("abort", cancel);
   if (failure) throw failure.error;
 

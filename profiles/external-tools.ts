@@ -4,24 +4,24 @@ import { existsSync, globSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { RunError } from "./failure.ts";
 
-const newestFirst = (pattern: string): string[] =>
-  globSync(pattern).sort((a, b) => b.localeCompare(a, "en", { numeric: true }));
+const newestFirst = (paths: readonly string[]): string[] =>
+  paths.toSorted((a, b) => b.localeCompare(a, "en", { numeric: true }));
 
 /** In the order in which the runtime looks for NVRTC. */
-function cudaToolkits(): string[] {
-  const { CUDA_HOME, CUDA_ROOT, CUDA_PATH, CONDA_PREFIX } = process.env;
-  const system = ["/usr/local/cuda", ...newestFirst("/usr/local/cuda-*"), "/opt/cuda"];
+function cudaToolkits(env = process.env, versioned: readonly string[] = globSync("/usr/local/cuda-*")): string[] {
+  const { CUDA_HOME, CUDA_ROOT, CUDA_PATH, CONDA_PREFIX } = env;
+  const system = ["/usr/local/cuda", ...newestFirst(versioned), "/opt/cuda"];
   return [CUDA_HOME, CUDA_ROOT, CUDA_PATH, ...system, CONDA_PREFIX].flatMap((folder) => folder || []);
 }
 
-/** Paths, and last the bare names, which the system's loader looks for. */
-export function cuptiLibraries(): string[] {
+/** Paths that may not exist, and last the bare names, which the system's loader looks for. By default this machine's. */
+export function cuptiLibraries(env?: NodeJS.ProcessEnv, versionedToolkits?: readonly string[]): string[] {
   const names = ["libcupti.so.13", "libcupti.so.12"];
-  const folders = cudaToolkits().flatMap((toolkit) =>
+  const folders = cudaToolkits(env, versionedToolkits).flatMap((toolkit) =>
     ["lib64", "lib", "extras/CUPTI/lib64"].map((folder) => join(toolkit, folder)),
   );
   const paths = folders.flatMap((folder) => names.map((name) => join(folder, name)));
-  return [...paths.filter((path) => existsSync(path)), ...names];
+  return [...paths, ...names];
 }
 
 const inToolkit = (condaPackage: string) => `It is in the CUDA toolkit, and in conda-forge's ${condaPackage}.`;
@@ -43,7 +43,7 @@ export type Tool = keyof typeof whereToGet;
 /** Of LLVM's programs, which are installed with their versions in their names, the newest is taken. */
 export function findTool(tool: Tool): string {
   const folders = [...(process.env.PATH ?? "").split(delimiter), ...cudaToolkits().map((root) => join(root, "bin"))];
-  const versioned = /^(clang|llvm)/.test(tool) ? newestFirst(`/usr/bin/${tool}-[0-9]*`) : [];
+  const versioned = /^(clang|llvm)/.test(tool) ? newestFirst(globSync(`/usr/bin/${tool}-[0-9]*`)) : [];
   const found = [...versioned, ...folders.flatMap((folder) => (folder ? join(folder, tool) : []))].find((path) =>
     existsSync(path),
   );

@@ -50,7 +50,7 @@ export function kenazExecutable(program: Program, provenance: Provenance): Execu
   const launchOf = (sitting: Sitting) => ({
     ...{ executable: program.executable, map: program.map, facts: factsOf(provenance, sitting) },
     ...{ machine: target.machine, ...files },
-    ...{ stdin: { file: sitting.input.file }, outputLimit: 2 ** 14 },
+    ...{ stdin: { file: sitting.input.file, hash: sitting.input.facts.inputHash }, outputLimit: 2 ** 14 },
     ...{ untracedBudgetMs: sitting.budgetMs, signal: sitting.signal },
   });
 

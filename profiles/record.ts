@@ -8,6 +8,7 @@ import { cancellation, failureOf } from "./failure.ts";
 import type { RunOutcome, RunRequest } from "./run.ts";
 import type { Recording, Store } from "./store.ts";
 import { checkSubject, prepareInput } from "./subject.ts";
+import { withMachine, type Machine } from "./targets/machine.ts";
 import { buildWith } from "./toolchains/build.ts";
 import { findToolchain } from "./toolchains/registry.ts";
 import { Trial, type Control } from "./trial.ts";
@@ -19,7 +20,10 @@ export interface RecordOptions extends Control {
 /** Compiles on the calling thread, which needs a large stack. Only a program that began to run is stored. */
 export async function recordRun(request: RunRequest, options: RecordOptions): Promise<RunOutcome> {
   try {
-    return storeRun(options.store, await withScratchFolder((scratch) => record(request, scratch, options)));
+    const recording = await withMachine(request.target, options, (machine) =>
+      withScratchFolder((scratch) => record(request, machine, scratch, options)),
+    );
+    return storeRun(options.store, recording);
   } catch (error) {
     if (options.signal?.aborted) return { ok: false, failure: cancellation };
     const failure = failureOf(error);
@@ -28,12 +32,17 @@ export async function recordRun(request: RunRequest, options: RecordOptions): Pr
   }
 }
 
-async function record(request: RunRequest, scratch: string, options: RecordOptions): Promise<Recording> {
+async function record(
+  request: RunRequest,
+  machine: Machine,
+  scratch: string,
+  options: RecordOptions,
+): Promise<Recording> {
   const { signal, onProgress } = options;
   onProgress?.({ stage: "compiling", message: "Compiling" });
   const subject = checkSubject(request);
   const toolchain = findToolchain(options.store, request.toolchain);
-  const target = await chooseTarget(request);
+  const target = await chooseTarget(request, machine);
   const executable = await buildWith(toolchain, { subject, target, scratch, signal });
 
   onProgress?.({ stage: "preparing", message: "Preparing the input" });

@@ -13,14 +13,11 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { homedir } from "node:os";
-import { isAbsolute, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
+import { configFolder } from "../compiler/driver/folders.ts";
 import { RunError, UntrustedError } from "./failure.ts";
 
-function marksFolder(): string {
-  const chosen = process.env.XDG_CONFIG_HOME ?? "";
-  return join(isAbsolute(chosen) ? chosen : join(homedir(), ".config"), "kenaz", "trusted");
-}
+const marksFolder = () => join(configFolder(), "trusted");
 
 const realPathOf = (folder: string) => (existsSync(folder) ? realpathSync(folder) : resolve(folder));
 

@@ -5,9 +5,10 @@ import { panes } from "../../profiles/code/listing.ts";
 import type { CodeOptions } from "../code.ts";
 import type { SanitizeOptions } from "../sanitize.ts";
 import type { TraceOptions } from "../trace.ts";
-import { type Declaration, wholeNumber } from "./declaration.ts";
+import { type Declaration, repeated, wholeNumber } from "./declaration.ts";
 import { inputOption } from "./profiling.ts";
 import { withPartOptions } from "./part-options.ts";
+import { targetOption } from "./targets.ts";
 import { showOption } from "./views.ts";
 
 export const inspecting: readonly Declaration[] = [
@@ -20,6 +21,9 @@ export const inspecting: readonly Declaration[] = [
         .argument("<program>")
         .argument("[arguments...]")
         .passThroughOptions()
+        .addOption(targetOption())
+        .option("--cwd <folder>", "the program's working folder, on the target")
+        .option("--send <file>", "a file that the program needs on a remote target; may be repeated", repeated)
         .option("--synchronous", "wait after each operation, so that none overlaps another")
         .option("--counters", "run the program a second time, to read hardware counters (CUDA)")
         .option("--no-code", "keep no kernel source or binaries")

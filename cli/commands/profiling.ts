@@ -5,6 +5,7 @@ import { mostRepetitions } from "../../profiles/limits.ts";
 import type { ProfileOptions } from "../profile.ts";
 import type { ShowOptions } from "../show-run.ts";
 import { type Declaration, wholeNumber } from "./declaration.ts";
+import { targetOption } from "./targets.ts";
 import { tuning } from "./tuning.ts";
 import { withPartOptions } from "./part-options.ts";
 import { showOption } from "./views.ts";
@@ -17,6 +18,7 @@ export const inputOption = (name: string, argument: string, description: string)
 export const withRunOptions = (command: Command) =>
   withPartOptions(
     command
+      .addOption(targetOption())
       .addOption(new Option("--backend <name>", "the back end (default: that of the best device)").choices(backends))
       .option("--device <name>", "part of a device's name")
       .option("--entry <name>", "the entry point (default: main, or else the first)")

@@ -4,9 +4,11 @@ import type { Shell } from "../completion.ts";
 import type { TrustOptions } from "../trust.ts";
 import type { Declaration } from "./declaration.ts";
 import { packages } from "./packages.ts";
+import { targets } from "./targets.ts";
 
 export const settingUp: readonly Declaration[] = [
   packages,
+  targets,
   {
     name: "doctor",
     description: "list devices and tools, and say how to get what is missing",

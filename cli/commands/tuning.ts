@@ -4,6 +4,7 @@ import { backends } from "../../compiler/program-map.ts";
 import { mostRepetitions } from "../../profiles/limits.ts";
 import type { AutotuneOptions } from "../autotune.ts";
 import { type Declaration, repeated, wholeNumber } from "./declaration.ts";
+import { targetOption } from "./targets.ts";
 
 function seconds(text: string): number {
   if (/^-?\d{1,6}$/.test(text)) return Number(text);
@@ -18,6 +19,7 @@ export const tuning: readonly Declaration[] = [
     declare: (command) =>
       command
         .argument("<program.fut>")
+        .addOption(targetOption())
         .addOption(new Option("--backend <name>", "the back end (default: that of the best device)").choices(backends))
         .option("--device <name>", "part of a device's name")
         .option("--entry <name>", "tune only this entry point")

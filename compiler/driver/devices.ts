@@ -21,6 +21,8 @@ export interface Device {
   readonly selector: string;
   readonly computeUnits: number;
   readonly memoryBytes: number;
+  /** On CUDA, its compute capability: 90 is 9.0. */
+  readonly architecture?: number;
 }
 
 export interface DeviceListing {
@@ -29,13 +31,17 @@ export interface DeviceListing {
   readonly missing: readonly { readonly backend: Backend; readonly reason: string }[];
 }
 
-const emptyProgram = '#include "kenaz.h"\nconst kz_program kz_the_program = {0};\n';
+export const emptyProgram = '#include "kenaz.h"\nconst kz_program kz_the_program = {0};\n';
 const patienceMs = 30_000;
 
 async function ask(executable: string): Promise<Device[]> {
   const { stdout } = await promisify(execFile)(executable, ["--list-devices=json"], { timeout: patienceMs });
-  // Drivers may print lines of their own.
-  const lines = stdout.split("\n").filter((line) => line.startsWith('{"backend"'));
+  return devicesIn(stdout);
+}
+
+/** Drivers may print lines of their own. */
+export function devicesIn(listing: string): Device[] {
+  const lines = listing.split("\n").filter((line) => line.startsWith('{"backend"'));
   return lines.map((line) => JSON.parse(line) as Device);
 }
 
@@ -59,8 +65,8 @@ export async function devicesOf(backend: Backend): Promise<Device[]> {
   });
 }
 
-export async function listDevices(wanted: readonly Backend[] = backends): Promise<DeviceListing> {
-  const answers = await Promise.allSettled(wanted.map(devicesOf));
+export async function listDevices(wanted: readonly Backend[] = backends, find = devicesOf): Promise<DeviceListing> {
+  const answers = await Promise.allSettled(wanted.map((backend) => find(backend)));
   return {
     devices: answers.flatMap((answer) => (answer.status === "fulfilled" ? answer.value : [])),
     missing: answers.flatMap((answer, index) =>

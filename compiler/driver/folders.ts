@@ -8,7 +8,10 @@ export const runtimeFolder = join(import.meta.dirname, "../runtime");
 /** Holds the runtime as compiled when Kenaz was built. May be absent. */
 export const prebuiltFolder = join(import.meta.dirname, "../prebuilt");
 
-export function cacheFolder(): string {
-  const chosen = process.env.XDG_CACHE_HOME ?? "";
-  return join(isAbsolute(chosen) ? chosen : join(homedir(), ".cache"), "kenaz", "runtime");
+function userFolder(variable: string, usual: string): string {
+  const chosen = process.env[variable] ?? "";
+  return join(isAbsolute(chosen) ? chosen : join(homedir(), usual), "kenaz");
 }
+
+export const cacheFolder = (): string => join(userFolder("XDG_CACHE_HOME", ".cache"), "runtime");
+export const configFolder = (): string => userFolder("XDG_CONFIG_HOME", ".config");

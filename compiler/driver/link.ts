@@ -39,7 +39,7 @@ export function withDeviceHeaders(kernels: string, backend: Backend): string {
 }
 
 /** C that defines `kz_device_code_text`. The assembler takes in a file far faster than the compiler does a string. */
-function embedding(file: string): string {
+export function embedding(file: string): string {
   const lines = [
     ".pushsection .rodata",
     ".globl kz_device_code_text",

@@ -25,7 +25,7 @@ const objects = ["objects", "arrays", "serialise"];
 /** A server is an executable with one more part. */
 export type Part = Backend | "server";
 
-const sourcesOf: Readonly<Record<Part, readonly string[]>> = {
+export const sourcesOf: Readonly<Record<Part, readonly string[]>> = {
   server: [...objects, "server", "server-commands"],
   c: [...everywhere, "host", "one-core"],
   multicore: [...everywhere, "host", "multicore"],
@@ -38,14 +38,15 @@ export const librarySources = (backend: Backend): string[] => [
   ...[...objects, "library", ...(isCpu(backend) ? [] : ["library-gpu"])],
 ];
 
-const flags = ["-O2", "-fwrapv", "-fno-math-errno", "-fno-strict-aliasing", "-fPIE", "-D_GNU_SOURCE"];
+export const runtimeFlags = ["-O2", "-fwrapv", "-fno-math-errno", "-fno-strict-aliasing", "-fPIE", "-D_GNU_SOURCE"];
+export const libraryFlags = ["-lm", "-ldl", "-pthread"];
 const mostCachedFiles = 64;
 
 export const readRuntimeFile = (name: string): string => readFileSync(join(runtimeFolder, name), "utf8");
 
 /** A file name that changes with anything that the compiled runtime depends on. */
 export function cacheName(part: Part): string {
-  const hash = createHash("sha256").update(JSON.stringify([process.arch, compilerCommand(flags)]));
+  const hash = createHash("sha256").update(JSON.stringify([process.arch, compilerCommand(runtimeFlags)]));
   for (const name of readdirSync(runtimeFolder).sort()) {
     if (name !== "kernel.h") hash.update(readFileSync(join(runtimeFolder, name)));
   }
@@ -72,7 +73,7 @@ async function compileRuntime(part: Part, scratch: string, signal?: AbortSignal)
   const objectOf = (name: string) => join(scratch, `${part}-${name}.o`);
   const identity = `-DKZ_RUNTIME_IDENTITY="${cacheName(part)}"`;
   const compile = (name: string) =>
-    runCompiler(flags, [identity, "-c", join(runtimeFolder, `${name}.c`), "-o", objectOf(name)], signal);
+    runCompiler(runtimeFlags, [identity, "-c", join(runtimeFolder, `${name}.c`), "-o", objectOf(name)], signal);
   await finishAll(sourcesOf[part].map(compile));
   await runCompiler(["-r", "-nostdlib"], [...sourcesOf[part].map(objectOf), "-o", objectOf("runtime")], signal);
   return objectOf("runtime");
@@ -88,7 +89,7 @@ export async function linkWithRuntime(
 ): Promise<void> {
   const names = parts.map((part) => `${cacheName(part)}.o`);
   const link = async (runtime: readonly string[]) =>
-    runCompiler([], [await object, ...runtime, "-o", output, "-lm", "-ldl", "-pthread"], signal);
+    runCompiler([], [await object, ...runtime, "-o", output, ...libraryFlags], signal);
   async function compiled(at: number) {
     const file = await compileRuntime(parts[at], scratch, signal);
     keepInCache(file, names[at]);

@@ -92,6 +92,7 @@ static void print_json(FILE *file, const kz_device_description *device) {
   kz_print_json_field(file, "platform", device->platform);
   kz_print_json_field(file, "driver", device->driver);
   fprintf(file, kz_is_on_host() ? ",\"selector\":\"\"" : ",\"selector\":\"#%d\"", device->number);
+  if (device->architecture) fprintf(file, ",\"architecture\":%d", device->architecture);
   if (device->unit.threads)
     fprintf(file, ",\"unit\":{\"threads\":%d,\"blocks\":%d,\"registers\":%d,"
             "\"sharedBytes\":%d,\"reservedSharedBytes\":%d}", device->unit.threads, device->unit.blocks,

@@ -16,6 +16,7 @@ typedef struct {
   kz_device_kind kind;
   int number, platform_number; /* Each counts from 0 across the whole machine. */
   int compute_units;
+  int architecture; /* CUDA's compute capability: 90 is 9.0. */
   struct {
     int threads, blocks, registers, shared_bytes, reserved_shared_bytes;
   } unit; /* What one compute unit holds at once. All 0 if the driver does not say. */

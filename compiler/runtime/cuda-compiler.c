@@ -115,3 +115,14 @@ kz_code kz_compile_cuda(kz_bytes source, const kz_options *options, int architec
   check(nvrtcDestroyProgram(&program));
   return code;
 }
+
+/* The machine code goes beside the PTX, and is empty if NVRTC does not know the architecture. */
+void kz_compile_for_elsewhere(kz_bytes source, const kz_options *options) {
+  int architecture, major, minor;
+  if (sscanf(options->compile_for, "%d,%d.%d", &architecture, &major, &minor) != 3 || !options->dump_binary)
+    kz_die("--compile-for needs --dump-ptx, and an architecture and a driver's version such as 90,12.4.");
+  kz_code code = kz_compile_cuda(source, options, architecture, 1000 * major + 10 * minor);
+  kz_write_file(options->dump_binary, code.ptx);
+  kz_write_file(kz_format("%s.cubin", options->dump_binary), code.binary);
+  exit(0);
+}

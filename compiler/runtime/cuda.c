@@ -100,7 +100,8 @@ int kz_backend_devices(const kz_options *options, kz_device_description **device
   unsigned status = cuInit(0);
   if (status != CUDA_ERROR_NO_DEVICE) check(status ? status : cuDeviceGetCount(&count), "start");
   if (count == 0) kz_die("The NVIDIA driver finds no GPU.");
-  if (options->list_devices == KZ_LIST_JSON) kz_load_cuda_compiler(version); /* Tools ask what they can run on. */
+  /* Tools ask what they can run on. */
+  if (options->list_devices == KZ_LIST_JSON && !options->load_binary) kz_load_cuda_compiler(version);
 
   *devices = kz_zeroed(count, sizeof **devices);
   for (int i = 0; i < count; i++) {
@@ -113,6 +114,8 @@ int kz_backend_devices(const kz_options *options, kz_device_description **device
     check(cuDeviceTotalMem_v2(&bytes, id), "describe a device");
     sprintf(device->driver, "%d.%d", version / 1000, version % 1000 / 10);
     device->memory_bytes = bytes;
+    device->architecture = 10 * ask_device(id, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                           ask_device(id, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
     device->compute_units = ask_device(id, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     device->unit.threads = ask_device(id, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
     device->unit.blocks = ask_device(id, CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR);
@@ -196,8 +199,7 @@ static unsigned load_module(kz_device *device, kz_module *module) {
 }
 
 void kz_device_compile(kz_device *device, kz_module *module, kz_bytes source) {
-  int architecture = 10 * ask_device(device->id, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-                     ask_device(device->id, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  int architecture = device->context->description.architecture;
   module->code = kz_compile_cuda(source, &device->context->options, architecture, driver_version());
   kz_own(device->context, module->code.binary.data, free);
   kz_own(device->context, module->code.ptx.data, free);

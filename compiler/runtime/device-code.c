@@ -151,6 +151,10 @@ static kz_module *load_binary(kz_context *context, const char *path) {
   kz_own(context, file.data, free);
   if (!is_cuda || !strncmp(file.data, "\177ELF", 4)) module->code.binary = file;
   else kz_own(context, (module->code.ptx = kz_read_text(path)).data, free);
+  if (context->options.load_cubin) {
+    module->code.binary = kz_read_file(context->options.load_cubin);
+    kz_own(context, module->code.binary.data, free);
+  }
   if (!kz_device_load(context->backend->device, module))
     kz_die("%s is not %s that %s can load.", path, is_cuda ? "PTX or a cubin" : "an OpenCL binary", context->description.name);
   return module;

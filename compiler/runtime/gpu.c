@@ -11,8 +11,12 @@ static int64_t failure_bytes(kz_context *context) { return 8 * (2 + context->pro
 
 static void free_failure(void *context) { kz_backend_free(context, &((kz_context *)context)->backend->failure); }
 
+/* Only CUDA has it, and the option for it. */
+__attribute__((weak)) void kz_compile_for_elsewhere(kz_bytes source, const kz_options *options);
+
 void kz_backend_open(kz_context *context) {
   kz_bytes source = kz_kernel_source(context);
+  if (context->options.compile_for) kz_compile_for_elsewhere(source, &context->options);
   int64_t start = kz_now();
   kz_choose_device(context);
   state *gpu = context->backend = kz_owned(context, 1, sizeof *gpu);

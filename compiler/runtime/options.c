@@ -16,7 +16,7 @@ enum { GPU = OPENCL | CUDA, ALL = GPU | MULTICORE | KZ_BACKEND_C };
 /* Options with a short form have their letter as their key. */
 enum {
   FIRST_LONG = 256, PARAM = FIRST_LONG, PRINT_PARAMS, LIST_DEVICES, CACHE_FILE, COMPILER_OPTION,
-  DUMP_SOURCE, LOAD_SOURCE, DUMP_BINARY, LOAD_BINARY, TUNING, SETTING, THREADS, CHUNK_WORK,
+  DUMP_SOURCE, LOAD_SOURCE, DUMP_BINARY, LOAD_BINARY, LOAD_CUBIN, COMPILE_FOR, TUNING, SETTING, THREADS, CHUNK_WORK,
   DUMP_FOLDER, DUMP_FORMAT, DUMP_ARGUMENTS, DUMP_RESULTS
 };
 
@@ -69,6 +69,8 @@ static const struct {
   {LOAD_SOURCE, CUDA, "load-cuda", "FILE", "Take the kernels' source from there."},
   {DUMP_BINARY, CUDA, "dump-ptx", "FILE", "Write the kernels' PTX there, and stop."},
   {LOAD_BINARY, CUDA, "load-ptx", "FILE", "Take the kernels' PTX from there."},
+  {LOAD_CUBIN, CUDA, "load-cubin", "FILE", "With --load-ptx, take its machine code from there."},
+  {COMPILE_FOR, CUDA, "compile-for", "SM,CUDA", "With --dump-ptx, need no GPU: 90,12.4 is sm_90 under that driver."},
   {'h', ALL, "help", NULL, "Print this help."},
 };
 
@@ -199,6 +201,8 @@ kz_options kz_parse_options(int argc, char **argv, const kz_program *program, kz
     case LOAD_SOURCE: options.load_source = optarg; break;
     case DUMP_BINARY: options.dump_binary = optarg; break;
     case LOAD_BINARY: options.load_binary = optarg; break;
+    case LOAD_CUBIN: options.load_cubin = optarg; break;
+    case COMPILE_FOR: options.compile_for = optarg; break;
     case LIST_DEVICES:
       if (optarg && strcmp(optarg, "json")) kz_die("--list-devices takes \"json\" or nothing, not \"%s\".", optarg);
       options.list_devices = optarg ? KZ_LIST_JSON : KZ_LIST_TEXT;

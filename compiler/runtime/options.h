@@ -20,6 +20,7 @@ typedef struct {
   const char *dump_folder, *dump_format;
   bool dumps_arguments, dumps_results;
   const char *dump_source, *load_source, *dump_binary, *load_binary; /* On CUDA, the binary is PTX. */
+  const char *load_cubin, *compile_for;
   const char **compiler_options;
   int compiler_option_count;
   const char *source_text; /* Takes the place of the kernels' source. */

@@ -1,6 +1,6 @@
 /** The variables that load the tracers into a process and its descendants. */
 import { symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 
 export interface TracerSettings {
   /** Receives the events. */
@@ -13,15 +13,19 @@ export interface TracerSettings {
   readonly metrics: readonly string[];
 }
 
+export const tracerFiles = (): string[] =>
+  ["opencl-tracer.so", "cupti-tracer.so"].map((name) => join(import.meta.dirname, "../build", name));
+
 export function tracerEnvironment(settings: TracerSettings, inherited: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  for (const file of tracerFiles()) symlinkSync(file, join(settings.folder, basename(file)));
+  return { ...inherited, ...tracerVariables(settings, inherited) };
+}
+
+/** The folder must have links to the tracers: LD_PRELOAD has no way to quote the spaces and colons that their paths may have. */
+export function tracerVariables(settings: TracerSettings, inherited: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const { folder, measurement, wantsCode, cupti, metrics } = settings;
-  // LD_PRELOAD has no way to quote the spaces and colons that the path of an installation may have.
-  const [opencl, cuda] = ["opencl-tracer.so", "cupti-tracer.so"].map((name) => {
-    symlinkSync(join(import.meta.dirname, "../build", name), join(folder, name));
-    return join(folder, name);
-  });
+  const [opencl, cuda] = tracerFiles().map((file) => join(folder, basename(file)));
   return {
-    ...inherited,
     LD_PRELOAD: [opencl, inherited.LD_PRELOAD ?? []].flat().join(":"),
     // AddressSanitizer refuses to start behind a preloaded library.
     ASAN_OPTIONS: ["verify_asan_link_order=0", inherited.ASAN_OPTIONS ?? []].flat().join(":"),

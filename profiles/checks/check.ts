@@ -22,6 +22,8 @@ export type CheckRequest = RunRequest | (Command & { readonly backend?: Backend 
 
 export async function checkProgram(request: CheckRequest, control: CheckControl = {}): Promise<CheckOutcome> {
   try {
+    if ("target" in request && request.target)
+      throw new RunError("input", "Checks run only on this machine. Choose one of its devices.");
     const report = await withScratchFolder((scratch) =>
       "program" in request ? checkCommand(request, scratch, control) : checkFuthark(request, scratch, control),
     );

@@ -1,17 +1,16 @@
 /** Runs a program with kernels that the user has changed. */
-import { execFile } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
 import { type Backend, isCpu } from "../../compiler/program-map.ts";
 import { cached, cachedBuild, type Program } from "../build-cache.ts";
 import { compilerVersion } from "../compiler-version.ts";
 import type { Target } from "../devices.ts";
+import { explainExit } from "../exit.ts";
 import { RunError } from "../failure.ts";
 import type { Run, RunRequest } from "../run.ts";
 import type { Store } from "../store.ts";
-import { thisMachine } from "../targets/machine.ts";
+import { withMachine } from "../targets/machine.ts";
 import { codeOfRun } from "./code-set.ts";
 import { asText, formatOf } from "./formats.ts";
 import type { Pane } from "./listing.ts";
@@ -64,6 +63,8 @@ function requireRepeatable(run: Run): void {
   }
 }
 
+const deviceOf = (run: Run) => run.deviceDescription?.name ?? run.device;
+
 /** What a change starts from. A run has its PTX in pieces, so that is compiled afresh as one module. */
 export async function editableCode(store: Store, run: Run, pane: Pane): Promise<string> {
   requireRepeatable(run);
@@ -77,24 +78,25 @@ export async function editableCode(store: Store, run: Run, pane: Pane): Promise<
   if (pane === "kernels") return source;
   if (pane !== "ptx" || !ptx) throw new RunError("input", "Only a run's kernel source and its PTX can be edited.");
   if (run.editedKernels === "ptx") return ptx;
-  return withScratchFolder(async (scratch) => {
-    const built = await cachedBuild(set.sources(), run.backend, scratch);
-    const program = run.editedKernels
-      ? await withEditedKernels(built, { backend: run.backend, machine: thisMachine }, source, scratch)
-      : built;
-    const file = join(scratch, "whole.ptx");
-    const args = [`${ptxOption(run.backend, "dump")}=${file}`, "-d", run.device];
-    await promisify(execFile)(program.executable, args).catch(({ stderr }: { stderr: string }) => {
-      throw new RunError("device", stderr.replace(/^Error: /, "").trim());
-    });
-    return asText(readFileSync(file)) ?? "";
-  });
+  return withMachine(run.target?.name, {}, (machine) =>
+    withScratchFolder(async (scratch) => {
+      const built = await cachedBuild(set.sources(), run.backend, scratch, undefined, { machine });
+      const program = run.editedKernels
+        ? await withEditedKernels(built, { backend: run.backend, machine }, source, scratch)
+        : built;
+      const file = join(scratch, "whole.ptx");
+      const args = [`${ptxOption(run.backend, "dump")}=${file}`, "-d", deviceOf(run)];
+      const exit = await machine.launch({ executable: program.executable, args, writes: [file] });
+      if (exit.status !== 0) throw explainExit(exit, false);
+      return asText(readFileSync(file)) ?? "";
+    }),
+  );
 }
 
 /** The same program, input and device as a stored run's. */
 export function editedRequest(store: Store, run: Run, kernels: string): RunRequest {
   requireRepeatable(run);
-  const { path, entry, backend, device, input } = run;
+  const { path, entry, backend, input } = run;
   const unsaved = Object.fromEntries(run.sources.map((source) => [source.path, store.text(source.hash)]));
-  return { path, unsaved, entry, backend, device, input, kernels };
+  return { path, unsaved, entry, target: run.target?.name, backend, device: deviceOf(run), input, kernels };
 }

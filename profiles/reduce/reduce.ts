@@ -44,6 +44,8 @@ export function reduceProgram(
 ): Promise<Reduction> {
   return withScratchFolder(async (scratch) => {
     const { signal, onProgress } = control;
+    if (request.target)
+      throw new RunError("input", "A program is reduced only on this machine. Choose one of its devices.");
     const subject = checkSubject(request);
     const { backend } = await chooseTarget(request);
     const names = between.length > 1 ? between : ["interpreter", between.at(0) ?? backend];

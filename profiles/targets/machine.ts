@@ -9,11 +9,14 @@ import { launch, type LaunchOptions, type LaunchResult } from "../../native/inde
 import { tracerEnvironment, type TracerSettings } from "../../native/tracers/environment.ts";
 import { cuptiLibraries } from "../external-tools.ts";
 import type { Run } from "../run.ts";
+import type { Control } from "../trial.ts";
+import { localName } from "./shapes.ts";
 import { locateProgram, runCommand, type CommandControl, type Ending } from "../trace/command.ts";
 import type { Command } from "../trace/request.ts";
 
 /** The paths among a program's arguments, each as a whole argument or after `=`. */
 export interface NamedFiles {
+  /** One that is in the working folder need not be among them. */
   readonly reads?: readonly string[];
   /** Files, or folders that exist. */
   readonly writes?: readonly string[];
@@ -21,7 +24,10 @@ export interface NamedFiles {
   readonly keeps?: readonly string[];
 }
 
-export interface Launch extends LaunchOptions, NamedFiles {}
+export interface Launch extends LaunchOptions, NamedFiles {
+  /** A SHA-256 that is known already saves reading the file again. */
+  readonly stdin?: { readonly file: string; readonly hash?: string } | Uint8Array;
+}
 
 /** If the connection was lost, this says how, and the process's own end is not known. */
 export interface Linked {
@@ -46,7 +52,7 @@ export interface Machine {
   runTraced(command: Command, settings: Omit<TracerSettings, "cupti">, control: CommandControl): Promise<TracedEnding>;
   listDevices(wanted?: readonly Backend[]): Promise<DeviceListing>;
   /** Makes a run say where it was measured. */
-  sign<Measured extends Pick<Run, "device" | "target">>(run: Measured): Measured;
+  sign<Measured extends Pick<Run, "origin" | "backend" | "device" | "target" | "tags">>(run: Measured): Measured;
 }
 
 export const thisMachine: Machine = {
@@ -61,3 +67,14 @@ export const thisMachine: Machine = {
     return { ...ending, startedAt, path: locateProgram(command), cwd: command.cwd ?? process.cwd() };
   },
 };
+
+/** Holds a target for as long as `work` takes. With no name it is this machine. */
+export async function withMachine<Result>(
+  name: string | undefined,
+  control: Control,
+  work: (machine: Machine) => Promise<Result>,
+): Promise<Result> {
+  if (name === undefined || name === localName) return work(thisMachine);
+  const [{ findTarget }, { withRemote }] = await Promise.all([import("./registry.ts"), import("./pool.ts")]);
+  return withRemote(findTarget(name), control, work);
+}

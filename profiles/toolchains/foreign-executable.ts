@@ -4,9 +4,8 @@
  */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { listDevices, type Device } from "../../compiler/driver/devices.ts";
+import type { Device } from "../../compiler/driver/devices.ts";
 import { isCpu, type KernelDescription } from "../../compiler/program-map.ts";
-import { launch, type LaunchOptions } from "../../native/index.ts";
 import type { Files } from "../build-cache.ts";
 import { kernelSource, type Code } from "../code/dumps.ts";
 import { Collector, type RunFacts } from "../collector.ts";
@@ -17,6 +16,7 @@ import { RunError } from "../failure.ts";
 import { factsOf, type Provenance } from "../kenaz-executable.ts";
 import { describeOutput } from "../result-preview.ts";
 import type { Recording } from "../store.ts";
+import type { Launch } from "../targets/machine.ts";
 import { traceProgram } from "../trace/trace.ts";
 import type { Executable, Sitting } from "../trial.ts";
 import { describeKernel, kernelKey } from "./futhark-report.ts";
@@ -44,9 +44,11 @@ export async function foreignExecutable(
 ): Promise<Executable> {
   const { subject, target, scratch, compileUs } = provenance;
   const [timesFile, outputFile] = [join(scratch, "times"), join(scratch, "output")];
+  const { machine } = target;
+  const files = { writes: [timesFile], keeps: [program.deviceCache] };
 
-  async function run(executable: string, options: Omit<LaunchOptions, "executable">): Promise<string> {
-    const exit = await launch({ executable, env, ...options });
+  async function run(executable: string, options: Omit<Launch, "executable">): Promise<string> {
+    const exit = await machine.launch({ executable, env, ...files, ...options });
     options.signal?.throwIfAborted();
     if (exit.status !== 0) throw explainExit(exit, true);
     return Buffer.from(exit.stdout.bytes).toString();
@@ -81,7 +83,10 @@ export async function foreignExecutable(
 
   async function trace({ input, signal }: Sitting): Promise<Recording> {
     const args = ["-n", ...argsFor(tracedCalls - 1)];
-    const traced = await traceProgram({ program: program.executable, args, env, inputFile: input.file }, { signal });
+    const traced = await traceProgram(
+      { program: program.executable, args, env, inputFile: input.file, files },
+      { signal, machine },
+    );
     const { failure } = traced.run;
     if (failure) throw new RunError(failure.kind, failure.message, failure.place);
     return traced;
@@ -93,7 +98,14 @@ export async function foreignExecutable(
       Buffer.from(reportScript(subject.entry, input.file, scratch)),
       join(scratch, "report"),
     ];
-    await run(server.executable, { args: ["-P", ...common], stdin, stdoutFile, cwd: scratch, signal });
+    await run(server.executable, {
+      args: ["-P", ...common],
+      stdin,
+      stdoutFile,
+      cwd: scratch,
+      reads: [join(scratch, "arguments")],
+      signal,
+    });
     return readReport(readFileSync(stdoutFile, "utf8").replaceAll(server.prefix, ""));
   }
 
@@ -101,7 +113,7 @@ export async function foreignExecutable(
   async function dumpSource(): Promise<Code[]> {
     const [option, file] = [`--dump-${target.backend}`, join(scratch, "kernels")];
     if (!help.includes(option)) return [];
-    await run(program.executable, { args: [option, file] });
+    await run(program.executable, { args: [option, file], writes: [file] });
     return [kernelSource(target.backend, readFileSync(file))];
   }
 
@@ -130,13 +142,9 @@ export async function foreignExecutable(
         const { name = symbol, provenance } = reported?.kernels.get(kernelKey(symbol)) ?? {};
         return describeKernel(name, provenance, scratch, subject.sources);
       };
-      if (!traced) return { ...new Collector().recording(facts), sources: subject.sources };
-      const compiled = traced.code.filter(({ kind }) => kind !== "device");
-      return {
-        ...retold(traced, describe, facts),
-        sources: subject.sources,
-        code: [...(await dumpSource()), ...compiled],
-      };
+      const recording = traced ? retold(traced, describe, facts) : new Collector().recording(facts);
+      const code = traced ? [...(await dumpSource()), ...traced.code.filter(({ kind }) => kind !== "device")] : [];
+      return { ...recording, run: machine.sign(recording.run), sources: subject.sources, code };
     },
   };
 }
@@ -167,8 +175,8 @@ function retold(traced: Recording, describe: (symbol: string) => KernelDescripti
 }
 
 /** The one that a Kenaz executable would choose. */
-async function deviceOf({ backend, selector }: Target): Promise<Device> {
-  const { devices: own, missing } = await listDevices([backend]);
+async function deviceOf({ machine, backend, selector }: Target): Promise<Device> {
+  const { devices: own, missing } = await machine.listDevices([backend]);
   const named = own.find(
     (device) => device.selector === selector || device.name.toLowerCase().includes(selector.toLowerCase()),
   );

@@ -30,7 +30,7 @@ export interface Invocation {
 const isAssignment = (word: string) => /^[A-Za-z_]\w*=/.test(word);
 const isPath = (word: string) => !word.startsWith("-") && !isAssignment(word) && word.includes("/") && existsSync(word);
 
-function wordsOf(command: string): string[] {
+export function wordsOf(command: string): string[] {
   try {
     return shlex.split(command);
   } catch (error) {

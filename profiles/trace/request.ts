@@ -12,6 +12,8 @@ export interface Command {
   /** For standard input and output. */
   readonly inputFile?: string;
   readonly outputFile?: string;
+  /** Files of this machine that a remote program needs. */
+  readonly sends?: readonly string[];
   /** Set if Kenaz built the program, which a remote machine then treats as it does a launch. */
   readonly files?: NamedFiles;
 }

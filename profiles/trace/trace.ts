@@ -11,7 +11,7 @@ import { endingWith } from "../exit.ts";
 import { cancellation, failureOf, RunError } from "../failure.ts";
 import type { RunOutcome } from "../run.ts";
 import type { Recording, Store } from "../store.ts";
-import { thisMachine } from "../targets/machine.ts";
+import { thisMachine, withMachine } from "../targets/machine.ts";
 import type { Control } from "../trial.ts";
 import { describeEnding, type CommandControl, type Ending } from "./command.ts";
 import { readCounters } from "./counters.ts";
@@ -30,7 +30,10 @@ export async function recordTrace(
   control: TraceControl & { store: Store },
 ): Promise<RunOutcome> {
   try {
-    return storeRun(control.store, await traceProgram(request, control));
+    return storeRun(
+      control.store,
+      await withMachine(request.target, control, (machine) => traceProgram(request, { ...control, machine })),
+    );
   } catch (error) {
     const failure = control.signal?.aborted ? cancellation : failureOf(error);
     if (!failure) throw error;
@@ -81,7 +84,7 @@ class WorkingTime {
 
 function collect(request: TraceRequest, traced: TracedProcess, isCancelled: boolean): Recording {
   const { program, args, inputFile, measurement = "timeline", filter } = request;
-  const { libraries, library, path, cwd } = traced;
+  const { libraries, library, path, cwd, lostLink } = traced;
   const known = libraries.map(({ map }) => map);
   const collector = new Collector({ whole: measurement, filter, map: library?.map, known });
   const working = new WorkingTime();
@@ -94,17 +97,22 @@ function collect(request: TraceRequest, traced: TracedProcess, isCancelled: bool
     for (const dump of batch.dumps ?? []) dumps.push(dump);
     for (const { problem } of batch.notes ?? []) if (problem) problems.add(problem);
   }
-  const [ending, output] = [describeEnding(traced), traced.output];
-  if (working.us === undefined) {
+  const [ending, output] = [lostLink ?? describeEnding(traced), traced.output];
+  if (working.us === undefined && !lostLink) {
     const reasons = problems.size > 0 ? problems : [`${program} gave no work to an OpenCL or CUDA device.`];
     throw new RunError("device", `${[...reasons, ending ?? []].flat().join(" ")}\n${ending ? output : ""}`.trim());
   }
 
-  const failure = isCancelled ? cancellation : ending ? ({ kind: "crash", message: ending } as const) : undefined;
+  const fault = ending ? ({ kind: lostLink ? "disconnected" : "crash", message: ending } as const) : undefined;
+  const failure = isCancelled ? cancellation : fault;
   const inputLabel = [join(args), inputFile ? `< ${join([inputFile])}` : ""].join(" ").trim();
   const recording = collector.recording({
     ...{ origin: "traced", path, command: [program, ...args] },
-    ...{ inputLabel, inputHash: createHash("sha256").update(inputLabel).digest("hex"), samplesUs: [working.us] },
+    ...{
+      inputLabel,
+      inputHash: createHash("sha256").update(inputLabel).digest("hex"),
+      samplesUs: working.us === undefined ? [] : [working.us],
+    },
     ...endingWith(failure),
     traced: { cwd, ...(inputFile && { inputFile }), output, problems: [...problems] },
   });

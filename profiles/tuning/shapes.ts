@@ -5,7 +5,7 @@ import type { Input, RunRequest } from "../run.ts";
 /** Values of tuning parameters, by name. One that is absent has its default. */
 export type Settings = Readonly<Record<string, number>>;
 
-export interface TuneRequest extends Pick<RunRequest, "path" | "unsaved" | "entry" | "backend" | "device"> {
+export interface TuneRequest extends Pick<RunRequest, "path" | "unsaved" | "entry" | "target" | "backend" | "device"> {
   /** By default those of the test blocks, or else the first that is offered. */
   readonly inputs?: readonly Input[];
   /** Timed repetitions in each process. By default as many as fit in a short while. */

@@ -1,14 +1,16 @@
 /** Builds a program, searches its parameters over some inputs, and writes its tuning file. */
 import { execFile } from "node:child_process";
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
-import type { Backend, ProgramMap } from "../../compiler/program-map.ts";
+import type { ProgramMap } from "../../compiler/program-map.ts";
 import { cachedBuild } from "../build-cache.ts";
-import { chooseTarget } from "../devices.ts";
+import { chooseTarget, type Target } from "../devices.ts";
+import { explainExit } from "../exit.ts";
 import { RunError } from "../failure.ts";
 import { prepareInput, type Subject } from "../subject.ts";
+import { withMachine, type Machine } from "../targets/machine.ts";
 import type { Control } from "../trial.ts";
 import { datasetsOf } from "./datasets.ts";
 import { isUsers, parametersOf } from "./parameters.ts";
@@ -41,27 +43,36 @@ async function outputOf(command: string, args: readonly string[], signal?: Abort
 async function build(
   request: TuneRequest,
   subject: Subject,
-  backend: Backend,
+  { backend, machine }: Target,
   scratch: string,
   signal?: AbortSignal,
 ): Promise<Built> {
   const files = { executable: join(scratch, "program"), deviceCache: join(scratch, "device-cache") };
+  if (request.executable && !existsSync(request.executable))
+    throw new RunError("tool", `There is no program ${resolve(request.executable)}.`);
   if (request.executable) return { ...files, executable: resolve(request.executable) };
-  if (!request.compiler) return cachedBuild(subject.sources, backend, scratch, signal);
+  if (!request.compiler) return cachedBuild(subject.sources, backend, scratch, signal, { machine });
   await outputOf(request.compiler, [backend, subject.path, "-o", files.executable], signal);
   return files;
 }
 
 /** Compiles on the calling thread, which needs a large stack. A search that fails or is cancelled writes nothing. */
-export function tune(request: TuneRequest, { signal, onProgress }: Control = {}): Promise<Tuning> {
+export const tune = (request: TuneRequest, control: Control = {}): Promise<Tuning> =>
+  withMachine(request.target, control, (machine) => tuneOn(machine, request, control));
+
+function tuneOn(machine: Machine, request: TuneRequest, { signal, onProgress }: Control): Promise<Tuning> {
   return withScratchFolder(async (scratch) => {
     onProgress?.({ stage: "compiling", message: "Compiling" });
-    const { backend, selector } = await chooseTarget(request);
+    const target = await chooseTarget(request, machine);
+    const { backend, selector } = target;
     const datasets = datasetsOf(request, backend);
     const [{ subject }] = datasets;
     const file = tuningFileOf(subject.path, request.extension);
-    const { executable, deviceCache, map } = await build(request, subject, backend, scratch, signal);
-    const listing = await outputOf(executable, ["--print-params"], signal);
+    const { executable, deviceCache, map } = await build(request, subject, target, scratch, signal);
+    const listed = await machine.launch({ executable, args: ["--print-params"], signal });
+    signal?.throwIfAborted();
+    if (listed.status !== 0) throw explainExit(listed, false);
+    const listing = Buffer.from(listed.stdout.bytes).toString();
     const usersOwn = parametersOf(listing, map, true)
       .filter(isUsers)
       .map(({ name }) => name);
@@ -76,16 +87,12 @@ export function tune(request: TuneRequest, { signal, onProgress }: Control = {})
       const [entry, label] = [subject.entry.name, given ?? prepared.facts.inputLabel];
       onProgress?.({ stage: "preparing", message: `Timing the defaults on ${label}` });
       const { repetitions, timeoutSeconds = defaultTimeoutSeconds, executableOptions = [] } = request;
-      const args = [
-        "-e",
-        entry,
-        `--cache-file=${deviceCache}`,
-        ...(selector ? ["-d", selector] : []),
-        ...executableOptions,
-      ];
+      const args = ["-e", entry, ...(selector ? ["-d", selector] : []), ...executableOptions];
       const timeoutMs = timeoutSeconds < 0 ? Infinity : 1000 * timeoutSeconds;
       const workload = new Workload({
+        machine,
         executable,
+        deviceCache,
         args,
         inputFile: prepared.file,
         scratch: folder,

@@ -3,17 +3,20 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { findDifference } from "../../compiler/testing/compare-values.ts";
 import { readValues } from "../../compiler/testing/read-values.ts";
-import { EventKind, launch, measurements, type EventBatch, type Measurement } from "../../native/index.ts";
+import { EventKind, measurements, type EventBatch, type Measurement } from "../../native/index.ts";
 import { explainExit } from "../exit.ts";
 import { RunError } from "../failure.ts";
 import { hashFile } from "../input-file.ts";
 import { quartiles } from "../statistics.ts";
+import type { Machine } from "../targets/machine.ts";
 import type { Outcome } from "./search.ts";
 import type { Settings } from "./shapes.ts";
 import { optionsOf } from "./tuning-file.ts";
 
 export interface WorkloadOptions {
+  readonly machine: Machine;
   readonly executable: string;
+  readonly deviceCache: string;
   readonly args: readonly string[];
   readonly inputFile: string;
   /** A folder of its own. */
@@ -86,30 +89,33 @@ export class Workload {
       const difference = await this.#differenceOf(output);
       return difference ? { ...outcome, timeUs: Infinity, problem: difference } : outcome;
     } catch (error) {
-      if (!(error instanceof RunError)) throw error;
+      if (!(error instanceof RunError) || error.failure.kind === "disconnected") throw error;
       return { timeUs: Infinity, problem: error.message.split("\n")[0], route: "failed", launches: new Map() };
     }
   }
 
   async #run(settings: Settings, stdoutFile: string): Promise<Outcome> {
-    const { executable, args, inputFile, scratch, repetitions, signal } = this.#options;
+    const { machine, executable, deviceCache, args, inputFile, scratch, repetitions, signal } = this.#options;
     const timesFile = join(scratch, "times");
     const observer = new Observer();
-    const deadline = Number.isFinite(this.#timeoutMs) ? AbortSignal.timeout(Math.ceil(this.#timeoutMs)) : undefined;
-    const exit = await launch({
+    const exit = await machine.launch({
       executable,
       args: [
+        `--cache-file=${deviceCache}`,
         ...args,
         ...["-b", "-r", `${repetitions ?? timing.withoutEvents}`, "-t", timesFile],
         ...optionsOf(settings),
       ],
       stdin: { file: inputFile },
       stdoutFile,
+      writes: [timesFile],
+      keeps: [deviceCache],
       outputLimit: 2 ** 14,
       repetitions: ["warmUp", ...Array<Measurement>(repetitions ?? timing.repetitions).fill("untraced"), "timeline"],
       untracedBudgetMs: repetitions === undefined ? timing.budgetMs : undefined,
       onEvents: (batch) => observer.add(batch),
-      signal: AbortSignal.any([signal ?? [], deadline ?? []].flat()),
+      signal,
+      timeoutMs: Number.isFinite(this.#timeoutMs) ? this.#timeoutMs : undefined,
     });
     signal?.throwIfAborted();
     if (exit.cancelled) throw new RunError("run", `It took longer than ${Math.round(this.#timeoutMs / 1000)} s.`);

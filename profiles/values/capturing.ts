@@ -2,13 +2,13 @@
 import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
-import { launch } from "../../native/index.ts";
 import { cachedBuild } from "../build-cache.ts";
 import { chooseTarget } from "../devices.ts";
 import { explainExit } from "../exit.ts";
 import { cancellation, failureOf } from "../failure.ts";
 import type { RunRequest } from "../run.ts";
 import { checkSubject, prepareInput } from "../subject.ts";
+import { withMachine, type Machine } from "../targets/machine.ts";
 import type { Control } from "../trial.ts";
 import { NpyFile } from "./npy.ts";
 import type { StoredArray, ValueSet } from "./shapes.ts";
@@ -25,10 +25,10 @@ export function captureValues(
   folder: string,
   { signal, onProgress }: Control,
 ): Promise<ValueSet> {
-  return withScratchFolder(async (scratch) => {
+  async function capture(machine: Machine, scratch: string): Promise<ValueSet> {
     onProgress?.({ stage: "compiling", message: "Compiling" });
-    const [subject, { backend, selector }] = [checkSubject(request), await chooseTarget(request)];
-    const { executable, map } = await cachedBuild(subject.sources, backend, scratch, signal, { captures });
+    const [subject, { backend, selector }] = [checkSubject(request), await chooseTarget(request, machine)];
+    const { executable, map } = await cachedBuild(subject.sources, backend, scratch, signal, { captures, machine });
     onProgress?.({ stage: "preparing", message: "Capturing values" });
     const { file, facts } = await prepareInput(subject, request.input, join(scratch, "input"), signal);
     const areResultsPlain = subject.entry.results.every(({ element }) => element);
@@ -36,7 +36,7 @@ export function captureValues(
       ...["-n", "-e", subject.entry.name, ...(selector ? ["-d", selector] : [])],
       ...["--dump-dir", folder, "--dump-arguments", ...(areResultsPlain ? ["--dump-results"] : [])],
     ];
-    const exit = await launch({ executable, args, stdin: { file }, signal });
+    const exit = await machine.launch({ executable, args, stdin: { file }, writes: [folder], signal });
     const rank = (name: string) => Number(!name.startsWith("argument.")) + Number(name.startsWith("result."));
     const names = readdirSync(folder).sort((a, b) => rank(a) - rank(b) || a.localeCompare(b, "en", { numeric: true }));
     const arrays: StoredArray[] = [];
@@ -56,7 +56,10 @@ export function captureValues(
       ],
       failure: exit.cancelled ? cancellation : exit.status === 0 ? undefined : explainExit(exit, true).failure,
     };
-  }).catch((error: unknown) => {
+  }
+  return withMachine(request.target, { signal, onProgress }, (machine) =>
+    withScratchFolder((scratch) => capture(machine, scratch)),
+  ).catch((error: unknown) => {
     const failure = signal?.aborted ? cancellation : failureOf(error);
     if (!failure) throw error;
     return { label: basename(request.path), arrays: [], notes: [], failure };

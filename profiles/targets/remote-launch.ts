@@ -1,0 +1,59 @@
+/** Runs an executable on a remote host. Its events come down the connection as it writes them. */
+import { constants } from "node:os";
+import { basename, dirname } from "node:path";
+import { defaultOutputLimit, launch, variablesOf, type LaunchResult, type Starter } from "../../native/index.ts";
+import { RunError } from "../failure.ts";
+import type { Host } from "./host.ts";
+import type { Launch, Linked } from "./machine.ts";
+import { exporting, lines, sh } from "./shell.ts";
+import { signalOf, stage, Tail } from "./staging.ts";
+
+/** `executable` is a path on the host. */
+export async function launchOn(host: Host, executable: string, options: Launch): Promise<LaunchResult & Linked> {
+  const { stdin, stdoutFile, outputLimit = defaultOutputLimit } = options;
+  const { connection } = host;
+  const { preparation, args, written } = await stage(host, executable, options.args ?? [], options);
+  const input = await (stdin instanceof Uint8Array
+    ? host.sendBytes(stdin)
+    : stdin && host.send(stdin.file, stdin.hash));
+  const folder = await host.newScratch();
+  const beside = [];
+  for (const file of options.reads ?? [])
+    if (dirname(file) === options.cwd) beside.push(sh`ln -s ${await host.send(file)} ./${basename(file)}`);
+  const output = await host.newScratch();
+  // Output that nobody asked to have in a file follows the events, which saves a round trip.
+  const script = sh`${options.cwd ? sh`mkdir ${folder}; cd ${folder}\n${lines(beside)}` : sh`cd "$scratch"`}
+    ${preparation}
+    { (${exporting(variablesOf(options))}
+      exec ${executable} ${args} 3>&1 < ${input ?? "/dev/null"} > ${output} 2>&4 4>&-); } 4>&2 2> /dev/null
+    status=$?
+    ${stdoutFile ? [] : sh`next; wc -c < ${output}; next; head -c ${outputLimit} ${output}; rm ${output}`}
+    exit $status`;
+
+  const [stderr, stdoutSize, stdout] = [new Tail(outputLimit), new Tail(outputLimit), new Tail(outputLimit)];
+  let failure: unknown;
+  const start: Starter = (_, onNews) => {
+    let isRunning = true;
+    const onOutput = (bytes: Buffer, section: number) => [onNews, stdoutSize.add, stdout.add][section](bytes);
+    void connection
+      .run(script, { onOutput, onErrors: stderr.add })
+      .catch((error: unknown) => ((failure = error), 128 + constants.signals.SIGHUP))
+      .then((status) => {
+        isRunning = false;
+        onNews(new Uint8Array(), {
+          ...{ status, signal: signalOf(status)?.[1] ?? 0 },
+          ...{ stdout: stdout.bytes, stdoutBytes: Number(stdoutSize.bytes.toString()) },
+          ...{ stderr: stderr.bytes, stderrBytes: stderr.totalBytes },
+        });
+      });
+    return (signal) => isRunning && connection.signal(signal === constants.signals.SIGKILL ? "KILL" : "TERM");
+  };
+  const exit = await launch(options, start);
+  if (exit.cancelled && !failure) return exit;
+  await host
+    .fetch(stdoutFile ? [...written, [output, stdoutFile]] : written, host.control.signal)
+    .catch((error: unknown) => (failure = error));
+  if (failure === undefined) return exit;
+  if (!(failure instanceof RunError)) throw failure as Error;
+  return { ...exit, status: null, lostLink: failure.message };
+}
