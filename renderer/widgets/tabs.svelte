@@ -51,7 +51,7 @@
     display: flex;
     align-items: center;
     gap: 6px;
-    padding: 0 12px;
+    padding: 0 clamp(8px, 0.65vw, 12px);
     color: var(--text-dim);
     font-weight: 500;
     white-space: nowrap;
