@@ -21,6 +21,7 @@ import { futhark } from "./futhark-language.ts";
 import { preferences } from "./preferences.ts";
 import { surveyFor, type Performer } from "./survey.ts";
 import { tooltipsFor } from "./tooltips.ts";
+import { directTyping } from "./typing.ts";
 
 const opensBody = /(?:\b(?:do|then|else)|[ )]=|->|[([{])\s*$/;
 
@@ -46,6 +47,7 @@ export const sourceExtensions = (title: string): Extension => [
   highlightActiveLine(),
   highlightActiveLineGutter(),
   history(),
+  directTyping,
   indentation,
   rectangularSelection({ eventFilter: ({ altKey, shiftKey }) => altKey && shiftKey }),
   // A click with Ctrl goes to a definition.

@@ -13,8 +13,8 @@ export type RunAction = "run" | "profile" | "test";
 export type Performer = (action: RunAction, runnable: Runnable) => void;
 
 const longestHint = 36;
-/** Lets the request for completions go first. */
-const delayMs = 4;
+/** Lets the keystroke be drawn, and the request for completions go first. */
+const nextFrameDrawn = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 
 /** The labels of widgets are drawn by the style sheet, so that they are no part of the text. */
 function labelled<Made extends HTMLElement>(made: Made, label: string): Made {
@@ -116,7 +116,7 @@ const surveyor = ViewPlugin.define((view, { path, perform }: { path: string; per
     if (isBusy) return;
     isBusy = true;
     while (isStale) {
-      await new Promise((resolve) => setTimeout(resolve, delayMs));
+      await nextFrameDrawn();
       isStale = false;
       if (isDestroyed || !view.dom.isConnected) break;
       const [{ doc }, { from, to }] = [view.state, view.viewport];

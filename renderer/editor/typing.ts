@@ -1,0 +1,22 @@
+/** Puts typed text straight into the state. The browser would edit the page first, and lay it out three times for that. */
+import { EditorView } from "@codemirror/view";
+
+export const directTyping = EditorView.domEventHandlers({
+  beforeinput(event, view) {
+    const { inputType, isComposing, data } = event;
+    const { state } = view;
+    const { from, to } = state.selection.main;
+    const target = event.getTargetRanges().at(0);
+    if (inputType !== "insertText" || isComposing || !data || !target || state.readOnly) return false;
+    // Some input methods replace the letter before the cursor.
+    const { startContainer, startOffset, endContainer, endOffset } = target;
+    if (view.posAtDOM(startContainer, startOffset) !== from || view.posAtDOM(endContainer, endOffset) !== to)
+      return false;
+
+    const insertion = () =>
+      state.update(state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    const isHandled = state.facet(EditorView.inputHandler).some((handle) => handle(view, from, to, data, insertion));
+    if (!isHandled) view.dispatch(insertion());
+    return true;
+  },
+});
