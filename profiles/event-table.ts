@@ -15,9 +15,13 @@ export interface EventRow extends Partial<Record<Exclude<Column, "kind" | "block
 export function eventTable(rows: readonly EventRow[]): EventTable {
   const table = emptyColumns(rows.length);
   rows.forEach((event, row) => {
-    for (const column of ["kind", "detail", "queue", "reference", "start", "bytes", "address"] as const) {
-      table[column][row] = event[column] ?? 0;
-    }
+    table.kind[row] = event.kind;
+    table.detail[row] = event.detail ?? 0;
+    table.queue[row] = event.queue ?? 0;
+    table.reference[row] = event.reference ?? 0;
+    table.start[row] = event.start ?? 0;
+    table.bytes[row] = event.bytes ?? 0;
+    table.address[row] = event.address ?? 0;
     table.end[row] = event.end ?? table.start[row];
     if (event.blocks) table.blocks.set(event.blocks, 3 * row);
     if (event.threads) table.threads.set(event.threads, 3 * row);

@@ -11,9 +11,9 @@ import {
 } from "../../profiles/bench/results.ts";
 import { type FileFacts, parseJson, readForeign } from "../../profiles/exchange/files.ts";
 import { benchRecordings, resultRecording } from "../../profiles/exchange/futhark-bench.ts";
-import { runReport } from "../../profiles/exchange/report/run.ts";
+import { recordingReport } from "../../profiles/exchange/report/run.ts";
 import { plural } from "../../profiles/format.ts";
-import { openStore, type Recording, type Store } from "../../profiles/store.ts";
+import type { Recording } from "../../profiles/store.ts";
 import { warn } from "../report.ts";
 import { type Column, formatTable } from "../table.ts";
 
@@ -24,24 +24,32 @@ interface Profile {
   readonly log?: string | null;
 }
 
+interface Centre {
+  readonly group: readonly Event[];
+  readonly total: number;
+}
+
 const sum = (events: readonly Event[]) => events.reduce((total, { duration }) => total + duration, 0);
 const time = (us: number) => `${us.toFixed(2)}μs`;
 
 function summaryText({ events, memory = {} }: Report): string {
   const all = sum(events);
-  const figure = (title: string, cell: Column<Event[]>["cell"]) => ({ title, cell, isFigure: true });
-  const extreme = (pick: typeof Math.min) => (group: Event[]) =>
-    time(group.reduce((best, { duration }) => pick(best, duration), group[0].duration));
-  const columns: Column<Event[]>[] = [
-    { title: "Cost centre", cell: ([{ name }]) => name },
-    figure("count", ({ length }) => length),
-    figure("sum", (group) => time(sum(group))),
-    figure("avg", (group) => time(sum(group) / group.length)),
+  const figure = (title: string, cell: Column<Centre>["cell"]) => ({ title, cell, isFigure: true });
+  const extreme =
+    (pick: typeof Math.min) =>
+    ({ group }: Centre) =>
+      time(group.reduce((best, { duration }) => pick(best, duration), group[0].duration));
+  const columns: Column<Centre>[] = [
+    { title: "Cost centre", cell: ({ group }) => group[0].name },
+    figure("count", ({ group }) => group.length),
+    figure("sum", ({ total }) => time(total)),
+    figure("avg", ({ group, total }) => time(total / group.length)),
     figure("min", extreme(Math.min)),
     figure("max", extreme(Math.max)),
-    figure("fraction", (group) => (sum(group) / all || 0).toFixed(4)),
+    figure("fraction", ({ total }) => (total / all || 0).toFixed(4)),
   ];
-  const centres = [...Map.groupBy(events, ({ name }) => name).values()].sort((a, b) => sum(b) - sum(a));
+  const centres = [...Map.groupBy(events, ({ name }) => name).values()].map((group) => ({ group, total: sum(group) }));
+  centres.sort((a, b) => b.total - a.total);
   return [
     "Peak memory usage in bytes",
     ...Object.entries(memory).map(([space, bytes]) => `${space}: ${bytes}`),
@@ -51,13 +59,11 @@ function summaryText({ events, memory = {} }: Report): string {
   ].join("\n");
 }
 
-const timelineText = ({ events }: Report): string =>
-  events
-    .map(({ name, duration, provenance = "unknown", description, details }) => {
-      const facts = Object.entries(details).map(([what, value]) => `${what}: ${String(value)}\n`);
-      return `${name}\nDuration: ${duration} μs\nAt: ${provenance}\n${description && `${description}\n`}${facts.join("")}`;
-    })
-    .join("\n");
+function eventText({ name, duration, provenance = "unknown", description, details }: Event): string {
+  let text = `${name}\nDuration: ${duration} μs\nAt: ${provenance}\n${description ? `${description}\n` : ""}`;
+  for (const what in details) text += `${what}: ${String(details[what])}\n`;
+  return text;
+}
 
 /** One part of a path, whatever the file says. */
 const fileName = (text: string) => Buffer.from(text.replace(/[/\p{Cc}]|^\.+$|^$/gu, "_")).toString("utf8", 0, 200);
@@ -88,7 +94,7 @@ function readProfiles(bytes: Buffer, file: FileFacts): { profiles: Profile[]; re
   return { profiles: profilesOf(results), recordings: results.map((result) => resultRecording(result, file)) };
 }
 
-function writeFolder(path: string, store: Store): void {
+function writeFolder(path: string): void {
   const { profiles, recordings } = readForeign("profile", path, readProfiles);
   const folder = `${basename(path).replace(/\.json(\.gz)?$/i, "")}.prof`;
   for (const [at, { stem, report, log }] of profiles.entries()) {
@@ -96,8 +102,8 @@ function writeFolder(path: string, store: Store): void {
     mkdirSync(dirname(nameFor(".log")), { recursive: true });
     if (typeof log === "string") writeFileSync(nameFor(".log"), log);
     if (report) writeFileSync(nameFor(".summary"), summaryText(report));
-    if (report) writeFileSync(nameFor(".timeline"), timelineText(report));
-    writeFileSync(nameFor("-index.html"), runReport(store, store.get(store.add(recordings[at]))!));
+    if (report) writeFileSync(nameFor(".timeline"), report.events.map(eventText).join("\n"));
+    writeFileSync(nameFor("-index.html"), recordingReport(recordings[at]));
     console.log(nameFor("-index.html"));
   }
   const lacking = profiles.filter(({ report }) => !report).length;
@@ -107,9 +113,4 @@ function writeFolder(path: string, store: Store): void {
     );
 }
 
-export function profileResults(paths: readonly string[]): void {
-  // The pages are made from stored runs, but `bench` has put these in the user's store already.
-  const store = openStore(":memory:");
-  for (const path of paths) writeFolder(path, store);
-  store.close();
-}
+export const profileResults = (paths: readonly string[]): void => paths.forEach(writeFolder);

@@ -52,6 +52,15 @@ const identifier = (name: string) =>
   name.replace(/[^\w]/gu, (letter) => (letter === "'" ? "zq" : `z${letter.codePointAt(0)}`));
 const [context, object] = ["&ctx->core", "(kz_object *)obj"];
 
+/** An `f16` has one form in the API and another in generated code. */
+const isPlainScalar = ({ kind, leaves }: ApiType) => kind === "primitive" && leaves[0].element !== "f16";
+const memberFor = ({ leaves: [{ element }] }: ApiType) => (element === "bool" ? "boolean" : element);
+
+function scalarCall(entry: number, inputs: readonly ApiType[], output: ApiType): string {
+  const setting = inputs.map((type, at) => `arguments[${at}].as.${memberFor(type)} = in${at}`).join("; ");
+  return `KZ_CALL_ON_SCALARS(${context}, ${entry}, ${inputs.length}, ${setting}, out, ${memberFor(output)})`;
+}
+
 class Writer {
   readonly declarations: string[] = [];
   readonly definitions: string[] = [];
@@ -195,7 +204,9 @@ class Writer {
     this.heading(doc ? `${head}\n${doc}` : head);
     const types = inputs.map(({ type }) => type);
     const { parameters, list } = given(types, (at) => `in${at}`);
-    const work = `kz_call(${context}, ${position}, out, ${list}, NULL)`;
+    const work = [output.type, ...types].every(isPlainScalar)
+      ? scalarCall(position, types, output.type)
+      : `kz_call(${context}, ${position}, out, ${list}, NULL)`;
     return {
       cfun: this.guarded(`entry_${name}`, [`${cType(output.type)}*out`, ...parameters], work),
       inputs: inputs.map(({ name, type, unique }) => ({ name, type: type.name, unique })),

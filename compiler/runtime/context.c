@@ -15,17 +15,35 @@ const char *kz_site_name(const kz_context *context, int site) {
 
 /* ---- Lifetime ---- */
 
-typedef struct kz_possession {
+struct kz_possession {
   void *thing;
   kz_releaser *release;
-  struct kz_possession *earlier;
-} possession;
+  kz_possession *earlier;
+};
+
+void *kz_hold(kz_possession **list, void *thing, kz_releaser *release) {
+  kz_possession *latest = kz_resized(NULL, sizeof *latest);
+  *latest = (kz_possession){thing, release, *list};
+  *list = latest;
+  return thing;
+}
+
+/* A driver that has failed may refuse any of them, and the others are still worth releasing. */
+static void release_quietly(kz_possession *held) {
+  kz_handler handler;
+  KZ_TRY(&handler) held->release(held->thing);
+  if (kz_end_try(&handler)) free(handler.message);
+}
+
+void kz_release_all(kz_possession **list) {
+  for (kz_possession *latest; (latest = *list); free(latest)) {
+    *list = latest->earlier;
+    release_quietly(latest);
+  }
+}
 
 void *kz_own(kz_context *context, void *thing, kz_releaser *release) {
-  possession *latest = kz_zeroed(1, sizeof *latest);
-  *latest = (possession){thing, release, context->possessions};
-  context->possessions = latest;
-  return thing;
+  return kz_hold(&context->possessions, thing, release);
 }
 
 void *kz_owned(kz_context *context, size_t count, size_t size) { return kz_own(context, kz_zeroed(count, size), free); }
@@ -40,18 +58,8 @@ void kz_open_context(kz_context *context) {
   kz_own(context, context, KZ_RELEASER(kz_free_memory));
 }
 
-/* A driver that has failed may refuse any of them, and the others are still worth releasing. */
-static void release_quietly(possession *owned) {
-  kz_handler handler;
-  KZ_TRY(&handler) owned->release(owned->thing);
-  if (kz_end_try(&handler)) free(handler.message);
-}
-
 void kz_close_context(kz_context *context) {
-  for (possession *latest; (latest = context->possessions); free(latest)) {
-    context->possessions = latest->earlier;
-    release_quietly(latest);
-  }
+  kz_release_all(&context->possessions);
   free(context->report.events);
 }
 

@@ -24,6 +24,8 @@ typedef struct {
   void *handle;
 } kz_device_description;
 
+typedef struct kz_possession kz_possession;
+
 struct kz_context {
   bool traces_memory;
   kz_measurement measurement; /* KZ_UNTRACED, unless a traced repetition is running. */
@@ -39,7 +41,7 @@ struct kz_context {
   FILE *log;
   bool captures; /* Whether this repetition writes captured values. */
   struct kz_dumped *dumped;
-  struct kz_possession *possessions;
+  kz_possession *possessions;
   struct kz_object *objects; /* Of a library or a server: all that have not been freed. */
   kz_value *constants;       /* Of a library. */
   /* The multicore back end runs chunks in contexts of their own, which are chained from the program's. */
@@ -60,6 +62,12 @@ typedef void kz_releaser(void *thing);
 
 /* For a driver's function that takes a handle and returns a status. */
 #define KZ_RELEASER(function) ((kz_releaser *)(void (*)(void))(function))
+
+/* Puts a thing on a list, which starts as null, and returns the thing. */
+void *kz_hold(kz_possession **list, void *thing, kz_releaser *release);
+
+/* Empties a list, latest first. Throws nothing. */
+void kz_release_all(kz_possession **list);
 
 /* Has the context release a thing when it is closed. Returns the thing. */
 void *kz_own(kz_context *context, void *thing, kz_releaser *release);

@@ -85,22 +85,24 @@ static void join_trace(void) {
 
 /* ---- Contexts ---- */
 
-static pthread_mutex_t *lock_of(struct futhark_context *ctx) {
+static inline pthread_mutex_t *lock_of(struct futhark_context *ctx) {
   return traced_as == KZ_UNTRACED ? &ctx->lock : &stream_lock;
 }
 
-void kz_enter(struct futhark_context *ctx) {
+static inline void kz_enter(struct futhark_context *ctx) {
   pthread_mutex_lock(lock_of(ctx));
-  kz_backend_enter(&ctx->core);
+  if (!kz_is_on_host()) kz_backend_enter(&ctx->core);
 }
 
-int kz_leave(struct futhark_context *ctx, kz_handler *handler) {
-  if (kz_end_work(&ctx->core, handler)) {
-    free(ctx->error);
-    ctx->error = kz_format("Error: %s\n", handler->message);
-    free(handler->message);
-  }
-  kz_backend_leave();
+static __attribute__((noinline)) void keep_error(struct futhark_context *ctx, char *message) {
+  free(ctx->error);
+  ctx->error = kz_format("Error: %s\n", message);
+  free(message);
+}
+
+static inline int kz_leave(struct futhark_context *ctx, kz_handler *handler) {
+  if (kz_end_work(&ctx->core, handler)) keep_error(ctx, handler->message);
+  if (!kz_is_on_host()) kz_backend_leave();
   pthread_mutex_unlock(lock_of(ctx));
   return handler->status;
 }
@@ -149,6 +151,7 @@ void futhark_context_free(struct futhark_context *ctx) {
 
 /* A host need not free its context, so what has been timed is recorded here. */
 int futhark_context_sync(struct futhark_context *ctx) {
+  if (kz_is_on_host() && !ctx->core.options.profiling && traced_as == KZ_UNTRACED) return KZ_SUCCESS;
   return KZ_GUARDED(ctx, kz_backend_finish(&ctx->core); kz_backend_measure(&ctx->core, ctx->core.measurement));
 }
 

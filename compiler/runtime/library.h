@@ -22,8 +22,8 @@ struct futhark_context {
 /* A copy that lasts as long as the configuration. */
 const char *kz_remember(struct futhark_context_config *cfg, const char *text);
 
-void kz_enter(struct futhark_context *ctx);
-int kz_leave(struct futhark_context *ctx, kz_handler *handler);
+static inline void kz_enter(struct futhark_context *ctx);
+static inline int kz_leave(struct futhark_context *ctx, kz_handler *handler);
 
 /* Does some work alone in the context, and gives the status that it ends with. */
 #define KZ_GUARDED(ctx, ...) \
@@ -33,6 +33,19 @@ int kz_leave(struct futhark_context *ctx, kz_handler *handler);
     KZ_TRY(&handler) { __VA_ARGS__; } \
     kz_leave(ctx, &handler); \
   })
+
+/*
+ * Calls an entry point that takes and gives only scalars, without the tables of types. `setting` puts the `given` inputs
+ * in `arguments`, and `field` is the result's member of `kz_argument`.
+ */
+#define KZ_CALL_ON_SCALARS(context, entry, given, setting, out, field) \
+  const kz_entry_point *code = &kz_the_program.entry_points[entry]; \
+  kz_value result, arguments[code->parameter_count + 1]; \
+  setting; \
+  kz_add_constants(context, code, arguments, given); \
+  code->run(context, &result, arguments); \
+  if (!kz_is_on_host()) kz_backend_flush(context); \
+  *out = result.as.field
 
 /* The protocol of `futhark_store_opaque_*`. */
 void kz_store(kz_context *context, const kz_object *object, void **bytes, size_t *size);

@@ -7,11 +7,6 @@
 #include "numerals.h"
 #include "values.h"
 
-kz_status kz_end_work(kz_context *context, kz_handler *handler) {
-  if (kz_end_try(handler)) kz_reclaim(context);
-  return handler->status;
-}
-
 void kz_set_profiling(kz_context *context, bool is_on) {
   if (!context->options.profiling) return;
   kz_backend_finish(context);
@@ -174,7 +169,7 @@ void kz_call(kz_context *context, int entry, void *out, const kz_given *inputs, 
       if (kz_unshare(context, &type->leaves[leaf], &next[leaf])) copies[copy_count++] = next[leaf].as.buffer;
     next += type->leaf_count;
   }
-  for (const kz_value *constant = context->constants; next < arguments + code->parameter_count;) *next++ = *constant++;
+  kz_add_constants(context, code, arguments, next - arguments);
   const kz_type *output = signature->output.type;
   KZ_LEAVES(results, output);
 

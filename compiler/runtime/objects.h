@@ -21,7 +21,10 @@ typedef struct kz_object {
 typedef const void *kz_given;
 
 /* Ends a try around any of the functions below. After a failure, it frees what the abandoned work held. */
-kz_status kz_end_work(kz_context *context, kz_handler *handler);
+static inline kz_status kz_end_work(kz_context *context, kz_handler *handler) {
+  if (kz_end_try(handler)) kz_reclaim(context);
+  return handler->status;
+}
 
 /* Turns the timing of operations on or off, if the options ask for it at all. */
 void kz_set_profiling(kz_context *context, bool is_on);
@@ -64,6 +67,11 @@ void kz_store_scalar(kz_element element, kz_argument scalar, void *to);
 
 /* Before a library's first call. */
 void kz_compute_constants(kz_context *context);
+
+/* Fills in what an entry point takes after its inputs, which are the first `given` arguments. */
+static inline void kz_add_constants(kz_context *context, const kz_entry_point *code, kz_value *arguments, int given) {
+  for (int i = given; i < code->parameter_count; i++) arguments[i] = context->constants[i - given];
+}
 
 /* Given `nanoseconds`, it waits for the device and puts the time there. */
 void kz_call(kz_context *context, int entry, void *out, const kz_given *inputs, int64_t *nanoseconds);

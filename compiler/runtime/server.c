@@ -6,29 +6,9 @@
 
 /* ---- What lasts for one command ---- */
 
-typedef struct kz_loan {
-  void *thing;
-  kz_releaser *release; /* Null for a new variable. */
-  struct kz_loan *earlier;
-} loan;
-
-void *kz_lend(kz_server *server, void *thing, kz_releaser *release) {
-  loan *latest = kz_zeroed(1, sizeof *latest);
-  *latest = (loan){thing, release, server->loans};
-  server->loans = latest;
-  return thing;
-}
+void *kz_lend(kz_server *server, void *thing, kz_releaser *release) { return kz_hold(&server->loans, thing, release); }
 
 void *kz_scratch(kz_server *server, size_t count, size_t size) { return kz_lend(server, kz_zeroed(count, size), free); }
-
-static void end_loans(kz_server *server, bool has_failed) {
-  for (loan *latest; (latest = server->loans); free(latest)) {
-    server->loans = latest->earlier;
-    if (latest->release) latest->release(latest->thing);
-    else if (has_failed) kz_delete_variable(server, latest->thing);
-    else ((kz_variable *)latest->thing)->is_made = true;
-  }
-}
 
 /* ---- Variables ---- */
 
@@ -47,12 +27,18 @@ kz_variable *kz_find_variable(kz_server *server, const char *name) {
   return variable;
 }
 
+static void settle(void *made) {
+  kz_variable *variable = made;
+  if (variable->server->has_failed) kz_delete_variable(variable->server, variable);
+  else variable->is_made = true;
+}
+
 kz_variable *kz_new_variable(kz_server *server, const char *name, const kz_type *type) {
   if (look_up(server, name)) kz_die("There is a variable %s already.", name);
   kz_variable *variable = kz_zeroed(1, sizeof *variable);
-  *variable = (kz_variable){kz_format("%s", name), type};
+  *variable = (kz_variable){strcpy(kz_resized(NULL, strlen(name) + 1), name), type, .server = server};
   tsearch(variable, &server->variables, by_name);
-  return kz_lend(server, variable, NULL);
+  return kz_lend(server, variable, settle);
 }
 
 void kz_delete_variable(kz_server *server, kz_variable *variable) {
@@ -95,7 +81,8 @@ static void answer(kz_server *server, char *line) {
   KZ_TRY(&handler) carry_out(server, line);
   if (kz_end_work(server->context, &handler)) printf("%%%%%% FAILURE\nError: %s\n", handler.message);
   free(handler.message);
-  end_loans(server, handler.status);
+  server->has_failed = handler.status;
+  kz_release_all(&server->loans);
 }
 
 void kz_serve(kz_context *context) {

@@ -4,6 +4,8 @@
 
 #include "objects.h"
 
+typedef struct kz_server kz_server;
+
 typedef struct {
   char *name;
   const kz_type *type;
@@ -12,15 +14,17 @@ typedef struct {
     kz_object *object;
   } as;
   bool is_made; /* False during the command that makes it. */
+  kz_server *server;
 } kz_variable;
 
-typedef struct {
+struct kz_server {
   kz_context *context;
   void *variables;
   char **words; /* Those after the command's name. */
   int count;
-  struct kz_loan *loans;
-} kz_server;
+  kz_possession *loans;
+  bool has_failed; /* Of the latest command. */
+};
 
 typedef struct {
   const char *name;

@@ -12,25 +12,13 @@
 #include <time.h>
 #include <unistd.h>
 
-static _Thread_local kz_handler *innermost_handler;
-
-void kz_begin_try(kz_handler *handler) {
-  handler->outer = innermost_handler;
-  handler->status = KZ_SUCCESS;
-  handler->message = NULL;
-  innermost_handler = handler;
-}
-
-kz_status kz_end_try(kz_handler *handler) {
-  innermost_handler = handler->outer;
-  return handler->status;
-}
+_Thread_local kz_handler *kz_innermost_handler;
 
 void kz_throw(kz_status status, char *message) {
-  if (innermost_handler && message) {
-    innermost_handler->status = status;
-    innermost_handler->message = message;
-    longjmp(innermost_handler->target, 1);
+  if (kz_innermost_handler && message) {
+    kz_innermost_handler->status = status;
+    kz_innermost_handler->message = message;
+    longjmp(kz_innermost_handler->target, 1);
   }
   flockfile(stderr); /* Never unlocked, so that of several threads only one reports and exits. */
   fprintf(stderr, "Error: %s\n", message ? message : "Out of memory on the host.");

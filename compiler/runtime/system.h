@@ -31,8 +31,19 @@ typedef struct kz_handler {
   kz_begin_try(handler); \
   if (!setjmp((handler)->target))
 
-void kz_begin_try(kz_handler *handler);
-kz_status kz_end_try(kz_handler *handler);
+extern _Thread_local kz_handler *kz_innermost_handler;
+
+static inline void kz_begin_try(kz_handler *handler) {
+  handler->outer = kz_innermost_handler;
+  handler->status = KZ_SUCCESS;
+  handler->message = NULL;
+  kz_innermost_handler = handler;
+}
+
+static inline kz_status kz_end_try(kz_handler *handler) {
+  kz_innermost_handler = handler->outer;
+  return handler->status;
+}
 
 /* Gives the message to this thread's innermost handler. Without one, prints "Error: " and it, and exits with 1. */
 _Noreturn void kz_throw(kz_status status, char *message);

@@ -2,25 +2,34 @@
 import * as z from "zod/mini";
 import { parseAs, Refusal } from "../exchange/refusal.ts";
 
-const size = z.number().check(z.nonnegative());
+export const isSize = (value: unknown): value is number => typeof value === "number" && value >= 0 && value < Infinity;
+export const areSizes = (value: unknown): value is number[] => Array.isArray(value) && value.every(isSize);
+const isText = (value: unknown) => value === undefined || typeof value === "string";
 const bytesBySpace = z.record(z.string(), z.number());
 
-const eventSchema = z.object({
-  name: z.string(),
-  duration: size,
-  provenance: z.optional(z.string()),
+export interface Event {
+  readonly name: string;
+  readonly duration: number;
+  readonly provenance?: string;
   /** 0.25.27 gives a launch's shape in words, and 0.25.32 as details. */
-  description: z._default(z.string(), ""),
-  details: z.catch(
-    z.partial(z.object({ grid: z.array(size), block: z.array(size), "shared memory": size, bytes: size })),
-    {},
-  ),
-});
-export type Event = z.infer<typeof eventSchema>;
+  readonly description?: string;
+  readonly details?: Readonly<Record<string, unknown>> | null;
+}
 
+/** Written out, as a schema of objects is slow over the millions that a report can hold. */
+function isEvent(value: unknown): boolean {
+  const event = Object(value) as Partial<Record<keyof Event | "start" | "end", unknown>>;
+  // The manual's schema of a report promises only the start and the end.
+  event.duration ??= Number(event.end) - Number(event.start);
+  return (
+    typeof event.name === "string" && isSize(event.duration) && isText(event.provenance) && isText(event.description)
+  );
+}
+
+const eventSchema = z.custom<Event>(isEvent);
 const reportSchema = z.object({ events: z.array(eventSchema), memory: z.optional(bytesBySpace) });
 const resultSchema = z.object({
-  runtimes: z.array(size),
+  runtimes: z.custom<number[]>(areSizes),
   bytes: z.nullish(bytesBySpace),
   profiling: z.nullish(reportSchema),
   stderr: z.nullish(z.string()),

@@ -3,7 +3,15 @@ import { readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { SourceText } from "../../compiler/driver/sources.ts";
 import { EventKind } from "../../native/events.ts";
-import { type BenchResult, type Event, isReport, parseReport, parseResults } from "../bench/results.ts";
+import {
+  areSizes,
+  type BenchResult,
+  type Event,
+  isReport,
+  isSize,
+  parseReport,
+  parseResults,
+} from "../bench/results.ts";
 import type { RunFacts } from "../collector.ts";
 import { hashOf } from "../parts.ts";
 import type { Recording } from "../store.ts";
@@ -12,9 +20,17 @@ import type { FileFacts } from "./files.ts";
 import { NamedEvents } from "./named-events.ts";
 
 function shapeOf({ description, details }: Event) {
-  const figures = (name: string) => new RegExp(`${name}=\\(?([\\d,]+)`).exec(description)?.[1].split(",").map(Number);
-  const bytes = details["shared memory"] ?? details.bytes ?? figures("shared memory")?.[0];
-  return { blocks: details.grid ?? figures("grid"), threads: details.block ?? figures("block"), bytes };
+  const figures = (pattern: RegExp) =>
+    pattern
+      .exec(description ?? "")?.[1]
+      .split(",")
+      .map(Number);
+  const { grid, block, "shared memory": shared, bytes = shared } = details ?? {};
+  return {
+    blocks: (areSizes(grid) ? grid : figures(/grid=\(?([\d,]+)/))?.slice(0, 3),
+    threads: (areSizes(block) ? block : figures(/block=\(?([\d,]+)/))?.slice(0, 3),
+    bytes: isSize(bytes) ? bytes : figures(/shared memory=\(?([\d,]+)/)?.[0],
+  };
 }
 
 function copyKindOf(name: string): EventKind | undefined {
@@ -29,6 +45,8 @@ function sourceAt(path: string, { startedAt }: FileFacts): SourceText[] {
   const isAsItWas = status?.isFile() && status.mtime.toISOString() <= startedAt;
   return isAsItWas ? [{ path, text: new TextDecoder().decode(readFileSync(path)).replace(/\r\n?/g, "\n") }] : [];
 }
+
+const device = { key: "", name: "Device" };
 
 /** A report has durations and no starts, so its events are laid end to end. */
 function recordingOf(
@@ -47,24 +65,28 @@ function recordingOf(
   );
   const named = new NamedEvents();
   let start = 0;
+  let queue: number | undefined;
   for (const event of events) {
     // The multicore back end reports each task, and then its loops again.
     if (/^futhark_mc_.*_parloop_\d/.test(event.name)) continue;
     const describe = (name: string) => describeKernel(name, event.provenance, folder, sources);
-    const shape = shapeOf(event);
-    const copyKind = shape.blocks ? undefined : copyKindOf(event.name);
+    const { blocks, threads, bytes } = shapeOf(event);
+    const copyKind = blocks ? undefined : copyKindOf(event.name);
     const reference = copyKind
       ? named.site(event.name, describe("").sources.at(0))
       : named.kernel(event.name, describe);
-    const queue = named.queue({ key: "", name: "Device" }, false);
+    const end = start + 1000 * event.duration;
     named.add({
       kind: copyKind ?? EventKind.launch,
       reference,
-      queue,
+      queue: (queue ??= named.queue(device, false)),
       start,
-      end: (start += 1000 * event.duration),
-      ...shape,
+      end,
+      blocks,
+      threads,
+      bytes,
     });
+    start = end;
   }
   const onDevice = Object.entries(memory).filter(([space]) => space.includes("device"));
   const peakBytes = Math.round(

@@ -13,7 +13,7 @@ import type { Outline, Slice, SlicePlace, Span, SpanStatistics, View, ViewReques
 import { Subjects } from "./subjects.ts";
 import { eventTracks, trackKinds, type Track } from "./tracks.ts";
 
-export const openTimeline = (store: Store, run: Run): Timeline =>
+export const openTimeline = (store: Pick<Store, "map" | "events">, run: Run): Timeline =>
   new Timeline(run, store.map(run.id), unpackEvents(store.events(run.id)));
 
 export class Timeline {

@@ -66,7 +66,10 @@ test("profile turns the results of bench --profile into summaries, timelines, lo
   assert.match(read("profiled.prof/total/a_b.timeline"), /^At: total\.fut:4:/m);
   assert.match(read("profiled.prof/total/a_b-index.html"), /f32\.sum xs/);
 
-  const events = [1, 3].map((duration) => ({ name: "k", duration }));
+  const events = [
+    { name: "k", duration: 1 },
+    { name: "k", start: 2, end: 5, details: { grid: "unknown" } },
+  ];
   kenaz(["profile", file("bare.json", JSON.stringify({ memory: { device: 8 }, events }))]);
   assert.match(read("bare.prof/summary"), /device: 8\n[^]*\nk +2 +4\.00μs +2\.00μs +1\.00μs +3\.00μs +1\.0000\n/);
   const result = { runtimes: [1], profiling: { events } };

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { spawnSync } from "node:child_process";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
@@ -94,6 +94,24 @@ test("sync keeps the project's own package where it is, and takes a moved one fr
   mkdirSync(join(root, "lib~old"));
   refused(/lib~old is left from a sync/, "sync");
   assert.ok(existsSync(join(root, "lib~old")));
+});
+
+test("a sync touches nothing that is in order, and undoes any change", () => {
+  const { root, pkg, read, tree } = project({ "futhark.pkg": `require { ${bar} 1.2.0 }` });
+  const path = join(root, "lib", bar, "bar.fut");
+  pkg("sync");
+  const [{ ino, mtimeMs }, files] = [statSync(path), tree()];
+  pkg("sync");
+  assert.deepEqual([statSync(path).ino, statSync(path).mtimeMs], [ino, mtimeMs]);
+  for (const change of [
+    () => writeFileSync(path, "def bar = 121"),
+    () => writeFileSync(`${path}~`, ""),
+    () => rmSync(path),
+  ]) {
+    change();
+    pkg("sync");
+    assert.deepEqual([read(`lib/${bar}/bar.fut`), tree()], ["def bar = 120", files]);
+  }
 });
 
 test("a link inside a package becomes a file", () => {

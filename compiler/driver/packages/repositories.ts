@@ -48,6 +48,14 @@ export const withRepositories = <T>(options: PackageOptions, work: (all: Reposit
 const urlOf = (path: string) => `https://${repositoryOf(path)}`;
 const linkMode = "120000";
 
+interface GitObject {
+  readonly hash: string;
+  readonly kind: string;
+  readonly bytes: Buffer;
+}
+
+const contentOf = (object: GitObject | undefined) => (object?.kind === "blob" ? object.bytes : undefined);
+
 export class Repositories {
   readonly #scratch: string;
   readonly #options: PackageOptions;
@@ -85,23 +93,27 @@ export class Repositories {
   }
 
   /** Fails if there is no such version, or if it is not the commit that is required. */
-  async commit({ path, version, commit: required }: Requirement): Promise<string> {
-    const name = commitOf(version) ?? `refs/tags/v${version}`;
-    const answer = await this.#ask(path, ["cat-file", "--batch-check=%(objectname)"], `${name}^{commit}\n`);
-    const commit = answer.toString().trim();
-    if (commit.includes(" "))
-      throw new BuildError(`${path} has no version ${version}. See: kenaz pkg versions ${path}`);
-    if (!required || commit.startsWith(required)) return commit;
-    throw new BuildError(
-      `${path} ${version} has changed: it is the commit ${commit}, but ${required} is required. ` +
-        `If you trust the change, run: kenaz pkg add ${path} ${version}`,
-    );
+  async commit(requirement: Requirement): Promise<string> {
+    return (await this.#release(requirement)).commit;
   }
 
   async manifest(requirement: Requirement): Promise<Manifest> {
     const { path, version } = requirement;
-    const [bytes] = await this.#read(path, [`${await this.commit(requirement)}:${manifestName}`]);
-    return bytes ? manifestFrom(bytes, `${path} ${version}, ${manifestName}`) : { requirements: [] };
+    const { manifest } = await this.#release(requirement);
+    return manifest ? manifestFrom(manifest, `${path} ${version}, ${manifestName}`) : { requirements: [] };
+  }
+
+  async #release({ path, version, commit: required }: Requirement): Promise<{ commit: string; manifest?: Buffer }> {
+    const name = `${commitOf(version) ?? `refs/tags/v${version}`}^{commit}`;
+    const [found, manifest] = await this.#read(path, [name, `${name}:${manifestName}`]);
+    if (found?.kind !== "commit")
+      throw new BuildError(`${path} has no version ${version}. See: kenaz pkg versions ${path}`);
+    const commit = found.hash;
+    if (!required || commit.startsWith(required)) return { commit, manifest: contentOf(manifest) };
+    throw new BuildError(
+      `${path} ${version} has changed: it is the commit ${commit}, but ${required} is required. ` +
+        `If you trust the change, run: kenaz pkg add ${path} ${version}`,
+    );
   }
 
   /** A link becomes a copy of the file that it leads to, which must be in the repository. */
@@ -124,23 +136,23 @@ export class Repositories {
       entries.map(([, mode, object, name]) => (mode === linkMode ? `${commit}:${name}` : object)),
     );
     return entries.map(([, mode, , name], at) => {
-      const bytes = contents[at];
+      const bytes = contentOf(contents[at]);
       if (!bytes) throw refuse(name, "a link that leads to no file in its repository");
       return { path: name.slice(folder.length), bytes, isExecutable: mode === "100755" };
     });
   }
 
-  /** Nothing for a name that is no file's. */
-  async #read(path: string, names: readonly string[]): Promise<(Buffer | undefined)[]> {
+  /** Nothing for a name that is no object's. */
+  async #read(path: string, names: readonly string[]): Promise<(GitObject | undefined)[]> {
     const output = await this.#ask(path, ["cat-file", "--batch", "--follow-symlinks"], `${names.join("\n")}\n`);
     let at = 0;
     return names.map(() => {
       const header = output.toString("utf8", at, (at = output.indexOf("\n", at) + 1));
-      const [, kind, size] = /(\w+) (\d+)\n$/.exec(header) ?? [];
+      const [, hash, kind, size] = /(?:(\w+) )?(\w+) (\d+)\n$/.exec(header) ?? [];
       if (!size) return undefined;
       const bytes = output.subarray(at, at + Number(size));
       at += bytes.length + 1;
-      return kind === "blob" ? bytes : undefined;
+      return { hash, kind, bytes };
     });
   }
 

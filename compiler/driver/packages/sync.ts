@@ -1,10 +1,10 @@
 /** Fills `lib/` with the packages that a project requires, wholly or not at all. */
-import { lstatSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Requirement } from "../../packages/manifest.ts";
 import { BuildError } from "../c-compiler.ts";
 import { chosenVersions, readManifest } from "./project.ts";
-import type { Repositories } from "./repositories.ts";
+import type { PackageFile, Repositories } from "./repositories.ts";
 
 const isThere = (path: string) => lstatSync(path, { throwIfNoEntry: false }) !== undefined;
 
@@ -23,16 +23,16 @@ export async function sync(folder: string, repositories: Repositories): Promise<
     if (inner) throw new BuildError(`The folder of ${inner} would lie within that of ${owner}.`);
   }
   const contents = await Promise.all(chosen.map((requirement) => repositories.files(requirement)));
+  const files = new Map(chosen.flatMap(({ path }, at) => contents[at].map((file) => [join(path, file.path), file])));
+  // Files that keep their times make no build run again.
+  if (!isThere(fresh) && holdsOnly(lib, files, manifest.path)) return chosen;
 
   rmSync(fresh, { recursive: true, force: true });
   try {
     mkdirSync(fresh);
-    for (const [at, { path: owner }] of chosen.entries()) {
-      for (const { path, bytes, isExecutable } of contents[at]) {
-        const target = join(fresh, owner, path);
-        mkdirSync(dirname(target), { recursive: true });
-        writeFileSync(target, bytes, { flag: "wx", mode: isExecutable ? 0o777 : 0o666 });
-      }
+    for (const [path, { bytes, isExecutable }] of files) {
+      mkdirSync(dirname(join(fresh, path)), { recursive: true });
+      writeFileSync(join(fresh, path), bytes, { flag: "wx", mode: isExecutable ? 0o777 : 0o666 });
     }
     // The project's own package is moved and not copied, so that shells and editors stay in it.
     const own = manifest.path && isThere(join(lib, manifest.path)) ? [manifest.path] : [];
@@ -47,6 +47,23 @@ export async function sync(folder: string, repositories: Repositories): Promise<
   }
   rmSync(old, { recursive: true, force: true });
   return chosen;
+}
+
+/** Whether `lib` is as a sync would leave it. */
+function holdsOnly(lib: string, files: ReadonlyMap<string, PackageFile>, own: string | undefined): boolean {
+  let count = 0;
+  function isWanted(path: string): boolean {
+    if (path === own) return true;
+    const [status, file] = [lstatSync(join(lib, path)), files.get(path)];
+    if (status.isDirectory()) {
+      const names = readdirSync(join(lib, path));
+      return names.length > 0 && names.every((name) => isWanted(join(path, name)));
+    }
+    count++;
+    const isAlike = status.isFile() && file?.isExecutable === Boolean(status.mode & 0o100);
+    return isAlike && status.size === file.bytes.length && readFileSync(join(lib, path)).equals(file.bytes);
+  }
+  return isThere(lib) && isWanted("") && count === files.size;
 }
 
 /** If one move fails, those before it are undone. */

@@ -8,7 +8,7 @@ const [width, margin, axisHeight] = [1100, { left: 190, right: 80 }, 22];
 const plotWidth = width - margin.left - margin.right;
 
 const short = (name: string) => (name.length > 28 ? `${name.slice(0, 27)}…` : name);
-const rounded = (value: number) => Number(value.toFixed(1));
+const rounded = (value: number) => Math.round(10 * value) / 10;
 
 const label = (text: string, x: number, y: number, anchor: "start" | "middle" | "end") =>
   markup`<text x="${rounded(x)}" y="${y}" text-anchor="${anchor}">${text}</text>`;
@@ -83,12 +83,12 @@ export function samplesChart(
   const [fromUs, toUs] = [0.98 * Math.min(...bounds), 1.02 * Math.max(...bounds) || 1];
   const [axis, binUs] = [new TimeAxis(fromUs, toUs), (toUs - fromUs) / binCount];
   const rows = series.map(({ name, samplesUs }, row) => {
-    const bins = [...Map.groupBy(samplesUs, (us) => Math.floor((us - fromUs) / binUs))].filter(
-      ([bin]) => bin < binCount,
-    );
-    const most = Math.max(...bins.map(([, { length }]) => length));
+    const counts = new Uint32Array(binCount);
+    for (const us of samplesUs) counts[Math.floor((us - fromUs) / binUs)]++;
+    const most = Math.max(...counts);
     const style = `fill:var(--accent);opacity:${row < series.length - 1 ? 0.4 : 1}`;
-    const boxes = bins.map(([bin, { length }]) => {
+    const boxes = Array.from(counts, (length, bin) => {
+      if (length === 0) return false;
       const [us, height] = [fromUs + bin * binUs, Math.ceil(((pitch - 8) * length) / most)];
       return axis.box(
         us,

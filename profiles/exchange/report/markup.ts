@@ -11,12 +11,15 @@ export class Markup {
 /** `false` and `undefined` are nothing. */
 export type Content = Markup | string | number | false | undefined | readonly Content[];
 
+const special = /[&<>"']/g;
+const escape = (character: string) => `&#${character.charCodeAt(0)};`;
+
 function sourceOf(content: Content): string {
+  if (typeof content === "string") return content.search(special) < 0 ? content : content.replace(special, escape);
+  if (typeof content !== "object") return typeof content === "number" ? `${content}` : "";
   if (content instanceof Markup) return content.source;
-  if (typeof content === "object") return content.map(sourceOf).join("");
-  if (content === false || content === undefined) return "";
-  return `${content}`.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  return content.reduce<string>((source, part) => source + sourceOf(part), "");
 }
 
 export const markup = (strings: TemplateStringsArray, ...contents: readonly Content[]): Markup =>
-  new Markup(String.raw({ raw: strings }, ...contents.map(sourceOf)));
+  new Markup(contents.reduce<string>((source, part, at) => source + sourceOf(part) + strings[at + 1], strings[0]));

@@ -9,8 +9,10 @@ const policy = "default-src 'none'; style-src 'unsafe-inline'";
 
 const mostRows = 200;
 
+let style: Markup | undefined;
+
 export function page(title: string, subtitle: string, body: Content): string {
-  const style = new Markup(readFileSync(join(import.meta.dirname, "report.css"), "utf8"));
+  style ??= new Markup(readFileSync(join(import.meta.dirname, "report.css"), "utf8"));
   return markup`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

@@ -6,7 +6,7 @@ import type { Advice, LineCost } from "../../analysis/shapes.ts";
 import { formatBytes, formatCount, formatDuration, formatShare, plural, roughly } from "../../format.ts";
 import { fieldSets, fieldsFor, type Field, type KernelRow } from "../../kernel-text.ts";
 import type { AllocationStatistics, CopyStatistics, Run, SiteDescription } from "../../run.ts";
-import type { Store } from "../../store.ts";
+import type { Recording, Store } from "../../store.ts";
 import { openTimeline } from "../../timeline/timeline.ts";
 import { barChart, samplesChart, timelineChart } from "./charts.ts";
 import { factTable, nameOf, titleOf } from "./facts.ts";
@@ -94,7 +94,18 @@ function listing(text: string, costs: readonly LineCost[], allUs: number): Conte
   return markup`<pre class="listing">${lines}</pre>`;
 }
 
-export function runReport(store: Store, run: Run): string {
+/** For a recording that is in no store. */
+export function recordingReport({ run, sources, map, events }: Recording): string {
+  const parts = { map: () => map, events: () => events, text: (hash: string) => sources[Number(hash)].text };
+  return runReport(parts, {
+    ...run,
+    id: 0,
+    sources: sources.map(({ path }, at) => ({ path, hash: `${at}` })),
+    code: [],
+  });
+}
+
+export function runReport(store: Pick<Store, "map" | "events" | "text">, run: Run): string {
   const analysis = analyse(run);
   const timeline = openTimeline(store, run);
   const rows = run.kernels.map((kernel, at) => ({ ...kernel, rates: analysis.rates[at] }));
@@ -105,7 +116,7 @@ export function runReport(store: Store, run: Run): string {
       ? section(basename(path), listing(store.text(hash), costs, analysis.flame.us))
       : [];
   });
-  return page(titleOf(run), `${nameOf(run)} on ${run.device}`, [
+  return page(titleOf(run), `${run.id ? nameOf(run) : "Measured"} on ${run.device}`, [
     run.failure && markup`<pre class="caution">${run.failure.message}</pre>`,
     cautions(analysis.cautions),
     headline(run),
