@@ -13,7 +13,7 @@ import { placeSites } from "./place-sites.ts";
 import { printDeviceCode, printHostCode } from "./print/program.ts";
 import type { Backend, ProgramMap } from "./program-map.ts";
 import { allOn, type Switches } from "./switches.ts";
-import type { Diagnostic } from "./syntax/diagnostics.ts";
+import { type Diagnostic, fail } from "./syntax/diagnostics.ts";
 
 export interface Compiled {
   /** C that includes `kenaz.h` and `scalar.h`, and defines `kz_the_program`. */
@@ -40,6 +40,18 @@ export interface CompileOptions extends Omit<LowerOptions, "readsLeaves"> {
   readonly countsCosts?: boolean;
 }
 
+/** Within the limits this takes a smaller stack than Kenaz asks for, or several kinds of nesting multiplied. */
+function orTooDeep<Result>({ entryDefinitions }: CheckedProgram, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof RangeError && error.message.includes("call stack"))) throw error;
+    fail(entryDefinitions[0].variable.span, "the program is nested too deeply for the compiler's stack", {
+      notes: ["shorten the longest chain of functions or modules that use each other"],
+    });
+  }
+}
+
 /** Lowers a program to the core IR, and takes it through exactly these passes. */
 export function runPasses(
   checked: CheckedProgram,
@@ -49,19 +61,23 @@ export function runPasses(
   remarks = new Remarks(),
 ): Program {
   const { observe, switches = allOn } = options;
-  let program = lower(checked, { ...options, readsLeaves: options.countsCosts });
-  observe?.({ name: "lower", stage: "parallel" }, program);
-  for (const pass of passes) {
-    program = pass.run(program, { backend, switches, remark: (...remark) => remarks.add(pass.name, ...remark) });
-    observe?.(pass, program);
-  }
-  return program;
+  return orTooDeep(checked, () => {
+    let program = lower(checked, { ...options, readsLeaves: options.countsCosts });
+    observe?.({ name: "lower", stage: "parallel" }, program);
+    for (const pass of passes) {
+      program = pass.run(program, { backend, switches, remark: (...remark) => remarks.add(pass.name, ...remark) });
+      observe?.(pass, program);
+    }
+    return program;
+  });
 }
 
 export function compileProgram(checked: CheckedProgram, backend: Backend, options: CompileOptions = {}): Compiled {
   const remarks = new Remarks();
   const program = runPasses(checked, backend, choosePasses(backend, options.passes), options, remarks);
-  const code = generateImpCode(program, backend, options.switches ?? allOn, options.countsCosts);
+  const code = orTooDeep(checked, () =>
+    generateImpCode(program, backend, options.switches ?? allOn, options.countsCosts),
+  );
   const {
     kernels,
     tunables,

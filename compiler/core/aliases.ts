@@ -31,6 +31,8 @@ function isSpare({ parameters, body }: Loop, at: number): boolean {
   );
 }
 
+const nothing: ReadonlySet<Variable> = new Set();
+
 /** Arrays fall into classes. Two in different classes never share memory while both are in use. */
 export class Aliases {
   private readonly parents = new Map<Variable, Variable>();
@@ -59,6 +61,8 @@ export class Aliases {
 
   /** The classes that a statement consumes, at any depth. */
   consumedBy(statement: Statement): ReadonlySet<Variable> {
+    const { kind } = statement.operation;
+    if (kind === "primitive" || kind === "index") return nothing;
     const classes = this.consumption.get(statement) ?? this.consumedIn([statement]);
     this.consumption.set(statement, classes);
     return classes;
@@ -75,6 +79,7 @@ export class Aliases {
   private consumedIn(statements: readonly Statement[]): Set<Variable> {
     const classes = new Set<Variable>();
     forEachStatement(statements, ({ operation }) => {
+      if (operation.kind === "primitive" || operation.kind === "index") return;
       const taken = operation.kind === "loop" ? operation.initial.filter((_, at) => isSpare(operation, at)) : [];
       for (const array of [...consumedDirectly(operation), ...taken])
         if (isArray(array)) classes.add(this.classOf(array));
@@ -89,6 +94,7 @@ export class Aliases {
   }
 
   private link({ results, operation }: Statement): void {
+    if (!results.some(isArray)) return;
     const joinEach = (...lists: (readonly Atom[])[]) =>
       lists.forEach((list) => list.forEach((atom, at) => this.join(results[at], atom)));
     switch (operation.kind) {

@@ -32,7 +32,8 @@ import {
 } from "./ir.ts";
 import * as P from "./polynomial.ts";
 import { type PrimitiveName, resultType } from "./primitives.ts";
-import { atomKey, Scopes } from "./scopes.ts";
+import { Scopes } from "./scopes.ts";
+import { operandsOf } from "./traverse.ts";
 
 export interface SweepOptions {
   readonly width: Atom;
@@ -53,11 +54,13 @@ const commutative = new Set<PrimitiveName>(["add", "mul", "min", "max", "and", "
 const cheap = new Set<PrimitiveName>([...commutative, "sub", "neg", "not", "lt", "le", "shl", "shr", "select"]);
 const mostSpeculated = 4;
 
-const keyOf = (atoms: readonly Atom[]) => atoms.map(atomKey).join();
+/** The operands of a commutative operation, in the order that they have whichever way it is written. */
+const inOrder = (args: readonly Atom[]): readonly Atom[] =>
+  args[1].kind === "variable" && (args[0].kind === "constant" || args[0].id > args[1].id) ? [args[1], args[0]] : args;
 
 export class Builder extends Scopes {
   /** The expressions fused so far into the sweep or kernel under construction. */
-  private fused: Origin[] = [];
+  private fused = new Set<Origin>();
 
   // Scalars
 
@@ -72,7 +75,7 @@ export class Builder extends Scopes {
 
   /** Any scalar operation, given its result type. */
   operation(name: PrimitiveName, given: readonly Atom[], type: PrimitiveType): Atom {
-    const args = given.map((arg) => this.decided(arg));
+    const args = given[0].element === "bool" ? given.map((arg) => this.decided(arg)) : given;
     const folded = fold(this, name, args, type);
     if (folded) return folded;
     const polynomial = this.definitions.expand(name, args);
@@ -80,8 +83,10 @@ export class Builder extends Scopes {
     if (value !== undefined) return i64(value);
     const same = polynomial && P.asVariable(polynomial);
     if (same) return same;
-    const keys = commutative.has(name) ? args.map(atomKey).sort() : args.map(atomKey);
-    const key = polynomial ? P.polynomialKey(polynomial) : `${name} ${type} ${keys.join()}`;
+    const label = name === "convert" || name === "bitcast" ? name + type : name;
+    const key = polynomial
+      ? this.available.sum(polynomial)
+      : this.available.operation(label, commutative.has(name) ? inOrder(args) : args);
     return this.decided(
       this.emitOnce(key, { kind: "primitive", name, args }, scalar(type), this.scalarDepth(args, type)),
     );
@@ -122,12 +127,18 @@ export class Builder extends Scopes {
   }
 
   limit(name: DeviceLimit): Variable {
-    const limit = this.emitOnce(`limit ${name}`, { kind: "limit", name }, scalar("i64"), 0);
+    const limit = this.emitOnce(
+      this.available.operation(`limit ${name}`, []),
+      { kind: "limit", name },
+      scalar("i64"),
+      0,
+    );
     return this.name(limit, name);
   }
 
   tunable(name: string, initial: number, candidates?: readonly number[]): Variable {
-    const tunable = this.emitOnce(`tunable ${name}`, { kind: "tunable", name, initial, candidates }, scalar("i64"), 0);
+    const key = this.available.operation(`tunable ${name}`, []);
+    const tunable = this.emitOnce(key, { kind: "tunable", name, initial, candidates }, scalar("i64"), 0);
     return this.name(tunable, name.slice(name.lastIndexOf(".") + 1));
   }
 
@@ -145,7 +156,11 @@ export class Builder extends Scopes {
     if (indices.length < array.shape.length) return this.slice(array, indices);
     return (
       this.knownElement(array, indices) ??
-      this.emitOnce(`${array.id}[${keyOf(indices)}]`, { kind: "index", array, indices }, scalar(array.element))
+      this.emitOnce(
+        this.available.operation("index", [array, ...indices]),
+        { kind: "index", array, indices },
+        scalar(array.element),
+      )
     );
   }
 
@@ -218,11 +233,10 @@ export class Builder extends Scopes {
     const inner = this.throughView(array, selection);
     const viewed = this.definitions.operation(array);
     if (inner && viewed && "array" in viewed) return this.slice(viewed.array, inner);
-    const parts = selection.map((part) =>
-      keyOf(part.kind === "range" ? [part.start, part.count, part.stride] : [part]),
-    );
+    const operation = { kind: "slice", array, selection } as const;
+    const key = this.available.operation(selection.map(({ kind }) => kind === "range").join(), operandsOf(operation));
     const type = { element: array.element, shape: selectedShape(selection) };
-    return this.emitOnce(`${array.id}[${parts.join(";")}]`, { kind: "slice", array, selection }, type);
+    return this.emitOnce(key, operation, type);
   }
 
   private completed(array: Variable, partial: Selection): Selection {
@@ -239,7 +253,7 @@ export class Builder extends Scopes {
       return this.permute(viewed.array, composed);
     }
     const type = { element: array.element, shape: order.map((dimension) => array.shape[dimension]) };
-    return this.emitOnce(`${array.id}<${order.join()}>`, { kind: "permute", array, order }, type);
+    return this.emitOnce(this.available.operation(order.join(), [array]), { kind: "permute", array, order }, type);
   }
 
   /**
@@ -258,7 +272,11 @@ export class Builder extends Scopes {
       }
     }
     const type = { element: array.element, shape };
-    return this.emitOnce(`${array.id}(${keyOf(shape)})`, { kind: "reshape", array, shape }, type);
+    return this.emitOnce(
+      this.available.operation("reshape", [array, ...shape]),
+      { kind: "reshape", array, shape },
+      type,
+    );
   }
 
   /** An array of the given rows, each of type `row`. */
@@ -338,7 +356,7 @@ export class Builder extends Scopes {
   iterations(widths: readonly Atom[], build: (indices: Variable[]) => readonly Atom[]) {
     const space: Dimension[] = [];
     const outer = this.fused;
-    const fused: Origin[] = (this.fused = []);
+    const fused = (this.fused = new Set<Origin>());
     const body = this.block(true, () => {
       for (const width of widths) {
         const index = this.variable(scalar("i64"));
@@ -348,12 +366,12 @@ export class Builder extends Scopes {
       return build(space.map(({ index }) => index));
     });
     this.fused = outer;
-    return { space, body, fused };
+    return { space, body, fused: [...fused] };
   }
 
   /** Records that the sweep or kernel under construction also does the work of these expressions. */
   noteFused(origins: readonly Origin[]): void {
-    for (const origin of origins) if (!this.fused.includes(origin)) this.fused.push(origin);
+    for (const origin of origins) this.fused.add(origin);
   }
 
   /** Sums, products, extremes and the like are found to commute without being declared to. */

@@ -7,10 +7,12 @@ export class Definitions {
   private readonly statements: (Statement | undefined)[] = [];
   private readonly polynomials: (Polynomial | undefined)[] = [];
 
-  record(statement: Statement): void {
+  /** `polynomial` spares working out again what `expand` has given for the operation. */
+  record(statement: Statement, polynomial?: Polynomial): void {
     const { results, operation } = statement;
     for (const result of results) this.statements[result.id] = statement;
-    if (operation.kind === "primitive") this.polynomials[results[0].id] = this.expand(operation.name, operation.args);
+    if (operation.kind === "primitive")
+      this.polynomials[results[0].id] = polynomial ?? this.expand(operation.name, operation.args);
   }
 
   statement(atom: Atom): Statement | undefined {

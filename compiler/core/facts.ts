@@ -96,17 +96,20 @@ export class Facts {
 
   /** A polynomial that equals the atom as a mathematical integer: arithmetic that might wrap is not written out. */
   exact(atom: Atom): P.Polynomial {
-    const [narrow] = this.definitions.argumentsOf(atom, "convert") ?? [];
+    if (atom.kind === "constant") return P.fromAtom(atom);
+    const narrow = this.definitions.argumentsOf(atom, "convert")?.[0];
     if (narrow && keepsValue(narrow, atom)) return this.exact(narrow);
     const expanded = this.definitions.polynomial(atom);
     return P.asVariable(expanded) || this.cannotWrap(expanded, 3) ? expanded : P.fromAtom(atom);
   }
 
   private cannotWrap(polynomial: P.Polynomial, depth: number): boolean {
-    return polynomial.every(({ factors, coefficient }) => {
-      const limit = safeCoefficients[factors.length] ?? 0n;
-      return -limit <= coefficient && coefficient <= limit && factors.every((factor) => this.isSmall(factor, depth));
-    });
+    for (const { factors, coefficient } of polynomial) {
+      const limit = factors.length < safeCoefficients.length ? safeCoefficients[factors.length] : 0n;
+      if (coefficient > limit || (coefficient < 0n && -coefficient > limit)) return false;
+      for (const factor of factors) if (!this.isSmall(factor, depth)) return false;
+    }
+    return true;
   }
 
   private isSmall(variable: Variable, depth: number): boolean {
@@ -151,8 +154,9 @@ export class Facts {
 
   private innermost(polynomial: P.Polynomial): Variable | undefined {
     let best: Variable | undefined;
-    for (const variable of P.variablesOf(polynomial)) {
-      if (!best || (this.depthOf(variable) - this.depthOf(best) || variable.id - best.id) > 0) best = variable;
+    for (const { factors } of polynomial) {
+      for (const variable of factors)
+        if (!best || (this.depthOf(variable) - this.depthOf(best) || variable.id - best.id) > 0) best = variable;
     }
     return best;
   }
@@ -162,21 +166,27 @@ export class Facts {
     if (!variable) return (P.asInteger(goal) ?? -1n) >= 0n;
     const line = P.linearIn(goal, variable);
     if (!line || this.fuel-- <= 0) return false;
-    const holdsAt = (value: P.Polynomial) => this.nonNegative(P.plus(P.times(line.slope, value), line.rest));
-    if (this.nonNegative(line.slope)) return this.holdsAtBound(variable, "lower", holdsAt);
-    return this.nonNegative(P.negated(line.slope)) && this.holdsAtBound(variable, "upper", holdsAt);
+    if (this.nonNegative(line.slope)) return this.holdsAtBound(variable, true, line);
+    return this.nonNegative(P.negated(line.slope)) && this.holdsAtBound(variable, false, line);
   }
 
-  private holdsAtBound(variable: Variable, side: "lower" | "upper", holdsAt: (bound: P.Polynomial) => boolean) {
-    if (this[side].get(variable)?.slice(-mostBounds).findLast(holdsAt)) return true;
-    const isLower = side === "lower";
-    if (isLower && isUnsigned(variable.element) && holdsAt([])) return true;
+  private holdsAt({ slope, rest }: P.Line, value: P.Polynomial): boolean {
+    return this.nonNegative(P.plus(P.times(slope, value), rest));
+  }
+
+  private holdsAtBound(variable: Variable, isLower: boolean, line: P.Line): boolean {
+    const bounds = (isLower ? this.lower : this.upper).get(variable);
+    if (bounds) {
+      for (let at = bounds.length - 1; at >= Math.max(0, bounds.length - mostBounds); at--)
+        if (this.holdsAt(line, bounds[at])) return true;
+    }
+    if (isLower && isUnsigned(variable.element) && this.nonNegative(line.rest)) return true;
     const operation = this.definitions.operation(variable);
     if (operation?.kind !== "primitive") return false;
     const { name, args } = operation;
-    const at = (atom: Atom) => holdsAt(this.exact(atom));
+    const at = (atom: Atom) => this.holdsAt(line, this.exact(atom));
     const atLeast = (atom: Atom, least: bigint) => this.nonNegative(P.offset(this.exact(atom), -least));
-    const fromZeroTo = (most: P.Polynomial) => holdsAt(isLower ? [] : most);
+    const fromZeroTo = (most: P.Polynomial) => this.holdsAt(line, isLower ? [] : most);
     switch (name) {
       case "min":
       case "max":

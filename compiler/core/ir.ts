@@ -178,8 +178,7 @@ export type Operation =
   | { readonly kind: "primitive"; readonly name: PrimitiveName; readonly args: readonly Atom[] }
   /** The atoms in the message are integers. */
   | { readonly kind: "assert"; readonly condition: Atom; readonly message: readonly (string | Atom)[] }
-  /** Prints a value on standard error. Kernels leave it out. */
-  /** Prints a value, or captures it. */
+  /** Prints a value on standard error, or captures it. Kernels leave it out. */
   | { readonly kind: "trace"; readonly label: string; readonly value: Atom; readonly toFile?: boolean }
   /** Reads one scalar. */
   | { readonly kind: "index"; readonly array: Variable; readonly indices: readonly Atom[] }
@@ -235,6 +234,9 @@ export interface Program {
   readonly entryPoints: readonly { readonly description: EntryPoint; readonly definition: string | undefined }[];
 }
 
+export const entryNames = ({ entryPoints }: Program): Set<string | undefined> =>
+  new Set(entryPoints.map(({ definition }) => definition));
+
 const noDimensions: readonly Atom[] = [];
 
 export const scalar = (element: PrimitiveType): Type => ({ element, shape: noDimensions });
@@ -254,8 +256,11 @@ export const isConstant = (atom: Atom, value: PrimitiveValue): boolean =>
 export const sameAtom = (a: Atom, b: Atom): boolean =>
   a === b || (a.kind === "constant" && a.element === b.element && isConstant(b, a.value));
 
-export const sameAtoms = (a: readonly Atom[], b: readonly Atom[]): boolean =>
-  a.length === b.length && a.every((atom, at) => sameAtom(atom, b[at]));
+export function sameAtoms(a: readonly Atom[], b: readonly Atom[]): boolean {
+  if (a.length !== b.length) return false;
+  for (let at = 0; at < a.length; at++) if (!sameAtom(a[at], b[at])) return false;
+  return true;
+}
 
 /** Narrows an atom that is known to be an array. */
 export function asArray(atom: Atom): Variable {

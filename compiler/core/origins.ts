@@ -10,11 +10,22 @@ export function frames(origin: Origin): Origin[] {
   return chain;
 }
 
+/** Callers beyond these are not told of, or a long chain of calls would make the program map grow as its square. */
+const mostFrames = 100;
+
 /** The frames in the user's files; all of them if there is none. */
 export function userFrames(origin: Origin): Origin[] {
-  const all = frames(origin);
-  const own = all.filter((frame) => !frame.span.file.isPrelude);
-  return own.length > 0 ? own : all;
+  const own: Origin[] = [];
+  for (let frame: Origin | undefined = origin; frame && own.length < mostFrames; frame = frame.caller)
+    if (!frame.span.file.isPrelude) own.push(frame);
+  return own.length > 0 ? own : frames(origin);
+}
+
+/** The first of `userFrames`. */
+export function userFrame(origin: Origin): Origin {
+  let frame: Origin | undefined = origin;
+  while (frame?.span.file.isPrelude) frame = frame.caller;
+  return frame ?? origin;
 }
 
 export function sourceExpression(origin: Origin): SourceExpression {
@@ -46,7 +57,7 @@ const holds = (outer: Span, inner: Span) =>
 export function originMark(origin: Origin, folded: readonly Origin[] = []): string {
   const spans: Span[] = [];
   for (const each of [origin, ...folded]) {
-    const [{ span }] = userFrames(each);
+    const { span } = userFrame(each);
     if (spans.length < 4 && !spans.some((named) => holds(named, span))) spans.push(span);
   }
   return `// ${spans.map((span) => rangeText({ ...rangeOf(span), file: markedName(span.file.path) })).join(" ")}`;

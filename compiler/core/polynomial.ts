@@ -10,7 +10,10 @@ export interface Term {
 /** Terms in a canonical order, none with a zero coefficient. */
 export type Polynomial = readonly Term[];
 
-export const fromInteger = (value: bigint): Polynomial => (value === 0n ? [] : [{ factors: [], coefficient: value }]);
+const none: readonly never[] = [];
+
+export const fromInteger = (value: bigint): Polynomial =>
+  value === 0n ? none : [{ factors: none, coefficient: value }];
 
 export const fromAtom = (atom: Atom): Polynomial =>
   atom.kind === "variable" ? [{ factors: [atom], coefficient: 1n }] : fromInteger(BigInt(atom.value));
@@ -21,35 +24,61 @@ function compareFactors({ factors: a }: Term, { factors: b }: Term): number {
   return 0;
 }
 
-function normalise(terms: Term[]): Polynomial {
+/** `a + sign * b`, by merging their terms. */
+function combine(a: Polynomial, b: Polynomial, isAdded: boolean): Polynomial {
+  if (b.length === 0) return a;
+  if (a.length === 0 && isAdded) return b;
   const merged: Term[] = [];
-  for (const term of terms.sort(compareFactors)) {
-    const last = merged.at(-1);
-    if (last && compareFactors(last, term) === 0) {
-      merged[merged.length - 1] = { factors: term.factors, coefficient: last.coefficient + term.coefficient };
-    } else merged.push(term);
+  let next = 0;
+  for (const term of b) {
+    let order = 1;
+    while (next < a.length && (order = compareFactors(a[next], term)) < 0) merged.push(a[next++]);
+    const { factors, coefficient } = term;
+    if (order !== 0) merged.push(isAdded ? term : { factors, coefficient: -coefficient });
+    else {
+      const sum = a[next++].coefficient + (isAdded ? coefficient : -coefficient);
+      if (sum !== 0n) merged.push({ factors, coefficient: sum });
+    }
   }
-  return merged.filter((term) => term.coefficient !== 0n);
+  while (next < a.length) merged.push(a[next++]);
+  return merged;
 }
 
-export const plus = (a: Polynomial, b: Polynomial): Polynomial => normalise(a.concat(b));
+export const plus = (a: Polynomial, b: Polynomial): Polynomial => combine(a, b, true);
 
-export const negated = (a: Polynomial): Polynomial =>
-  a.map(({ factors, coefficient }) => ({ factors, coefficient: -coefficient }));
+export const minus = (a: Polynomial, b: Polynomial): Polynomial => combine(a, b, false);
 
-export const minus = (a: Polynomial, b: Polynomial): Polynomial => plus(a, negated(b));
+export const negated = (a: Polynomial): Polynomial => minus(none, a);
 
 export const offset = (a: Polynomial, amount: bigint): Polynomial => plus(a, fromInteger(amount));
 
-export const times = (a: Polynomial, b: Polynomial): Polynomial =>
-  normalise(
-    a.flatMap((x) =>
-      b.map((y) => ({
-        factors: x.factors.concat(y.factors).sort((v, w) => v.id - w.id),
-        coefficient: x.coefficient * y.coefficient,
-      })),
-    ),
-  );
+const byId = (v: Variable, w: Variable) => v.id - w.id;
+
+/** The order of terms survives multiplying each by the same one. */
+function timesTerm(a: Polynomial, { factors, coefficient }: Term): Polynomial {
+  if (factors.length === 0 && coefficient === 1n) return a;
+  return a.map((term) => ({
+    factors:
+      factors.length === 0
+        ? term.factors
+        : term.factors.length === 0
+          ? factors
+          : term.factors.concat(factors).sort(byId),
+    coefficient: term.coefficient * coefficient,
+  }));
+}
+
+export function times(a: Polynomial, b: Polynomial): Polynomial {
+  if (a.length > b.length) return times(b, a);
+  let product: Polynomial = none;
+  for (const term of a) product = plus(product, timesTerm(b, term));
+  return product;
+}
+
+export const areEqual = (a: Polynomial, b: Polynomial): boolean =>
+  a === b ||
+  (a.length === b.length &&
+    a.every((term, at) => term.coefficient === b[at].coefficient && compareFactors(term, b[at]) === 0));
 
 export function asInteger(a: Polynomial): bigint | undefined {
   if (a.length === 0) return 0n;
@@ -61,17 +90,23 @@ export const asVariable = (a: Polynomial): Variable | undefined =>
 
 export const variablesOf = (a: Polynomial): Variable[] => a.flatMap((term) => term.factors);
 
+export interface Line {
+  readonly slope: Polynomial;
+  readonly rest: Polynomial;
+}
+
 /** Writes a polynomial as `slope * variable + rest`, unless the variable occurs to a higher power. */
-export function linearIn(a: Polynomial, variable: Variable): { slope: Polynomial; rest: Polynomial } | undefined {
+export function linearIn(a: Polynomial, variable: Variable): Line | undefined {
   const slope: Term[] = [];
   const rest: Term[] = [];
   for (const term of a) {
-    const factors = term.factors.filter((factor) => factor !== variable);
-    if (factors.length < term.factors.length - 1) return undefined;
-    if (factors.length === term.factors.length) rest.push(term);
-    else slope.push({ factors, coefficient: term.coefficient });
+    const { factors, coefficient } = term;
+    const at = factors.indexOf(variable);
+    if (at < 0) rest.push(term);
+    else if (at + 1 < factors.length && factors[at + 1] === variable) return undefined;
+    else slope.push({ factors: factors.length === 1 ? none : factors.toSpliced(at, 1), coefficient });
   }
-  return { slope: normalise(slope), rest };
+  return { slope, rest };
 }
 
 export const polynomialKey = (a: Polynomial): string =>
@@ -80,11 +115,12 @@ export const polynomialKey = (a: Polynomial): string =>
 const mostTerms = 8;
 const highestDegree = 3;
 
+const isSmall = ({ factors, coefficient }: Term) =>
+  factors.length <= highestDegree && BigInt.asIntN(64, coefficient) === coefficient;
+
 /** The polynomial of an `i64` operation on polynomials, if it has a small one. Equal to its value modulo 2^64. */
 export function polynomialOfOperation(name: string, args: readonly Polynomial[]): Polynomial | undefined {
   const [a, b] = args;
   const result = name === "add" ? plus(a, b) : name === "sub" ? minus(a, b) : name === "mul" ? times(a, b) : undefined;
-  const isSmall = (term: Term) =>
-    term.factors.length <= highestDegree && BigInt.asIntN(64, term.coefficient) === term.coefficient;
   return result && result.length <= mostTerms && result.every(isSmall) ? result : undefined;
 }

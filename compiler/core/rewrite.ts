@@ -16,6 +16,9 @@ import {
   withSizes,
 } from "./ir.ts";
 
+const substituted = (substitution: ReadonlyMap<Variable, Atom>, atom: Atom): Atom =>
+  (atom.kind === "variable" && substitution.get(atom)) || atom;
+
 export class Rewriter {
   readonly b: Builder;
   /** A variable that is not here stands for itself, so IR that this builder made can be copied again. */
@@ -28,11 +31,12 @@ export class Rewriter {
   }
 
   atom(atom: Atom): Atom {
-    return (atom.kind === "variable" && this.substitution.get(atom)) || atom;
+    return substituted(this.substitution, atom);
   }
 
   atoms(atoms: readonly Atom[]): Atom[] {
-    return atoms.map((atom) => this.atom(atom));
+    const { substitution } = this;
+    return atoms.map((atom) => substituted(substitution, atom));
   }
 
   array(array: Variable): Variable {
@@ -52,7 +56,9 @@ export class Rewriter {
   }
 
   bind(variables: readonly Variable[], values: readonly Atom[]): void {
-    variables.forEach((variable, at) => this.substitution.set(variable, this.b.name(values[at], variable.hint)));
+    const { substitution, b } = this;
+    for (let at = 0; at < variables.length; at++)
+      substitution.set(variables[at], b.name(values[at], variables[at].hint));
   }
 
   /** Emits the statements into the builder's current block, and gives the results. */
@@ -66,10 +72,11 @@ export class Rewriter {
   }
 
   statement(statement: Statement): void {
-    const { origin } = this.b;
-    this.b.origin = statement.origin;
+    const { b } = this;
+    const { origin } = b;
+    b.origin = statement.origin;
     this.bind(statement.results, this.rewrite(statement));
-    this.b.origin = origin;
+    b.origin = origin;
   }
 
   /** Emits what replaces a statement, and gives what stands for its results. */

@@ -5,21 +5,18 @@
  * source computes inside a `map` is a variable outside it.
  */
 import type { PrimitiveType } from "../syntax/primitive-types.ts";
+import { Available, type Computation } from "./available.ts";
 import { Definitions } from "./definitions.ts";
 import { Facts } from "./facts.ts";
 import type { Atom, Block, Operation, Origin, Statement, Type, Variable } from "./ir.ts";
+import type { Polynomial } from "./polynomial.ts";
 
 interface Scope {
   readonly statements: Statement[];
   /** Whether the block may run many times each time that its parent runs. */
   readonly repeats: boolean;
-  /** The keys of `available` that go out of scope with the block. */
-  readonly keys: string[];
-}
-
-export function atomKey(atom: Atom): string {
-  if (atom.kind === "variable") return `${atom.id}`;
-  return `${atom.element}:${Object.is(atom.value, -0) ? "-0" : atom.value}`;
+  /** Those whose results go out of scope with the block. */
+  readonly computed: Computation[];
 }
 
 export class Scopes {
@@ -27,9 +24,9 @@ export class Scopes {
   origin: Origin;
   readonly definitions = new Definitions();
   facts = new Facts(this.definitions, (variable) => this.depthOf(variable));
-  private readonly open: Scope[] = [{ statements: [], repeats: false, keys: [] }];
+  private readonly open: Scope[] = [{ statements: [], repeats: false, computed: [] }];
   private readonly depths: number[] = [];
-  private readonly available = new Map<string, Variable>();
+  protected readonly available = new Available();
 
   constructor(origin: Origin) {
     this.origin = origin;
@@ -60,7 +57,7 @@ export class Scopes {
 
   /** Collects what `build` emits. */
   block(repeats: boolean, build: () => readonly Atom[]): Block {
-    const scope: Scope = { statements: [], repeats, keys: [] };
+    const scope: Scope = { statements: [], repeats, computed: [] };
     const { origin } = this;
     const forget = this.facts.checkpoint();
     this.open.push(scope);
@@ -71,7 +68,7 @@ export class Scopes {
       this.open.pop();
       this.origin = origin;
       forget();
-      for (const key of scope.keys) this.available.delete(key);
+      for (const computation of scope.computed) computation.result = undefined;
     }
   }
 
@@ -96,15 +93,16 @@ export class Scopes {
   /** The depth to which a statement with these operands can rise to get out of loops, or the current depth. */
   invariantDepth(operands: Iterable<Atom>): number {
     const depth = this.deepest(operands);
-    return this.open.some((scope, at) => at > depth && scope.repeats) ? depth : this.depth;
+    for (let at = this.depth; at > depth; at--) if (this.open[at].repeats) return depth;
+    return this.depth;
   }
 
   /** Appends a statement as it is. */
-  append(results: readonly Variable[], operation: Operation, depth = this.depth): void {
+  append(results: readonly Variable[], operation: Operation, depth = this.depth, polynomial?: Polynomial): void {
     const statement = { results, operation, origin: this.origin };
     for (const result of results) this.depths[result.id] = depth;
     this.open[depth].statements.push(statement);
-    this.definitions.record(statement);
+    this.definitions.record(statement, polynomial);
   }
 
   protected emit(operation: Operation, type: Type): Variable {
@@ -113,14 +111,13 @@ export class Scopes {
     return result;
   }
 
-  /** Emits an operation, unless one with the same key is in scope. */
-  protected emitOnce(key: string, operation: Operation, type: Type, depth = this.depth): Variable {
-    const known = this.available.get(key);
+  /** Emits an operation, unless the result of the same computation is in scope. */
+  protected emitOnce(computation: Computation, operation: Operation, type: Type, depth = this.depth): Variable {
+    const { result: known, polynomial } = computation;
     if (known && this.depthOf(known) <= this.depth) return known;
-    const result = this.variable(type);
-    this.append([result], operation, depth);
-    this.available.set(key, result);
-    this.open[depth].keys.push(key);
+    const result = (computation.result = this.variable(type));
+    this.append([result], operation, depth, polynomial.length > 0 ? polynomial : undefined);
+    this.open[depth].computed.push(computation);
     return result;
   }
 

@@ -70,7 +70,10 @@ export const nestedInOperator = ({ left, right, body }: Operator): Nested => ({
 export function nestedIn(operation: Operation): readonly Nested[] {
   switch (operation.kind) {
     case "branch":
-      return [operation.whenTrue, operation.whenFalse].map((block) => ({ bound: none, block }));
+      return [
+        { bound: none, block: operation.whenTrue },
+        { bound: none, block: operation.whenFalse },
+      ];
     case "loop": {
       const { parameters, counter, body } = operation;
       return [{ bound: counter ? [counter.index, ...parameters] : parameters, block: body }];
@@ -127,17 +130,28 @@ export function forEachStatement(statements: readonly Statement[], visit: (state
 }
 
 export function someStatement(statements: readonly Statement[], test: (statement: Statement) => boolean): boolean {
-  return statements.some(
-    (statement) =>
-      test(statement) || nestedIn(statement.operation).some(({ block }) => someStatement(block.statements, test)),
-  );
+  for (const statement of statements) {
+    if (test(statement)) return true;
+    for (const { block } of nestedIn(statement.operation)) if (someStatement(block.statements, test)) return true;
+  }
+  return false;
 }
 
 export const contains = (statements: readonly Statement[], ...kinds: Operation["kind"][]): boolean =>
   someStatement(statements, ({ operation }) => kinds.includes(operation.kind));
 
+const failing = new WeakMap<Operation, boolean>();
+
+function mayFail({ operation }: Statement): boolean {
+  const nested = nestedIn(operation);
+  if (nested.length === 0) return operation.kind === "assert" || operation.kind === "call";
+  const fails = failing.get(operation) ?? nested.some(({ block }) => canFail(block.statements));
+  failing.set(operation, fails);
+  return fails;
+}
+
 /** A call is taken to be able to fail. */
-export const canFail = (statements: readonly Statement[]): boolean => contains(statements, "assert", "call");
+export const canFail = (statements: readonly Statement[]): boolean => statements.some(mayFail);
 
 export function countStatements(statements: readonly Statement[]): number {
   let count = 0;
@@ -155,19 +169,24 @@ function addUses(atoms: readonly Atom[], into: Set<Variable>): void {
   for (const atom of atoms) {
     if (atom.kind === "constant") continue;
     into.add(atom);
-    addUses(atom.shape, into);
+    if (atom.shape.length > 0) addUses(atom.shape, into);
   }
 }
+
+/** Most statements are these, and need no more than their operands. */
+const isScalarOperation = ({ kind }: Operation) => kind === "primitive" || kind === "index";
 
 /** Statements never change, so what one uses is worked out once. */
 const freeVariableCache = new WeakMap<Statement, ReadonlySet<Variable>>();
 
 /** The variables from outside that a statement needs. An array brings the variables in its shape. */
 export function freeVariables(statement: Statement): ReadonlySet<Variable> {
-  const known = freeVariableCache.get(statement);
+  const isPlain = isScalarOperation(statement.operation);
+  const known = isPlain ? undefined : freeVariableCache.get(statement);
   if (known) return known;
   const free = new Set<Variable>();
   addUses(operandsOf(statement.operation), free);
+  if (isPlain) return free;
   for (const nested of nestedIn(statement.operation)) for (const variable of freeIn(nested)) free.add(variable);
   for (const result of statement.results) addUses(result.shape, free);
   for (const result of statement.results) free.delete(result);
@@ -175,11 +194,16 @@ export function freeVariables(statement: Statement): ReadonlySet<Variable> {
   return free;
 }
 
+function addFreeVariables(statement: Statement, into: Set<Variable>): void {
+  if (isScalarOperation(statement.operation)) addUses(operandsOf(statement.operation), into);
+  else for (const variable of freeVariables(statement)) into.add(variable);
+}
+
 export function freeIn({ bound, block }: Nested): Set<Variable> {
   const free = new Set<Variable>();
   addUses(block.results, free);
   for (const variable of bound) addUses(variable.shape, free);
-  for (const statement of block.statements) for (const variable of freeVariables(statement)) free.add(variable);
+  for (const statement of block.statements) addFreeVariables(statement, free);
   for (const statement of block.statements) for (const result of statement.results) free.delete(result);
   for (const variable of bound) free.delete(variable);
   return free;
@@ -188,6 +212,9 @@ export function freeIn({ bound, block }: Nested): Set<Variable> {
 export const freeInBlock = (block: Block): Set<Variable> => freeIn({ bound: none, block });
 
 export function usesAny(statement: Statement, variables: ReadonlySet<Variable>): boolean {
+  const { operation } = statement;
+  if (operation.kind === "primitive")
+    return operation.args.some((arg) => arg.kind === "variable" && variables.has(arg));
   for (const variable of freeVariables(statement)) if (variables.has(variable)) return true;
   return false;
 }
@@ -212,7 +239,7 @@ export function backwardSlice(statements: readonly Statement[], atoms: Iterable<
   for (const statement of statements.toReversed()) {
     if (!statement.results.some((result) => needed.has(result))) continue;
     slice.push(statement);
-    for (const variable of freeVariables(statement)) needed.add(variable);
+    addFreeVariables(statement, needed);
   }
   return slice.reverse();
 }

@@ -23,6 +23,8 @@ import { nestedIn, operandsOf } from "./traverse.ts";
 export type Stage = "parallel" | "memory" | "kernels";
 
 const kindOf = ({ element, shape }: Type) => "[]".repeat(shape.length) + element;
+const isKind = (type: Type, element: string) => type.element === element && type.shape.length === 0;
+const areIndices = (atoms: readonly Atom[]) => atoms.every((atom) => isKind(atom, "i64"));
 const rowOf = ({ element, shape }: Type, indices = 1): Type => ({ element, shape: shape.slice(indices) });
 
 export function verify(program: Program, stage: Stage): void {
@@ -31,11 +33,13 @@ export function verify(program: Program, stage: Stage): void {
 }
 
 class Verifier {
-  private readonly visible = new Set<Variable>();
-  private readonly bound = new Set<number>();
+  /** By id: each variable while it is in scope, and `null` afterwards. */
+  private readonly visible: (Variable | null | undefined)[] = [];
   private readonly consumed = new Set<Variable>();
   private readonly writable = new Set<Variable>();
   private readonly enclosing: Operation[] = [];
+  /** The statement whose types are being checked. */
+  private current: Statement | undefined;
   private readonly definition: Definition;
   private readonly stage: Stage;
   private readonly defined: ReadonlySet<string>;
@@ -53,63 +57,83 @@ class Verifier {
     this.require(promised.join() === body.results.slice(0, promised.length).map(kindOf).join(), "wrong result types");
   }
 
+  private fail(complaint: string): never {
+    throw new Error(`invalid IR in ${this.definition.signature.name}: ${complaint}`);
+  }
+
   private require(holds: boolean, complaint: string): void {
-    if (!holds) throw new Error(`invalid IR in ${this.definition.signature.name}: ${complaint}`);
+    if (!holds) this.fail(complaint);
   }
 
-  private agree(actual: readonly Type[], expected: readonly Type[], what: string): void {
-    const [found, wanted] = [actual.map(kindOf).join(), expected.map(kindOf).join()];
-    this.require(found === wanted, `${what}: found (${found}) for (${wanted})`);
+  /** `part` is a part of the current statement, such as "operands of ". */
+  private requireOf(part: string, holds: boolean, detail = ""): void {
+    if (holds) return;
+    const { operation, results } = this.current!;
+    this.fail(`${part}${operation.kind} that binds ${results.map(printAtom).join()}${detail}`);
   }
 
-  private use(atom: Atom): void {
-    if (atom.kind === "constant") return;
-    this.require(this.visible.has(atom), `${printAtom(atom)} is not in scope`);
-    this.require(!this.consumed.has(atom), `${printAtom(atom)} is used after it was consumed`);
+  private agree(actual: readonly Type[], expected: readonly Type[], part = ""): void {
+    const agrees = ({ element, shape }: Type, at: number) =>
+      element === expected[at].element && shape.length === expected[at].shape.length;
+    if (actual.length === expected.length && actual.every(agrees)) return;
+    this.requireOf(part, false, `: found (${actual.map(kindOf).join()}) for (${expected.map(kindOf).join()})`);
+  }
+
+  private use(atoms: readonly Atom[]): void {
+    for (const atom of atoms) {
+      if (atom.kind === "constant") continue;
+      if (this.visible[atom.id] !== atom) this.fail(`${printAtom(atom)} is not in scope`);
+      if (atom.shape.length > 0 && this.consumed.has(atom))
+        this.fail(`${printAtom(atom)} is used after it was consumed`);
+    }
   }
 
   private bind(variables: readonly Variable[]): void {
     for (const variable of variables) {
-      this.require(!this.bound.has(variable.id), `${printAtom(variable)} is bound twice`);
-      this.bound.add(variable.id);
-      this.visible.add(variable);
+      if (this.visible[variable.id] !== undefined) this.fail(`${printAtom(variable)} is bound twice`);
+      this.visible[variable.id] = variable;
     }
-    for (const variable of variables) for (const size of variable.shape) this.use(size);
+    for (const { shape } of variables) this.use(shape);
   }
 
   private block(bound: readonly Variable[], { statements, results }: Block): void {
     this.bind(bound);
-    const consumedHere = statements.flatMap((statement) => this.statement(statement));
-    for (const result of results) this.use(result);
+    const consumedHere: Variable[] = [];
+    for (const statement of statements) this.statement(statement, consumedHere);
+    this.use(results);
     for (const array of consumedHere) this.consumed.delete(array);
-    for (const variable of [...bound, ...statements.flatMap((statement) => statement.results)]) {
-      this.visible.delete(variable);
-    }
+    for (const { id } of bound) this.visible[id] = null;
+    for (const statement of statements) for (const { id } of statement.results) this.visible[id] = null;
   }
 
-  /** Gives the arrays that the statement consumes. */
-  private statement(statement: Statement): readonly Variable[] {
+  private statement(statement: Statement, consumedHere: Variable[]): void {
     const { operation, results } = statement;
-    for (const operand of operandsOf(operation)) this.use(operand);
-    const targets = operation.kind === "sweep" || operation.kind === "kernel" ? operation.targets : [];
-    this.placement(operation);
-    for (const target of targets) this.writable.add(target);
-    this.enclosing.push(operation);
-    for (const { bound, block } of nestedIn(operation)) this.block(bound, block);
-    this.enclosing.pop();
-    for (const target of targets) this.writable.delete(target);
-    this.types(statement, `${operation.kind} that binds ${results.map(printAtom).join()}`);
-    const consumed = operation.kind === "update" ? [operation.array] : targets;
-    for (const array of consumed) this.consumed.add(array);
+    this.use(operandsOf(operation));
+    if (operation.kind !== "primitive") {
+      const targets = operation.kind === "sweep" || operation.kind === "kernel" ? operation.targets : [];
+      this.placement(operation);
+      for (const target of targets) this.writable.add(target);
+      this.enclosing.push(operation);
+      for (const { bound, block } of nestedIn(operation)) this.block(bound, block);
+      this.enclosing.pop();
+      for (const target of targets) this.writable.delete(target);
+      for (const array of operation.kind === "update" ? [operation.array] : targets) {
+        this.consumed.add(array);
+        consumedHere.push(array);
+      }
+    }
+    this.types((this.current = statement));
     this.bind(results);
-    return consumed;
   }
 
   private placement(operation: Operation): void {
-    const inKernel = this.enclosing.some(({ kind }) => kind === "kernel");
-    if (operation.kind === "kernel") this.require(this.stage === "kernels" && !inKernel, "misplaced kernel");
+    const inKernel = () => this.enclosing.some(({ kind }) => kind === "kernel");
+    if (operation.kind === "kernel") this.require(this.stage === "kernels" && !inKernel(), "misplaced kernel");
     if (operation.kind === "sweep") {
-      this.require(this.stage !== "kernels" || inKernel || operation.sequential, "a parallel sweep outside any kernel");
+      this.require(
+        this.stage !== "kernels" || inKernel() || operation.sequential,
+        "a parallel sweep outside any kernel",
+      );
       this.require(
         this.stage === "parallel" || operation.body.results.length === reducedCount(operation),
         "a sweep allocates",
@@ -121,58 +145,61 @@ class Verifier {
       this.require(!this.writable.has(operation.array), "a target is read");
     if (operation.kind === "accumulate") {
       for (const target of operation.targets)
-        this.require(this.writable.has(target), `${printAtom(target)} is no target`);
+        if (!this.writable.has(target)) this.fail(`${printAtom(target)} is no target`);
     }
   }
 
-  private operator({ neutral, body }: Operator, values: readonly Type[], what: string): void {
-    this.agree(body.results, neutral, `operator of ${what}`);
-    this.agree(values, neutral, `operands of ${what}`);
+  private operator({ neutral, body }: Operator, values: readonly Type[]): void {
+    this.agree(body.results, neutral, "operator of ");
+    this.agree(values, neutral, "operands of ");
   }
 
-  private types({ operation: op, results }: Statement, what: string): void {
-    const areIndices = (atoms: readonly Atom[]) => atoms.every((atom) => kindOf(atom) === "i64");
+  private types({ operation: op, results }: Statement): void {
     switch (op.kind) {
       case "primitive": {
-        const types = op.args.map((arg) => arg.element);
-        const alike = op.name === "select" ? types.slice(1) : op.name === "ldexp" ? [] : types;
-        this.require(new Set(alike).size <= 1 && op.args.every((arg) => arg.shape.length === 0), `operands of ${what}`);
-        if (op.name === "convert" || op.name === "bitcast") return;
-        return this.require(kindOf(results[0]) === resultType(op.name, types), what);
+        const { name, args } = op;
+        const types = args.map((arg) => arg.element);
+        const isFree = (at: number) => name === "ldexp" || (name === "select" && at === 0);
+        this.requireOf(
+          "operands of ",
+          args.every((arg, at) => isKind(arg, types[isFree(at) ? at : args.length - 1])),
+        );
+        if (name === "convert" || name === "bitcast") return;
+        return this.requireOf("", isKind(results[0], resultType(name, types)));
       }
       case "assert":
-        return this.require(kindOf(op.condition) === "bool", what);
+        return this.requireOf("", kindOf(op.condition) === "bool");
       case "index":
-        return this.require(op.indices.length === op.array.shape.length && areIndices(op.indices), what);
+        return this.requireOf("", op.indices.length === op.array.shape.length && areIndices(op.indices));
       case "slice":
-        return this.require(op.selection.length === op.array.shape.length && areIndices(operandsOf(op).slice(1)), what);
+        return this.requireOf("", op.selection.length === op.array.shape.length && areIndices(operandsOf(op).slice(1)));
       case "literal":
-        return this.agree(op.rows, new Array<Type>(op.rows.length).fill(rowOf(results[0])), what);
+        return this.agree(op.rows, new Array<Type>(op.rows.length).fill(rowOf(results[0])));
       case "update":
-        this.require(areIndices(operandsOf(op).slice(2)), what);
-        return this.agree([op.value], [{ element: op.array.element, shape: selectedShape(op.selection) }], what);
+        this.requireOf("", areIndices(operandsOf(op).slice(2)));
+        return this.agree([op.value], [{ element: op.array.element, shape: selectedShape(op.selection) }]);
       case "branch":
-        this.agree(op.whenTrue.results, results, what);
-        return this.agree(op.whenFalse.results, results, what);
+        this.agree(op.whenTrue.results, results);
+        return this.agree(op.whenFalse.results, results);
       case "loop":
-        this.agree(op.initial, op.parameters, what);
-        this.agree(op.body.results, op.parameters, what);
-        return this.agree(results, op.parameters, what);
+        this.agree(op.initial, op.parameters);
+        this.agree(op.body.results, op.parameters);
+        return this.agree(results, op.parameters);
       case "sweep": {
-        this.require(areIndices([op.width]), what);
+        this.requireOf("", areIndices([op.width]));
         const reduced = op.reductions.flatMap((operator) => operator.neutral);
-        for (const operator of op.reductions) this.operator(operator, operator.neutral, what);
+        for (const operator of op.reductions) this.operator(operator, operator.neutral);
         const rows = results.slice(op.targets.length + reduced.length).map((result) => rowOf(result));
-        return this.agree(op.body.results, [...reduced, ...rows], what);
+        return this.agree(op.body.results, [...reduced, ...rows]);
       }
       case "prefix":
-        return this.operator(op.operator, op.values, what);
+        return this.operator(op.operator, op.values);
       case "accumulate": {
-        this.require(areIndices(op.indices), what);
+        this.requireOf("", areIndices(op.indices));
         if (this.stage !== "parallel" && op.values[0].shape.length > 0) return;
-        if (op.operator) this.operator(op.operator, op.values, what);
+        if (op.operator) this.operator(op.operator, op.values);
         const rows = op.targets.map((target) => rowOf(target, op.indices.length));
-        return this.agree(op.values, rows, what);
+        return this.agree(op.values, rows);
       }
       default:
         return;

@@ -1,6 +1,6 @@
 /** What the program map says about a kernel. */
 import { is, type Kernel, type Origin, type Statement, type Sweep } from "../core/ir.ts";
-import { sourceExpression, userFrames } from "../core/origins.ts";
+import { sourceExpression, userFrame, userFrames } from "../core/origins.ts";
 import { writesOutside } from "../core/sweeps.ts";
 import { contains, dependents, forEachStatement, someStatement } from "../core/traverse.ts";
 import type { KernelDescription, KernelKind, SourceExpression } from "../program-map.ts";
@@ -46,7 +46,8 @@ function sourcesOf(statement: Statement<Kernel | Sweep>): SourceExpression[] {
     if (inner !== statement) for (const { span } of userFrames(origin)) worked.add(span);
   });
   const isWorkedOn = (origin: Origin) => {
-    const [{ span: whole }] = userFrames(origin);
+    const whole = userFrame(origin).span;
+    if (worked.has(whole)) return true;
     return [...worked].some(({ file, start, end }) => file === whole.file && start >= whole.start && end <= whole.end);
   };
   const origins = [statement.origin, ...candidates.filter(isWorkedOn)];

@@ -1,5 +1,5 @@
 /** From the core IR, with its memory explicit, to ImpCode. */
-import { is, type Program, type Statement } from "../core/ir.ts";
+import { entryNames, is, type Program, type Statement } from "../core/ir.ts";
 import { forEachStatement } from "../core/traverse.ts";
 import { CostNotes } from "../costs/notes.ts";
 import { CpuGenerator } from "../cpu/generator.ts";
@@ -41,16 +41,17 @@ export function generateImpCode(
   const calledInKernels = graph.calleesFirst(calleesOf(kernels));
   const kernelsCanFail = kernels.some((statement) => is(statement, "kernel") && kernelCanFail(statement.operation));
   const Generator = backend === "multicore" ? MulticoreGenerator : backend === "c" ? CpuGenerator : HostGenerator;
+  const [entries, inKernels] = [entryNames(program), new Set(calledInKernels)];
   const functions = new Map(
     graph.calleesFirst().map((name) => {
       const definition = graph.definition(name);
       const bindings = new Bindings(definition);
-      const isEntry = program.entryPoints.some((entry) => entry.definition === name);
+      const isEntry = entries.has(name);
       const options = {
         backend,
         reusesMemory: switches.reuse,
         kernelsCanFail,
-        isInKernel: calledInKernels.includes(name),
+        isInKernel: inKernels.has(name),
         costs: countsCosts ? new CostNotes(definition.body, bindings, tables, isEntry) : undefined,
       };
       return [name, new Generator(bindings, tables, options).function(definition)];

@@ -1,6 +1,6 @@
 /** What generated code refers to by number: failures, sites, kernels and tunables. The program map comes from these. */
 import type { Atom, Origin } from "../core/ir.ts";
-import { backtrace, sourceExpression, userFrames } from "../core/origins.ts";
+import { backtrace, sourceExpression, userFrame } from "../core/origins.ts";
 import type { KernelDescription, Site, Tunable } from "../program-map.ts";
 import { textOf } from "../syntax/source.ts";
 import type { KernelCode } from "./code.ts";
@@ -27,7 +27,7 @@ class Table<Item> {
 
 /** An array with no name goes by the start of its expression. */
 function excerpt(origin: Origin): string {
-  const letters = [...textOf(userFrames(origin)[0].span).slice(0, 200).replace(/\s+/g, " ")];
+  const letters = [...textOf(userFrame(origin).span).slice(0, 200).replace(/\s+/g, " ")];
   return letters.length > 28 ? `${letters.slice(0, 27).join("").trimEnd()}…` : letters.join("");
 }
 

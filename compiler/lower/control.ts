@@ -23,6 +23,7 @@ function choose(
   sides: readonly [(frame: Frame) => Value, (frame: Frame) => Value],
 ): Value {
   const b = lowering.at(expression, frame);
+  lowering.checkLimits();
   const shapes = knownShapes(lowering, layoutOf(expression.type, frame));
   let value: Value = unit;
   const [ifTrue, ifFalse] = sides.map((side) => () => atomsOf((value = withShapes(b, side(frame.child()), shapes))));
@@ -113,6 +114,7 @@ export function loop(lowering: Lowering, expression: Loop, frame: Frame): Value 
   };
   const iterate = (value: Value, index: Atom | undefined) => {
     const inside = frameWith(value);
+    lowering.checkLimits();
     if (index) counter?.enter(index, inside);
     return evaluate(lowering, body, inside);
   };

@@ -9,7 +9,7 @@ import { callVersion, canOutline } from "./outline.ts";
 import { bind, nameAfter, nameValue } from "./patterns.ts";
 import { noteConstant, unshared } from "./sharing.ts";
 import { readSizes, sizeOf } from "./sizes.ts";
-import { atomsOf, functionValue, isAtom, isRecord, leavesOf, type Value } from "./values.ts";
+import { atomsOf, functionValue, isAtom, isRecord, type Leaf, leavesOf, type Value } from "./values.ts";
 
 type Code = Omit<Definition, "variable" | "type" | "declared" | "isForwarder">;
 
@@ -23,6 +23,8 @@ export interface Closure {
   readonly checks: boolean;
   /** The work of inlining it so far, for each combination of function arguments. */
   readonly costs: Map<string, Cost>;
+  /** How many of its versions that are not inlined are being lowered. */
+  unfinished: number;
 }
 
 interface Cost {
@@ -48,6 +50,7 @@ export const closureOf = (name: string, code: Code, home: Frame, checks: boolean
   home,
   checks,
   costs: new Map(),
+  unfinished: 0,
 });
 
 export function moduleClosure({ closures }: Lowering, definition: Definition, instance: ModuleInstance): Closure {
@@ -140,8 +143,11 @@ export function bindParameters(lowering: Lowering, code: Code, args: readonly Va
 }
 
 function costOf(lowering: Lowering, { costs }: Closure, args: readonly Value[]): Cost {
-  const functions = args.flatMap((arg) => leavesOf(arg)).filter((leaf) => !isAtom(leaf));
-  const key = functions.map((leaf) => lowering.identity(leaf)).join();
+  const leaves: Leaf[] = [];
+  for (const arg of args) leavesOf(arg, leaves);
+  lowering.passed += leaves.length;
+  let key = "";
+  for (const leaf of leaves) if (!isAtom(leaf)) key += `${lowering.identity(leaf)},`;
   const cost = costs.get(key) ?? { total: 0, most: 0 };
   costs.set(key, cost);
   return cost;
@@ -178,5 +184,11 @@ function call(
     cost.most = Math.max(cost.most, lowering.work - before);
     return result;
   };
-  return closure.checks ? run() : lowering.within({ checks: false }, run);
+  lowering.callDepth++;
+  try {
+    lowering.checkLimits();
+    return closure.checks ? run() : lowering.within({ checks: false }, run);
+  } finally {
+    lowering.callDepth--;
+  }
 }

@@ -42,11 +42,12 @@ export interface LowerOptions {
  * The entry points of a library or a server take and give opaque values as their leaves. A library has one more entry
  * point, which computes its constants.
  */
-export function lower({ entryPoints, entryDefinitions }: CheckedProgram, options: LowerOptions = {}): Program {
+export function lower({ files, entryPoints, entryDefinitions }: CheckedProgram, options: LowerOptions = {}): Program {
   const { product = "executable", isSafe = false, readsLeaves, captures = [] } = options;
   const takenNames = new Set(entryPoints.map(({ name }) => name));
+  const characters = files.reduce((sum, { source }) => sum + (source.isPrelude ? 0 : source.text.length), 0);
   const begin = (name: string, span: Span) =>
-    new Lowering({ span, definition: name, caller: undefined }, takenNames, isSafe);
+    new Lowering({ span, definition: name, caller: undefined }, takenNames, isSafe, characters);
   const top = new ModuleInstance();
   const first = entryDefinitions.at(0);
   const kept = product === "library" && first ? new KeptConstants(begin(constantsName, first.span)) : undefined;

@@ -1,7 +1,10 @@
 /** The state of the evaluator while it lowers one entry point. */
 import type { SweepOptions } from "../core/builder.ts";
 import type { Atom, Origin, Variable, Wish } from "../core/ir.ts";
+import { userFrame } from "../core/origins.ts";
 import type { LoopAttribute } from "../differentiate/library.ts";
+import { limits, withCommas } from "../limits.ts";
+import { fail } from "../syntax/diagnostics.ts";
 import type { Span } from "../syntax/source.ts";
 import type { ModuleInstance } from "../types/instances.ts";
 import type { Definition, Expression } from "../types/tree.ts";
@@ -43,6 +46,10 @@ export class Lowering {
   mode = plainMode;
   /** How many expressions have been evaluated. */
   work = 0;
+  /** How many values have been passed to functions. */
+  passed = 0;
+  callDepth = 0;
+  private readonly mostSteps: number;
   readonly closures = new Map<ModuleInstance, Map<Definition, Closure>>();
   readonly constants = new Map<Closure, Value>();
   /** The variables that were made to compute each constant. */
@@ -60,10 +67,32 @@ export class Lowering {
   private readonly identities = new Map<object, number>();
   private readonly takenNames: Set<string>;
 
-  constructor(origin: Origin, takenNames: Set<string>, isSafe = false) {
+  constructor(origin: Origin, takenNames: Set<string>, isSafe: boolean, characters: number) {
+    this.mostSteps = limits.steps + limits.stepsPerCharacter * characters;
     this.isSafe = isSafe;
     this.b = this.entry = new FunctionBuilder(origin);
     this.takenNames = takenNames;
+  }
+
+  /** Refuses a program that unfolds too far. Every way to repeat work leads through a call, a case or a loop, which ask here. */
+  checkLimits(): void {
+    const refuse = (message: string, note: string) => fail(userFrame(this.b.origin).span, message, { notes: [note] });
+    if (this.callDepth > limits.callDepth)
+      refuse(
+        `calls are nested more than ${withCommas(limits.callDepth)} deep here`,
+        "use a loop in place of the chain of calls",
+      );
+    if (this.b.depth > limits.blockDepth) {
+      const what = "with the functions around it inlined, this lies within more than";
+      refuse(
+        `${what} ${withCommas(limits.blockDepth)} branches, cases and loops`,
+        "mark some functions `#[noinline]`, or look values up in an array",
+      );
+    }
+    if (this.work + this.passed > this.mostSteps) {
+      const why = "a function is copied for each type, function or module that it is given, and a loop by `#[unroll]`";
+      refuse(`specialising this takes more than ${withCommas(this.mostSteps)} steps`, why);
+    }
   }
 
   /** Charges what is emitted next to a piece of the source. */

@@ -7,7 +7,6 @@ import {
   asArray,
   type Atom,
   type Definition,
-  type Origin,
   type Signature,
   type ValueKind,
   type Variable,
@@ -93,8 +92,7 @@ export function callVersion(lowering: Lowering, application: Application): Value
     };
     version = { signature, captured: [], isCalled: false, definition: undefined };
     lowering.versions.set(key, version);
-    const origin = { span: closure.code.span, definition: closure.name, caller: undefined };
-    define(lowering, version, origin, (parameters) => lowerBody(lowering, application, sizes, parameters));
+    define(lowering, version, closure, (parameters) => lowerBody(lowering, application, sizes, parameters));
   }
   version.isCalled = true;
   const results = b.call(version.signature, [...inputs, ...version.captured.map((atom) => b.localAtom(atom))]);
@@ -136,10 +134,16 @@ function lowerBody(
 }
 
 /** What a body captures is known only at its end, so one whose recursive calls passed too little is lowered again. */
-function define(lowering: Lowering, version: Version, origin: Origin, build: (parameters: Variable[]) => Value): void {
+function define(
+  lowering: Lowering,
+  version: Version,
+  closure: Closure,
+  build: (parameters: Variable[]) => Value,
+): void {
   const { versions } = lowering;
   const { signature } = version;
-  if ([...versions.values()].filter(({ definition }) => !definition).length > deepestNesting) {
+  const origin = { span: closure.code.span, definition: closure.name, caller: undefined };
+  if (++closure.unfinished > deepestNesting) {
     fail(origin.span, "this recursion passes a different function each time, so it cannot be compiled");
   }
   const earlier = versions.size;
@@ -160,4 +164,5 @@ function define(lowering: Lowering, version: Version, origin: Origin, build: (pa
     const parameters = withSizes([...inputs, ...b.captured.values()]).map(asArray);
     version.definition = { signature: version.signature, parameters, body: b.finish(withSizes(results)), origin };
   }
+  closure.unfinished--;
 }

@@ -6,13 +6,12 @@ import {
   type Atom,
   type Block,
   type Definition,
-  is,
   type Operation,
   type Operator,
   perOperator,
+  reducedCount,
   type Statement,
   type Sweep,
-  sweepParts,
   type Variable,
 } from "../core/ir.ts";
 import { mapBlocks, nestedIn, operandsOf } from "../core/traverse.ts";
@@ -23,130 +22,168 @@ export const removeDeadCode = (definition: Definition): Definition => ({
 });
 
 /** Writes to targets from outside the block are kept. */
-export function withoutDeadCode(block: Block): Block {
-  const graph = new Needs();
-  graph.add(block, undefined);
-  return prune(block, graph.reachedFrom(block.results));
+export const withoutDeadCode = (block: Block): Block => prune(block, new Liveness(block));
+
+interface Site {
+  readonly statement: Statement;
+  readonly parent: Site | undefined;
+  /** Results of the sweeps around it: those that it writes to, or reduces into. */
+  serves: readonly Variable[];
+  runs: boolean;
 }
 
-/** A statement is live if it has to run, and a variable if its value is used. */
-type Node = Statement | Atom;
+const none: readonly never[] = [];
 
-class Needs {
-  private readonly edges = new Map<Node, (readonly Node[])[]>();
-  private readonly roots: Node[] = [];
-  /** The result that each target of an enclosing sweep becomes. */
+/** Which statements have to run, and which variables are used. */
+class Liveness {
+  /** Statements that need not run, and those around them or with a result that is not used. */
+  readonly fates = new Map<Statement, "dead" | "changed">();
+  private readonly sites: Site[] = [];
+  /** By id. A loop defines its parameters too. */
+  private readonly definers: (Site | undefined)[] = [];
+  private readonly used: (boolean | undefined)[] = [];
+  private readonly work: Variable[] = [];
+  /** The result that each target of an enclosing sweep becomes, and the writes to each such result. */
   private readonly updated = new Map<Variable, Variable>();
+  private readonly writes = new Map<Variable, Site[]>();
 
-  reachedFrom(results: readonly Atom[]): Set<Node> {
-    const live = new Set<Node>();
-    const work = this.roots.concat(results);
-    for (let node = work.pop(); node; node = work.pop()) {
-      if (live.has(node)) continue;
-      live.add(node);
-      if ("shape" in node) for (const size of node.shape) work.push(size);
-      for (const needs of this.edges.get(node) ?? []) for (const next of needs) work.push(next);
+  constructor(block: Block) {
+    this.add(block, undefined, none);
+    this.use(block.results);
+    for (let variable = this.work.pop(); variable; variable = this.work.pop()) this.follow(variable);
+    const isUsed = (result: Variable) => this.isUsed(result);
+    for (const { statement, parent, runs } of this.sites) {
+      if (runs ? statement.results.every(isUsed) : parent?.runs === false) continue;
+      this.fates.set(statement, runs ? "changed" : "dead");
+      for (let outer = parent; outer && !this.fates.has(outer.statement); outer = outer.parent)
+        this.fates.set(outer.statement, "changed");
     }
-    return live;
   }
 
-  private need(node: Node, needs: readonly Node[]): void {
-    const known = this.edges.get(node);
-    if (known) known.push(needs);
-    else this.edges.set(node, [needs]);
+  isUsed({ id }: Variable): boolean {
+    return this.used[id] === true;
   }
 
-  add(block: Block, parent: Statement | undefined): void {
+  private add(block: Block, parent: Site | undefined, serves: readonly Variable[]): void {
     for (const statement of block.statements) {
-      const { operation, results } = statement;
-      if (parent) this.need(statement, [parent]);
-      for (const result of results) this.need(result, [statement]);
-      this.link(statement);
-      const targets = operation.kind === "sweep" || operation.kind === "kernel" ? operation.targets : [];
-      targets.forEach((target, at) => {
-        this.updated.set(target, results[at]);
-        this.need(results[at], [target]);
-      });
-      for (const nested of nestedIn(operation)) this.add(nested.block, statement);
+      const { operation: op, results } = statement;
+      const site = { statement, parent, serves, runs: false };
+      this.sites.push(site);
+      for (const { id } of results) this.definers[id] = site;
+      const { kind } = op;
+      if (kind === "primitive" || kind === "index") continue;
+      if (kind === "loop") for (const { id } of op.parameters) this.definers[id] = site;
+      if (kind === "assert" || kind === "trace" || kind === "call") this.run(site);
+      if (kind === "accumulate") this.addWrite(site, op.targets);
+      const targets = kind === "sweep" || kind === "kernel" ? op.targets : none;
+      targets.forEach((target, at) => this.updated.set(target, results[at]));
+      const reduced = kind === "sweep" ? perOperator(op.reductions, results.slice(targets.length)) : none;
+      nestedIn(op).forEach((nested, at) => this.add(nested.block, site, (at > 0 && reduced.at(at - 1)) || none));
       for (const target of targets) this.updated.delete(target);
     }
   }
 
-  private link(statement: Statement): void {
-    const { operation: op, results } = statement;
-    if (is(statement, "sweep")) return this.linkSweep(statement);
-    switch (op.kind) {
-      case "branch":
-        this.need(statement, [op.condition]);
-        return results.forEach((result, at) => this.need(result, [op.whenTrue.results[at], op.whenFalse.results[at]]));
-      case "loop":
-        this.need(statement, [op.counter?.count ?? op.parameters[0]]);
-        return op.parameters.forEach((parameter, at) => {
-          this.need(results[at], [parameter]);
-          this.need(parameter, [results[at], op.initial[at], op.body.results[at]]);
-        });
-      case "kernel":
-        return this.need(
-          statement,
-          operandsOf(op).filter((atom) => atom.shape.length === 0),
-        );
-      case "accumulate":
-        for (const target of op.targets) {
-          const result = this.updated.get(target);
-          if (!result) this.roots.push(statement);
-          else {
-            this.need(result, [statement]);
-            this.need(statement, [result]);
-          }
-        }
-        break;
-      case "assert":
-      case "trace":
-      case "call":
-        this.roots.push(statement);
-        break;
-    }
-    this.need(statement, operandsOf(op));
-    for (const { block } of nestedIn(op)) this.need(statement, block.results);
+  private addWrite(site: Site, targets: readonly Variable[]): void {
+    const results = targets.flatMap((target) => this.updated.get(target) ?? []);
+    site.serves = site.serves.concat(results);
+    for (const result of results) if (!this.writes.get(result)?.push(site)) this.writes.set(result, [site]);
+    if (results.length < targets.length) this.run(site);
   }
 
-  private linkSweep(statement: Statement<Sweep>): void {
-    const { reduced, mapped, operands, rows } = sweepParts(statement);
-    const { width, reductions } = statement.operation;
-    this.need(statement, [width]);
-    mapped.forEach((result, at) => this.need(result, [rows[at]]));
-    const operandsOfEach = perOperator(reductions, operands);
-    perOperator(reductions, reduced).forEach((group, at) => {
-      const { neutral, body } = reductions[at];
-      const needs = [...group, ...operandsOfEach[at], ...neutral, ...body.results];
-      for (const result of group) this.need(result, needs);
-      for (const inner of body.statements) this.need(inner, group);
-    });
+  private use(atoms: readonly Atom[]): void {
+    for (const atom of atoms) {
+      if (atom.kind === "constant" || this.used[atom.id]) continue;
+      this.used[atom.id] = true;
+      this.work.push(atom);
+    }
+  }
+
+  private run(site: Site): void {
+    if (site.runs) return;
+    site.runs = true;
+    if (site.parent) this.run(site.parent);
+    this.use(site.serves);
+    const op = site.statement.operation;
+    switch (op.kind) {
+      case "sweep":
+        return this.use([op.width]);
+      case "loop":
+        return this.use([op.counter?.count ?? op.parameters[0]]);
+      case "kernel":
+        return this.use(operandsOf(op).filter((atom) => atom.shape.length === 0));
+      case "prefix":
+      case "accumulate":
+        this.use(op.operator?.body.results ?? none);
+        return this.use(operandsOf(op));
+      default:
+        return this.use(operandsOf(op));
+    }
+  }
+
+  private follow(variable: Variable): void {
+    this.use(variable.shape);
+    const site = this.definers[variable.id];
+    if (!site) return;
+    this.run(site);
+    const { operation: op, results } = site.statement;
+    const { kind } = op;
+    if (kind === "branch") {
+      const at = results.indexOf(variable);
+      this.use([op.whenTrue.results[at], op.whenFalse.results[at]]);
+    } else if (kind === "loop") {
+      const at = Math.max(results.indexOf(variable), op.parameters.indexOf(variable));
+      this.use([results[at], op.parameters[at], op.initial[at], op.body.results[at]]);
+    } else if (kind === "sweep" || kind === "kernel") {
+      const at = results.indexOf(variable);
+      if (at < op.targets.length) this.use([op.targets[at]]);
+      else if (kind === "sweep") this.followYielded(op, results.slice(op.targets.length), at - op.targets.length);
+      for (const write of this.writes.get(variable) ?? none) this.run(write);
+    }
+  }
+
+  /** The results of one reduction live and die together. */
+  private followYielded(sweep: Sweep, yielded: readonly Variable[], at: number): void {
+    if (at >= reducedCount(sweep)) return this.use([sweep.body.results[at]]);
+    let start = 0;
+    for (const { neutral, body } of sweep.reductions) {
+      const end = start + neutral.length;
+      if (at < end)
+        return this.use([
+          ...yielded.slice(start, end),
+          ...sweep.body.results.slice(start, end),
+          ...neutral,
+          ...body.results,
+        ]);
+      start = end;
+    }
   }
 }
 
-function prune(block: Block, live: ReadonlySet<Node>): Block {
-  const statements = block.statements.filter((each) => live.has(each)).map((each) => pruneStatement(each, live));
+function prune(block: Block, live: Liveness): Block {
+  const { fates } = live;
+  if (fates.size === 0 || !block.statements.some((statement) => fates.has(statement))) return block;
+  const statements: Statement[] = [];
+  for (const statement of block.statements) {
+    const fate = fates.get(statement);
+    if (fate !== "dead") statements.push(fate ? pruneStatement(statement, live) : statement);
+  }
   const isSame =
     statements.length === block.statements.length && statements.every((s, at) => s === block.statements[at]);
   return isSame ? block : { statements, results: block.results };
 }
 
-function pruneStatement(statement: Statement, live: ReadonlySet<Node>): Statement {
-  const pruned = mapBlocks(statement.operation, (block) => prune(block, live));
-  const narrowed = statement.results.every((result) => live.has(result))
-    ? undefined
-    : withLiveResults(pruned, statement.results, live);
-  if (!narrowed) return pruned === statement.operation ? statement : { ...statement, operation: pruned };
-  return {
-    results: statement.results.filter((result) => live.has(result)),
-    operation: narrowed,
-    origin: statement.origin,
-  };
+/** The same object if nothing changes, as later work looks statements up in their blocks. */
+function pruneStatement(statement: Statement, live: Liveness): Statement {
+  const { results, operation, origin } = statement;
+  const pruned = mapBlocks(operation, (block) => prune(block, live));
+  const used = results.filter((result) => live.isUsed(result));
+  const narrowed = used.length < results.length ? withLiveResults(pruned, results, live) : undefined;
+  if (!narrowed && pruned === operation) return statement;
+  return { results: narrowed ? used : results, operation: narrowed ?? pruned, origin };
 }
 
-function withLiveResults(op: Operation, results: readonly Variable[], live: ReadonlySet<Node>): Operation | undefined {
-  const kept = <Item>(items: readonly Item[], first = 0) => items.filter((_, at) => live.has(results[first + at]));
+function withLiveResults(op: Operation, results: readonly Variable[], live: Liveness): Operation | undefined {
+  const kept = <Item>(items: readonly Item[], first = 0) => items.filter((_, at) => live.isUsed(results[first + at]));
   const narrow = (block: Block, first = 0) => ({ statements: block.statements, results: kept(block.results, first) });
   switch (op.kind) {
     case "branch":
@@ -157,7 +194,7 @@ function withLiveResults(op: Operation, results: readonly Variable[], live: Read
       return { ...op, targets: kept(op.targets) };
     case "sweep": {
       const groups = perOperator(op.reductions, results.slice(op.targets.length));
-      const reductions = op.reductions.filter((_: Operator, at) => live.has(groups[at][0]));
+      const reductions = op.reductions.filter((_: Operator, at) => live.isUsed(groups[at][0]));
       return { ...op, targets: kept(op.targets), reductions, body: narrow(op.body, op.targets.length) };
     }
     default:

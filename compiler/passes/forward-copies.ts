@@ -6,7 +6,16 @@
 import { Aliases } from "../core/aliases.ts";
 import type { Builder } from "../core/builder.ts";
 import type { Definitions } from "../core/definitions.ts";
-import { type Atom, type Definition, is, isArray, sameAtoms, type Statement, type Variable } from "../core/ir.ts";
+import {
+  type Atom,
+  type Definition,
+  entryNames,
+  is,
+  isArray,
+  sameAtoms,
+  type Statement,
+  type Variable,
+} from "../core/ir.ts";
 import { Rewriter } from "../core/rewrite.ts";
 import { isMap } from "../core/sweeps.ts";
 import { definitionsIn } from "../core/traverse.ts";
@@ -16,13 +25,14 @@ import { pathFrom, type Place, Uses } from "./uses.ts";
 export const forwardCopies: Pass = {
   name: "forward-copies",
   stage: "parallel",
-  run: (program, { switches }) =>
-    eachDefinition(program, (definition) => {
-      if (!switches.coalescing) return definition;
-      const isEntry = program.entryPoints.some((entry) => entry.definition === definition.signature.name);
-      const originals = findCopies(definition, isEntry);
+  run(program, { switches }) {
+    if (!switches.coalescing) return program;
+    const entries = entryNames(program);
+    return eachDefinition(program, (definition) => {
+      const originals = findCopies(definition, entries.has(definition.signature.name));
       return originals.size === 0 ? definition : rewritten(definition, (b) => new Forwarder(b, originals));
-    }),
+    });
+  },
 };
 
 function findCopies(definition: Definition, isEntry: boolean): Map<Variable, Variable> {

@@ -25,7 +25,7 @@ import {
 import * as P from "../core/polynomial.ts";
 import { isSlow } from "../core/primitives.ts";
 import { isLight, isMap, reindex } from "../core/sweeps.ts";
-import { backwardSlice, canFail, definitionsIn } from "../core/traverse.ts";
+import { backwardSlice, canFail, definitionsIn, freeVariables } from "../core/traverse.ts";
 import { isCapture } from "./lift-captures.ts";
 import { type PassContext, rewritten } from "./pass.ts";
 import { Simplifier } from "./simplify.ts";
@@ -134,6 +134,7 @@ class Planner {
   }
 
   private isClobbered(producer: Place, read: Read): boolean {
+    if (![...freeVariables(producer.statement)].some((each) => this.aliases.isEverConsumed(each))) return false;
     const [{ position }] = pathFrom(producer.block, read.place);
     const between = producer.block.statements.slice(producer.position + 1, position + 1);
     return between.some((statement) => this.aliases.clobbers(statement, producer.statement));

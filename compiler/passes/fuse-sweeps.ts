@@ -72,8 +72,9 @@ class Planner {
     const last = groups.findLastIndex((group) => group.includes(consumer));
     const later = groups[last].filter(isSweep);
     for (let first = last - 1; first >= Math.max(0, last - reach); first--) {
+      if (!isSweep(groups[first][0])) continue;
       const earlier = groups[first].filter(isSweep);
-      if (earlier.length === 0 || !this.isWorthJoining(earlier, later)) continue;
+      if (!this.isWorthJoining(earlier, later)) continue;
       const order = this.canJoin(earlier, later, block) && this.reorder(earlier, groups.slice(first + 1, last), later);
       if (!order) continue;
       groups.splice(first, last - first + 1, ...order);
@@ -87,16 +88,17 @@ class Planner {
   private isWorthJoining(earlier: Statement<Sweep>[], later: Statement<Sweep>[]): boolean {
     const [a, b] = [earlier[0].operation, later[0].operation];
     if (!sameAtom(a.width, b.width) || a.sequential !== b.sequential) return false;
+    const isVertical = this.direction === "vertical";
+    const shared = earlier.flatMap((sweep) => (isVertical ? sweep.results : [...freeVariables(sweep)].filter(isArray)));
+    if (!later.some((sweep) => shared.some((variable) => freeVariables(sweep).has(variable)))) return false;
     if ([a, b].some((sweep) => operatorsOf(sweep).some(worksOnArrays))) return false;
     const counts = (group: Statement<Sweep>[]) =>
       writesOutside(group, true).some(({ operation }) => operation.operator);
     const combines = (group: Statement<Sweep>[]) => group.some(({ operation }) => !isIndependent(operation));
     const mixesKernels = (counts(earlier) && combines(later)) || (combines(earlier) && counts(later));
     if (mixesKernels && !isCpu(this.context.backend)) return false;
-    if (this.direction === "vertical") return dependsOn(later, new Set(earlier.flatMap(({ results }) => results)));
     const isNested = (group: Statement<Sweep>[]) => group.some(({ operation }) => hasLoops(operation.body.statements));
-    const inputs = new Set(earlier.flatMap((sweep) => [...freeVariables(sweep)].filter(isArray)));
-    return isNested(earlier) === isNested(later) && dependsOn(later, inputs);
+    return isVertical || isNested(earlier) === isNested(later);
   }
 
   private canJoin(earlier: Statement<Sweep>[], later: Statement<Sweep>[], block: Block): boolean {

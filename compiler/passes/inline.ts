@@ -5,7 +5,7 @@
  * kernel can call only scalar functions that cannot fail, so the others are inlined into sweeps whatever their size.
  */
 import type { Builder } from "../core/builder.ts";
-import { type Atom, type Definition, is, isArray, type Origin, type Program, type Statement } from "../core/ir.ts";
+import { type Atom, type Definition, isArray, type Origin, type Program, type Statement } from "../core/ir.ts";
 import { Rewriter } from "../core/rewrite.ts";
 import { countStatements, forEachStatement, someStatement } from "../core/traverse.ts";
 import { isCpu } from "../program-map.ts";
@@ -32,10 +32,15 @@ export class CallGraph {
   private readonly definitions: Map<string, Definition>;
   private readonly calls = new Map<string, string[]>();
   private readonly roots: readonly string[];
+  private readonly callCounts = new Map<string, number>();
+  private readonly fitForDevice = new Map<string, boolean>();
+  /** Inlining changes no cycle, as it leaves their functions alone. */
+  private recursive: ReadonlySet<string> | undefined;
 
   constructor({ definitions, entryPoints }: Program) {
     this.definitions = new Map();
     this.roots = entryPoints.flatMap(({ definition }) => definition ?? []);
+    this.count(this.roots, 1);
     for (const definition of definitions) this.replace(definition);
   }
 
@@ -46,8 +51,15 @@ export class CallGraph {
   }
 
   replace(definition: Definition): void {
-    this.definitions.set(definition.signature.name, definition);
-    this.calls.set(definition.signature.name, calleesOf(definition.body.statements));
+    const { name } = definition.signature;
+    this.count(this.callees(name), -1);
+    this.definitions.set(name, definition);
+    this.calls.set(name, calleesOf(definition.body.statements));
+    this.count(this.callees(name), 1);
+  }
+
+  private count(callees: readonly string[], change: number): void {
+    for (const callee of callees) this.callCounts.set(callee, this.callCount(callee) + change);
   }
 
   /** A name for each call. */
@@ -56,7 +68,7 @@ export class CallGraph {
   }
 
   callCount(name: string): number {
-    return [...this.calls.values(), this.roots].flat().filter((callee) => callee === name).length;
+    return this.callCounts.get(name) ?? 0;
   }
 
   /** The functions that can be reached, each after those it calls, recursion aside. */
@@ -74,19 +86,40 @@ export class CallGraph {
   }
 
   isRecursive(name: string): boolean {
-    return this.calleesFirst(this.callees(name)).includes(name);
+    return (this.recursive ??= this.inCycles()).has(name);
   }
 
+  /** Kosaraju's algorithm: taken callers first, what reaches a function and is not yet seen is its component. */
+  private inCycles(): Set<string> {
+    const edges = [...this.calls].flatMap(([caller, callees]) => callees.map((callee) => ({ caller, callee })));
+    const callsOf = Map.groupBy(edges, ({ callee }) => callee);
+    const [seen, found] = [new Set<string>(), new Set<string>()];
+    for (const first of this.calleesFirst([...this.calls.keys()]).reverse()) {
+      if (seen.has(first)) continue;
+      const component = [first];
+      seen.add(first);
+      for (const member of component) {
+        for (const { caller } of callsOf.get(member) ?? [])
+          if (seen.size < seen.add(caller).size) component.push(caller);
+      }
+      if (component.length > 1 || this.callees(first).includes(first)) for (const name of component) found.add(name);
+    }
+    return found;
+  }
+
+  /** The function and those that it calls must not be replaced afterwards. */
   runsOnDevice(name: string): boolean {
     const needsHost = ({ operation, results }: Statement) =>
-      operation.kind === "assert" || operation.kind === "trace" || results.some(isArray);
-    return this.calleesFirst([name]).every((each) => {
-      const { parameters, body } = this.definition(each);
-      const hasSweeps = someStatement(body.statements, (statement) => is(statement, "sweep"));
-      return (
-        !this.isRecursive(each) && !parameters.some(isArray) && !hasSweeps && !someStatement(body.statements, needsHost)
-      );
-    });
+      ["assert", "trace", "sweep"].includes(operation.kind) || results.some(isArray);
+    const { parameters, body } = this.definition(name);
+    const runs =
+      this.fitForDevice.get(name) ??
+      (!this.isRecursive(name) &&
+        !parameters.some(isArray) &&
+        !someStatement(body.statements, needsHost) &&
+        this.callees(name).every((callee) => this.runsOnDevice(callee)));
+    this.fitForDevice.set(name, runs);
+    return runs;
   }
 }
 

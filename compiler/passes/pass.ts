@@ -1,7 +1,7 @@
 /** What a pass is. */
 import type { Builder } from "../core/builder.ts";
 import type { Definition, Origin, Program } from "../core/ir.ts";
-import { rangeText, sourceExpression } from "../core/origins.ts";
+import { rangeText, sourceExpression, userFrame } from "../core/origins.ts";
 import { rewriteDefinition, type Rewriter } from "../core/rewrite.ts";
 import type { Stage } from "../core/verify.ts";
 import type { Backend, Remark } from "../program-map.ts";
@@ -23,16 +23,19 @@ export interface PassContext {
 
 /** Keeps each distinct remark once. */
 export class Remarks {
-  private readonly remarks = new Map<string, Remark>();
+  private readonly remarks = new Map<string, Omit<Remark, "source"> & { readonly origin: Origin }>();
 
   add(pass: string, origin: Origin, applied: boolean, message: string): void {
-    const source = sourceExpression(origin);
-    this.remarks.set(`${source.file}:${source.line}:${source.column}:${message}`, { pass, applied, message, source });
+    const { file, start } = userFrame(origin).span;
+    this.remarks.set(`${file.path}:${start}:${message}`, { pass, applied, message, origin });
   }
 
   /** Fusion tries again and again, so a refusal may have been overtaken. */
   list(): Remark[] {
-    const all = [...this.remarks.values()];
+    const all = [...this.remarks.values()].map(({ origin, ...said }) => ({
+      ...said,
+      source: sourceExpression(origin),
+    }));
     const fused = new Set(
       all.filter(({ message }) => message.startsWith("fused")).map(({ source }) => rangeText(source)),
     );

@@ -16,6 +16,7 @@ export type Use = Place | undefined;
 
 export class Uses {
   private readonly uses = new Map<Atom, Use[]>();
+  /** Of all statements but the scalar operations. */
   readonly places: Place[] = [];
 
   constructor(body: Block) {
@@ -28,6 +29,7 @@ export class Uses {
 
   private add(block: Block, parent: Place | undefined): void {
     block.statements.forEach((statement, position) => {
+      if (statement.operation.kind === "primitive") return;
       const place = { statement, block, position, parent };
       this.places.push(place);
       this.record(operandsOf(statement.operation), place);
@@ -49,8 +51,8 @@ export class Uses {
 /** The statements around a place that lie within `block`, outermost first, ending with the place itself. */
 export function pathFrom(block: Block, place: Place): Place[] {
   const path = [place];
-  while (path[0].block !== block && path[0].parent) path.unshift(path[0].parent);
-  return path;
+  for (let inner = place; inner.block !== block && inner.parent; inner = inner.parent) path.push(inner.parent);
+  return path.reverse();
 }
 
 /** The first index with which an operation reads an element or a row of an array. */

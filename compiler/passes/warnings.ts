@@ -1,13 +1,13 @@
 /** The warnings that attributes ask for, which depend on what the optimiser has left. */
 import type { Origin, Program } from "../core/ir.ts";
-import { userFrames } from "../core/origins.ts";
+import { userFrame } from "../core/origins.ts";
 import { forEachStatement } from "../core/traverse.ts";
 import { type Diagnostic, diagnostic } from "../syntax/diagnostics.ts";
 
 export function attributeWarnings(program: Program): Diagnostic[] {
   const warnings = new Map<string, Diagnostic>();
   const warn = (origin: Origin, message: string, note: string) => {
-    const [{ span }] = userFrames(origin);
+    const { span } = userFrame(origin);
     warnings.set(`${span.file.path}:${span.start}:${message}`, diagnostic("warning", span, message, { notes: [note] }));
   };
   for (const { body } of program.definitions) {

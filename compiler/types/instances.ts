@@ -4,6 +4,9 @@
  * The checker records on each name where it gets its meaning, and nothing is copied when a module is applied. An
  * application costs something only when one of its members is asked for.
  */
+import { limits, withCommas } from "../limits.ts";
+import { fail } from "../syntax/diagnostics.ts";
+import type { Span } from "../syntax/source.ts";
 import type { Definition, TypeDefinition, TypeName, Variable } from "./tree.ts";
 
 /** The names in a module by their path, such as "inner.x". A module that is itself parametric is at "". */
@@ -26,6 +29,7 @@ export interface FunctorName {
 export interface Application {
   readonly functor: FunctorName;
   readonly argument: Members;
+  readonly span: Span;
 }
 
 interface Named<T> {
@@ -61,9 +65,21 @@ interface Origin {
 export class ModuleInstance {
   private readonly origin: Origin | undefined;
   private readonly applied = new Map<Application, ModuleInstance>();
+  /** Shared by all that come from one top level. */
+  private readonly made: { count: number };
 
   constructor(origin?: Origin) {
     this.origin = origin;
+    this.made = origin?.caller.made ?? { count: 0 };
+    if (origin && ++this.made.count > limits.moduleApplications) {
+      fail(
+        origin.application.span,
+        `parametric modules are applied more than ${withCommas(limits.moduleApplications)} times`,
+        {
+          notes: ["an application inside a parametric module counts each time that module is applied"],
+        },
+      );
+    }
   }
 
   /** The definition of a module-level variable, or the name of an intrinsic. */

@@ -39,7 +39,7 @@ export function ascribe(module: Module, signature: Signature, place: Place): Mod
 
 export function applyFunctor(functor: ParametricModule, argument: Module, place: Place): Module {
   const { members, transparent } = match(argument, functor.parameter, true, place);
-  const application = { functor: functor.name, argument: members };
+  const application = { functor: functor.name, argument: members, span: place.span };
   const { owner } = place;
   const generated = freshNames(declaredBy(functor.result, false), place.qualifier, (inner) => ({
     kind: "result",
