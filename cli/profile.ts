@@ -5,12 +5,13 @@ import { recordRun } from "../profiles/record.ts";
 import type { Input, Run } from "../profiles/run.ts";
 import type { Store } from "../profiles/store.ts";
 import { filterOf, type PartOptions } from "./commands/part-options.ts";
+import { settingsOf, type SettingOptions } from "./commands/setting-options.ts";
 import { withControl } from "./control.ts";
 import { reportFailure } from "./report.ts";
 import { showRun, type ShowOptions } from "./show-run.ts";
 import { withStore } from "./stored/with-store.ts";
 
-export interface ProfileOptions extends ShowOptions, PartOptions {
+export interface ProfileOptions extends ShowOptions, PartOptions, SettingOptions {
   readonly target?: string;
   readonly backend?: Backend;
   readonly device?: string;
@@ -47,6 +48,7 @@ export async function recordProgram(store: Store, path: string, options: Profile
     isUntuned: options.tuning === false,
     input: inputOf(options),
     filter: filterOf(options),
+    settings: settingsOf(options),
   };
   const outcome = await withControl((control) => recordRun(request, { store, ...control }));
   if (!outcome.ok) reportFailure(outcome.failure);

@@ -22,6 +22,13 @@ function describeResult({ type, text }: ResultPreview): string {
   return `${type}  ${line.length > resultWidth ? `${line.slice(0, line.lastIndexOf(" ", resultWidth))} …` : line}`;
 }
 
+const mostPrintedLines = 12;
+
+function lastLines(text: string): string[] {
+  const lines = text.trim() ? text.trimEnd().split(/\r?\n/) : [];
+  return lines.length > mostPrintedLines ? ["…", ...lines.slice(-mostPrintedLines)] : lines;
+}
+
 export function describeRun(run: Run, comparison: Comparison | undefined, cautions: readonly string[]): string {
   const { compileUs, startUpUs, deviceCompileUs, inputUs } = run.overheads;
   const overheads = { compiling: compileUs, "start-up": startUpUs, "device code": deviceCompileUs, input: inputUs };
@@ -30,7 +37,8 @@ export function describeRun(run: Run, comparison: Comparison | undefined, cautio
     Status: run.failure ? [`${run.status}: ${run.failure.message.split("\n")[0]}`] : [],
     Device: [run.origin === "imported" ? run.device : `${run.device} (${run.backend})`],
     Tuning: Object.entries(run.tuning ?? {}).map((setting) => setting.join("=")),
-    Built: run.origin === "compiled" && run.toolchain !== "kenaz" ? [`by ${describeCompiler(run)}`] : [],
+    Built:
+      run.language || (run.origin === "compiled" && run.toolchain !== "kenaz") ? [`by ${describeCompiler(run)}`] : [],
     Clocks: run.conditions ? [describeConditions(run.conditions)] : [],
     Limits: run.ceilings ? [describeCeilings(run.ceilings)] : [],
     Caution: [
@@ -39,6 +47,7 @@ export function describeRun(run: Run, comparison: Comparison | undefined, cautio
       ...(run.counters && "refusal" in run.counters ? [run.counters.refusal] : []),
     ],
     Input: run.inputLabel ? [run.inputLabel] : [],
+    Printed: run.language ? lastLines(run.printed ?? run.traced?.output ?? "") : [],
     Result: run.results.map(describeResult),
     Time:
       run.samplesUs.length === 0

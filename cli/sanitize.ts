@@ -4,6 +4,8 @@ import type { AccessPattern, CheckReport, Finding } from "../profiles/checks/rep
 import { describePlace, describeShape } from "../profiles/check-text.ts";
 import { RunError } from "../profiles/failure.ts";
 import { formatCount, formatShare, plural } from "../profiles/format.ts";
+import { isProgram } from "../profiles/language-text.ts";
+import { settingsOf, type SettingOptions } from "./commands/setting-options.ts";
 import { withControl } from "./control.ts";
 import { inputOf, type ProfileOptions } from "./profile.ts";
 import { printJson, reportFailure } from "./report.ts";
@@ -11,21 +13,21 @@ import { formatTable, printable, shortPath, type Column } from "./table.ts";
 
 export type SanitizeOptions = Pick<
   ProfileOptions,
-  "backend" | "device" | "entry" | "input" | "values" | "random" | "json"
+  "backend" | "device" | "entry" | "input" | "values" | "random" | "json" | keyof SettingOptions
 > & { readonly timeout?: number };
 
 export async function sanitize(program: string, args: readonly string[], options: SanitizeOptions): Promise<void> {
   const { backend, device, entry, json } = options;
-  const input = inputOf(options);
-  const isFuthark = program.endsWith(".fut");
-  if (isFuthark ? args.length > 0 : entry || device || (input && input.kind !== "file")) {
-    const rule = isFuthark
-      ? "A Futhark program takes --input, --values or --random"
+  const [input, settings] = [inputOf(options), settingsOf(options)];
+  const isSource = isProgram(program);
+  if (isSource ? args.length > 0 : entry || device || settings || (input && input.kind !== "file")) {
+    const rule = isSource
+      ? "A source file takes its input by an option such as --values or --set"
       : "An executable takes only --backend and --input";
     throw new RunError("input", `${rule}, and nothing else.`);
   }
-  const request = isFuthark
-    ? { path: program, backend, device, entry, input }
+  const request = isSource
+    ? { path: program, backend, device, entry, input, settings }
     : { program, args, backend, inputFile: options.input };
   const outcome = await withControl((control) =>
     checkProgram(request, { ...control, patienceSeconds: options.timeout }),

@@ -19,11 +19,13 @@ export interface Files {
 }
 
 export interface Program extends Generated, Files {
-  /** Set if the user's kernels stand in for the generated ones. `options` then make the executable load them from `files`. */
-  readonly edit?: {
-    readonly of: "source" | "ptx";
+  /** Set if the user's kernels stand in for the generated ones. */
+  readonly edit?: "source" | "ptx";
+  /** If its kernels are not part of it: the options that make it load them from `files`, and variables for the driver. */
+  readonly loading?: {
     readonly options: readonly string[];
-    readonly files?: readonly string[];
+    readonly files: readonly string[];
+    readonly env?: Readonly<Record<string, string>>;
   };
 }
 

@@ -29,6 +29,7 @@ const inPackage = (name: string) => `On Debian or Ubuntu: sudo apt-get install $
 
 const whereToGet = {
   nvdisasm: inToolkit("cuda-nvdisasm"),
+  nvcc: inToolkit("cuda-nvcc"),
   ptxas: inToolkit("cuda-nvcc-tools"),
   "compute-sanitizer": inToolkit("cuda-sanitizer-api"),
   clang: inPackage("clang rocm-device-libs"),

@@ -41,15 +41,15 @@ export function kenazExecutable(program: Program, provenance: Provenance): Execu
     `--cache-file=${program.deviceCache}`,
     ...device,
     ...optionsOf(tuning),
-    ...(program.edit?.options ?? []),
+    ...(program.loading?.options ?? []),
   ];
   // On CUDA it takes a few calls for batches of launches to become graphs.
   const rehearsals = Array<Measurement>(target.backend === "cuda" ? 3 : 0).fill("warmUp");
   const untraced = ({ repetitions }: Sitting) => [...rehearsals, ...Array<Measurement>(repetitions).fill("untraced")];
-  const files = { reads: program.edit?.files, keeps: [program.deviceCache] };
+  const files = { reads: program.loading?.files, keeps: [program.deviceCache] };
   const launchOf = (sitting: Sitting) => ({
     ...{ executable: program.executable, map: program.map, facts: factsOf(provenance, sitting) },
-    ...{ machine: target.machine, ...files },
+    ...{ machine: target.machine, env: program.loading?.env, ...files },
     ...{ stdin: { file: sitting.input.file, hash: sitting.input.facts.inputHash }, outputLimit: 2 ** 14 },
     ...{ untracedBudgetMs: sitting.budgetMs, signal: sitting.signal },
   });
@@ -68,15 +68,22 @@ export function kenazExecutable(program: Program, provenance: Provenance): Execu
       });
       const { failure, overheads } = recording.run;
       if (failure && !hasBegun) throw new RunError(failure.kind, failure.message, failure.place);
-      const again = { program: program.executable, args: ["-n", ...args], inputFile: sitting.input.file, files };
+      const again = {
+        program: program.executable,
+        args: ["-n", ...args],
+        inputFile: sitting.input.file,
+        env: program.loading?.env,
+        files,
+      };
       const control = { ...sitting, machine: target.machine };
       const run = {
         ...recording.run,
         ...(!failure && (await describeOutput(stdoutFile))),
         ...(!failure && counters && { counters: await readCounters(recording.run, again, scratch, control) }),
+        ...(subject.written && !failure && { printed: Buffer.from(exit.stderr.bytes).toString() }),
         ...(Object.keys(tuning).length > 0 && { tuning }),
         ...(program.map.captures && { captures: program.map.captures, tags: ["unfit-for-timing"] }),
-        ...(program.edit && { editedKernels: program.edit.of, tags: ["edited"] }),
+        ...(program.edit && { editedKernels: program.edit, tags: ["edited"] }),
         overheads: { ...overheads, compileUs, buildUs: subject.checkUs + program.buildUs },
       };
       const code = collectCode(target.backend, program.hostCode, program.deviceCode, exit.dumps);

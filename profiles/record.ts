@@ -7,7 +7,7 @@ import { chooseTarget } from "./devices.ts";
 import { cancellation, failureOf } from "./failure.ts";
 import type { RunOutcome, RunRequest } from "./run.ts";
 import type { Recording, Store } from "./store.ts";
-import { checkSubject, prepareInput } from "./subject.ts";
+import { backendFor, loadSubject, prepareInput } from "./subject.ts";
 import { withMachine, type Machine } from "./targets/machine.ts";
 import { buildWith } from "./toolchains/build.ts";
 import { findToolchain } from "./toolchains/registry.ts";
@@ -40,16 +40,17 @@ async function record(
 ): Promise<Recording> {
   const { signal, onProgress } = options;
   onProgress?.({ stage: "compiling", message: "Compiling" });
-  const subject = checkSubject(request);
+  const subject = await loadSubject(request);
   const toolchain = findToolchain(options.store, request.toolchain);
-  const target = await chooseTarget(request, machine);
+  const target = await chooseTarget({ ...request, backend: backendFor(subject, request) }, machine);
   const executable = await buildWith(toolchain, { subject, target, scratch, signal });
 
   onProgress?.({ stage: "preparing", message: "Preparing the input" });
   const input = await prepareInput(subject, request.input, join(scratch, "input"), signal);
 
   onProgress?.({ stage: "preparing", message: "Starting the program" });
-  const trial = new Trial(executable, input, request);
+  const repetitions = request.repetitions ?? (subject.written?.isWhole ? 1 : undefined);
+  const trial = new Trial(executable, input, { ...request, repetitions });
   while (trial.wantsMore) await trial.step({ signal, onProgress });
 
   const recording = await withCeilings(trial.recording, options, target.machine);

@@ -37,4 +37,5 @@ export const runRequestSchema = z.object({
   isUntuned: z.boolean().optional(),
   kernels: z.string().optional(),
   passes: passChoiceSchema.optional(),
+  settings: z.record(z.string(), z.string()).optional(),
 }) satisfies z.ZodType<RunRequest>;

@@ -4,6 +4,7 @@ import type { Backend, KernelKind, Remark, SourceExpression } from "../compiler/
 import type { PrimitiveType } from "../compiler/syntax/primitive-types.ts";
 import type { DeviceDescription, KernelResources } from "../native/events.ts";
 import type { Ceilings, Conditions, KernelFindings } from "./analysis/shapes.ts";
+import type { WrittenLanguage } from "./language-text.ts";
 import type { Counters } from "./trace/counters.ts";
 import type { Search, Settings } from "./tuning/shapes.ts";
 
@@ -55,6 +56,8 @@ export interface RunRequest {
   readonly kernels?: string;
   /** Changes to this Kenaz's pipeline. */
   readonly passes?: PassChoice;
+  /** Changes to the launch form of a program that is not Futhark. */
+  readonly settings?: Readonly<Record<string, string>>;
 }
 
 /** Which events the timeline keeps. Totals count them all. */
@@ -79,7 +82,17 @@ export interface Progress {
 }
 
 export type FailureKind =
-  "program" | "input" | "run" | "memory" | "device" | "tool" | "crash" | "store" | "cancelled" | "disconnected";
+  | "program"
+  | "input"
+  | "launch"
+  | "run"
+  | "memory"
+  | "device"
+  | "tool"
+  | "crash"
+  | "store"
+  | "cancelled"
+  | "disconnected";
 
 export interface Failure {
   readonly kind: FailureKind;
@@ -144,6 +157,10 @@ export interface Run extends RunSummary {
   readonly failure?: Failure;
   /** The remote target, and the host or the node of it that ran the program. */
   readonly target?: { readonly name: string; readonly host: string };
+  /** Of its source, unless that is Futhark or unknown. */
+  readonly language?: WrittenLanguage;
+  /** The end of what such a program printed, if it was not traced. */
+  readonly printed?: string;
   /** A traced executable and its arguments. */
   readonly command?: readonly string[];
   readonly traced?: TracedDetails;

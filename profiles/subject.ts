@@ -1,5 +1,5 @@
 /** What a run measures, whichever compiler builds it: a checked program's entry point, and an input. */
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { checkFile, type SourceText } from "../compiler/driver/sources.ts";
 import type { EntryPoint } from "../compiler/program-map.ts";
@@ -7,6 +7,8 @@ import { isError, ProgramError } from "../compiler/syntax/diagnostics.ts";
 import { RunError } from "./failure.ts";
 import { hashFile, inputFile } from "./input-file.ts";
 import { describeInput, offeredInputs } from "./inputs.ts";
+import { isWritten, languageNames, languageOf } from "./language-text.ts";
+import type { Written } from "./languages/written.ts";
 import type { Input, OfferedInput, Run, RunRequest } from "./run.ts";
 import { tuningFileOf } from "./tuning/tuning-file.ts";
 
@@ -22,12 +24,31 @@ export interface Subject {
   readonly passes?: RunRequest["passes"];
   /** It need not exist. */
   readonly tuningFile?: string;
+  /** Set if it is not Futhark. */
+  readonly written?: Written;
 }
 
-export function checkSubject(
-  request: Pick<RunRequest, "path" | "unsaved" | "entry" | "kernels" | "isUntuned" | "passes">,
-): Subject {
+export type SubjectRequest = Pick<
+  RunRequest,
+  "path" | "unsaved" | "entry" | "kernels" | "isUntuned" | "passes" | "settings"
+>;
+
+/** In any language. */
+export const loadSubject = async (request: SubjectRequest): Promise<Subject> =>
+  isWritten(request.path) ? (await import("./languages/written.ts")).writtenSubject(request) : checkSubject(request);
+
+/** The back end that is asked for, or else the only one that the program runs on. */
+export const backendFor = ({ written }: Subject, { backend }: Pick<RunRequest, "backend">): RunRequest["backend"] =>
+  backend ?? (written?.backends.length === 1 ? written.backends[0] : undefined);
+
+/** For what only Futhark can do. */
+export function checkSubject(request: SubjectRequest): Subject {
   const path = resolve(request.path);
+  const language = languageOf(path) ?? "futhark";
+  if (language !== "futhark")
+    throw new RunError("input", `This needs a Futhark program, and ${basename(path)} is ${languageNames[language]}.`);
+  if (Object.keys(request.settings ?? {}).length > 0)
+    throw new RunError("input", "A Futhark program has no launch form, and so no settings to change or sweep.");
   const started = performance.now();
   const { diagnostics, entryPoints, sources } = checkFile(path, request.unsaved);
   if (diagnostics.some(isError)) throw new ProgramError(diagnostics.filter(isError));
@@ -64,10 +85,12 @@ export function firstOffer({ offers, entry }: Subject): Input {
 /** Takes the first offer unless an input is given. */
 export async function prepareInput(
   subject: Subject,
-  given: Input = firstOffer(subject),
+  wanted: Input | undefined,
   scratchPath: string,
   signal?: AbortSignal,
 ): Promise<PreparedInput> {
+  if (subject.written) return subject.written.prepareInput(wanted, scratchPath, signal);
+  const given = wanted ?? firstOffer(subject);
   const input = given.kind === "file" ? { ...given, path: resolve(given.path) } : given;
   const inputLabel = labelOf(subject, input);
   if (input.kind === "script")

@@ -6,6 +6,7 @@ import { mostRepetitions } from "../../profiles/limits.ts";
 import type { CompareOptions } from "../compare/compare.ts";
 import type { MatrixOptions } from "../compare/matrix.ts";
 import { type Declaration, repeated, wholeNumber } from "./declaration.ts";
+import { withSettingOptions } from "./setting-options.ts";
 
 function percentage(text: string): number {
   const [, digits] = /^(\d+(?:\.\d+)?) ?%?$/.exec(text.trim()) ?? [];
@@ -53,7 +54,7 @@ export const comparing: readonly Declaration[] = [
     description: "run programs on several inputs, compilers and back ends, interleaved",
     example: "kenaz matrix dot.fut --toolchain kenaz,futhark --sizes 1e3..1e7",
     declare: (command) =>
-      command
+      withSettingOptions(command)
         .argument("[programs...]", "with none, list the matrices that were started")
         .option("--toolchain <names>", "the compilers, the first being the baseline (default: kenaz)", listed)
         .option("--backend <names>", "the back ends (default: that of the best device)", listedBackends)
@@ -63,6 +64,7 @@ export const comparing: readonly Declaration[] = [
         .option("--values <text>", "arguments in Futhark's text format", repeated)
         .option("--random <shapes>", "random arguments; n stands for the swept size, as in '[n][3]f32 n'", repeated)
         .option("--sizes <sizes>", "sweep these sizes: 1000,5000 or 1e3..1e6 or 256..4096x2")
+        .option("--sweep <settings>", "sweep a kernel's form: 'block=32..1024 TILE=8,16'", repeated)
         .option("--runs <count>", "timed repetitions of each", wholeNumber(1, mostRepetitions))
         .option("--resume [number]", "go on with a matrix (default: the latest)", wholeNumber(1, 2 ** 31))
         .addOption(

@@ -7,6 +7,7 @@ import type { SanitizeOptions } from "../sanitize.ts";
 import type { TraceOptions } from "../trace.ts";
 import { type Declaration, repeated, wholeNumber } from "./declaration.ts";
 import { inputOption } from "./profiling.ts";
+import { withSettingOptions } from "./setting-options.ts";
 import { withPartOptions } from "./part-options.ts";
 import { targetOption } from "./targets.ts";
 import { showOption } from "./views.ts";
@@ -64,7 +65,7 @@ export const inspecting: readonly Declaration[] = [
     description: "find invalid accesses and races, and show how kernels reach their buffers",
     example: "kenaz sanitize dot.fut --random '[1000]f64 [1000]f64'",
     declare: (command) =>
-      command
+      withSettingOptions(command)
         .argument("<program>", "a Futhark program, or after -- any executable")
         .argument("[arguments...]")
         .addOption(

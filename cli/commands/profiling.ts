@@ -8,6 +8,7 @@ import { type Declaration, wholeNumber } from "./declaration.ts";
 import { targetOption } from "./targets.ts";
 import { tuning } from "./tuning.ts";
 import { withPartOptions } from "./part-options.ts";
+import { withSettingOptions } from "./setting-options.ts";
 import { showOption } from "./views.ts";
 
 const inputOptions = ["input", "values", "random", "script"];
@@ -17,11 +18,11 @@ export const inputOption = (name: string, argument: string, description: string)
 /** What to run a program on, and how much of its timeline to keep. */
 export const withRunOptions = (command: Command) =>
   withPartOptions(
-    command
+    withSettingOptions(command)
       .addOption(targetOption())
       .addOption(new Option("--backend <name>", "the back end (default: that of the best device)").choices(backends))
       .option("--device <name>", "part of a device's name")
-      .option("--entry <name>", "the entry point (default: main, or else the first)")
+      .option("--entry <name>", "the entry point or kernel (default: main, or else the first)")
       .option("--toolchain <name>", "the compiler, as `kenaz toolchain` lists them (default: this one)")
       .addOption(inputOption("input", "file", "read arguments from a file, or - for standard input"))
       .addOption(inputOption("values", "text", "arguments in Futhark's text format"))
@@ -41,7 +42,10 @@ export const profiling: readonly Declaration[] = [
     example: "kenaz profile dot.fut --random '[1000000]f64 [1000000]f64'",
     declare: (command) =>
       withRunOptions(command)
-        .argument("<files...>", "one program, or results of `bench --json` to make readable")
+        .argument(
+          "<files...>",
+          "one program (.fut, .cl, .cu, .c or .cpp), or results of `bench --json` to make readable",
+        )
         .option("--kernels <file>", "run this kernel source or PTX, as kenaz code --editable prints it")
         .option("--no-tuning", "ignore the program's tuning file")
         .option("--counters", "also read hardware counters (CUDA)")

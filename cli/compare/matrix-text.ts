@@ -2,12 +2,13 @@
 import type { KernelRow } from "../../profiles/compare/alignment.ts";
 import { formatVerdict } from "../../profiles/compare/words.ts";
 import { formatCount, formatDuration } from "../../profiles/format.ts";
-import type { Matrix, MatrixCell, MatrixRow, Scaling } from "../../profiles/matrix/shapes.ts";
+import type { Matrix, MatrixCell, MatrixRow, Scaling, SettingSweep } from "../../profiles/matrix/shapes.ts";
 import { shortPath } from "../table.ts";
 import type { Page } from "./page.ts";
 
 export interface MatrixReport extends Matrix {
   readonly scalings: readonly Scaling[];
+  readonly sweep: SettingSweep | undefined;
   /** For each row, if they were asked for. */
   readonly kernels: readonly (readonly KernelRow[])[] | undefined;
 }
@@ -20,8 +21,24 @@ function cellText({ run, failure, change }: MatrixCell): string {
   return [`#${run.id} ${formatDuration(run.medianUs)}`, verdict].filter(Boolean).join(", ");
 }
 
+const longestBar = 40;
+
+function sweepChart({ rows, columns, cells }: Matrix, { fastest }: SettingSweep): string[] {
+  const bars = cells.flatMap((line, row) =>
+    line.flatMap(({ run }, column) => {
+      const label = [rows[row].label, ...(columns.length > 1 ? [columns[column].label] : [])].join(", ");
+      return run ? { label, us: run.medianUs, isFastest: row === fastest?.row && column === fastest.column } : [];
+    }),
+  );
+  const [width, mostUs] = [Math.max(...bars.map(({ label }) => label.length)), Math.max(...bars.map(({ us }) => us))];
+  return bars.map(
+    ({ label, us, isFastest }) =>
+      `${label.padEnd(width)}  ${"█".repeat(Math.ceil((longestBar * us) / mostUs))} ${formatDuration(us)}${isFastest ? ", the fastest" : ""}`,
+  );
+}
+
 export function matrixText(matrix: MatrixReport, page: Page): string {
-  const { id, measured, total, rows, columns, cells, scalings, kernels = [] } = matrix;
+  const { id, measured, total, rows, columns, cells, scalings, sweep, kernels = [] } = matrix;
   const placeOf = (row: number) => `${programOf(rows[row])} on ${rows[row].label}`;
   const remarks = cells.flatMap((line, row) =>
     line.flatMap(({ failure, change }, column) =>
@@ -33,7 +50,7 @@ export function matrixText(matrix: MatrixReport, page: Page): string {
   const grid = page.table<number>(
     [
       { title: "Program", cell: (row) => programOf(rows[row]) },
-      { title: "Input", cell: (row) => rows[row].label },
+      { title: sweep ? "Settings" : "Input", cell: (row) => rows[row].label },
       ...columns.map(({ label }, column) => ({ title: label, cell: (row: number) => cellText(cells[row][column]) })),
     ],
     [...rows.keys()],
@@ -69,6 +86,7 @@ export function matrixText(matrix: MatrixReport, page: Page): string {
   return [
     page.heading(`Matrix ${id}: ${measured} of ${total} measured`),
     grid,
+    sweep && page.lines(sweepChart(matrix, sweep)),
     page.lines(remarks),
     ...kernels.map(across),
     ...scalings.map(scaling),

@@ -5,9 +5,11 @@ import { kernelsAcross, scalingsOf } from "../../profiles/matrix/charts.ts";
 import { listMatrices, openLedger, readLedger, readMatrix } from "../../profiles/matrix/ledger.ts";
 import { planMatrix } from "../../profiles/matrix/plan.ts";
 import { runMatrix } from "../../profiles/matrix/run.ts";
+import { settingSweepOf } from "../../profiles/matrix/settings.ts";
 import type { MatrixRequest, MatrixSummary } from "../../profiles/matrix/shapes.ts";
 import type { Input } from "../../profiles/run.ts";
 import type { Store } from "../../profiles/store.ts";
+import { settingsOf, type SettingOptions } from "../commands/setting-options.ts";
 import { withControl } from "../control.ts";
 import { printJson } from "../report.ts";
 import { formatTable, type Column } from "../table.ts";
@@ -15,7 +17,8 @@ import { withStore } from "../stored/with-store.ts";
 import { matrixText } from "./matrix-text.ts";
 import { pageFor } from "./page.ts";
 
-export interface MatrixOptions {
+export interface MatrixOptions extends SettingOptions {
+  readonly sweep?: readonly string[];
   readonly toolchain?: readonly string[];
   readonly backend?: readonly Backend[];
   readonly device?: string;
@@ -42,6 +45,7 @@ function requestOf(paths: readonly string[], options: MatrixOptions): MatrixRequ
   return {
     programs: paths.map((path) => ({ path, entry, inputs: given.length > 0 ? given : "tests" })),
     targets: backend.map((backend) => ({ backend, device })),
+    ...{ sweep: options.sweep?.join(" "), settings: settingsOf(options) },
     ...{ sizes: options.sizes, toolchains: options.toolchain, repetitions: options.runs },
   };
 }
@@ -80,7 +84,7 @@ export const matrix = (paths: readonly string[], options: MatrixOptions) =>
           cells.map(({ run }) => run?.id),
         ),
       );
-    const report = { ...read, scalings: scalingsOf(store, read), kernels };
+    const report = { ...read, scalings: scalingsOf(store, read), sweep: settingSweepOf(read), kernels };
     if (options.json) printJson(report);
     else console.log(matrixText(report, pageFor(options)));
     if (read.measured < read.total) console.error(`\nGo on with: kenaz matrix --resume ${id}`);

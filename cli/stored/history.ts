@@ -4,6 +4,7 @@ import { RunError } from "../../profiles/failure.ts";
 import { formatDuration, plural } from "../../profiles/format.ts";
 import { historyOf } from "../../profiles/history/history.ts";
 import { findRun } from "../../profiles/history/references.ts";
+import { isProgram } from "../../profiles/language-text.ts";
 import type { Grouping, History, HistoryPoint, Step } from "../../profiles/history/shapes.ts";
 import { describeStep } from "../../profiles/history-text.ts";
 import type { Run } from "../../profiles/run.ts";
@@ -23,7 +24,7 @@ export interface HistoryOptions {
 const barWidth = 24;
 
 function runOf(store: Store, word: string): Run {
-  if (!word.endsWith(".fut")) return findRun(store, word);
+  if (!isProgram(word)) return findRun(store, word);
   const latest = store.list({ path: resolve(word), limit: 1 }).at(0);
   if (!latest) throw new RunError("input", `${word} has no runs yet. Record one with: kenaz profile ${word}`);
   return findRun(store, latest.id);

@@ -1,4 +1,5 @@
 /** What `kenaz timeline` and `kenaz memory` share: finding or making the run, and printing long lists. */
+import { languageOf } from "../../profiles/language-text.ts";
 import { basename } from "node:path";
 import { findRun } from "../../profiles/history/references.ts";
 import type { Run, SiteDescription } from "../../profiles/run.ts";
@@ -11,7 +12,7 @@ import { printable, shortPath } from "../table.ts";
 /** Nothing if a program gave no run, which has then been reported. */
 export const openRun = (word: string, options: ProfileOptions): Promise<[Run, Timeline] | undefined> =>
   withStore(async (store) => {
-    const isProgram = word.endsWith(".fut");
+    const isProgram = languageOf(word) !== undefined;
     const run = isProgram
       ? await (await import("../profile.ts")).recordProgram(store, word, options)
       : findRun(store, word);

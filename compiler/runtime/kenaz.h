@@ -186,6 +186,7 @@ typedef struct {
   const char *const *site_names;
   const kz_failure *failures;
   int most_failure_arguments;
+  bool is_written; /* A person wrote its kernels, which are compiled with no options of Futhark's. */
 } kz_program;
 
 /* If defined, it is called before each repetition is timed, and may allocate results. Result `i` has the site `i`. */

@@ -154,7 +154,7 @@ static int32_t build(kz_device *device, cl_program program) {
   const kz_options *options = &device->context->options;
   uint64_t floats;
   ASK_DEVICE(device->id, CL_DEVICE_SINGLE_FP_CONFIG, floats);
-  bool rounds_correctly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+  bool rounds_correctly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT && !device->context->program->is_written;
   bool numbers_lines = kz_has_event_stream() && strstr(device->context->description.platform, "NVIDIA");
   char *flags = kz_format("-w -DKZ_WARP=%d%s%s", warp_threads(device),
                           rounds_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",

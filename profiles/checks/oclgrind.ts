@@ -26,7 +26,7 @@ function findingIn(report: string): Finding[] {
   const threads = [...report.matchAll(/ntity: +Global(\([\d,]+\))/g)].map(([, id]) =>
     id.replace(/(,0)+\)/, ")").replace(/^\((\d+)\)$/, "$1"),
   );
-  const lines = [...report.matchAll(/At line (\d+).*\n\s*(.*)/g)];
+  const lines = [...report.matchAll(/At line (\d+)(?:.*? of (.*):)?.*\n\s*(.*)/g)];
   return [
     {
       kind,
@@ -34,7 +34,11 @@ function findingIn(report: string): Finding[] {
       kernel: /Kernel: +(\w+)/.exec(report)?.[1] ?? "",
       example: threads.length > 0 ? `thread${threads.length > 1 ? "s" : ""} ${threads.join(" and ")}` : "",
       count: 1,
-      places: lines.map(([, line, code]) => ({ line: +line, code })),
+      places: lines.map(([, line, file, code]) => ({
+        line: +line,
+        code,
+        ...(file && !file.endsWith("input.cl") && { file }),
+      })),
     },
   ];
 }
@@ -56,13 +60,14 @@ export async function checkWithOclgrind(
   scratch: string,
   control: CheckControl,
 ): Promise<Observations> {
-  const { signal, onProgress } = control;
+  const { signal, onProgress, isSampled } = control;
   onProgress?.({ stage: "preparing", message: "Preparing Oclgrind" });
   const plugin = await accessPlugin(scratch, signal);
   const [log, accesses] = [join(scratch, "oclgrind"), join(scratch, "accesses")];
   const options = [
     // Optimised code may hold 65-bit integers, which Oclgrind refuses.
     ...["--build-options", "-cl-opt-disable", "--data-races", "--max-errors", `${mostReports}`, "--log", log],
+    ...(isSampled ? ["--quick"] : []),
     ...("path" in plugin ? ["--plugins", plugin.path] : []),
   ];
   onProgress?.({ stage: "tracing", message: "Simulating every thread" });
@@ -76,6 +81,7 @@ export async function checkWithOclgrind(
     .slice(0, -1)
     .map((line) => JSON.parse(line) as NotedAccesses);
   const lacks = "lack" in plugin ? [plugin.lack] : [];
+  if (isSampled) lacks.unshift("Only the first and the last group were simulated. With smaller arrays, all are.");
   const idle = existsSync(log) || stop ? [] : ["The program did not use OpenCL, so nothing was checked."];
   return { tool: "Oclgrind", findings, patterns: accessPatterns(noted), stop, notes: [...idle, ...notes, ...lacks] };
 }

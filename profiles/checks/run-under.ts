@@ -7,6 +7,8 @@ import type { Control } from "../trial.ts";
 export interface CheckControl extends Control {
   /** How long a tool may take. What it has found by then is reported. */
   readonly patienceSeconds?: number;
+  /** Has Oclgrind simulate only the first and the last group of each launch. */
+  readonly isSampled?: boolean;
 }
 
 /** Gives the reason if the program did not finish. */

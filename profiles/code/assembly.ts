@@ -2,6 +2,7 @@
 import { classOf, type InstructionSet } from "./instruction-classes.ts";
 import type { ListedKernel, Listing } from "./listing.ts";
 import { numberKernels } from "./marked-code.ts";
+import type { WrittenLines } from "./written-lines.ts";
 
 interface Syntax {
   /** Starts a function, whose name is the first group. */
@@ -51,22 +52,33 @@ export interface Links {
   readonly kernelNamed?: (symbol: string) => string | undefined;
   /** The C that the line numbers count in. */
   readonly code?: Listing;
+  /** In place of that, the files that they count in. */
+  readonly written?: WrittenLines;
   /** Whether kernels are parts of functions, known only by their lines in `code`. */
   readonly hasInlineKernels?: boolean;
 }
 
 /** Line numbers are taken out of the text where they can be followed, and else left for the reader. */
 export function readAssembly(text: string, set: InstructionSet, links: Links = {}): Listing {
-  const { kernelNamed = (symbol) => symbol, code, hasInlineKernels } = links;
+  const { kernelNamed = (symbol) => symbol, code, written, hasInlineKernels } = links;
   const syntax = syntaxes[set];
-  const rows: { text: string; kernel: string | undefined; codeLine: number }[] = [];
+  const rows: { text: string; kernel: string | undefined; codeLine: number; source?: number }[] = [];
   const mixes = new Map<string, Map<string, number>>();
   const needs = new Map<string, string[]>();
   // The runtime's inlined functions are charged to the line that was reached before them.
   const isOwnLine = (line: number) => code && (code.sources.length === 0 || code.sourceOf[line - 1] >= 0);
   let [owner, codeLine, isDebugData]: [string | undefined, number, boolean] = [undefined, 0, false];
+  const positionAt = written?.readerOf(text);
+  let [source, isPlaced] = [-1, false];
 
   for (const line of text.split(/\r?\n/)) {
+    const position = positionAt?.(line);
+    if (position !== undefined) {
+      // The innermost of the program's own lines is wanted. nvdisasm gives that first, and the others last.
+      if (position >= 0 && !(isPlaced && set === "sass")) [source, isPlaced] = [position, true];
+      continue;
+    }
+    isPlaced = false;
     const number = location.exec(line)?.slice(1).join("");
     if (number && !elsewhere.test(line) && isOwnLine(+number)) codeLine = +number;
     if (number && code) continue;
@@ -78,7 +90,7 @@ export function readAssembly(text: string, set: InstructionSet, links: Links = {
     else if (set === "ptx" ? line.startsWith(".version") : /^\s*\.(text|section\s+\.text)/.test(line))
       isDebugData = false;
     if (isDebugData || (syntax.noise.test(line) && !number)) continue;
-    if (symbol) [owner, codeLine] = [kernelNamed(symbol), 0];
+    if (symbol) [owner, codeLine, source] = [kernelNamed(symbol), 0, -1];
     if (symbol && set !== "ptx" && rows.length > 0) rows.push({ text: "", kernel: undefined, codeLine: 0 });
 
     const instruction = syntax.instruction.exec(line)?.[1];
@@ -88,7 +100,7 @@ export function readAssembly(text: string, set: InstructionSet, links: Links = {
       const mix = mixes.get(kernel) ?? new Map<string, number>();
       mixes.set(kernel, mix.set(kind, (mix.get(kind) ?? 0) + 1));
     }
-    rows.push({ text: tidy(line, set), kernel, codeLine: instruction ? codeLine : 0 });
+    rows.push({ text: tidy(line, set), kernel, codeLine: instruction ? codeLine : 0, ...(instruction && { source }) });
     if (set === "ptx" && line.startsWith("}")) owner = undefined;
   }
 
@@ -104,8 +116,8 @@ export function readAssembly(text: string, set: InstructionSet, links: Links = {
   return {
     ...{ language: set === "ptx" ? "ptx" : "assembly", text: rows.map((row) => row.text).join("\n") },
     ...{ kernels: kernels.map(describe), kernelOf, codeLineOf },
-    sources: code?.sources ?? [],
-    sourceOf: codeLineOf.map((line) => code?.sourceOf[line - 1] ?? -1),
+    sources: (code ?? written)?.sources ?? [],
+    sourceOf: rows.map(({ codeLine, source = -1 }) => code?.sourceOf[codeLine - 1] ?? source),
   };
 }
 

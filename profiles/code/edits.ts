@@ -34,7 +34,8 @@ export async function withEditedKernels(
     writeFileSync(file, kernels);
     return {
       ...program,
-      edit: { of: "ptx", options: [`${ptxOption(backend, "load")}=${file}`], files: [file] },
+      edit: "ptx",
+      loading: { options: [`${ptxOption(backend, "load")}=${file}`], files: [file] },
     };
   }
   if (format !== backend) {
@@ -52,13 +53,13 @@ export async function withEditedKernels(
       return {};
     },
   );
-  return { ...program, ...files, deviceCode: kernels, edit: { of: "source", options: [] } };
+  return { ...program, ...files, deviceCode: kernels, edit: "source" };
 }
 
 /** A run's kernels fit only the host code of the compiler that made them. */
 function requireRepeatable(run: Run): void {
-  if (run.origin !== "compiled" || run.compilerVersion !== compilerVersion() || isCpu(run.backend)) {
-    const wanted = "a run on CUDA or OpenCL that this version of Kenaz compiled";
+  if (run.origin !== "compiled" || run.language || run.compilerVersion !== compilerVersion() || isCpu(run.backend)) {
+    const wanted = "a Futhark run on CUDA or OpenCL that this version of Kenaz compiled";
     throw new RunError("input", `Kernels can be edited only in ${wanted}. Run the program again first.`);
   }
 }

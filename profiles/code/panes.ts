@@ -11,17 +11,21 @@ import { asText, formatOf } from "./formats.ts";
 import { hexDump } from "./hex-dump.ts";
 import { panes, plainListing, type Listing, type OfferedPane, type Pane, type PaneChoice } from "./listing.ts";
 import { readMarkedCode } from "./marked-code.ts";
+import { WrittenLines } from "./written-lines.ts";
 
 const dumpOf = ({ dumps }: CodeSet, wanted: CodeKind) => dumps.find(({ kind }) => kind === wanted);
 const textOf = (set: CodeSet, kind: CodeKind) => dumpOf(set, kind)?.read().toString() ?? "";
 const isOnCpu = ({ run }: CodeSet) => run !== undefined && isCpu(run.backend);
-const isOwn = ({ run }: CodeSet) => run?.origin === "compiled" && run.toolchain === "kenaz";
+const isOwn = ({ run }: CodeSet) => run?.origin === "compiled" && run.toolchain === "kenaz" && !run.language;
+const writtenLines = (set: CodeSet) => set.run?.language && new WrittenLines(set.sources());
+/** The editor shows it already. */
+const isSourceItself = ({ run }: CodeSet) => run?.language === "opencl" || run?.language === "cuda";
 
 export function offeredPanes(set: CodeSet): OfferedPane[] {
   const [device, ptx, binary, host] = (["device", "ptx", "binary", "host"] as const).map((kind) => dumpOf(set, kind));
   const titles: Record<Pane, string | false | undefined> = {
     ir: isOwn(set) && "IR",
-    kernels: isOnCpu(set) ? host && "C" : device?.title,
+    kernels: isOnCpu(set) ? host && "C" : !isSourceItself(set) && device?.title,
     ptx: ptx?.title,
     machine: binary ? titleOfBinary(binary.read()) : ptx ? "SASS" : isOnCpu(set) && host && "x86-64",
     amd: device?.title === "OpenCL C" && "For AMD",
@@ -60,15 +64,24 @@ const contextOf = (set: CodeSet) => ({
   kernelNames: set.kernelNames(),
 });
 
-const kernelsListing = (set: CodeSet): Listing =>
-  readMarkedCode(textOf(set, isOnCpu(set) ? "host" : "device"), isOnCpu(set) ? "cpu" : "device", contextOf(set));
+function kernelsListing(set: CodeSet): Listing {
+  const [kind, written] = [isOnCpu(set) ? "host" : "device", writtenLines(set)] as const;
+  const listing = readMarkedCode(textOf(set, kind), isOnCpu(set) ? "cpu" : "device", contextOf(set));
+  return written
+    ? { ...listing, sourceOf: written.positionsInC(listing.text), sources: written.sources, codeLineOf: [] }
+    : listing;
+}
 
 const symbolsOf = ({ run }: CodeSet) =>
   new Map(run?.kernels.map(({ name, resources }) => [resources?.symbol ?? name, name]));
 
 function linksOf(set: CodeSet): Links {
   const names = symbolsOf(set);
-  return { kernelNamed: (symbol) => names.get(symbol) ?? symbol, ...(isOwn(set) && { code: kernelsListing(set) }) };
+  return {
+    kernelNamed: (symbol) => names.get(symbol) ?? symbol,
+    written: writtenLines(set),
+    ...(isOwn(set) && { code: kernelsListing(set) }),
+  };
 }
 
 async function irListing(set: CodeSet): Promise<Listing> {
@@ -90,9 +103,11 @@ async function amdListing(set: CodeSet, card: string | undefined): Promise<Listi
     throw new RunError("input", `There is no AMD card "${chosen}" here, only: ${known.join(", ")}.`);
   const code = kernelsListing(set);
   return {
-    ...readAssembly(await amdAssembly(code.text, chosen, isOwn(set) ? (code.kernels.at(0)?.line ?? 1) : 1), "amd", {
-      code,
-    }),
+    ...readAssembly(
+      await amdAssembly(code.text, chosen, isOwn(set) ? (code.kernels.at(0)?.line ?? 1) : 1),
+      "amd",
+      set.run?.language ? linksOf(set) : { code },
+    ),
     ...{ cards: { known, chosen }, note: `Compiled here by clang for ${chosen}, and not run.` },
   };
 }

@@ -19,14 +19,14 @@ export const differencesOf = (before: Run, after: Run): Difference[] =>
 
 const unequalLoad = 1.2;
 
-/** Another compiler or back end is the point of a comparison, and no cause for caution. Nor, in a matrix, is a device or rounding. */
+/** Another compiler or back end is the point of a comparison, and no cause for caution. Nor, in a matrix, is a program, a device or rounding. */
 export function cautionsOf(before: Run, after: Run, { isInMatrix = false } = {}): string[] {
   const differ = (what: string, of: (run: Run) => string) =>
     of(before) === of(after) ? `The ${what} differ.` : `The ${what} differ: ${of(before)} and ${of(after)}.`;
   const differences = differencesOf(before, after);
   const sentences: Partial<Record<Difference, string | false>> = {
-    program: differ("programs", ({ path }) => basename(path)),
-    entry: differ("entry points", ({ entry }) => entry),
+    program: !isInMatrix && differ("programs", ({ path }) => basename(path)),
+    entry: !isInMatrix && differ("entry points", ({ entry }) => entry),
     device: !isInMatrix && differ("devices", ({ device }) => device),
     input: differ("inputs", ({ inputLabel }) => inputLabel),
     result: !differences.includes("input") && describeResults(before.results, after.results, isInMatrix),

@@ -1,5 +1,6 @@
 /** A comparison in words, for the terminal and the window alike. */
 import { formatBytes, formatCount, formatDuration } from "../format.ts";
+import { isWritten } from "../language-text.ts";
 import type { RunSummary } from "../run.ts";
 import type { Figure, Judgement, KernelMatch } from "./shapes.ts";
 
@@ -49,7 +50,9 @@ export const formatLaunches = ({ launches }: KernelMatch): string =>
   [...new Set(launches.filter((count) => count > 0))].map(formatCount).join(" → ");
 
 /** The compiler's name and version, without saying anything twice. */
-export function describeCompiler({ toolchain, compilerVersion }: RunSummary): string {
+export function describeCompiler({ path, toolchain, compilerVersion }: RunSummary): string {
+  // Another language's compiler is not the toolchain's namesake.
+  if (isWritten(path)) return toolchain === "kenaz" ? compilerVersion : `${toolchain} (${compilerVersion})`;
   const release = compilerVersion.replace(/^\D+/, "");
   return toolchain.includes(release) ? toolchain : `${toolchain} ${release}`.trim();
 }

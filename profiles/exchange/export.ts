@@ -1,5 +1,6 @@
 /** Writes a stored run to a file. */
 import { createWriteStream, openSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
+import { isSource } from "../language-text.ts";
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { getSystemErrorMap } from "node:util";
@@ -66,8 +67,7 @@ export async function exportRun(
     if (existing && !existing.isFile()) return await pipeline(content, createWriteStream(target));
     const path = existing ? realpathSync(target) : target;
     if (path.replace(/-(wal|shm)$/, "") === realpathSync(store.path)) throw refuse("it is the store itself");
-    if (existing && (path.endsWith(".fut") || path === run.path))
-      throw refuse("it is a program or the run's own source");
+    if (existing && (isSource(path) || path === run.path)) throw refuse("it is a program or the run's own source");
     const partial = `${path}.${process.pid}.partial`;
     try {
       // Opened now, or a quick failure would remove the file before the stream made it.

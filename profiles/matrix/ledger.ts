@@ -67,12 +67,16 @@ export const listMatrices = (store: Store, limit = 100): MatrixSummary[] =>
 export function readMatrix(store: Store, id?: number): Matrix {
   const ledger = readLedger(store, id);
   const { rows, columns } = ledger.plan;
+  const firsts = new Map<string, Run>();
   const cells = ledger.outcomes.map((outcomes) => {
     const found = outcomes?.map((outcome) =>
       typeof outcome === "string" ? outcome : (store.get(outcome) ?? `Run #${outcome} was deleted.`),
     );
     const baseline = found?.find((it) => typeof it !== "string");
-    return found?.map((it) => cellOf(it, baseline)) ?? columns.map(() => ({}));
+    const first = baseline && firsts.get(baseline.inputHash);
+    if (baseline && !first) firsts.set(baseline.inputHash, baseline);
+    const isVariant = first && (first.language ?? baseline.language);
+    return found?.map((it) => cellOf(it, it === baseline && isVariant ? first : baseline)) ?? columns.map(() => ({}));
   });
   return { ...summaryOfLedger(ledger), rows, columns, cells };
 }

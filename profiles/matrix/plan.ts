@@ -3,10 +3,12 @@ import { resolve } from "node:path";
 import { chooseTarget } from "../devices.ts";
 import { RunError } from "../failure.ts";
 import { describeInput } from "../inputs.ts";
+import type { Settings } from "../languages/shapes.ts";
 import type { Input } from "../run.ts";
 import type { Store } from "../store.ts";
-import { checkSubject, firstOffer, labelOf, type Subject } from "../subject.ts";
+import { backendFor, firstOffer, labelOf, loadSubject, type Subject } from "../subject.ts";
 import { findToolchain } from "../toolchains/registry.ts";
+import { describeSettings, parseSweep } from "./settings.ts";
 import type { MatrixColumn, MatrixPlan, MatrixRequest, MatrixRow } from "./shapes.ts";
 import { parseSizes, shapesAt, sweptShapes } from "./sweep.ts";
 
@@ -16,18 +18,50 @@ const distinct = <Item>(items: readonly Item[]) => [...new Map(items.map((it) =>
 
 export async function planMatrix(request: MatrixRequest, store: Store): Promise<MatrixPlan> {
   const sizes = request.sizes?.trim() ? parseSizes(request.sizes) : undefined;
-  const columns = await columnsOf(request, store);
-  const texts: Record<string, string> = {};
-  const rows = request.programs.flatMap(({ path, entry, inputs }) => {
-    const subject = checkSubject({ path, entry, unsaved: request.unsaved });
-    for (const source of subject.sources) texts[source.path] = source.text;
-    return inputsOf(subject, inputs, sizes !== undefined).flatMap((input) => rowsOf(subject, input, sizes));
-  });
+  const points = request.sweep?.trim() ? parseSweep(request.sweep) : undefined;
+  if (points && request.programs.length > 1) throw new RunError("input", "A sweep of settings takes one program.");
+  const [subjects, rows]: [Subject[], MatrixRow[]] = [[], []];
+  for (const { path, entry, inputs } of request.programs) {
+    const subject = await loadSubject({
+      path,
+      entry,
+      unsaved: request.unsaved,
+      settings: { ...request.settings, ...points?.[0] },
+    });
+    if (subject.written && sizes)
+      throw new RunError("input", "Only Futhark has sizes to sweep. Sweep a parameter, as in n=1e3..1e6x10.");
+    const own = subject.written
+      ? writtenRows(subject, Array.isArray(inputs) ? inputs : [], points)
+      : inputsOf(subject, inputs, sizes !== undefined).flatMap((input) => rowsOf(subject, input, sizes));
+    subjects.push(subject);
+    rows.push(...own);
+  }
+  const [backend, another] = new Set(subjects.map((subject) => backendFor(subject, {})).filter(Boolean));
+  const wanted = request.targets?.length ? request.targets : [{}];
+  const targets = wanted.map((target) => ({ ...target, backend: target.backend ?? (another ? undefined : backend) }));
+  const columns = await columnsOf({ ...request, targets }, store);
+  const texts = Object.fromEntries(subjects.flatMap(({ sources }) => sources.map(({ path, text }) => [path, text])));
   if (rows.length === 0) throw new RunError("input", "A matrix needs a program.");
   if (rows.length * columns.length > mostCells) {
     throw new RunError("input", `That is ${rows.length * columns.length} runs, and a matrix has at most ${mostCells}.`);
   }
-  return { rows: distinct(rows), columns, texts, repetitions: request.repetitions };
+  return { rows: distinct(rows), columns, texts, settings: request.settings, repetitions: request.repetitions };
+}
+
+function writtenRows(subject: Subject, inputs: readonly Input[], points: readonly Settings[] | undefined): MatrixRow[] {
+  const [{ label }] = subject.offers;
+  const rows =
+    inputs.length > 0
+      ? inputs.flatMap((input) => rowsOf(subject, input, undefined))
+      : [{ path: subject.path, entry: subject.entry.name, label }];
+  if (!points) return rows;
+  return points.flatMap((settings) =>
+    rows.map((row) => ({
+      ...row,
+      settings,
+      label: describeSettings(settings) + (inputs.length > 0 ? `, ${row.label}` : ""),
+    })),
+  );
 }
 
 function inputsOf(
@@ -64,7 +98,7 @@ async function columnsOf({ toolchains = [], targets = [] }: MatrixRequest, store
   const names = distinct(
     (toolchains.length > 0 ? toolchains : [undefined]).map((name) => findToolchain(store, name).name),
   );
-  const chosen = await Promise.all((targets.length > 0 ? targets : [{}]).map((it) => chooseTarget(it)));
+  const chosen = await Promise.all(targets.map((it) => chooseTarget(it)));
   const places = distinct(chosen.map(({ backend, selector }) => ({ backend, selector })));
   return places.flatMap(({ backend, selector }) =>
     names.map((toolchain) => {

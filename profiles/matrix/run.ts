@@ -9,7 +9,7 @@ import { withCeilings } from "../analysis/ceilings.ts";
 import { failureOf } from "../failure.ts";
 import type { RecordOptions } from "../record.ts";
 import type { Recording } from "../store.ts";
-import { checkSubject, prepareInput, type Subject } from "../subject.ts";
+import { loadSubject, prepareInput, type Subject } from "../subject.ts";
 import { thisMachine } from "../targets/machine.ts";
 import { buildWith } from "../toolchains/build.ts";
 import { findToolchain } from "../toolchains/registry.ts";
@@ -17,6 +17,9 @@ import { Trial, type Control, type Executable } from "../trial.ts";
 import { storingOrSaving } from "../unstored.ts";
 import { readLedger, writeRow, type Outcome } from "./ledger.ts";
 import type { MatrixColumn, MatrixRow } from "./shapes.ts";
+
+/** A program with its own `main` gives one time a process. */
+const processesOfWhole = 5;
 
 /** Gives the message of a failure that is the cell's own. Cancelling is not one. */
 async function attempt<Value>(work: () => Promise<Value>, signal: AbortSignal | undefined): Promise<Value | string> {
@@ -85,8 +88,9 @@ export async function runMatrix(id: number, options: RecordOptions): Promise<voi
   ) {
     controlOf(row).onProgress({ stage: "preparing", message: "Preparing the input" });
     const input = await attempt(() => prepareInput(subject, row.input, join(scratch, "input"), signal), signal);
+    const repetitions = plan.repetitions ?? (subject.written?.isWhole ? processesOfWhole : undefined);
     const trials = executables.map((it) =>
-      typeof it === "string" ? it : typeof input === "string" ? input : new Trial(it, input, plan),
+      typeof it === "string" ? it : typeof input === "string" ? input : new Trial(it, input, { repetitions }),
     );
     await interleave(trials, (column) => controlOf(row, columns[column]));
     const recordings: (Recording | string)[] = [];
@@ -99,12 +103,19 @@ export async function runMatrix(id: number, options: RecordOptions): Promise<voi
   }
 
   try {
-    for (const positions of Map.groupBy(open, (row) => `${rows[row].entry} ${rows[row].path}`).values()) {
+    for (const positions of Map.groupBy(open, (row) =>
+      JSON.stringify([rows[row].entry, rows[row].path, rows[row].settings]),
+    ).values()) {
       await withScratchFolder(async (scratch) => {
-        const subject = checkSubject({ ...rows[positions[0]], unsaved: plan.texts });
-        const executables = await buildAll(subject, rows[positions[0]], scratch);
+        const first = rows[positions[0]];
+        const settings = { ...plan.settings, ...first.settings };
+        const subject = await attempt(() => loadSubject({ ...first, settings, unsaved: plan.texts }), signal);
+        const executables = typeof subject === "string" ? [] : await buildAll(subject, first, scratch);
         for (const row of positions) {
-          const recordings = await measure(subject, rows[row], executables, scratch);
+          const recordings =
+            typeof subject === "string"
+              ? columns.map(() => subject)
+              : await measure(subject, rows[row], executables, scratch);
           const outcomes = () => recordings.map((it) => (typeof it === "string" ? it : store.add(it)));
           const measured = recordings.filter((it) => typeof it !== "string");
           storingOrSaving(measured, () => store.atomically(() => writeRow(store, id, row, outcomes())));

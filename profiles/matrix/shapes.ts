@@ -1,6 +1,7 @@
 /** What a matrix is. Everything here is plain data that survives JSON and structured cloning. */
 import type { Backend } from "../../compiler/program-map.ts";
 import type { Judgement } from "../compare/shapes.ts";
+import type { Settings } from "../languages/shapes.ts";
 import type { Input, RunSummary } from "../run.ts";
 
 export interface MatrixRequest {
@@ -13,6 +14,10 @@ export interface MatrixRequest {
   readonly unsaved?: Readonly<Record<string, string>>;
   /** Each input is run at each of these, such as `1000..1e6`. */
   readonly sizes?: string;
+  /** Each program is run with each combination of these settings of its form, such as `block=32..256 TILE=8,16`. */
+  readonly sweep?: string;
+  /** Those that stay the same. */
+  readonly settings?: Settings;
   /** By default this Kenaz. */
   readonly toolchains?: readonly string[];
   /** By default the best device. */
@@ -23,8 +28,11 @@ export interface MatrixRequest {
 export interface MatrixRow {
   readonly path: string;
   readonly entry: string;
-  readonly input: Input;
+  /** Absent if it is what the program's form says. */
+  readonly input?: Input;
   readonly label: string;
+  /** Those that were swept. */
+  readonly settings?: Settings;
   /** The rows of one sweep have the same shapes. */
   readonly sweep?: { readonly shapes: string; readonly size: number };
 }
@@ -41,6 +49,7 @@ export interface MatrixPlan {
   readonly columns: readonly MatrixColumn[];
   /** The programs' files by path, so that a matrix that is resumed after an edit still measures one program. */
   readonly texts: Readonly<Record<string, string>>;
+  readonly settings?: Settings;
   readonly repetitions?: number;
 }
 
@@ -48,7 +57,7 @@ export interface MatrixPlan {
 export interface MatrixCell {
   readonly run?: RunSummary;
   readonly failure?: string;
-  /** Against the first cell of its row that has a run. */
+  /** Against the first cell of its row that has a run. In other languages, that one against the first of the same input. */
   readonly change?: Judgement & { readonly baseline: number; readonly cautions: readonly string[] };
 }
 
@@ -81,4 +90,14 @@ export interface Scaling {
     /** The power of the size that its time grew with between its last two sizes. */
     readonly exponent: number | null;
   }[];
+}
+
+/** Times over the values of one setting. */
+export interface SettingSweep {
+  readonly axis: string;
+  readonly values: readonly string[];
+  /** Each has a row of the matrix for each value. */
+  readonly lines: readonly { readonly name: string; readonly column: number; readonly rows: readonly number[] }[];
+  /** Absent unless all had the same input. */
+  readonly fastest?: { readonly row: number; readonly column: number };
 }

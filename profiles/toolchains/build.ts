@@ -13,6 +13,7 @@ export interface BuildRequest extends Pick<Provenance, "subject" | "target" | "s
 
 /** This Kenaz compiles on the calling thread. */
 export async function buildWith(toolchain: Definition, request: BuildRequest): Promise<Executable> {
+  if (request.subject.written) return request.subject.written.build(toolchain, request);
   if (toolchain.origin !== "built in" && (request.subject.kernels ?? request.subject.passes) !== undefined) {
     throw new RunError("input", `Edited kernels or passes cannot be run with the toolchain ${toolchain.name}.`);
   }

@@ -5,6 +5,7 @@ import type { Generated } from "../../compiler/driver/generated.ts";
 import { cached } from "../build-cache.ts";
 import { RunError } from "../failure.ts";
 import { kenazExecutable } from "../kenaz-executable.ts";
+import { canCompile } from "../language-text.ts";
 import type { Executable } from "../trial.ts";
 import type { BuildRequest } from "./build.ts";
 import { cudaEnvironment } from "./cuda-host.ts";
@@ -17,6 +18,8 @@ export async function buildByCommand({ name, command }: Definition, request: Bui
   try {
     const invocation = parseCommand(command);
     const version = await versionOf(invocation, signal);
+    if (!canCompile(version, "futhark"))
+      throw new RunError("input", `The toolchain ${name} is ${version}, which cannot compile Futhark.`);
     const writesMap =
       version.startsWith("Kenaz") && (await invoke(invocation, ["c", "--help"], { signal })).includes("--map");
     return await (writesMap

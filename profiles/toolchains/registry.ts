@@ -9,6 +9,8 @@ import { anchored, ownName, parseCommand, versionOf, type Toolchain } from "./to
 
 export type Definition = Pick<Toolchain, "name" | "command" | "origin">;
 
+export const builtIn: Definition = { name: ownName, command: ownName, origin: "built in" };
+
 const registered = (store: Store): Definition[] =>
   store.query<Definition>("SELECT name, definition AS command, 'registered' AS origin FROM toolchains ORDER BY name");
 
@@ -48,11 +50,8 @@ export function listToolchains(store: Store): Promise<Toolchain[]> {
     )
     .filter(({ name }) => !own.some((other) => other.name === name))
     .sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
-  const builtIn: Toolchain = {
-    ...{ name: ownName, command: ownName, origin: "built in" },
-    ...{ version: `Kenaz ${compilerVersion()}`, isUsable: true },
-  };
-  return Promise.all([Promise.resolve(builtIn), ...[...listed, ...own].map(probe)]);
+  const kenaz = { ...builtIn, version: `Kenaz ${compilerVersion()}`, isUsable: true };
+  return Promise.all([Promise.resolve(kenaz), ...[...listed, ...own].map(probe)]);
 }
 
 async function probe({ name, command, origin }: Definition): Promise<Toolchain> {
@@ -65,7 +64,7 @@ async function probe({ name, command, origin }: Definition): Promise<Toolchain> 
 }
 
 export function findToolchain(store: Store, name = ownName): Definition {
-  if (name === ownName) return { name, command: ownName, origin: "built in" };
+  if (name === ownName) return builtIn;
   const known = [...registered(store), ...onPath()];
   const found = known.find((it) => it.name === name.normalize());
   if (found) return found;

@@ -101,14 +101,25 @@ export function invoke(
 
 const patienceMs = 10_000;
 
-/** `Futhark 0.25.32`, or `Kenaz 0.1.0`. */
+/** How each maker's compiler gives its release. */
+const versionPatterns = {
+  Futhark: /^Futhark (\d+\.\d+\.\d+)/,
+  Kenaz: /^(?:[Kk]enaz )?(\d+\.\d+\.\d+)/,
+  nvcc: /^Cuda compilation tools.* V([\d.]+)/m,
+  clang: /clang version ([\d.]+)/,
+  gcc: /^\S*(?:cc|\+\+)\S* \(.*\) ([\d.]+)/,
+};
+
+/** Such as `Futhark 0.25.32`, `Kenaz 0.1.0` or `nvcc 13.0.88`. */
 export async function versionOf(invocation: Invocation, signal?: AbortSignal): Promise<string> {
   const answer = await invoke(invocation, ["--version"], { signal, timeout: patienceMs });
-  const [, maker = "Kenaz", release] = /^(?:(Futhark) |[Kk]enaz )?(\d+\.\d+\.\d+)/.exec(answer) ?? [];
-  if (release) return `${maker} ${release}`;
+  for (const [maker, pattern] of Object.entries(versionPatterns)) {
+    const release = pattern.exec(answer)?.[1];
+    if (release) return `${maker} ${release}`;
+  }
   const said = answer.trim().split("\n")[0].slice(0, 80);
   throw new RunError(
     "tool",
-    `${invocation.program.join(" ")} is not a Futhark compiler: to --version it answers "${said}".`,
+    `${invocation.program.join(" ")} is not a compiler that Kenaz knows: to --version it answers "${said}".`,
   );
 }

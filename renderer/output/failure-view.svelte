@@ -11,6 +11,7 @@
   const titles: Record<FailureKind, string> = {
     program: "The program has an error",
     input: "The input cannot be used",
+    launch: "The launch form cannot be used",
     run: "The program failed while running",
     memory: "There is not enough memory",
     device: "The device cannot be used",

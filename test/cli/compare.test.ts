@@ -81,7 +81,7 @@ test("releases on PATH are found, and what is no compiler is refused", () => {
   chmodSync(join(folder, file("bin/futhark-9.9", "#!/bin/sh\necho Futhark 9.9.1.\n")), 0o755);
   const listed = json(["toolchain", "list"], { env: { PATH: join(folder, "bin") + delimiter + process.env.PATH } });
   assert.equal(listed.find(({ name }) => name === "futhark-9.9").version, "Futhark 9.9.1");
-  assert.match(kenaz(["toolchain", "add", "list", "ls"]).stderr, /ls is not a Futhark compiler/);
+  assert.match(kenaz(["toolchain", "add", "list", "ls"]).stderr, /ls is not a compiler that Kenaz knows/);
   assert.match(kenaz(["toolchain", "add", "kenaz", quote(command)]).stderr, /is this compiler's/);
   assert.match(kenaz(["profile", program, "--toolchain", "list"]).stderr, /There is no toolchain "list"/);
 });

@@ -1,0 +1,81 @@
+/** What the editor shows of a program while it is typed. Nothing that its folder names is run. */
+import { writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
+import type { Overlay } from "../../compiler/driver/sources.ts";
+import type { Diagnostic } from "../../compiler/syntax/diagnostics.ts";
+import { findTool } from "../external-tools.ts";
+import { RunError } from "../failure.ts";
+import { runCommand } from "../trace/command.ts";
+import { readDiagnostics } from "./compiler-messages.ts";
+import { isHarmless, usualCompiler } from "./compilers.ts";
+import type { KernelDeclaration } from "./declarations.ts";
+import { readForm } from "./form-file.ts";
+import { kernelOf } from "./kernel-form.ts";
+import { labelOf } from "./kernel-input.ts";
+import { describePlan, planLaunch } from "./launch-plan.ts";
+import { readProgram, type Reading } from "./reading.ts";
+import type { Outline, OutlinedKernel } from "./shapes.ts";
+
+function problemOf(error: unknown): string {
+  if (error instanceof RunError) return error.message;
+  throw error;
+}
+
+function outlineKernel(reading: Reading, declaration: KernelDeclaration): OutlinedKernel {
+  const kernel = kernelOf(reading, declaration);
+  const { name } = declaration;
+  const known = { name, parameters: kernel.parameters, form: kernel.form, isGuessed: !reading.saved.kernels?.[name] };
+  try {
+    const plan = planLaunch(kernel);
+    return { ...known, label: labelOf(plan, reading.form.macros), summary: describePlan(plan) };
+  } catch (error) {
+    return { ...known, problem: problemOf(error) };
+  }
+}
+
+/** A form that cannot be used is passed over, so that it can still be shown and put right. */
+function readAnyway(path: string, unsaved: Overlay): Reading & Pick<Outline, "problem"> {
+  let saved = {};
+  try {
+    const form = readForm(path, unsaved);
+    saved = form.form;
+    return readProgram(path, form, unsaved);
+  } catch (error) {
+    return { ...readProgram(path, { form: {} }, unsaved), saved, problem: problemOf(error) };
+  }
+}
+
+export function outlineOf(path: string, unsaved: Overlay): { outline: Outline; files: string[] } {
+  const reading = readAnyway(path, unsaved);
+  const { language, backends, saved: form, problem, isWhole, declarations, translation } = reading;
+  const kernels = isWhole ? undefined : declarations.kernels.map((it) => outlineKernel(reading, it));
+  const macros = Object.fromEntries([...reading.macros].filter(([, value]) => /^\(?-?\d/.test(value)));
+  return {
+    outline: { language, backends, form, problem, kernels, macros },
+    files: translation.sources.map((it) => it.path),
+  };
+}
+
+/** Those of the usual compiler, if it is installed. A build command may give it anything, so then there are none. */
+export async function compilerDiagnostics(path: string, unsaved: Overlay, signal?: AbortSignal): Promise<Diagnostic[]> {
+  const reading = readAnyway(path, unsaved);
+  const { language, translation, sources } = reading;
+  if (reading.form.build) return [];
+  const flags = reading.flags.filter((flag) => isHarmless(flag) && /^(-[DUI]|--?std|-cl-std|-arch)/.test(flag));
+  return withScratchFolder(async (scratch) => {
+    if (language === "amp") return [];
+    const [program] = language === "opencl" ? [findTool("clang")] : usualCompiler(reading);
+    const file = join(scratch, `program.${{ opencl: "cl", cuda: "cu", c: "c", "c++": "cpp" }[language]}`);
+    writeFileSync(file, translation.text);
+    const own =
+      language === "cuda"
+        ? ["-ptx", "-o", join(scratch, "ptx")]
+        : program.endsWith("nvcc")
+          ? ["-c", "-o", join(scratch, "object")]
+          : ["-fsyntax-only", ...(language === "opencl" ? ["--target=spir64", "-D__OPENCL_VERSION__=120"] : [])];
+    const command = { program, args: [...own, "-I.", ...flags, file], cwd: dirname(path) };
+    const { output } = await runCommand(command, { ...process.env, LANGUAGE: "C" }, scratch, { signal });
+    return readDiagnostics(output, sources, dirname(path));
+  }).catch((error: unknown) => (problemOf(error), []));
+}
