@@ -8,9 +8,10 @@ import typescript from "typescript-eslint";
 const layers = {
   compiler: [],
   native: [],
-  profiles: ["compiler", "native"],
+  amp: ["compiler"],
+  profiles: ["compiler", "native", "amp"],
   electron: ["compiler", "native", "profiles"],
-  cli: ["compiler", "native", "profiles"],
+  cli: ["compiler", "native", "amp", "profiles"],
 };
 const folders = [...Object.keys(layers), "renderer", "scripts", "test"];
 

@@ -1,6 +1,7 @@
 /** Every command, under its heading in `kenaz --help`. */
 import type { Families } from "../program.ts";
 import { absent } from "./absent.ts";
+import { amp } from "./amp.ts";
 import { benchmarking } from "./benchmarking.ts";
 import { comparing } from "./comparing.ts";
 import { compiling } from "./compiling.ts";
@@ -18,7 +19,7 @@ import { testing } from "./testing.ts";
 import { timelines } from "./timelines.ts";
 
 export const families: Families = {
-  Compiling: [...compiling, ...explaining],
+  Compiling: [...compiling, amp, ...explaining],
   Profiling: [...profiling, ...timelines, ...inspecting],
   Comparing: [...comparing, ...benchmarking],
   "Stored runs": storing,

@@ -71,7 +71,7 @@ export async function buildExecutable(options: BuildOptions): Promise<Build> {
   return { map, ir: compiled.ir, hostCode, deviceCode, sources, warnings, timings };
 }
 
-function checkOutput(output: string, sources: readonly SourceText[]): void {
+export function checkOutput(output: string, sources: readonly SourceText[]): void {
   const find = (path: string) => statSync(path, { throwIfNoEntry: false, bigint: true });
   const refuse = (reason: string) => new BuildError(`Cannot write ${output}: ${reason}.`);
   if (!find(dirname(output))?.isDirectory()) throw refuse(`there is no folder ${dirname(output)}`);

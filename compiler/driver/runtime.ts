@@ -33,6 +33,10 @@ export const sourcesOf: Readonly<Record<Part, readonly string[]>> = {
   cuda: [...everywhere, "gpu", "device-code", "code-cache", "assumptions", "cuda", "cuda-queue", "cuda-compiler"],
 };
 
+/** What runs work on a device, for a program that has its own `main` and no Futhark values. */
+export const coreSources = (backend: Backend): string[] =>
+  sourcesOf[backend].filter((name) => !/^(main|options|dump|numerals|\w+-values)$/.test(name));
+
 export const librarySources = (backend: Backend): string[] => [
   ...sourcesOf[backend].filter((name) => !["main", "options", "read-values"].includes(name)),
   ...[...objects, "library", ...(isCpu(backend) ? [] : ["library-gpu"])],

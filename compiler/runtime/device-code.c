@@ -183,6 +183,7 @@ void kz_prepare_kernels(kz_context *context) {
   kz_module *loaded = options->load_binary ? load_binary(context, options->load_binary) : NULL;
   if (options->dump_binary) dump_binary(context, loaded ? loaded : kz_compile_all(context));
   if (context->program->kernel_count == 0) return;
+  if (!loaded && gpu->source.size == 0) return; /* The program brings modules of its own, as C++ AMP does. */
   if (!loaded) kz_record_payload(KZ_EVENT_KERNEL_SOURCE, gpu->source.data, gpu->source.size);
   gpu->specialises = kz_specialises(context);
   gpu->cached = kz_read_cache(context);

@@ -33,7 +33,8 @@ void kz_backend_open(kz_context *context) {
   gpu->failure.capacity = failure_bytes(context);
   if (!kz_backend_allocate(context, &gpu->failure)) kz_die("Out of memory on %s.", context->description.name);
   kz_own(context, context, free_failure);
-  kz_device_zero(gpu->device, &gpu->failure.buffer, gpu->failure.capacity, KZ_NO_TIMER);
+  /* Kernels that come without source never look at it, and theirs may be an OpenCL 1.1 device, which cannot fill. */
+  if (source.size > 0) kz_device_zero(gpu->device, &gpu->failure.buffer, gpu->failure.capacity, KZ_NO_TIMER);
   gpu->is_busy = true;
   kz_record_span(context, KZ_EVENT_DEVICE_COMPILE, start, -1, 0);
 }
