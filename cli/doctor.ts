@@ -1,5 +1,7 @@
 /** `kenaz doctor`. */
 import { spawnSync } from "node:child_process";
+import { howToInstall, Llvm, neededTools } from "../amp/llvm.ts";
+import { findLibdevice, findRocmLibraries, lacks } from "../amp/targets.ts";
 import { compilerCommand } from "../compiler/driver/c-compiler.ts";
 import { listDevices } from "../compiler/driver/devices.ts";
 import type { Backend } from "../compiler/program-map.ts";
@@ -34,6 +36,18 @@ function describeCompiler(): string {
   return status === 0 ? stdout.split("\n")[0] : `"${program}" was not found`;
 }
 
+function describeAmp(): string {
+  const llvm = new Llvm();
+  const missing = neededTools.filter((tool) => !llvm.find(tool)).map((tool) => llvm.nameOf(tool));
+  if (missing.length > 0) return `needs ${missing.join(", ")}. ${howToInstall}`;
+  const found = { ptx: findLibdevice(), hsa: findRocmLibraries(), spirv: llvm.find("llvm-spirv") };
+  const limits = (["ptx", "hsa", "spirv"] as const).flatMap((target) =>
+    found[target] ? [] : `For ${target}, ${lacks[target]}.`,
+  );
+  const version = spawnSync(llvm.pathOf("clang"), ["--version"], { encoding: "utf8" }).stdout.split("\n")[0];
+  return [version, ...limits].join(`\n${" ".repeat(12)}`);
+}
+
 function describeStore(): string {
   try {
     const store = openStore();
@@ -53,6 +67,7 @@ export async function doctor(): Promise<void> {
     Kenaz: compilerVersion(),
     "Node.js": process.version,
     "C compiler": describeCompiler(),
+    "C++ AMP": describeAmp(),
     Store: describeStore(),
   };
   for (const [name, state] of Object.entries(tools)) console.log(name.padEnd(12) + state);

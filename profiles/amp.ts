@@ -19,17 +19,23 @@ export interface AmpProvenance {
 }
 
 /** Makes the executable run on a target. A `CLAMP_RUNTIME` that is set already may choose among OpenCL's runtimes. */
-export function ampEnvironment({ backend, selector }: Target, given = process.env.CLAMP_RUNTIME ?? ""): Record<string, string> {
+export function ampEnvironment(
+  { backend, selector }: Target,
+  given = process.env.CLAMP_RUNTIME ?? "",
+): Record<string, string> {
   const opencl = /^(HSA|CL11)$/i.test(given) ? given : "CL12";
   return { CLAMP_RUNTIME: isCpu(backend) ? "CPU" : backend === "cuda" ? "CUDA" : opencl, KENAZ_DEVICE: selector };
 }
 
 /** What ran comes first, then the targets that did not. */
 function codeOf({ dumps }: AmpBuild, loaded: readonly CodeDump[]): Code[] {
-  const textOf = (wanted: string) => dumps.flatMap(({ target, content }) => (target === wanted ? String(content) : [])).join("\n");
+  const textOf = (wanted: string) =>
+    dumps.flatMap(({ target, content }) => (target === wanted ? String(content) : [])).join("\n");
   const ran = collectCode("opencl", "", textOf("opencl"), loaded).filter(({ kind }) => kind !== "host");
   const hasPtx = ran.some(({ kind }) => kind === "ptx") || textOf("ptx") === "";
-  const ptx: Code[] = hasPtx ? [] : [{ kind: "ptx", title: "PTX", language: "ptx", content: Buffer.from(textOf("ptx")) }];
+  const ptx: Code[] = hasPtx
+    ? []
+    : [{ kind: "ptx", title: "PTX", language: "ptx", content: Buffer.from(textOf("ptx")) }];
   return [...ran, ...ptx];
 }
 
@@ -38,9 +44,26 @@ export function ampExecutable(build: AmpBuild, { command, target, facts }: AmpPr
 
   async function run({ signal, onProgress, input }: Sitting, measurement: Measurement, filter?: TraceFilter) {
     const capture = await captureProcess({
-      ...{ executable, args, cwd, stdin: inputFile === undefined ? undefined : { file: inputFile }, outputLimit: 2 ** 14 },
-      ...{ env: { ...env, ...ampEnvironment(target, env?.CLAMP_RUNTIME) }, machine: target.machine, repetitions: [measurement] },
-      ...{ map: build.map, facts: { backend: target.backend, ...input.facts, ...facts }, filter, signal, onProgress },
+      ...{
+        executable,
+        args,
+        cwd,
+        stdin: inputFile === undefined ? undefined : { file: inputFile },
+        outputLimit: 2 ** 14,
+      },
+      ...{
+        env: { ...env, ...ampEnvironment(target, env?.CLAMP_RUNTIME) },
+        machine: target.machine,
+        repetitions: [measurement],
+      },
+      ...{
+        map: build.map,
+        sampled: measurement,
+        facts: { backend: target.backend, ...input.facts, ...facts },
+        filter,
+        signal,
+        onProgress,
+      },
     });
     const { failure } = capture.recording.run;
     if (failure && !capture.hasBegun) throw new RunError(failure.kind, failure.message);

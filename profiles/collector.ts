@@ -23,6 +23,8 @@ export interface CollectorOptions {
   readonly known?: readonly ProgramMap[];
   /** For events that mark no repetitions: they are all one, which was measured in this way. */
   readonly whole?: TracedMeasurement;
+  /** The repetitions whose times are the run's. By default the untraced ones. */
+  readonly sampled?: Measurement;
   readonly filter?: TraceFilter;
   readonly onMeasurement?: (measurement: Measurement) => void;
 }
@@ -127,7 +129,7 @@ export class Collector {
     // Of a synchronous repetition only the sums are needed, if there is a timeline.
     if (this.#measurement === "timeline" || !this.#traced.timeline) this.#current?.keeper.add(events, row);
     if (kind !== EventKind.endRepetition) return;
-    if (this.#measurement === "untraced") this.#samplesUs.push(us);
+    if (this.#measurement === (this.#options.sampled ?? "untraced")) this.#samplesUs.push(us);
     this.#current = undefined;
   }
 

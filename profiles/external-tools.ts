@@ -2,17 +2,8 @@
 import { execFile } from "node:child_process";
 import { existsSync, globSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { cudaToolkits, newestFirst } from "../compiler/driver/toolkits.ts";
 import { RunError } from "./failure.ts";
-
-const newestFirst = (paths: readonly string[]): string[] =>
-  paths.toSorted((a, b) => b.localeCompare(a, "en", { numeric: true }));
-
-/** In the order in which the runtime looks for NVRTC. */
-function cudaToolkits(env = process.env, versioned: readonly string[] = globSync("/usr/local/cuda-*")): string[] {
-  const { CUDA_HOME, CUDA_ROOT, CUDA_PATH, CONDA_PREFIX } = env;
-  const system = ["/usr/local/cuda", ...newestFirst(versioned), "/opt/cuda"];
-  return [CUDA_HOME, CUDA_ROOT, CUDA_PATH, ...system, CONDA_PREFIX].flatMap((folder) => folder || []);
-}
 
 /** Paths that may not exist, and last the bare names, which the system's loader looks for. By default this machine's. */
 export function cuptiLibraries(env?: NodeJS.ProcessEnv, versionedToolkits?: readonly string[]): string[] {

@@ -9,6 +9,7 @@ const char *kz_amp_examine(const kz_amp_program *program, const kz_device_descri
 
 void kz_amp_load(kz_context *context, kz_module *module, const kz_amp_unit *unit) {
   const kz_amp_code *ptx = kz_amp_find_code(unit, "ptx");
+  context->options.source_text = ""; /* These kernels are not Kenaz's, so one may not start before the last has ended. */
   module->code.ptx = (kz_bytes){(char *)ptx->start, ptx->end - ptx->start};
   if (!kz_device_load(context->backend->device, module)) kz_die("%s cannot load the program's PTX.", context->description.name);
 }

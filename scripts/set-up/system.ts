@@ -77,6 +77,12 @@ export const codeTools: Need = {
     "clang (>= 1:15) | clang-15, llvm (>= 1:15) | llvm-15, llvm-dev, rocm-device-libs, spirv-tools, liboclgrind-dev, opencl-c-headers",
 };
 
+export const ampTools: Need = {
+  name: "clang 19, for C++ AMP",
+  isMet: () => ["clang-19", "opt-19", "ld.lld-19"].every((name) => isOnPath(name)),
+  packages: "clang-19, llvm-19, lld-19",
+};
+
 export const ps: Need = { name: "ps", isMet: () => isOnPath("ps"), packages: "procps" };
 
 export const git: Need = { name: "git", isMet: () => isOnPath("git"), packages: "git" };
