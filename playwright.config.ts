@@ -1,7 +1,11 @@
 import { defineConfig } from "@playwright/test";
 
 export default defineConfig({
-  testDir: "test/app",
+  projects: [
+    { name: "app", testDir: "test/app", outputDir: "test-results/app" },
+    // These build and install, behind all else.
+    { name: "install", testDir: "test/install", outputDir: "test-results/install", timeout: 900_000 },
+  ],
   testMatch: "*.spec.ts",
   workers: 1,
   timeout: 180_000,

@@ -76,7 +76,13 @@ export type Panel =
   | "problems";
 
 export type CatalogueCommand =
-  "edit-run" | "pin-run" | "delete-run" | "import-runs" | "export-comparison" | `export-${Format}`;
+  | "edit-run"
+  | "pin-run"
+  | "delete-run"
+  | "import-runs"
+  | "import-named-runs"
+  | "export-comparison"
+  | `export-${Format}`;
 
 export type InspectCommand = "run-with-counters" | "check" | "trace" | "open-code";
 

@@ -1,24 +1,17 @@
 /** The app's life, from start to quit. */
-import { statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { app, dialog, Menu, type BrowserWindow } from "electron";
 import { ProjectFolder } from "./editing/folder.ts";
 import { Tester } from "./editing/tester.ts";
 import { Engine } from "./engine/engine.ts";
 import { installMenus } from "./menu.ts";
+import { namedPaths, Openings } from "./opening.ts";
 import { Recorder } from "./recorder.ts";
 import { messageOf } from "./reply.ts";
 import { askForTrust } from "./trust-dialogs.ts";
-import { notify, openWindow, registerPageScheme } from "./window.ts";
+import { registerPageScheme } from "./walls.ts";
+import { openWindow } from "./window.ts";
 import { Workspace } from "./workspace.ts";
-
-const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
-/** Unless the app is packaged, its own folder is the first argument. */
-const named = process.argv
-  .filter((argument) => !argument.startsWith("-"))
-  .slice(app.isPackaged ? 1 : 2)
-  .map((path) => resolve(path));
-const namedFiles = named.filter((path) => path.endsWith(".fut"));
 
 /** Closing asks nothing, since the next start restores unsaved text. It asks only if that cannot be promised. */
 function mayClose(window: BrowserWindow, workspace: Workspace): boolean {
@@ -33,21 +26,27 @@ function mayClose(window: BrowserWindow, workspace: Workspace): boolean {
   }
 }
 
-async function start(): Promise<void> {
+async function start(openings: Openings): Promise<void> {
   const window = openWindow();
   const workspace = new Workspace(join(app.getPath("userData"), "session.json"));
   const engine = new Engine((question) => askForTrust(window, question));
   const recorder = new Recorder(engine);
   const tester = new Tester(engine);
   const folder = new ProjectFolder(join(app.getPath("userData"), "projects.json"));
-  const enter = (path: string) =>
-    isFolder(path) ? folder.choose(path) : path.endsWith(".fut") && folder.follow(path, true);
-  named.forEach(enter);
+  openings.showIn(window, folder);
   // Asking what a program could begin with starts the engine and checks the prelude while the page loads.
   engine.run("ask", ["complete", "/empty.fut", [8], { "/empty.fut": "def a = " }]).catch(() => {});
   // Imported late, so that the validators are built while the page's process starts.
   const { answerRequests } = await import("./requests.ts");
-  answerRequests(window, { workspace, engine, recorder, folder, tester, namedFiles });
+  answerRequests(window, {
+    workspace,
+    engine,
+    recorder,
+    folder,
+    tester,
+    namedFiles: openings.files,
+    namedRunFiles: openings.runFiles,
+  });
   installMenus(window, folder.recent);
 
   window.on("close", (event) => {
@@ -58,13 +57,6 @@ async function start(): Promise<void> {
     // Reloading before this event is over brings the whole app down.
     void recorder.cancel().then(() => setTimeout(() => window.isDestroyed() || window.reload()));
   });
-  app.on("second-instance", (_event, _argv, _folder, paths) => {
-    window.show();
-    for (const path of paths as string[]) {
-      enter(path);
-      if (path.endsWith(".fut")) notify(window, { kind: "open", path });
-    }
-  });
   app.on("will-quit", (event) => {
     // The last keys may have arrived while the window was closing.
     workspace.backUpIfPossible();
@@ -74,6 +66,7 @@ async function start(): Promise<void> {
   });
 }
 
+const named = namedPaths();
 app.setName("Kenaz");
 // Two windows would each overwrite the other's unsaved text, so a second start hands its files to the first.
 if (app.requestSingleInstanceLock(named)) {
@@ -82,5 +75,6 @@ if (app.requestSingleInstanceLock(named)) {
   registerPageScheme();
   Menu.setApplicationMenu(null);
   app.on("window-all-closed", () => app.quit());
-  void app.whenReady().then(start);
+  const openings = new Openings(named);
+  void app.whenReady().then(() => start(openings));
 } else app.quit();

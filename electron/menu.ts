@@ -154,6 +154,8 @@ export function installMenus(window: BrowserWindow, recent: readonly string[]): 
 
   Menu.setApplicationMenu(
     Menu.buildFromTemplate([
+      // On macOS the first menu is the app's own, whatever its label.
+      ...(process.platform === "darwin" ? [{ role: "appMenu" } as const] : []),
       { label: "&File", submenu: file },
       { label: "&Edit", submenu: edit },
       { label: "&View", submenu: view },

@@ -4,7 +4,8 @@ import type { Bridge, Notification } from "./bridge.ts";
 
 const bridge: Bridge = {
   request: (name, args) => ipcRenderer.invoke("request", name, args),
-  listen: (listener) => ipcRenderer.on("notification", (_, notification: Notification) => listener(notification)),
+  // `on` returns ipcRenderer itself, which the page must not get.
+  listen: (listener) => void ipcRenderer.on("notification", (_, notification: Notification) => listener(notification)),
 };
 
 contextBridge.exposeInMainWorld("kenaz", bridge);

@@ -16,7 +16,8 @@ import type { Recorder } from "./recorder.ts";
 import { replyOf } from "./reply.ts";
 import { storedHandlers, storedSchemas } from "./stored-requests.ts";
 import { timelineHandlers, timelineSchemas } from "./timeline-requests.ts";
-import { isOwnPage, notify } from "./window.ts";
+import { isOwnPage } from "./walls.ts";
+import { notify } from "./window.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface Services {
@@ -27,6 +28,8 @@ export interface Services {
   readonly tester: Tester;
   /** The files on the command line. */
   readonly namedFiles: readonly string[];
+  /** The run files on it that are still to be imported. */
+  readonly namedRunFiles: string[];
 }
 
 type Functions<Shape> = { readonly [Name in keyof Shape]: (...args: never[]) => unknown };

@@ -19,6 +19,8 @@ export interface StoredRequests {
   deleteRuns(ids: readonly number[]): void;
   restoreRuns(ids: readonly number[]): readonly number[];
   importRuns(): readonly Imported[] | undefined;
+  /** Imports the run files that the app was asked to open. */
+  importNamedRuns(): readonly Imported[];
   /** Gives the file's path. With `before`, it is the report of a comparison. */
   exportRun(id: number, format: Format, before: number | undefined): string | undefined;
   saveImage(title: string, format: "png" | "svg", content: Uint8Array): void;
@@ -40,6 +42,7 @@ export const storedSchemas: { readonly [Name in keyof StoredRequests]: z.ZodType
   deleteRuns: z.tuple([z.array(id)]),
   restoreRuns: z.tuple([z.array(id)]),
   importRuns: z.tuple([]),
+  importNamedRuns: z.tuple([]),
   exportRun: z.tuple([id, z.enum(formats), id.or(z.undefined())]),
   saveImage: z.tuple([z.string(), z.enum(["png", "svg"]), z.instanceof(Uint8Array)]),
   tune: z.tuple([target.extend({ path: program, inputs: z.array(inputSchema) })]),
@@ -49,7 +52,7 @@ export const storedSchemas: { readonly [Name in keyof StoredRequests]: z.ZodType
 
 export function storedHandlers(
   window: BrowserWindow,
-  { engine, recorder, workspace }: Services,
+  { engine, recorder, workspace, namedRunFiles }: Services,
 ): Pick<Handlers, keyof StoredRequests> {
   let lastFolder: string | undefined;
   const folder = () => lastFolder ?? (workspace.active === undefined ? app.getPath("home") : dirname(workspace.active));
@@ -83,6 +86,8 @@ export function storedHandlers(
       });
       return canceled ? undefined : engine.run("importFile", [filePaths[0]]);
     },
+    importNamedRuns: async () =>
+      (await Promise.all(namedRunFiles.splice(0).map((path) => engine.run("importFile", [path])))).flat(),
     async exportRun(id, format, before) {
       const [{ path: source = "run" } = {}] = await engine.run("runs", [{ id }]);
       const name = [basename(source, ".fut"), before, id].filter(Boolean).join("-");

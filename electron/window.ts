@@ -1,18 +1,12 @@
-/** The window, and the walls around its page. */
-import { randomUUID } from "node:crypto";
-import { readFile } from "node:fs/promises";
-import { extname, join } from "node:path";
-import { app, BrowserWindow, nativeTheme, protocol, session, type WebFrameMain } from "electron";
+/** The window. */
+import { join } from "node:path";
+import { app, BrowserWindow, nativeTheme } from "electron";
 import * as z from "zod/mini";
 import type { Notification } from "./bridge.ts";
 import { readState, writeState } from "./state-file.ts";
+import { pageUrl, raiseWalls, webPreferences } from "./walls.ts";
 
-const pageUrl = "kenaz://app/index.html";
-const contentTypes: Readonly<Record<string, string>> = {
-  ".js": "text/javascript",
-  ".css": "text/css",
-  ".woff2": "font/woff2",
-};
+const icon = join(__dirname, "../desktop/icon.png");
 
 const appearanceSchema = z.object({
   width: z.int(),
@@ -21,39 +15,14 @@ const appearanceSchema = z.object({
   theme: z.enum(["system", "light", "dark"]),
 });
 
-/** CodeMirror writes its own style sheet, which the nonce admits. */
-const contentPolicy = (nonce: string) =>
-  `default-src 'none'; script-src 'self'; style-src 'self' 'nonce-${nonce}'; font-src 'self'; img-src data:; ` +
-  `base-uri 'none'; form-action 'none'`;
-
-/** Serves the built page and nothing else: parsing a URL removes every `..` from its path. */
-async function servePage({ url }: Request): Promise<Response> {
-  const path = join(__dirname, "page", new URL(url).pathname);
-  const content = await readFile(path);
-  if (url !== pageUrl) return new Response(content, { headers: { "content-type": contentTypes[extname(path)] } });
-  const nonce = randomUUID();
-  const headers = { "content-type": "text/html", "content-security-policy": contentPolicy(nonce) };
-  return new Response(content.toString().replace("STYLE_NONCE", nonce), { headers });
-}
-
-/** Must be called before the app is ready. */
-export function registerPageScheme(): void {
-  protocol.registerSchemesAsPrivileged([
-    { scheme: "kenaz", privileges: { standard: true, secure: true, codeCache: true } },
-  ]);
-}
-
-export const isOwnPage = (frame: WebFrameMain | null): boolean => frame?.url === pageUrl;
-
 export function notify(window: BrowserWindow, notification: Notification): void {
   if (!window.isDestroyed()) window.webContents.send("notification", notification);
 }
 
 export function openWindow(): BrowserWindow {
-  protocol.handle("kenaz", servePage);
-  session.defaultSession.setPermissionRequestHandler((_contents, _permission, grant) => grant(false));
-  // Otherwise Chromium downloads a dictionary.
-  session.defaultSession.setSpellCheckerLanguages([]);
+  raiseWalls();
+  // On Linux the panel has no defaults.
+  app.setAboutPanelOptions({ applicationName: "Kenaz", applicationVersion: app.getVersion(), iconPath: icon });
 
   const appearancePath = join(app.getPath("userData"), "appearance.json");
   const appearance = readState(appearancePath, appearanceSchema);
@@ -65,12 +34,8 @@ export function openWindow(): BrowserWindow {
     minWidth: 1000,
     minHeight: 560,
     backgroundColor: nativeTheme.shouldUseDarkColors ? "#16181d" : "#ffffff",
-    webPreferences: {
-      preload: join(__dirname, "preload.cjs"),
-      sandbox: true,
-      contextIsolation: true,
-      spellcheck: false,
-    },
+    icon,
+    webPreferences,
   });
   if (appearance?.isMaximized) window.maximize();
   window.on("close", () => {
@@ -82,8 +47,6 @@ export function openWindow(): BrowserWindow {
     }
   });
 
-  window.webContents.on("will-navigate", (event) => event.preventDefault());
-  window.webContents.setWindowOpenHandler(() => ({ action: "deny" }));
   void window.loadURL(pageUrl);
   return window;
 }

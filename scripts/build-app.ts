@@ -9,6 +9,7 @@ const bundles = {
   preload: "electron/preload.ts",
   host: "electron/engine/host.ts",
   worker: "electron/engine/worker.ts",
+  "find-electron": "scripts/find-electron.ts",
 };
 
 export async function buildApp(): Promise<void> {

@@ -7,6 +7,25 @@ import { packages } from "./packages.ts";
 import { targets } from "./targets.ts";
 
 export const settingUp: readonly Declaration[] = [
+  {
+    name: "app",
+    description: "open the desktop app",
+    example: "kenaz app examples/kmeans.fut",
+    declare: (command) =>
+      command
+        .argument("[paths...]", "programs, run files or a folder; options go to Electron")
+        .allowUnknownOption()
+        .action(async (words: string[]) => (await import("../app.ts")).openApp(words)),
+  },
+  {
+    name: "desktop",
+    description: "add Kenaz to your desktop's menu, its file types, and ~/.local/bin",
+    example: "kenaz desktop",
+    declare: (command) =>
+      command
+        .option("--remove", "take it off again")
+        .action(async (options: { remove?: true }) => (await import("../desktop.ts")).addToDesktop(options)),
+  },
   packages,
   targets,
   {

@@ -48,9 +48,9 @@ export class Catalogue {
     if (path) this.news = { text: `Saved ${fileName(path)}` };
   }
 
-  async import(): Promise<void> {
-    const imported = await request("importRuns");
-    if (!imported) return;
+  async import(from: "importRuns" | "importNamedRuns" = "importRuns"): Promise<void> {
+    const imported = await request(from);
+    if (!imported?.length) return;
     const count = imported.filter(({ isNew }) => isNew).length;
     this.news = { text: count > 0 ? `Imported ${plural(count, "run")}` : "Imported before" };
     this.#workbench.runs.search = "";
@@ -60,6 +60,7 @@ export class Catalogue {
 
   async obey(command: CatalogueCommand): Promise<unknown> {
     if (command === "import-runs") return this.import();
+    if (command === "import-named-runs") return this.import("importNamedRuns");
     const { shown, comparison } = this.#workbench.runs;
     if (!shown) throw new RequestError("No run is on show. Press Run, or choose one from the list.");
     const { run } = shown;

@@ -99,6 +99,7 @@ export class Workbench {
     this.isStarted = true;
     this.editing.start();
     void this.runs.refresh();
+    void this.catalogue.import("importNamedRuns");
     void this.toolchains.refresh();
     const finding = request("devices").then((devices) => (this.devices = devices));
     this.#findingDevices = Promise.allSettled([finding]);

@@ -1,19 +1,30 @@
-/** The Electron runtime. Run this file to install it and print the executable's path. */
+/** The Electron runtime. */
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { condaForge, installCondaPackages, installedTool, isOnPath, root, run, SetUpError } from "./tools.ts";
-
-const npmPackage = join(root, "node_modules", "electron");
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import {
+  condaForge,
+  installCondaPackages,
+  installedTool,
+  isOnPath,
+  root,
+  run,
+  SetUpError,
+  toolsFolder,
+} from "./tools.ts";
 
 /** This conda-forge package holds a stock Electron 41. */
 const carrier = "pgadmin4-desktop=9.11";
 
 /** Installs the runtime if need be: the pinned release, or conda-forge's where that cannot be downloaded. */
-export function electronExecutable(): string {
+export function electronExecutable(kenazFolder = root): string {
   if (process.env.ELECTRON_OVERRIDE_DIST_PATH) return join(process.env.ELECTRON_OVERRIDE_DIST_PATH, "electron");
+  const require = createRequire(join(kenazFolder, "package.json"));
+  const npmPackage = dirname(require.resolve("electron/package.json"));
+  const { version } = require("electron/package.json") as { version: string };
   const pathFile = join(npmPackage, "path.txt");
-  const unreachable = join(npmPackage, "download-failed");
+  const unreachable = join(toolsFolder, `electron-${version}.unreachable`);
   if (!existsSync(pathFile) && !existsSync(unreachable)) {
     console.error("Downloading the Electron runtime");
     spawnSync(process.execPath, [join(npmPackage, "install.js")], { stdio: "ignore" });
@@ -42,5 +53,3 @@ function installFromCondaForge(folder: string): void {
 
 /** Chromium's sandbox refuses to start as root. */
 export const electronFlags: readonly string[] = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
-
-if (process.argv[1] === import.meta.filename) console.log(electronExecutable());

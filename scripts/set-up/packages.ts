@@ -12,6 +12,7 @@ export function installPackages(): void {
     .digest("hex");
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === lock) return;
   console.error("Installing npm packages");
-  run("npm", ["install", "--no-save", "--ignore-scripts", "--include=dev", "--loglevel=error"]);
+  // Under `npm install --global`, this npm inherits that setting.
+  run("npm", ["install", "--global=false", "--no-save", "--ignore-scripts", "--include=dev", "--loglevel=error"]);
   writeFileSync(stamp, lock);
 }

@@ -85,6 +85,12 @@ export const ampTools: Need = {
 
 export const ps: Need = { name: "ps", isMet: () => isOnPath("ps"), packages: "procps" };
 
+export const desktopTools: Need = {
+  name: "the tools that register and open desktop entries",
+  isMet: () => ["update-mime-database", "desktop-file-validate", "gio"].every(isOnPath),
+  packages: "shared-mime-info, desktop-file-utils, libglib2.0-bin",
+};
+
 export const git: Need = { name: "git", isMet: () => isOnPath("git"), packages: "git" };
 
 export function meetNeeds(needs: readonly Need[]): void {

@@ -6,11 +6,19 @@ import { delimiter, join, resolve } from "node:path";
 
 export const root = resolve(import.meta.dirname, "../..");
 
+export const at = (path: string): string => join(root, path);
+
 /** Shared by every checkout. `scripts/find-node.sh` names the same folder. */
-const toolsFolder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "kenaz", "tools");
+export const toolsFolder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "kenaz", "tools");
 
 /** A failure that the user can act on, shown without a stack. */
 export class SetUpError extends Error {}
+
+export function reportSetUpError(error: unknown): void {
+  if (!(error instanceof SetUpError)) throw error;
+  console.error(error.message);
+  process.exitCode = 1;
+}
 
 export const isOnPath = (program: string): boolean =>
   (process.env.PATH ?? "").split(delimiter).some((folder) => existsSync(join(folder, program)));
@@ -21,6 +29,9 @@ export function run(program: string, args: readonly string[], options: SpawnSync
   if (status === 0) return String(stdout ?? "");
   throw new SetUpError(`${[program, ...args].join(" ")} failed: ${error?.message ?? signal ?? `exit ${status}`}`);
 }
+
+export const runPackage = (name: string, args: readonly string[]): string =>
+  run(join(root, "node_modules", ".bin", name), args);
 
 /** A tool's folder, filled by `install` unless an earlier call finished doing so. */
 export function installedTool(name: string, install: (folder: string) => void): string {

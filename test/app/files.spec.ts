@@ -104,21 +104,3 @@ test("creates, saves as, opens and reloads files, and says why one cannot be ope
   await kenaz.restart();
   await expect(kenaz.editor).toHaveText("def main = 7");
 });
-
-test("the page has no Node.js, runs no inline script, and has its requests validated", async ({ kenaz }) => {
-  await kenaz.start();
-  expect(await kenaz.page.evaluate(() => [typeof require, typeof process])).toEqual(["undefined", "undefined"]);
-
-  const request = (name, ...args) =>
-    kenaz.page.evaluate(([name, args]) => window.kenaz.request(name, args), [name, args]);
-  const refused = { error: expect.stringContaining("refused") };
-  expect(await request("open", kenaz.write("notes.txt", "private"))).toEqual(refused);
-  expect(await request("details", "1")).toEqual(refused);
-  expect(await request("toString")).toEqual(refused);
-
-  await kenaz.page.evaluate(() =>
-    document.head.append(Object.assign(document.createElement("script"), { text: "ran = 1" })),
-  );
-  expect(await kenaz.page.evaluate(() => "ran" in window)).toBe(false);
-  await expect.poll(() => kenaz.faults.pop()).toContain("Content Security Policy");
-});

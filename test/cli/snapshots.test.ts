@@ -1,4 +1,4 @@
-/** Only `dist/kenaz` in its own place starts from snapshots. The other tests run a copy. */
+/** `dist/kenaz` in its own place starts from the snapshots of the build. A copy makes its own. */
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
@@ -23,8 +23,8 @@ test("a command gives from its snapshot what it gives without", () => {
     ["dev", "cases/one.fut"],
     ["runs"],
   ]) {
-    const [{ stdout, status }, copied] = [inPlace(args), kenaz(args)];
-    assert.deepEqual([stdout, status], [copied.stdout, 0], args[0]);
+    const [{ stdout, status }, without] = [inPlace(args), kenaz(args, { env: { NODE_OPTIONS: "--no-warnings" } })];
+    assert.deepEqual([stdout, status], [without.stdout, 0], args[0]);
   }
 });
 
