@@ -46,7 +46,11 @@ export interface AmpBuild {
 const isCompiled = (path: string) => /\.(o|a|so(\.\d+)*)$/.test(path);
 
 /** Does `work` for each C++ file, side by side. */
-async function forEachSource<T>(options: CheckOptions, folder: string, work: (path: string, job: Job) => Promise<T>): Promise<T[]> {
+async function forEachSource<T>(
+  options: CheckOptions,
+  folder: string,
+  work: (path: string, job: Job) => Promise<T>,
+): Promise<T[]> {
   const { sources, overlay, flags = [] } = options;
   const shared = { llvm: new Llvm(options), flags: sortFlags(flags), overlay };
   const each = async (path: string, at: number) => {
@@ -96,7 +100,12 @@ async function buildSource(path: string, job: Job, options: AmpOptions) {
   const { unitSymbol: symbol, deviceIr, warnings } = await compileSource(path, objects[0], job);
   const code = await compileDevice(deviceIr, llvm, files);
   const { embedded, omitted } = await buildTargets(code, job, options);
-  await compileUnit({ symbol, code, embedded, runsOnHost: options.targets?.includes("cpu") ?? true }, objects[1], llvm, scratch);
+  await compileUnit(
+    { symbol, code, embedded, runsOnHost: options.targets?.includes("cpu") ?? true },
+    objects[1],
+    llvm,
+    scratch,
+  );
   const ir: Dump[] = code.ir ? [{ target: "ir", name: "ir", content: Buffer.from(code.ir) }] : [];
   const dumps = [...ir, ...embedded].map((dump) => ({ ...dump, source: path }));
   const sources = [...files.own].map((own) => ({ path: own, text: files.get(own).text }));
@@ -116,12 +125,24 @@ export function buildAmp(options: AmpOptions): Promise<AmpBuild> {
     checkOutput(output, [...sources, ...options.sources.map((path) => ({ path, text: "" }))]);
     const objects = [...units.flatMap((unit) => unit.objects), ...options.sources.filter(isCompiled)];
     const { host, linker } = sortFlags(flags);
-    const linking = ["--driver-mode=g++", "-fuse-ld=lld", "-Wl,--gc-sections", "-w", ...host, ...objects, runtime, ...linker];
+    const linking = [
+      "--driver-mode=g++",
+      "-fuse-ld=lld",
+      "-Wl,--gc-sections",
+      "-w",
+      ...host,
+      ...objects,
+      runtime,
+      ...linker,
+    ];
     if (isObject) await llvm.run("ld.lld", ["-r", ...objects, "-o", output]);
     else await llvm.run("clang", [...linking, "-ldl", "-pthread", "-o", output]);
     return {
       ...{ sources, map: programMapOf(units), dumps: units.flatMap((unit) => unit.dumps) },
-      ...{ warnings: units.flatMap((unit) => unit.warnings), omitted: [...new Set(units.flatMap((unit) => unit.omitted))] },
+      ...{
+        warnings: units.flatMap((unit) => unit.warnings),
+        omitted: [...new Set(units.flatMap((unit) => unit.omitted))],
+      },
     };
   });
 }

@@ -20,7 +20,10 @@ function forgetOldest(root: string): void {
 }
 
 /** Gives a folder that `fill` has filled, now or for an earlier build with the same key. */
-export async function cachedFolder(key: readonly (string | Buffer)[], fill: (folder: string) => Promise<unknown>): Promise<string> {
+export async function cachedFolder(
+  key: readonly (string | Buffer)[],
+  fill: (folder: string) => Promise<unknown>,
+): Promise<string> {
   const root = join(dirname(cacheFolder()), "amp");
   const folder = join(root, digest(key));
   if (existsSync(folder)) {

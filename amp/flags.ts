@@ -16,7 +16,10 @@ function stepFor(flag: string): keyof Flags {
 }
 
 export function sortFlags(given: readonly string[]): Flags {
-  const flags = { preprocessor: [], language: ["-std=c++14"], host: ["-O2"], linker: [] } as Record<keyof Flags, string[]>;
+  const flags = { preprocessor: [], language: ["-std=c++14"], host: ["-O2"], linker: [] } as Record<
+    keyof Flags,
+    string[]
+  >;
   for (let at = 0; at < given.length; at++)
     flags[stepFor(given[at])].push(...given.slice(at, takesValue.test(given[at]) ? ++at + 1 : at + 1));
   return flags;

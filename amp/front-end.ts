@@ -72,7 +72,12 @@ function precompile(headers: string, { llvm, flags, files }: Job): Promise<strin
   const sides = Object.entries(flagsBySide(flags));
   return cachedFolder([llvm.pathOf("clang"), JSON.stringify(sides), headers], async (folder) => {
     const text = translated(headers);
-    const emit = ["-S", "-emit-llvm", "-fpch-instantiate-templates", ...toFrontEnd("-emit-pch", "-fmodules-embed-all-files")];
+    const emit = [
+      "-S",
+      "-emit-llvm",
+      "-fpch-instantiate-templates",
+      ...toFrontEnd("-emit-pch", "-fmodules-embed-all-files"),
+    ];
     const compile = ([side, own]: (typeof sides)[number]) =>
       llvm.attempt("clang", [...own, ...emit, "-o", join(folder, `${side}.pch`), "-"], text);
     files.judge(await finishAll(sides.map(compile)));

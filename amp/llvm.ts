@@ -51,10 +51,15 @@ export class Llvm {
   attempt(tool: Tool, args: readonly string[], input: string | Buffer = ""): Promise<Output> {
     const [signal, program] = [this.#signal, this.#require(tool)];
     return new Promise((resolve, reject) => {
-      const child = execFile(program, args, { signal, encoding: "buffer", maxBuffer: 2 ** 29 }, (error, stdout, stderr) => {
-        if (signal?.aborted) reject(signal.reason as Error);
-        else resolve({ succeeded: !error, stdout, stderr: String(stderr) || (error?.message ?? "") });
-      });
+      const child = execFile(
+        program,
+        args,
+        { signal, encoding: "buffer", maxBuffer: 2 ** 29 },
+        (error, stdout, stderr) => {
+          if (signal?.aborted) reject(signal.reason as Error);
+          else resolve({ succeeded: !error, stdout, stderr: String(stderr) || (error?.message ?? "") });
+        },
+      );
       // A program that fails early leaves its input unread, and says why itself.
       child.stdin?.on("error", () => {}).end(input);
     });

@@ -107,7 +107,10 @@ export class SourceFiles {
       const others = notes.filter((note) => note !== place && this.own.has(note.file)).slice(0, mostNotes);
       const details = { notes: others.map(({ file, line, message }) => `${file}:${line}: ${message}`) };
       const severity = first.severity === "error" ? "error" : "warning";
-      found.set(`${place.file}:${place.line}:${first.message}`, diagnostic(severity, this.spanOf(place), first.message, details));
+      found.set(
+        `${place.file}:${place.line}:${first.message}`,
+        diagnostic(severity, this.spanOf(place), first.message, details),
+      );
     }
     const failed = outputs.find(({ succeeded }) => !succeeded);
     if (!failed) return [...found.values()];

@@ -112,7 +112,8 @@ function declareTileStatic(tokens: Tokens, keyword: number): void {
       `static constexpr kz_type_of_${name} &${name} = kz_tile_${name}.value;`,
     );
   }
-  if (definitions.length === 0) throw new Fault(tokens.placeOf(keyword), "tile_static needs a variable with no initialiser");
+  if (definitions.length === 0)
+    throw new Fault(tokens.placeOf(keyword), "tile_static needs a variable with no initialiser");
   tokens.edit(keyword, () => "typedef");
   tokens.edit(at, (text) => [text, ...definitions].join(" "));
 }
@@ -124,7 +125,8 @@ export function translateRestrictions(preprocessed: string): string {
   let ampOnlyUntil = 0;
   for (let at = 0; at < words.length; at++) {
     if (words[at] === "tile_static") {
-      if (at > ampOnlyUntil) throw new Fault(tokens.placeOf(at), "tile_static is only for variables in restrict(amp) code");
+      if (at > ampOnlyUntil)
+        throw new Fault(tokens.placeOf(at), "tile_static is only for variables in restrict(amp) code");
       declareTileStatic(tokens, at);
     }
     const restricted = words[at] === "restrict" ? restrictedAt(tokens, at) : undefined;
@@ -137,7 +139,8 @@ export function translateRestrictions(preprocessed: string): string {
     const introducer = introducerOf(tokens, parameters);
     if (introducer !== undefined) markLambda(tokens, restricted, introducer, attribute);
     else if (declaresPointer(tokens, parameters)) {
-      if (!isCpu) throw new Fault(tokens.placeOf(start), "there are no pointers or references to restrict(amp) functions");
+      if (!isCpu)
+        throw new Fault(tokens.placeOf(start), "there are no pointers or references to restrict(amp) functions");
     } else if (isAmp) markFunction(tokens, restricted, attribute);
     if (!isAmp) continue;
 

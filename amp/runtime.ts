@@ -19,8 +19,23 @@ async function compileRuntime(llvm: Llvm, folder: string): Promise<void> {
   const compiled = new Map<string, Promise<string>>();
   function compile(source: string, flags: readonly string[] = [], name = basename(source)): Promise<string> {
     const object = join(folder, `${name}.part`);
-    const all = [...runtimeFlags, "-w", "-ffunction-sections", "-I", runtimeFolder, ...flags, "-c", source, "-o", object];
-    if (!compiled.has(name)) compiled.set(name, llvm.run("clang", all).then(() => object));
+    const all = [
+      ...runtimeFlags,
+      "-w",
+      "-ffunction-sections",
+      "-I",
+      runtimeFolder,
+      ...flags,
+      "-c",
+      source,
+      "-o",
+      object,
+    ];
+    if (!compiled.has(name))
+      compiled.set(
+        name,
+        llvm.run("clang", all).then(() => object),
+      );
     return compiled.get(name)!;
   }
   const merge = async (parts: readonly Promise<string>[], output: string, flags: readonly string[] = []) =>
@@ -44,8 +59,13 @@ async function compileRuntime(llvm: Llvm, folder: string): Promise<void> {
 
 /** Gives its object file. */
 export async function runtimeObject(llvm: Llvm): Promise<string> {
-  const own = [runtimeFolder, ampRuntimeFolder].flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
+  const own = [runtimeFolder, ampRuntimeFolder].flatMap((folder) =>
+    readdirSync(folder).map((name) => join(folder, name)),
+  );
   const shared = ["exceptions", "accelerator", "storage"].map((name) => join(includeFolder, "kenaz-amp", `${name}.h`));
   const sources = [...own.sort(), ...shared].map((path) => readFileSync(path));
-  return join(await cachedFolder([llvm.pathOf("clang"), ...sources], (folder) => compileRuntime(llvm, folder)), "runtime.o");
+  return join(
+    await cachedFolder([llvm.pathOf("clang"), ...sources], (folder) => compileRuntime(llvm, folder)),
+    "runtime.o",
+  );
 }

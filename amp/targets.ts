@@ -39,8 +39,16 @@ export const lacks = {
 };
 
 const asOpenclC = ["-x", "cl", "-cl-std=CL1.2", "-w", "-o", "-"];
-const withoutBuiltins = [...asOpenclC, "-O3", "-cl-no-stdinc", "-DKZ_WITHOUT_BUILTINS", "-cl-fp32-correctly-rounded-divide-sqrt", "-nogpulib"];
-const linking = (paths: readonly string[]) => paths.flatMap((path) => ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", path]);
+const withoutBuiltins = [
+  ...asOpenclC,
+  "-O3",
+  "-cl-no-stdinc",
+  "-DKZ_WITHOUT_BUILTINS",
+  "-cl-fp32-correctly-rounded-divide-sqrt",
+  "-nogpulib",
+];
+const linking = (paths: readonly string[]) =>
+  paths.flatMap((path) => ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", path]);
 const callsLibrary = ({ kernels }: DeviceCode) =>
   kernels.some(({ declarations }) => declarations.some((line) => line.startsWith("KZ_DECLARE")));
 
@@ -50,10 +58,19 @@ async function ptx(code: DeviceCode, { llvm }: TargetJob): Promise<Dump[] | unde
   if (!libraries) return undefined;
   const target = ["--target=nvptx64-nvidia-cuda", "-march=sm_52", "--cuda-feature=+ptx60", "--cuda-path=/nonexistent"];
   const lines = ["-gline-directives-only", "-fdebug-compilation-dir=.", "-mllvm", "-nvptx-prec-sqrtf32"];
-  let text = String(await llvm.run("clang", [...withoutBuiltins, ...target, ...lines, ...linking([libraries].flat()), "-S", "-"], code.openclC));
+  let text = String(
+    await llvm.run(
+      "clang",
+      [...withoutBuiltins, ...target, ...lines, ...linking([libraries].flat()), "-S", "-"],
+      code.openclC,
+    ),
+  );
   // Clang does not pass on a tile's size, without which the driver may give each thread more registers than a tile has.
   for (const { name, tile } of code.kernels.filter(({ tile }) => tile.length > 0))
-    text = text.replace(new RegExp(`\\.entry ${name}\\([^)]*\\)`), `$&\n.maxntid ${tile.reduce((a, b) => a * b)}, 1, 1`);
+    text = text.replace(
+      new RegExp(`\\.entry ${name}\\([^)]*\\)`),
+      `$&\n.maxntid ${tile.reduce((a, b) => a * b)}, 1, 1`,
+    );
   return [{ target: "ptx", name: "ptx", content: Buffer.from(text) }];
 }
 
@@ -61,9 +78,19 @@ async function ptx(code: DeviceCode, { llvm }: TargetJob): Promise<Dump[] | unde
 function rocmSettings(gpu: string): string {
   const [, major, minor, step] = /^gfx(\d+)(\w)(\w)$/.exec(gpu) ?? [];
   const isa = 1000 * +major + 100 * parseInt(minor, 16) + parseInt(step, 16);
-  const flags = { finite_only_opt: 0, unsafe_math_opt: 0, daz_opt: 0, correctly_rounded_sqrt32: 1, wavefrontsize64: +(+major < 10) };
-  const define = (name: string, value: string) => `@__oclc_${name} = linkonce_odr protected addrspace(4) constant ${value}\n`;
-  return [define("ISA_version", `i32 ${isa || 0}`), ...Object.entries(flags).map(([name, value]) => define(name, `i8 ${value}`))].join("");
+  const flags = {
+    finite_only_opt: 0,
+    unsafe_math_opt: 0,
+    daz_opt: 0,
+    correctly_rounded_sqrt32: 1,
+    wavefrontsize64: +(+major < 10),
+  };
+  const define = (name: string, value: string) =>
+    `@__oclc_${name} = linkonce_odr protected addrspace(4) constant ${value}\n`;
+  return [
+    define("ISA_version", `i32 ${isa || 0}`),
+    ...Object.entries(flags).map(([name, value]) => define(name, `i8 ${value}`)),
+  ].join("");
 }
 
 async function hsa(code: DeviceCode, { llvm, scratch, amdGpus }: TargetJob): Promise<Dump[] | undefined> {
@@ -87,8 +114,29 @@ async function hsa(code: DeviceCode, { llvm, scratch, amdGpus }: TargetJob): Pro
 /** Unoptimised, since the translator does not take all that the optimiser makes, and the driver optimises anyway. */
 async function spirv(code: DeviceCode, { llvm }: TargetJob): Promise<Dump[] | undefined> {
   if (!llvm.find("llvm-spirv")) return undefined;
-  const bitcode = await llvm.run("clang", [...asOpenclC, "--target=spir64", "-O1", "-Xclang", "-disable-llvm-passes", "-Xclang", "-disable-lifetime-markers", "-c", "-emit-llvm", "-"], code.openclC);
-  return [{ target: "spirv", name: "spirv", content: await llvm.run("llvm-spirv", ["--spirv-max-version=1.0", "-o", "-", "-"], bitcode) }];
+  const bitcode = await llvm.run(
+    "clang",
+    [
+      ...asOpenclC,
+      "--target=spir64",
+      "-O1",
+      "-Xclang",
+      "-disable-llvm-passes",
+      "-Xclang",
+      "-disable-lifetime-markers",
+      "-c",
+      "-emit-llvm",
+      "-",
+    ],
+    code.openclC,
+  );
+  return [
+    {
+      target: "spirv",
+      name: "spirv",
+      content: await llvm.run("llvm-spirv", ["--spirv-max-version=1.0", "-o", "-", "-"], bitcode),
+    },
+  ];
 }
 
 /** Each gives nothing if the machine lacks what `lacks` names. */

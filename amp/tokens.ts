@@ -10,7 +10,9 @@ const closers: Readonly<Record<string, string>> = { "(": ")", "[": "]", "{": "}"
 /** Clang writes bytes outside ASCII in octal. */
 export const unescapeName = (name: string): string =>
   Buffer.from(
-    name.replace(/\\([0-7]{3}|.)/g, (_, code: string) => (code.length > 1 ? String.fromCharCode(parseInt(code, 8)) : code)),
+    name.replace(/\\([0-7]{3}|.)/g, (_, code: string) =>
+      code.length > 1 ? String.fromCharCode(parseInt(code, 8)) : code,
+    ),
     "latin1",
   ).toString();
 
@@ -38,7 +40,8 @@ export class Tokens {
       const position = this.words.length;
       if (word[0] === "#") {
         const [, line, file, flags] = lineMarker.exec(word) ?? [];
-        if (file) this.#markers.push({ position, end: index + word.length, line: +line, file, isSystem: flags.includes("3") });
+        if (file)
+          this.#markers.push({ position, end: index + word.length, line: +line, file, isSystem: flags.includes("3") });
         continue;
       }
       this.words.push(word);

@@ -14,12 +14,22 @@ export interface Unit {
 
 /** The assembler takes in a file far faster than the compiler does a string. */
 function embedding(label: string, file: string): string {
-  const lines = [".pushsection .rodata", ".balign 16", `${label}:`, `.incbin ${JSON.stringify(file)}`, `${label}_end:`, ".byte 0", ".popsection"];
+  const lines = [
+    ".pushsection .rodata",
+    ".balign 16",
+    `${label}:`,
+    `.incbin ${JSON.stringify(file)}`,
+    `${label}_end:`,
+    ".byte 0",
+    ".popsection",
+  ];
   return `__asm__(${JSON.stringify(lines.join("\n"))});\nextern __attribute__((visibility("hidden"))) const char ${label}[], ${label}_end[];`;
 }
 
 function threadsOnHost({ name, parameters, tile }: CompiledKernel): string {
-  const unpacked = parameters.map(({ cType }, at) => `  ${cType} a${at} = *(${cType} const *)((const ulong *)words + ${at});`);
+  const unpacked = parameters.map(
+    ({ cType }, at) => `  ${cType} a${at} = *(${cType} const *)((const ulong *)words + ${at});`,
+  );
   const call = `${name}(${parameters.map((_, at) => `a${at}, `).join("")}thread, ${tile.reduce((a, b) => a * b, 1)})`;
   const loop = `  for (ulong thread = first; thread < end; thread++) ${call};`;
   return [`static void run_${name}(const void *words, ulong first, ulong end) {`, ...unpacked, loop, "}"].join("\n");
@@ -31,7 +41,15 @@ function tables(kernel: CompiledKernel, { symbol: unit, runsOnHost }: Unit): str
     [`KZ_AMP_${kind.toUpperCase()}`, holder, offset, bytes, rank, +writes, JSON.stringify(variable)].join(", "),
   );
   const letters = parameters.map(({ kind, bytes }) => (kind === "scalar" ? bytes : "b")).join("");
-  const fields = [`&${unit}`, `"${symbol}"`, `"${name}"`, `"${letters}"`, `arguments_${name}`, +hasBarriers, privateBytes];
+  const fields = [
+    `&${unit}`,
+    `"${symbol}"`,
+    `"${name}"`,
+    `"${letters}"`,
+    `arguments_${name}`,
+    +hasBarriers,
+    privateBytes,
+  ];
   return [
     runsOnHost ? threadsOnHost(kernel) : "",
     `static const kz_amp_argument arguments_${name}[] = {${rows.map((row) => `{${row}}`).join(", ")}};`,
@@ -52,6 +70,19 @@ export async function compileUnit(unit: Unit, object: string, llvm: Llvm, scratc
     `const kz_amp_unit ${symbol} = {codes, ${+code.kernels.some(({ hasBarriers }) => hasBarriers)}};`,
     ...[runsOnHost ? code.openclC : "", ...code.kernels.map((kernel) => tables(kernel, unit))],
   ];
-  const flags = ["-x", "c", "-w", "-fPIE", "-fsigned-char", "-fno-math-errno", "-fno-strict-aliasing", "-DKZ_WITHOUT_BUILTINS"];
-  await llvm.run("clang", [...flags, runsOnHost ? "-O2" : "-O0", "-I", ampRuntimeFolder, "-c", "-o", object, "-"], text.join("\n"));
+  const flags = [
+    "-x",
+    "c",
+    "-w",
+    "-fPIE",
+    "-fsigned-char",
+    "-fno-math-errno",
+    "-fno-strict-aliasing",
+    "-DKZ_WITHOUT_BUILTINS",
+  ];
+  await llvm.run(
+    "clang",
+    [...flags, runsOnHost ? "-O2" : "-O0", "-I", ampRuntimeFolder, "-c", "-o", object, "-"],
+    text.join("\n"),
+  );
 }

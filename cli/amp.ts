@@ -32,5 +32,6 @@ export async function compileAmp(words: readonly string[], options: AmpFlags): P
   // The executable runs without them, so they are missed only here.
   build.omitted.forEach(warn);
   mkdirSync(dump, { recursive: true });
-  for (const each of build.dumps) writeFileSync(join(dump, `${parse(each.source).name}.${endingOf(each)}`), each.content);
+  for (const each of build.dumps)
+    writeFileSync(join(dump, `${parse(each.source).name}.${endingOf(each)}`), each.content);
 }

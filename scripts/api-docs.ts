@@ -4,7 +4,7 @@ import { Application, Comment, Converter, ReflectionKind, type Context, type Ref
 import ts from "typescript";
 import { root, SetUpError } from "./set-up/tools.ts";
 
-const allFolders = ["compiler", "native", "profiles", "cli", "electron", "scripts"];
+const allFolders = ["compiler", "native", "amp", "profiles", "cli", "electron", "scripts"];
 
 /** Every file opens by saying what it is for, but TypeDoc takes that comment only if it has a tag. */
 function describeFile(context: Context, reflection: Reflection): void {

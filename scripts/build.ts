@@ -15,6 +15,9 @@ const dataFiles = [
   "compiler/runtime",
   "compiler/prelude",
   "compiler/prebuilt",
+  "amp/include",
+  "amp/runtime",
+  "amp/device/kernel.h",
   "profiles/analysis/ceilings.fut",
   "profiles/exchange/report/report.css",
   ...addon.outputs,
@@ -37,7 +40,7 @@ const data: Step = {
 
 const cli: Step = {
   name: "the CLI",
-  inputs: [...recipe, "cli", "compiler", "desktop", "native", "profiles"],
+  inputs: [...recipe, "amp", "cli", "compiler", "desktop", "native", "profiles"],
   outputs: ["dist/kenaz", "dist/kenaz-oclgrind", "dist/cli/code", "dist/cli/start.cjs", "dist/cli/snapshot.cjs"],
   async run(fingerprint) {
     const { nodeBundle } = await import("./bundle.ts");
@@ -50,7 +53,7 @@ const cli: Step = {
 
 const app: Step = {
   name: "the app",
-  inputs: [...recipe, "compiler", "native", "profiles", "electron", "renderer", "desktop", "examples"],
+  inputs: [...recipe, "amp", "compiler", "native", "profiles", "electron", "renderer", "desktop", "examples"],
   outputs: ["dist/app", "dist/desktop", "dist/examples"],
   async run() {
     for (const folder of ["desktop", "examples"]) mirror(folder, `dist/${folder}`);

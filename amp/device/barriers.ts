@@ -14,8 +14,12 @@ const endOf = ({ instructions }: Block) => instructions.at(-1)!;
 
 /** Paths that cannot be taken are left out. */
 function successorsIn({ blocks }: Definition): Map<Block, Block[]> {
-  const live = new Map(blocks.filter((block) => endOf(block).op !== "unreachable").map((block) => [block.label, block]));
-  return new Map(blocks.map((block) => [block, [...new Set(endOf(block).labels)].flatMap((label) => live.get(label) ?? [])]));
+  const live = new Map(
+    blocks.filter((block) => endOf(block).op !== "unreachable").map((block) => [block.label, block]),
+  );
+  return new Map(
+    blocks.map((block) => [block, [...new Set(endOf(block).labels)].flatMap((label) => live.get(label) ?? [])]),
+  );
 }
 
 /** For each block, the bits of those that every path from it to the end passes through, itself included. */
@@ -25,7 +29,8 @@ function postDominators(blocks: readonly Block[], successors: Map<Block, Block[]
     hasChanged = false;
     for (let at = blocks.length - 1; at >= 0; at--) {
       const next = successors.get(blocks[at])!;
-      const set = next.reduce((common, each) => common & sets.get(each)!, next.length > 0 ? -1n : 0n) | (1n << BigInt(at));
+      const set =
+        next.reduce((common, each) => common & sets.get(each)!, next.length > 0 ? -1n : 0n) | (1n << BigInt(at));
       hasChanged ||= set !== sets.get(blocks[at]);
       sets.set(blocks[at], set);
     }
@@ -76,7 +81,8 @@ export function checkBarriers(kernel: Definition, spaces: Spaces): void {
 
   function mark(instruction: Instruction): void {
     varying.add(instruction);
-    const written = instruction.op === "store" ? instruction.operands[1] : isCopy(instruction) ? instruction.operands[0] : undefined;
+    const written =
+      instruction.op === "store" ? instruction.operands[1] : isCopy(instruction) ? instruction.operands[0] : undefined;
     if (written && spaces.of(written).includes("private")) memories.add(variableAt(written));
   }
 
@@ -86,7 +92,12 @@ export function checkBarriers(kernel: Definition, spaces: Spaces): void {
     for (const block of blocks) {
       for (const each of block.instructions) {
         const read = each.op === "load" ? each.operands[0] : isCopy(each) ? each.operands[1] : undefined;
-        if (/^kz_(local_id|global_id|atomic_)/.test(each.callee ?? "") || each.operands.some(varies) || readsVarying(read)) mark(each);
+        if (
+          /^kz_(local_id|global_id|atomic_)/.test(each.callee ?? "") ||
+          each.operands.some(varies) ||
+          readsVarying(read)
+        )
+          mark(each);
       }
       if (done.has(block) || successors.get(block)!.length < 2 || !varies(endOf(block).operands[0])) continue;
       done.add(block);

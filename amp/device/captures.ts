@@ -52,7 +52,9 @@ const isAmps = (type: Node, name: string) =>
 const membersOf = (type: Node): Node[] =>
   underlying(type)
     .list("elements")
-    .filter((member) => ["member", "inheritance"].includes(tagOf(member)) && !member.text("flags").includes("StaticMember"));
+    .filter(
+      (member) => ["member", "inheritance"].includes(tagOf(member)) && !member.text("flags").includes("StaticMember"),
+    );
 
 const memberNamed = (type: Node, name: string) => membersOf(type).find((member) => member.text("name") === name)!;
 const offsetOf = (member: Node) => member.number("offset") / 8;
@@ -106,11 +108,24 @@ class Captures {
     const [element, rank] = view.list("templateParams");
     const [type, dimensions] = [element.node("type")!, Number(rank.text("value").split(" ")[1])];
     if (holdsAddress(type))
-      throw new Fault(part.place, `the elements of \`${part.variable}\` hold pointers or views, which mean nothing on an accelerator`);
-    const within = (offset: number, name: string) => ({ ...part, offset: part.offset + offset, variable: `${part.variable}_${name}` });
+      throw new Fault(
+        part.place,
+        `the elements of \`${part.variable}\` hold pointers or views, which mean nothing on an accelerator`,
+      );
+    const within = (offset: number, name: string) => ({
+      ...part,
+      offset: part.offset + offset,
+      variable: `${part.variable}_${name}`,
+    });
     const window = membersOf(memberNamed(view, "window_").node("baseType")!)[0].node("baseType")!;
     const writes = !part.isConst && !isConst(type);
-    const buffer = this.#add(part, { kind: "view", type: "ptr addrspace(1)", bytes: bytesOf(type), rank: dimensions, writes });
+    const buffer = this.#add(part, {
+      kind: "view",
+      type: "ptr addrspace(1)",
+      bytes: bytesOf(type),
+      rank: dimensions,
+      writes,
+    });
     const offset = this.#scalar(within(offsetOf(memberNamed(window, "offset")), "offset"), "i64", 8);
     const code = [
       `%${buffer.name}.any = addrspacecast ptr addrspace(1) %${buffer.name} to ptr`,
@@ -132,9 +147,12 @@ class Captures {
       const view = underlying(memberNamed(target, "view_").node("baseType")!);
       return this.#view(view, { ...part, holder: offset, offset: 0, isConst: isConst(target) });
     }
-    if (variable.includes("_vptr")) throw new Fault(place, "a kernel cannot capture an object with virtual functions or bases");
-    if (variable === "this") throw new Fault(place, "a kernel cannot capture `this`: copy the members that it needs to local variables");
-    if (tagOf(type) === "pointer") throw new Fault(place, `a kernel cannot capture \`${variable}\`, which is a pointer: use an array_view`);
+    if (variable.includes("_vptr"))
+      throw new Fault(place, "a kernel cannot capture an object with virtual functions or bases");
+    if (variable === "this")
+      throw new Fault(place, "a kernel cannot capture `this`: copy the members that it needs to local variables");
+    if (tagOf(type) === "pointer")
+      throw new Fault(place, `a kernel cannot capture \`${variable}\`, which is a pointer: use an array_view`);
     throw new Fault(place, `a kernel can capture only arrays by reference, so capture \`${variable}\` by value`);
   }
 
@@ -143,13 +161,18 @@ class Captures {
     const [tag, bytes] = [tagOf(type), bytesOf(type)];
     if (isAddress(type)) return this.#address(type, part);
     if (isAmps(type, "array_view")) return this.#view(type, part);
-    if (isAmps(type, "array")) throw new Fault(part.place, `a kernel must capture the array \`${part.variable}\` by reference`);
+    if (isAmps(type, "array"))
+      throw new Fault(part.place, `a kernel must capture the array \`${part.variable}\` by reference`);
     if (tag === "array") {
       const element = type.node("baseType")!;
       const isBulk = part.holder === inCaptures && bytes > mostScalars * bytesOf(element) && !holdsAddress(element);
       this.#needsBytes ||= isBulk;
       for (let at = 0; !isBulk && at * bytesOf(element) < bytes; at++)
-        this.take(element, { ...part, offset: part.offset + at * bytesOf(element), variable: `${part.variable}[${at}]` });
+        this.take(element, {
+          ...part,
+          offset: part.offset + at * bytesOf(element),
+          variable: `${part.variable}[${at}]`,
+        });
     } else if (["class", "structure", "union"].includes(tag)) {
       for (const member of membersOf(type)) this.#member(member, part, tag === "union");
     } else if (bytes > 8) this.#needsBytes = true;
@@ -166,7 +189,8 @@ class Captures {
     const place = (!part.variable && name && member.place && { ...member.place, word: name }) || part.place;
     if (!overlaps && !member.text("flags").includes("BitField"))
       return this.take(type, { holder: part.holder, offset: part.offset + offsetOf(member), variable, place });
-    if (holdsAddress(type)) throw new Fault(place, `a kernel cannot capture \`${variable}\`, a pointer or a view in a union`);
+    if (holdsAddress(type))
+      throw new Fault(place, `a kernel cannot capture \`${variable}\`, a pointer or a view in a union`);
     this.#needsBytes = true;
   }
 
@@ -177,7 +201,9 @@ class Captures {
     if (isSpilled) {
       const part = { holder: inCaptures, offset: 0, variable: "captures", place: undefined };
       const { name } = this.#add(part, { kind: "bytes", type: "ptr addrspace(1)", bytes: captureBytes });
-      code.push(`call void @llvm.memcpy.p0.p1.i64(ptr align 16 %holder${inCaptures}, ptr addrspace(1) align 16 %${name}, i64 ${captureBytes}, i1 false)`);
+      code.push(
+        `call void @llvm.memcpy.p0.p1.i64(ptr align 16 %holder${inCaptures}, ptr addrspace(1) align 16 %${name}, i64 ${captureBytes}, i1 false)`,
+      );
     }
     const all = this.#arguments.filter((argument) => !(isSpilled && this.#numbers.has(argument)));
     return { all, code: [...code, ...this.#arrays, ...all.flatMap((argument) => this.#code.get(argument) ?? [])] };
@@ -192,14 +218,18 @@ function enclosingFunction(symbol: string): string | undefined {
   return name;
 }
 
-const entries = /^define [^@]*@(_ZN11Concurrency6detail12kernel_entry[\w$]+|"_ZN11Concurrency6detail12kernel_entry[^"]+")\(.* !dbg (!\d+)/gm;
+const entries =
+  /^define [^@]*@(_ZN11Concurrency6detail12kernel_entry[\w$]+|"_ZN11Concurrency6detail12kernel_entry[^"]+")\(.* !dbg (!\d+)/gm;
 
 /** Gives the kernels, and their definitions to add to the module. Throws a `Fault`. */
 export function makeKernels(module: string, debugInfo: DebugInfo): { kernels: Kernel[]; definitions: string } {
   const uses = new Map<string, number>();
   const definitions: string[] = [];
   const kernels = [...module.matchAll(entries)].map(([, entry, id]): Kernel => {
-    const [functor, domain] = debugInfo.node(id)!.list("templateParams").map((each) => underlying(each.node("type")!));
+    const [functor, domain] = debugInfo
+      .node(id)!
+      .list("templateParams")
+      .map((each) => underlying(each.node("type")!));
     const [symbol, { place }] = [entry.replaceAll('"', ""), functor];
     const owner = functor.text("name").replace(/<.*/, "") || (enclosingFunction(symbol) ?? "kernel");
     const stem = `${identifier(owner) || "kernel"}_kernel`;

@@ -4,7 +4,9 @@ import type { Place } from "../problems.ts";
 /** LLVM writes bytes outside ASCII in hexadecimal. */
 export const bytesOfString = (quoted: string): Buffer =>
   Buffer.from(
-    quoted.slice(1, -1).replace(/\\(\\|..)/g, (_, code: string) => (code === "\\" ? code : String.fromCharCode(parseInt(code, 16)))),
+    quoted
+      .slice(1, -1)
+      .replace(/\\(\\|..)/g, (_, code: string) => (code === "\\" ? code : String.fromCharCode(parseInt(code, 16)))),
     "latin1",
   );
 

@@ -12,7 +12,7 @@ export type Type =
 export type Value = { readonly type: Type } & (
   | { readonly kind: "local" | "global"; readonly name: string }
   | { readonly kind: "int"; readonly value: bigint }
-  | { readonly kind: "float"; readonly value: number }
+  | { readonly kind: "float"; readonly bytes: Buffer }
   | { readonly kind: "zero" | "undefined" }
   | { readonly kind: "aggregate"; readonly elements: readonly Value[] }
   | { readonly kind: "expression"; readonly of: Instruction }

@@ -9,7 +9,12 @@ const mathematics = new Set(
   trunc`.split(/\s+/),
 );
 
-const synonyms: Readonly<Record<string, string>> = { maxnum: "fmax", minnum: "fmin", nearbyint: "rint", scalbn: "ldexp" };
+const synonyms: Readonly<Record<string, string>> = {
+  maxnum: "fmax",
+  minnum: "fmin",
+  nearbyint: "rint",
+  scalbn: "ldexp",
+};
 
 /** The macro of `amp/device/kernel.h` that names the function for a target. */
 export function libraryFunction({ op, callee = "", operands }: Instruction): string | undefined {
@@ -17,7 +22,8 @@ export function libraryFunction({ op, callee = "", operands }: Instruction): str
   if (type?.kind !== "float") return undefined;
   const native = /^kz_native_(\w+)f$/.exec(callee)?.[1];
   if (native) return `KZ_NATIVE(${native})`;
-  const bare = /^llvm\.(\w+)/.exec(callee)?.[1] ?? callee.replace(/^kz_/, "").slice(0, type.bits === 32 ? -1 : undefined);
+  const bare =
+    /^llvm\.(\w+)/.exec(callee)?.[1] ?? callee.replace(/^kz_/, "").slice(0, type.bits === 32 ? -1 : undefined);
   const name = op === "frem" ? "fmod" : (synonyms[bare] ?? bare);
   return mathematics.has(name) ? `KZ_F${type.bits}(${name})` : undefined;
 }
@@ -28,11 +34,15 @@ function classTest(code: Code, bits: 32 | 64, mask: number): Code {
   const [normal, infinite] = bits === 32 ? [2n ** 23n, 0xffn << 23n] : [2n ** 52n, 0x7ffn << 52n];
   const most = 2n ** BigInt(bits - 1) - 1n;
   const size = `(${pattern} & ${integerLiteral(most, bits)})`;
-  const within = (low: bigint, high: bigint) => `${size} >= ${integerLiteral(low, bits)} && ${size} <= ${integerLiteral(high, bits)}`;
+  const within = (low: bigint, high: bigint) =>
+    `${size} >= ${integerLiteral(low, bits)} && ${size} <= ${integerLiteral(high, bits)}`;
   const rising = [within(0n, 0n), within(1n, normal - 1n), within(normal, infinite - 1n), within(infinite, infinite)];
   const classes = [
     ...[within(infinite + 1n, infinite + normal / 2n - 1n), within(infinite + normal / 2n, most)],
-    ...[...rising.toReversed().map((test) => `${pattern} < 0 && ${test}`), ...rising.map((test) => `${pattern} >= 0 && ${test}`)],
+    ...[
+      ...rising.toReversed().map((test) => `${pattern} < 0 && ${test}`),
+      ...rising.map((test) => `${pattern} >= 0 && ${test}`),
+    ],
   ];
   return classes.flatMap((test, at) => (mask & (1 << at) ? `(${test})` : [])).join(" || ") || "0";
 }

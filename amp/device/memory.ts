@@ -12,7 +12,8 @@ export interface Pointer {
 
 const tagShift = 62;
 
-export const pointerType = (spaces: readonly Space[]): string => (spaces.length === 1 ? `__${spaces[0]} uchar *` : "ulong");
+export const pointerType = (spaces: readonly Space[]): string =>
+  spaces.length === 1 ? `__${spaces[0]} uchar *` : "ulong";
 
 export function tagged({ code, spaces }: Pointer): Code {
   if (spaces.length !== 1) return code;
@@ -30,7 +31,11 @@ export function convertPointer(pointer: Pointer, spaces: readonly Space[]): Code
 }
 
 /** An expression that does `use` in whichever of the `allowed` spaces the pointer is. Nothing if it can be in none. */
-export function inItsSpace(pointer: Pointer, allowed: readonly Space[], use: (space: Space, address: Code) => Code): Code | undefined {
+export function inItsSpace(
+  pointer: Pointer,
+  allowed: readonly Space[],
+  use: (space: Space, address: Code) => Code,
+): Code | undefined {
   const cases = pointer.spaces.filter((space) => allowed.includes(space));
   const uses = cases.map((space) => use(space, grouped(convertPointer(pointer, [space]))));
   if (uses.length < 2) return uses.at(0);
@@ -45,9 +50,13 @@ export function bytesOfConstant(value: Value): Buffer {
   const { type } = value;
   const bytes = Buffer.alloc(sizeOf(type) + 8);
   if (value.kind === "int") bytes.writeBigInt64LE(BigInt.asIntN(64, value.value));
-  else if (value.kind === "float") bytes[sizeOf(type) === 4 ? "writeFloatLE" : "writeDoubleLE"](value.value);
-  else if (value.kind === "aggregate") partsOf(type).forEach(({ offset }, at) => bytesOfConstant(value.elements[at]).copy(bytes, offset));
+  else if (value.kind === "float") value.bytes.copy(bytes);
+  else if (value.kind === "aggregate")
+    partsOf(type).forEach(({ offset }, at) => bytesOfConstant(value.elements[at]).copy(bytes, offset));
   else if (value.kind !== "zero" && value.kind !== "undefined")
-    throw new Fault(undefined, "a kernel cannot use a constant that holds addresses, as a class with virtual functions does");
+    throw new Fault(
+      undefined,
+      "a kernel cannot use a constant that holds addresses, as a class with virtual functions does",
+    );
   return bytes.subarray(0, sizeOf(type));
 }

@@ -5,12 +5,25 @@ import type { Block, Definition, Global, Instruction, Module, Type, Value } from
 
 const token = /[%@c]?"[^"]*"|[%@!#]?[-\w.$+]+|\S/g;
 const startsType = /^(void|float|double|ptr|i\d+|half|bfloat|fp128|x86_fp80|[%[{<].*)$/;
-const startsValue = /^([%@[{<\d-].*|c".*|true|false|null|undef|poison|zeroinitializer|getelementptr|addrspacecast|bitcast|ptrtoint|inttoptr)$/;
+const startsValue =
+  /^([%@[{<\d-].*|c".*|true|false|null|undef|poison|zeroinitializer|getelementptr|addrspacecast|bitcast|ptrtoint|inttoptr)$/;
 const casts = /^(trunc|[sz]ext|fp(trunc|ext|to[su]i)|[su]itofp|ptrtoint|inttoptr|bitcast|addrspacecast)$/;
 const arithmetic = /^(f?(add|sub|mul)|[suf](div|rem)|shl|[al]shr|and|or|xor|[if]cmp)$/;
 
 const int = (bits: number): Type => ({ kind: "int", bits });
 const pointer: Type = { kind: "pointer", bits: 64 };
+
+/** LLVM writes every float as a double. Bytes keep a NaN's payload, which a number would not. */
+function bytesOfFloat(word: string, bits: 32 | 64): Buffer {
+  const [double, single] = [Buffer.alloc(8), Buffer.alloc(4)];
+  if (word.startsWith("0x")) double.writeBigUInt64LE(BigInt(word));
+  else double.writeDoubleLE(+word);
+  if (bits === 64) return double;
+  const [value, pattern] = [double.readDoubleLE(), double.readBigUInt64LE()];
+  if (Number.isNaN(value)) single.writeUInt32LE(Number(((pattern >> 63n) << 31n) | ((pattern >> 29n) & 0x7fffffffn)));
+  else single.writeFloatLE(value);
+  return single;
+}
 
 /** Of one line. */
 class Reader {
@@ -78,7 +91,8 @@ class Reader {
       this.#take();
       return { kind: "array", count, element: this.#listUntil("]", () => this.type())[0] };
     }
-    if (word !== "{" && !(word === "<" && this.#accept("{"))) this.#refuse(word === "<" ? "vector types" : `the type ${word}`);
+    if (word !== "{" && !(word === "<" && this.#accept("{")))
+      this.#refuse(word === "<" ? "vector types" : `the type ${word}`);
     const fields = this.#listUntil("}", () => this.type());
     return { kind: "struct", fields, isPacked: word === "<" && this.#accept(">") };
   }
@@ -87,14 +101,12 @@ class Reader {
     if (/^[a-z]+$/.test(this.#next) && (casts.test(this.#next) || this.#next === "getelementptr"))
       return { type, kind: "expression", of: this.#operation(true) };
     const word = this.#take();
-    if (word[0] === "%" || word[0] === "@") return { type, kind: word[0] === "%" ? "local" : "global", name: word.slice(1) };
+    if (word[0] === "%" || word[0] === "@")
+      return { type, kind: word[0] === "%" ? "local" : "global", name: word.slice(1) };
     if (word === "undef" || word === "poison") return { type, kind: "undefined" };
     if (word === "null" || word === "zeroinitializer") return { type, kind: "zero" };
     if (type.kind === "int") return { type, kind: "int", value: BigInt({ true: 1, false: 0 }[word] ?? word) };
-    if (type.kind === "float") {
-      const value = word.startsWith("0x") ? Buffer.from(word.slice(2).padStart(16, "0"), "hex").readDoubleBE() : +word;
-      return { type, kind: "float", value };
-    }
+    if (type.kind === "float") return { type, kind: "float", bytes: bytesOfFloat(word, type.bits) };
     const byte = (value: number): Value => ({ type: int(8), kind: "int", value: BigInt(value) });
     if (word[0] === "c") return { type, kind: "aggregate", elements: [...bytesOfString(word.slice(1))].map(byte) };
     if (word === "<") this.#take();
@@ -171,9 +183,17 @@ class Reader {
       return { operands, labels };
     }
     if (op !== "extractvalue" && op !== "insertvalue") this.#refuse(`LLVM's \`${op}\`, which this becomes`);
-    const indices = this.#words.slice(this.#at).filter((word) => /^\d+$/.test(word)).map(Number);
-    const part = (type: Type, at: number) => (type.kind === "array" ? type.element : type.kind === "struct" ? type.fields[at] : type);
-    return { operands, indices, type: op === "insertvalue" ? operands[0].type : indices.reduce(part, operands[0].type) };
+    const indices = this.#words
+      .slice(this.#at)
+      .filter((word) => /^\d+$/.test(word))
+      .map(Number);
+    const part = (type: Type, at: number) =>
+      type.kind === "array" ? type.element : type.kind === "struct" ? type.fields[at] : type;
+    return {
+      operands,
+      indices,
+      type: op === "insertvalue" ? operands[0].type : indices.reduce(part, operands[0].type),
+    };
   }
 
   #call(): Partial<Instruction> {
@@ -183,7 +203,12 @@ class Reader {
     if (callee[0] !== "@") this.#refuse("a virtual function, or a pointer to a function");
     this.#take();
     const alignments: number[] = [];
-    return { type, callee: callee.slice(1), alignments, operands: this.#listUntil(")", () => this.#operand(alignments)) };
+    return {
+      type,
+      callee: callee.slice(1),
+      alignments,
+      operands: this.#listUntil(")", () => this.#operand(alignments)),
+    };
   }
 
   #phi(): Partial<Instruction> {

@@ -4,10 +4,14 @@
  */
 import type { Instruction, Type } from "./ir.ts";
 
-/** C text. It is bracketed where it is used, unless it is a single word. */
+/** C text. It is bracketed where it is used, unless it is a word, a call, or bracketed already. */
 export type Code = string;
 
-export const grouped = (code: Code): Code => (/^[\w.]+(\([^()]*\))?$/.test(code) ? code : `(${code})`);
+export function grouped(code: Code): Code {
+  let outline = code;
+  while (/\([^()]*\)/.test(outline)) outline = outline.replace(/\([^()]*\)/g, "#");
+  return /^[\w.]*#?$/.test(outline) ? code : `(${code})`;
+}
 
 const bitsOf = (type: Type) => ("bits" in type ? type.bits : 0);
 const containerOf = (bits: number) => (bits > 32 ? "long" : "int");
@@ -27,14 +31,14 @@ export function integerLiteral(value: bigint, bits: number): Code {
   return held === -(2n ** 31n) || held === -(2n ** 63n) ? `${held + 1n}${suffix} - 1` : `${held}${suffix}`;
 }
 
-export function floatLiteral(value: number, bits: 32 | 64): Code {
-  if (!Number.isFinite(value)) {
-    const pattern = Number.isNaN(value) ? "0x7fc00000" : value > 0 ? "0x7f800000" : "0xff800000";
-    return `${bits === 64 ? "(double)" : ""}as_float(${pattern})`;
-  }
-  const shortest = bits === 64 ? value : [7, 8, 9].map((digits) => +value.toPrecision(digits)).find((it) => Math.fround(it) === value);
-  const text = Object.is(value, -0) ? "-0" : String(shortest);
-  return `${text}${/[.e]/.test(text) ? "" : ".0"}${bits === 32 ? "f" : ""}`;
+export function floatLiteral(bytes: Buffer): Code {
+  const isSingle = bytes.length === 4;
+  const value = isSingle ? bytes.readFloatLE() : bytes.readDoubleLE();
+  const pattern = `0x${Buffer.from(bytes).reverse().toString("hex")}`;
+  if (!Number.isFinite(value)) return isSingle ? `as_float(${pattern}u)` : `as_double(${pattern}ul)`;
+  const roundings = isSingle ? [7, 8, 9].map((digits) => +value.toPrecision(digits)) : [];
+  const text = Object.is(value, -0) ? "-0" : String(roundings.find((each) => Math.fround(each) === value) ?? value);
+  return `${text}${/[.e]/.test(text) ? "" : ".0"}${isSingle ? "f" : ""}`;
 }
 
 const signed = (code: Code, bits: number): Code => (bits === 1 ? `(-${grouped(code)})` : grouped(code));
@@ -49,7 +53,9 @@ export function wrapped(code: Code, bits: number): Code {
   if (bits === 1) return `(int)${grouped(code)} & 1`;
   const [exact, container] = [storedType({ kind: "int", bits }), containerOf(bits)];
   const spare = (bits > 32 ? 64 : 32) - bits;
-  return exact ? `(${exact})${grouped(code)}` : `(${container})((u${container})${grouped(code)} << ${spare}) >> ${spare}`;
+  return exact
+    ? `(${exact})${grouped(code)}`
+    : `(${container})((u${container})${grouped(code)} << ${spare}) >> ${spare}`;
 }
 
 const operators: Readonly<Record<string, string>> = {
@@ -71,7 +77,7 @@ function compareFloats(predicate: string, a: Code, b: Code): Code {
 
 /** Nothing if the instruction is of some other kind. */
 export function scalarOperation({ op, type, flags, operands }: Instruction, codes: readonly Code[]): Code | undefined {
-  const [a, b, c] = codes.map(grouped);
+  const [a, b] = codes.map(grouped);
   const [bits, from] = [bitsOf(type), operands.length > 0 ? bitsOf(operands[0].type) : 0];
   const [operator, target] = [operators[op.slice(-3)] ?? operators[op], scalarType(type)];
   switch (op) {
@@ -104,10 +110,6 @@ export function scalarOperation({ op, type, flags, operands }: Instruction, code
       return compareIntegers(flags.at(-1)!, codes, from);
     case "fcmp":
       return compareFloats(flags.at(-1)!, a, b);
-    case "select":
-      return `${a} ? ${b} : ${c}`;
-    case "freeze":
-      return codes[0];
     case "trunc":
       return wrapped(a, bits);
     case "zext":

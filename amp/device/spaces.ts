@@ -50,7 +50,8 @@ export class Spaces {
     if (value.kind !== "global") return bit("global");
     const global = this.globals.get(value.name) ?? this.#module.global(value.name);
     if (!global) throw new Fault(place, "a kernel cannot take the address of a function");
-    if (global.kind === "variable" || !global.contents) throw new Fault(place, "a kernel cannot use a static or global variable");
+    if (global.kind === "variable" || !global.contents)
+      throw new Fault(place, "a kernel cannot use a static or global variable");
     this.globals.set(value.name, global);
     return bit(global.kind === "tile" ? "local" : "constant");
   }

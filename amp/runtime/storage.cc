@@ -187,6 +187,7 @@ storage_header *new_array_storage(int element_bytes, int rank, const int *extent
   auto held = lock();
   device &place = placement.view.device();
   if (!place.backend) placement.cpu_access = access_type_read_write;
+  else placement.associated_view = placement.view; /* Only an array on the CPU stages for another. */
   if (placement.cpu_access == access_type_auto) placement.cpu_access = place.default_cpu_access, place.is_cpu_access_fixed = true;
   if (placement.cpu_access != access_type_none && !place.facts.shares_memory)
     throw unsupported_feature("The accelerator shares no memory with the CPU, so an array's access type must be none.");

@@ -21,7 +21,9 @@ export const amp: Declaration = {
       .option("-o <name>", "where to write it (default: the first source's name without its extension)")
       .option("--object", "make an object file, to give to a later kenaz amp")
       .option("--targets <list>", `which of ${targets.join(", ")} to build (default: all that can be)`, targetList)
-      .option("--amd-gpu <list>", "the architectures of the hsa target (default: gfx942,gfx1100)", (text) => text.split(","))
+      .option("--amd-gpu <list>", "the architectures of the hsa target (default: gfx942,gfx1100)", (text) =>
+        text.split(","),
+      )
       .option("--dump <folder>", "write the kernels' IR and each target's code there")
       .action(async (words: string[], options: AmpFlags) => (await import("../amp.ts")).compileAmp(words, options)),
   respell: (word) => (word === "-c" ? "--object" : word),

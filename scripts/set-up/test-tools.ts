@@ -8,6 +8,7 @@ export const testNeeds: readonly system.Need[] = [
   system.pocl,
   system.oclgrind,
   system.codeTools,
+  system.ampTools,
   system.desktopLibraries,
   system.xvfb,
   system.neovim,

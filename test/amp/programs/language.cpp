@@ -76,7 +76,10 @@ void compute_integers() {
   vector<unsigned> inputs{0, 1, 6, 255, 0x7fffffff, 0x80000000, 0xfffffffe, 0x12345678};
   array_view<const unsigned> in(inputs);
   array_view<unsigned, 3> out(8, 8, 10);
+  array_view<int> bits(1);
   parallel_for_each(out.extent, [=](index<3> at) restrict(amp) { out[at] = mix(in[at[0]], in[at[1]], at[2]); });
+  parallel_for_each(extent<1>(1), [=](index<1>) restrict(amp) { bits.reinterpret_as<float>()[0] = __builtin_nanf("5"); });
+  EXPECT(bits[0] == 0x7fc00005);
   for (int i = 0; i < 640; i++) EXPECT(out(i / 80, i / 10 % 8, i % 10) == mix(inputs[i / 80], inputs[i / 10 % 8], i % 10));
 }
 

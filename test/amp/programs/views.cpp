@@ -76,6 +76,7 @@ void use_arrays() {
 
   accelerator_view cpu = accelerator(accelerator::cpu_accelerator).default_view;
   array<float, 2> staging(2, 3, cpu, result.accelerator_view);
+  EXPECT(array<int>(1, result.accelerator_view, cpu).associated_accelerator_view == result.accelerator_view);
   bool has_continued = false;
   copy_async(result, staging).then([&] { has_continued = staging.data()[5] == 6; });
   EXPECT(has_continued);

@@ -1,0 +1,86 @@
+/** What each instruction computes, as OpenCL C. */
+import { partsOf, type Instruction, type Type, type Value } from "./ir.ts";
+import { intrinsic, libraryFunction } from "./library.ts";
+import { advanced, inItsSpace } from "./memory.ts";
+import { leavesOf, type Operands } from "./operands.ts";
+import { grouped, scalarOperation, scalarType, type Code } from "./scalars.ts";
+import type { Space } from "./spaces.ts";
+
+/** The position of the first leaf of the part that the indices lead to. */
+function firstLeaf(type: Type, [index, ...rest]: readonly number[]): number {
+  if (index === undefined) return 0;
+  const parts = partsOf(type);
+  return parts.slice(0, index).flatMap((part) => leavesOf(part.type)).length + firstLeaf(parts[index].type, rest);
+}
+
+function call(instruction: Instruction, values: Operands): Code[] {
+  const { callee = "", type, operands } = instruction;
+  const codes = operands.map((operand) => values.leaves(operand)[0]);
+  const known = libraryFunction(instruction);
+  if (known) {
+    const types = operands.map((operand) => scalarType(operand.type));
+    values.declarations.add(`KZ_DECLARE(${scalarType(type)} ${known}(${types.join(", ")}))`);
+    return [`${known}(${codes.map((code, at) => `(${types[at]})${grouped(code)}`).join(", ")})`];
+  }
+  if (callee.startsWith("kz_atomic_")) {
+    const element = /_um(in|ax)$/.test(callee) ? "uint" : "int";
+    const rest = codes.slice(1).map((code) => `(${element})${grouped(code)}`);
+    const use = (space: Space, address: Code) =>
+      `${callee}((volatile __${space} ${element} *)${address}, ${rest.join(", ")})`;
+    const code = inItsSpace(values.pointer(operands[0]), ["global", "local"], use);
+    return [
+      code ?? values.refuse("an atomic operation needs an element of an array, of a view, or of tile_static memory"),
+    ];
+  }
+  if (/^kz_(\w+_id|barrier|fence)$/.test(callee))
+    return [`${type.kind === "int" ? "(int)" : ""}${callee}(${codes.join(", ")})`];
+  const reason = callee.startsWith("llvm.")
+    ? `a kernel cannot use ${callee}, which this becomes`
+    : "a kernel can call only functions that are defined in the same source file or its headers, and are not recursive";
+  return intrinsic(instruction, codes) ?? values.refuse(reason);
+}
+
+/** The leaves of `result`. */
+export function compute(instruction: Instruction, result: Value, values: Operands): Code[] {
+  const { op, type, operands, alignment = 1, indices = [] } = instruction;
+  const [first, second] = operands;
+  if (op === "call" || op === "frem") return call(instruction, values);
+  if (op === "load") return values.released(values.accessLeaves(first, type, alignment), result);
+  if (op === "freeze") return values.converted(first, result);
+  if (op === "insertvalue")
+    return values
+      .leaves(first)
+      .toSpliced(firstLeaf(type, indices), leavesOf(second.type).length, ...values.held(second));
+  if (op === "extractvalue")
+    return values.released(values.leaves(first).splice(firstLeaf(first.type, indices), leavesOf(type).length), result);
+  if (op === "select") {
+    const [[condition], yes, no] = operands.map((operand) => values.converted(operand, result).map(grouped));
+    return yes.map((code, at) => `${condition} ? ${code} : ${no[at]}`);
+  }
+  const address = values.address(instruction, result);
+  if (address) return address;
+  const code = scalarOperation(
+    instruction,
+    operands.map((operand) => values.held(operand)[0]),
+  );
+  return [code ?? values.refuse(`a kernel cannot use LLVM's \`${op}\`, which this becomes`)];
+}
+
+/** The loop for a `memcpy`, `memmove` or `memset`. */
+export function copyLoop(
+  { callee = "", operands: [to, from, length], alignments = [] }: Instruction,
+  values: Operands,
+): string {
+  const fills = callee.includes("memset");
+  const isWhole =
+    length.kind === "int" && length.value % 4n === 0n && alignments[0] >= 4 && (fills || alignments[1] >= 4);
+  const [step, bytes] = [isWhole ? 4 : 1, grouped(values.leaves(length)[0])];
+  const type: Type = { kind: "int", bits: 8 * step };
+  const goesDown = callee.includes("memmove") && `(${values.held(to)[0]}) > (${values.held(from)[0]})`;
+  const at = goesDown ? `(${goesDown} ? ${bytes} - ${step} - kz_at : kz_at)` : "kz_at";
+  const value = fills
+    ? `(uchar)${grouped(values.leaves(from)[0])} * 0x01010101u`
+    : values.access(advanced(values.pointer(from), at), type, step);
+  const store = values.access(advanced(values.pointer(to), at), type, step, grouped(value));
+  return `for (long kz_at = 0; kz_at < ${bytes}; kz_at += ${step}) ${store};`;
+}
