@@ -25,6 +25,9 @@ import { hasInstruction, type LanePlan, planLanes } from "./plan.ts";
 const vectorFunctions: ReadonlySet<PrimitiveName> = new Set(["exp", "log", "sin", "cos", "pow", "tanh", "erf", "erfc"]);
 const hasVectorFunction = (name: PrimitiveName, type: PrimitiveType) => type === "f32" && vectorFunctions.has(name);
 
+/** The most statements of a branch that a vector runs for lanes that do not need them. */
+const mostSpeculated = 24;
+
 export class CpuGenerator extends HostGenerator {
   /** The conditions that are known in the part of a loop that is being generated. */
   private readonly decided = new Map<Statement, Expression>();
@@ -127,9 +130,7 @@ export class CpuGenerator extends HostGenerator {
   /** The versions of functions for vectors are slower on scalars, so they are used only in loops that can be vectors. */
   withVectorMaths(statements: readonly Statement[], write: () => void): void {
     const { makesVectors } = this;
-    const blocks = ({ operation, results }: Statement) =>
-      operation.kind === "branch" ||
-      (operation.kind === "primitive" && !hasVectorForm(operation.name, operation.args[0].element, results[0].element));
+    const blocks = (each: Statement) => (is(each, "branch") || is(each, "primitive")) && !isArithmetic(each);
     const live = statements.flatMap((each) => this.taken(each));
     this.makesVectors = this.isPlain(live) && !canFail(live) && !live.some(blocks);
     write();
@@ -147,7 +148,24 @@ export class CpuGenerator extends HostGenerator {
   override statement(statement: Statement): void {
     const known = this.decided.get(statement);
     if (known) this.bindings.bind(statement.results, [known]);
+    else if (is(statement, "branch") && this.choosesInVector(statement)) this.takeBoth(statement);
     else if (!is(statement, "branch") || !this.storeWithoutBranch(statement)) super.statement(statement);
+  }
+
+  private choosesInVector(branch: Statement<Branch>): boolean {
+    return this.makesVectors && this.taken(branch)[0] === branch && isArithmetic(branch);
+  }
+
+  /** A vector has to, and the C compiler often fails to see that it may. */
+  private takeBoth({ operation: { condition, whenTrue, whenFalse }, results }: Statement<Branch>): void {
+    const { w, bindings } = this;
+    this.statements([...whenTrue.statements, ...whenFalse.statements]);
+    const chosen = (at: number) =>
+      primitive("select", ...bindings.values([condition, whenTrue.results[at], whenFalse.results[at]]));
+    bindings.bind(
+      results,
+      results.map(({ hint }, at) => w.define(hint || "chosen", chosen(at))),
+    );
   }
 
   /** As in a filter. Where the condition fails, the value goes to a variable that nothing reads. */
@@ -197,4 +215,13 @@ function hasVectorForm(name: PrimitiveName, from: PrimitiveType, to: PrimitiveTy
   if (name === "convert")
     return isInteger(from) === isInteger(to) || ![from, to].some((type) => type === "i64" || type === "u64");
   return hasInstruction(name, from) || hasVectorFunction(name, from);
+}
+
+/** Whether it only computes, on vectors as well, and can do so where the program would not. */
+function isArithmetic({ operation, results }: Statement): boolean {
+  if (operation.kind === "primitive")
+    return hasVectorForm(operation.name, operation.args[0].element, results[0].element);
+  if (operation.kind !== "branch" || results.some(isArray)) return false;
+  const both = [...operation.whenTrue.statements, ...operation.whenFalse.statements];
+  return both.length <= mostSpeculated && both.every(isArithmetic);
 }

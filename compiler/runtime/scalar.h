@@ -137,7 +137,7 @@ typedef float f16; /* Holds a value that is already rounded. Arrays hold its bit
   KZ_DIVISION(T, quot, /, kz_quotient_##T(x, y))                                                                       \
   KZ_DIVISION(T, rem, %, kz_remainder_##T(x, y))                                                                       \
   KZ_DIVISION(T, div, /, kz_is_shift_##T(y) ? x >> ctz_##T(y) : kz_quotient_##T(x, y) - kz_rounds_up_##T(x, y))        \
-  KZ_DIVISION(T, mod, %, kz_is_shift_##T(y) ? x & (y - 1) : kz_remainder_##T(x, y) + (kz_rounds_up_##T(x, y) ? y : 0)) \
+  KZ_DIVISION(T, mod, %, kz_is_shift_##T(y) ? x & (y - 1) : kz_remainder_##T(x, y) + (y & -kz_rounds_up_##T(x, y)))    \
   KZ_FUNCTION T wrap_##T(T x, T n) { return x < 0 ? add_##T(x, n) : x >= n ? sub_##T(x, n) : x; }                      \
   KZ_FUNCTION T mul_hi_##T(T x, T y) { return (T)(high_product); }
 

@@ -51,6 +51,12 @@ test("functions for vectors are used only where a loop can be a vector", () => {
   );
 });
 
+test("a vector takes both sides of a branch that only computes", () => {
+  const choice = (other) => code(`def main (xs: []f32) i = map (\\x -> if x > 0 then f32.log x else ${other}) xs`);
+  assert.match(choice("f32.sqrt (-x) + f32.i64 i"), /kz_vector_log/);
+  assert.doesNotMatch(choice("xs[i + i64.f32 x]"), /kz_vector_log/);
+});
+
 test("an unsigned division by an invariant is a multiplication", () => {
   assert.match(remarks("def main (xs: []u32) d = map (% d) xs"), /reciprocal/);
 });

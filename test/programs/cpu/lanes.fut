@@ -52,11 +52,15 @@ entry torus [n] [m] (a: [n][m]i32) =
   tabulate_2d n m (\i j -> if a[i, (j - 1) % m] > 0 && a[i, j] > 0 then a[(i + 1) % n, (j + 2) % m] else 0)
 
 -- ==
--- entry: functions
+-- entry: functions choices
 -- random input { [50]f32 } auto output
 
 entry functions (xs: []f32) =
   map (\x -> f32.exp x + f32.log (x + 1) + f32.sin x * f32.cos x + f32.tanh x + f32.erf x + x ** 2.5) xs
+
+entry choices (xs: []f32) =
+  map (\x -> if x > 0.5 then (f32.log (x - 0.5), 1) else if x > 0.2 then (f32.sqrt (0.5 - x), 2) else (1 / x, i8.f32 x)) xs
+  |> unzip
 
 -- ==
 -- entry: looked_up
