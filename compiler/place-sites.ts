@@ -15,19 +15,21 @@ const encloses = (outer: SourceRange, inner: SourceRange): boolean =>
 const keyOf = ({ file, line, column, endLine, endColumn }: SourceRange) =>
   [file, line, column, endLine, endColumn].join();
 
-/** The right-hand sides of all `let`s, by the names that they bind. */
-function boundValues({ files }: CheckedProgram): Map<string, { name: string; value: SourceRange }[]> {
-  const bound: { name: string; value: SourceRange }[] = [];
+/** The right-hand sides of all `let`s, by each name that they bind and each line that they cover. */
+function boundValues({ files }: CheckedProgram): Map<string, { value: SourceRange }[]> {
+  const bound: { key: string; value: SourceRange }[] = [];
   const work = files.flatMap(({ definitions }) => definitions.map(({ body }) => body));
   for (let expression = work.pop(); expression; expression = work.pop()) {
     for (const binding of expression.kind === "block" ? expression.bindings : []) {
       if (binding.kind !== "value") continue;
       const value = rangeOf(binding.value.span);
-      for (const { variable } of namesIn(binding.pattern)) bound.push({ name: variable.name, value });
+      for (const { variable } of namesIn(binding.pattern))
+        for (let line = value.line; line <= value.endLine; line++)
+          bound.push({ key: `${variable.name} ${line}`, value });
     }
     for (const child of childrenOf(expression)) work.push(child);
   }
-  return Map.groupBy(bound, ({ name }) => name);
+  return Map.groupBy(bound, ({ key }) => key);
 }
 
 export function placeSites(
@@ -38,11 +40,13 @@ export function placeSites(
   const values = boundValues(checked);
   const kernelsAt = Map.groupBy(kernels, ({ sources }) => keyOf(sources[0]));
   return sites.map((site) => {
-    const named = values.get(site.name.split(".")[0]);
-    if (!named || !site.source) return site;
+    if (!site.source) return site;
+    const [name] = site.name.split(".");
+    const isInValue = (frame: SourceRange) =>
+      values.get(`${name} ${frame.line}`)?.some(({ value }) => encloses(value, frame));
     const definitionOf = ({ callers, ...first }: SourceExpression): SourceExpression | undefined => {
       const frames = [first, ...callers];
-      const at = frames.findIndex((frame) => named.some(({ value }) => encloses(value, frame)));
+      const at = frames.findIndex(isInValue);
       return at < 0 ? undefined : { ...frames[at], callers: frames.slice(at + 1) };
     };
     if (definitionOf(site.source)) return site;

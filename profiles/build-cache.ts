@@ -4,6 +4,7 @@ import * as fs from "node:fs";
 import { cpus } from "node:os";
 import { dirname, join } from "node:path";
 import { buildExecutable, type BuildOptions } from "../compiler/driver/build.ts";
+import { compilerIdentity } from "../compiler/driver/c-compiler.ts";
 import { generatedBy, type Generated } from "../compiler/driver/generated.ts";
 import { chosenSwitches } from "../compiler/driver/switches.ts";
 import { cacheFolder } from "../compiler/driver/folders.ts";
@@ -38,6 +39,9 @@ const mostPrograms = 64;
 
 const hashOf = (content: string | Uint8Array): string => createHash("sha256").update(content).digest("hex");
 
+const entryFor = (cache: string, key: unknown) =>
+  join(dirname(cacheFolder()), cache, hashOf(JSON.stringify(key)).slice(0, 32));
+
 const filesIn = (folder: string) => ({
   executable: join(folder, "program"),
   deviceCache: join(folder, "device-cache"),
@@ -45,19 +49,37 @@ const filesIn = (folder: string) => ({
 const manifestIn = (folder: string) => join(folder, "manifest.json");
 
 /** `sources` holds every file of the program, the main one first. The result may lie in `scratch`. */
-export function cachedBuild(
+export async function cachedBuild(
   sources: readonly SourceText[],
   backend: Backend,
   scratch: string,
   signal?: AbortSignal,
-  { machine = thisMachine, ...changes }: Pick<BuildOptions, "passes" | "captures"> & { machine?: Machine } = {},
+  {
+    machine = thisMachine,
+    ...changes
+  }: Pick<BuildOptions, "passes" | "captures" | "only"> & { machine?: Machine } = {},
 ): Promise<Program> {
   const key = [compilerVersion(), backend, chosenSwitches(), changes, sources, machine.target];
   const options = { path: sources[0].path, backend, signal, countsCosts: true, link: machine.link, ...changes };
-  return cached(key, scratch, async (output) => {
+  const program = await cached(key, scratch, async (output) => {
     const overlay = Object.fromEntries(sources.map(({ path, text }) => [path, text]));
     return generatedBy(await buildExecutable({ ...options, output, overlay }));
   });
+  const deviceCache = kernelCache([options.path, changes.only, backend, machine.target]);
+  return { ...program, deviceCache: deviceCache ?? program.deviceCache };
+}
+
+/** One file for all versions of a program, in which the runtime finds each kernel by its text. */
+function kernelCache(key: unknown): string | undefined {
+  const entry = entryFor("kernels", key);
+  try {
+    const isNew = fs.mkdirSync(entry, { recursive: true, mode: 0o700 });
+    fs.utimesSync(entry, new Date(), new Date());
+    if (isNew) dropOldest(dirname(entry));
+    return filesIn(entry).deviceCache;
+  } catch {
+    return undefined;
+  }
 }
 
 /** `build` writes an executable and gives what is to be kept with it, as JSON. The result may lie in `scratch`. */
@@ -67,8 +89,8 @@ export async function cached<Facts extends object>(
   build: (output: string) => Promise<Facts>,
 ): Promise<Facts & Files> {
   // Code for the host is tuned to its processor, and a home folder may be shared between machines.
-  const wholeKey = [key, process.env.CC, process.env.CFLAGS, cpus()[0]?.model];
-  const entry = join(dirname(cacheFolder()), "programs", hashOf(JSON.stringify(wholeKey)).slice(0, 32));
+  const wholeKey = [key, compilerIdentity(), cpus()[0]?.model];
+  const entry = entryFor("programs", wholeKey);
   const found = load<Facts>(entry);
   if (found) return found;
 

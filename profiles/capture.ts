@@ -1,6 +1,6 @@
 /** Runs any process that writes events, and makes a run of them however it ends. */
 import { isCpu } from "../compiler/program-map.ts";
-import type { LaunchResult, Measurement } from "../native/index.ts";
+import { type EventBatch, EventKind, type LaunchResult, type Measurement } from "../native/index.ts";
 import { watchingGpus } from "./analysis/conditions.ts";
 import { Collector, type CollectorOptions, type RunFacts } from "./collector.ts";
 import { endingWith, explainExit } from "./exit.ts";
@@ -14,6 +14,8 @@ export interface CaptureOptions extends Omit<Launch, "onEvents">, Omit<Collector
   readonly machine?: Machine;
   readonly facts: RunFacts;
   readonly onProgress?: (progress: Progress) => void;
+  /** Once the process has printed its results. */
+  readonly onOutput?: () => void;
 }
 
 export interface Capture {
@@ -32,9 +34,13 @@ const progressOf: Record<Measurement, Progress> = {
 };
 
 export async function captureProcess(options: CaptureOptions): Promise<Capture> {
-  const { machine = thisMachine, facts, onProgress, signal } = options;
+  const { machine = thisMachine, facts, onProgress, onOutput, signal } = options;
   const collector = new Collector({ ...options, onMeasurement: (it) => onProgress?.(progressOf[it]) });
-  const run = () => machine.launch({ ...options, onEvents: (batch) => collector.add(batch) });
+  function onEvents(batch: EventBatch): void {
+    if (onOutput && batch.kind.includes(EventKind.output)) onOutput();
+    collector.add(batch);
+  }
+  const run = () => machine.launch({ ...options, onEvents });
   const isUnwatched = machine.target || (facts.backend && isCpu(facts.backend));
   const [exit, conditionsOn] = isUnwatched ? [await run()] : await watchingGpus(run);
   const conditions = exit.device && conditionsOn?.(exit.device.name);

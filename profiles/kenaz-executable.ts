@@ -7,7 +7,7 @@ import { collectCode } from "./code/dumps.ts";
 import type { RunFacts } from "./collector.ts";
 import type { Target } from "./devices.ts";
 import { RunError } from "./failure.ts";
-import { describeOutput } from "./result-preview.ts";
+import { describeOutput, previewResults } from "./result-preview.ts";
 import type { Run } from "./run.ts";
 import type { Subject } from "./subject.ts";
 import { readCounters } from "./trace/counters.ts";
@@ -62,8 +62,12 @@ export function kenazExecutable(program: Program, provenance: Provenance): Execu
       // On CUDA the timeline is rehearsed, so that its batches of launches have become graphs too.
       const timelines = Array<Measurement>(target.backend === "cuda" ? 5 : 1).fill("timeline");
       const repetitions: Measurement[] = ["timeline", ...untraced(sitting), "synchronous", ...timelines];
+      const showResults = () =>
+        sitting.onProgress?.({ stage: "tracing", message: "Measuring", results: previewResults(stdoutFile) });
       const { recording, exit, hasBegun } = await captureProcess({
         ...launchOf(sitting),
+        // Another machine's output arrives only after its process has ended.
+        ...(!target.machine.target && { env: { KENAZ_PRINT_FIRST: "1" }, onOutput: showResults }),
         ...{ args: ["-b", ...args], stdoutFile, repetitions, filter, onProgress: sitting.onProgress },
       });
       const { failure, overheads } = recording.run;

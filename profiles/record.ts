@@ -1,11 +1,11 @@
 /** Compiles a program, measures it and stores the run. */
 import { join } from "node:path";
-import { withScratchFolder } from "../compiler/driver/c-compiler.ts";
+import { finishAll, withScratchFolder } from "../compiler/driver/c-compiler.ts";
 import { withCeilings } from "./analysis/ceilings.ts";
 import { storeRun } from "./capture.ts";
 import { chooseTarget } from "./devices.ts";
 import { cancellation, failureOf } from "./failure.ts";
-import type { RunOutcome, RunRequest } from "./run.ts";
+import type { Progress, RunOutcome, RunRequest } from "./run.ts";
 import type { Recording, Store } from "./store.ts";
 import { backendFor, loadSubject, prepareInput } from "./subject.ts";
 import { withMachine, type Machine } from "./targets/machine.ts";
@@ -38,22 +38,28 @@ async function record(
   scratch: string,
   options: RecordOptions,
 ): Promise<Recording> {
-  const { signal, onProgress } = options;
-  onProgress?.({ stage: "compiling", message: "Compiling" });
+  const { signal } = options;
+  let results: Progress["results"];
+  function onProgress(progress: Progress): void {
+    results ??= progress.results;
+    options.onProgress?.({ ...progress, ...(results && { results }) });
+  }
+  onProgress({ stage: "compiling", message: "Compiling" });
   const subject = await loadSubject(request);
   const toolchain = findToolchain(options.store, request.toolchain);
   const target = await chooseTarget({ ...request, backend: backendFor(subject, request) }, machine);
-  const executable = await buildWith(toolchain, { subject, target, scratch, signal });
+  const building = buildWith(toolchain, { subject, target, scratch, signal });
+  const [executable, input] = await finishAll([
+    building.finally(() => onProgress({ stage: "preparing", message: "Preparing the input" })),
+    prepareInput(subject, request.input, join(scratch, "input"), signal),
+  ]);
 
-  onProgress?.({ stage: "preparing", message: "Preparing the input" });
-  const input = await prepareInput(subject, request.input, join(scratch, "input"), signal);
-
-  onProgress?.({ stage: "preparing", message: "Starting the program" });
+  onProgress({ stage: "preparing", message: "Starting the program" });
   const repetitions = request.repetitions ?? (subject.written?.isWhole ? 1 : undefined);
   const trial = new Trial(executable, input, { ...request, repetitions });
   while (trial.wantsMore) await trial.step({ signal, onProgress });
 
-  const recording = await withCeilings(trial.recording, options, target.machine);
-  onProgress?.({ stage: "storing", message: "Storing the run" });
+  const recording = await withCeilings(trial.recording, { signal, onProgress }, target.machine);
+  onProgress({ stage: "storing", message: "Storing the run" });
   return recording;
 }

@@ -77,6 +77,8 @@ export interface Progress {
   readonly message: string;
   /** How much is done, from 0 to 1, of work that is more than one run. */
   readonly share?: number;
+  /** Once the first call has ended. The other measurements are still to come. */
+  readonly results?: readonly ResultPreview[];
   /** What the tuner has tried so far. */
   readonly search?: Search;
 }

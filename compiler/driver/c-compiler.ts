@@ -1,8 +1,8 @@
 /** Runs the user's C compiler. */
 import { execFile } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, realpathSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { BuildError } from "../build-error.ts";
 import { guardFolder } from "./guardian.ts";
 
@@ -14,6 +14,14 @@ const words = (text = ""): string[] => text.split(/\s+/).filter(Boolean);
 export function compilerCommand(flags: readonly string[]): string[] {
   const chosen = words(process.env.CC);
   return [...(chosen.length > 0 ? chosen : ["cc"]), ...flags, ...words(process.env.CFLAGS)];
+}
+
+/** Changes when another C compiler is installed or chosen, or other flags are. */
+export function compilerIdentity(): unknown {
+  const command = compilerCommand([]);
+  const paths = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, command[0]));
+  const file = (command[0].includes("/") ? [command[0]] : paths).find((path) => existsSync(path));
+  return [command, file && [realpathSync(file), statSync(file).mtimeMs]];
 }
 
 export function runCompiler(flags: readonly string[], files: readonly string[], signal?: AbortSignal): Promise<void> {

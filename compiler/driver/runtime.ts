@@ -29,8 +29,18 @@ export const sourcesOf: Readonly<Record<Part, readonly string[]>> = {
   server: [...objects, "server", "server-commands"],
   c: [...everywhere, "host", "one-core"],
   multicore: [...everywhere, "host", "multicore"],
-  opencl: [...everywhere, "gpu", "device-code", "code-cache", "assumptions", "opencl"],
-  cuda: [...everywhere, "gpu", "device-code", "code-cache", "assumptions", "cuda", "cuda-queue", "cuda-compiler"],
+  opencl: [...everywhere, "gpu", "backlog", "device-code", "code-cache", "assumptions", "opencl"],
+  cuda: [
+    ...everywhere,
+    "gpu",
+    "backlog",
+    "device-code",
+    "code-cache",
+    "assumptions",
+    "cuda",
+    "cuda-queue",
+    "cuda-compiler",
+  ],
 };
 
 /** What runs work on a device, for a program that has its own `main` and no Futhark values. */

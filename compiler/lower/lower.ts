@@ -28,6 +28,8 @@ import { atomsOf, field, unit, type Value } from "./values.ts";
 export interface LowerOptions {
   /** An executable by default. */
   readonly product?: Product;
+  /** Leaves out the other entry points. Its functions and tuning parameters keep the names that they have among them. */
+  readonly only?: string;
   /** Ignores `#[unsafe]`. */
   readonly isSafe?: boolean;
   /** Has an executable read any opaque argument as its leaves, and not only a tuple of plain values. */
@@ -43,7 +45,7 @@ export interface LowerOptions {
  * point, which computes its constants.
  */
 export function lower({ files, entryPoints, entryDefinitions }: CheckedProgram, options: LowerOptions = {}): Program {
-  const { product = "executable", isSafe = false, readsLeaves, captures = [] } = options;
+  const { product = "executable", isSafe = false, readsLeaves, captures = [], only } = options;
   const takenNames = new Set(entryPoints.map(({ name }) => name));
   const characters = files.reduce((sum, { source }) => sum + (source.isPrelude ? 0 : source.text.length), 0);
   const begin = (name: string, span: Span) =>
@@ -51,14 +53,17 @@ export function lower({ files, entryPoints, entryDefinitions }: CheckedProgram, 
   const top = new ModuleInstance();
   const first = entryDefinitions.at(0);
   const kept = product === "library" && first ? new KeptConstants(begin(constantsName, first.span)) : undefined;
-  const finishers = entryPoints.map((description, at): (() => LoweredEntry) => {
-    const source = entryDefinitions[at];
-    if (product === "executable" && !readsLeaves && !takesPlainValues(source))
-      return () => ({ description, definitions: [] });
-    const lowering = Object.assign(begin(description.name, source.span), { kept, captures });
-    return lowerEntry(lowering, description, source, top, product);
-  });
-  const lowered = finishers.map((finish) => finish());
+  const last = entryPoints.findIndex(({ name }) => name === only);
+  const finishers = (last < 0 ? entryPoints : entryPoints.slice(0, last + 1)).map(
+    (description, at): (() => LoweredEntry) => {
+      const source = entryDefinitions[at];
+      if (product === "executable" && !readsLeaves && !takesPlainValues(source))
+        return () => ({ description, definitions: [] });
+      const lowering = Object.assign(begin(description.name, source.span), { kept, captures });
+      return lowerEntry(lowering, description, source, top, product);
+    },
+  );
+  const lowered = finishers.slice(Math.max(0, last)).map((finish) => finish());
   if (kept && kept.lowering.constants.size > 0) lowered.push(constantsEntry(kept));
   return {
     definitions: lowered.flatMap(({ definitions }) => definitions),

@@ -34,6 +34,8 @@ type Group = readonly Statement[];
 
 /** How many statements back a partner is looked for. It keeps the time linear in long functions. */
 const reach = 200;
+/** Joining looks at a whole group, so longer chains are joined in pieces, and those in the next round. */
+const largestGroup = 64;
 
 const isSweep = (statement: Statement) => is(statement, "sweep");
 
@@ -72,7 +74,7 @@ class Planner {
     const last = groups.findLastIndex((group) => group.includes(consumer));
     const later = groups[last].filter(isSweep);
     for (let first = last - 1; first >= Math.max(0, last - reach); first--) {
-      if (!isSweep(groups[first][0])) continue;
+      if (!isSweep(groups[first][0]) || groups[first].length + later.length > largestGroup) continue;
       const earlier = groups[first].filter(isSweep);
       if (!this.isWorthJoining(earlier, later)) continue;
       const order = this.canJoin(earlier, later, block) && this.reorder(earlier, groups.slice(first + 1, last), later);

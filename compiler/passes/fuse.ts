@@ -5,7 +5,7 @@ import { fuseSweeps } from "./fuse-sweeps.ts";
 import { eachDefinition, type Pass, type PassContext } from "./pass.ts";
 import { reduceScanTotals } from "./scan-totals.ts";
 
-/** Chains of any length join in one round, so this limits only how deep fusion goes into nests. */
+/** A chain shrinks many times over in each round, so this limits only how deep fusion goes into nests. */
 const mostRounds = 16;
 
 export const fuse: Pass = {

@@ -1,16 +1,16 @@
-/* The cache file: a record for each module, with the kernels that it holds and their code. */
+/* The cache file: a record for each module, found by the text that it was compiled from, so it outlives edits elsewhere. */
 #ifndef KENAZ_CODE_CACHE_H
 #define KENAZ_CODE_CACHE_H
 
 #include "device.h"
 
-/* The intact modules for this source, device and options, none of them loaded yet. Empty without a cache file. */
+/* The intact modules, none of them loaded yet. Empty without a cache file. */
 kz_module *kz_read_cache(kz_context *context);
 
 bool kz_module_holds(const kz_module *module, int kernel, const char *assumptions);
 
-/* Among those that `kz_read_cache` gave. Null if there is none. */
-kz_module *kz_find_module(const kz_module *cached, int kernel, const char *assumptions);
+/* One of those that `kz_read_cache` gave, made for this source, device and options. Null if there is none. */
+kz_module *kz_find_module(kz_context *context, const kz_module *cached, int kernel, const char *assumptions);
 
 /* Adds those of the modules that bring a kernel which the file, as it is now, lacks. */
 void kz_add_to_cache(kz_context *context, kz_module *modules);

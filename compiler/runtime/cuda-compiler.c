@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <glob.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -82,14 +83,19 @@ static kz_bytes product(nvrtcProgram program, unsigned (*get_size)(nvrtcProgram,
   return result;
 }
 
-kz_code kz_compile_cuda(kz_bytes source, const kz_options *options, int architecture, int driver_version) {
+int kz_cuda_compiler_version(int driver_version) {
   kz_load_cuda_compiler(driver_version);
-  int major, minor, count = 0;
+  int major, minor;
   check(nvrtcVersion(&major, &minor));
+  return major * 100 + minor;
+}
+
+kz_code kz_compile_cuda(kz_bytes source, const kz_options *options, int architecture, int driver_version) {
+  int version = kz_cuda_compiler_version(driver_version), count = 0;
   const char *flags[options->compiler_option_count + 5];
   flags[count++] = "--generate-line-info";
   flags[count++] = "--disable-warnings";
-  if (major * 100 + minor >= 1204) flags[count++] = "--minimal"; /* Leaves out textures and such, to start sooner. */
+  if (version >= 1204) flags[count++] = "--minimal"; /* Leaves out textures and such, to start sooner. */
   if (!kz_has_event_stream()) flags[count++] = "-DKZ_UNWATCHED";
   bool has_architecture = false;
   for (int i = 0; i < options->compiler_option_count; i++) {
@@ -125,4 +131,52 @@ void kz_compile_for_elsewhere(kz_bytes source, const kz_options *options) {
   kz_write_file(options->dump_binary, code.ptx);
   kz_write_file(kz_format("%s.cubin", options->dump_binary), code.binary);
   exit(0);
+}
+
+/* ---- In the background ---- */
+
+struct kz_compilation {
+  kz_context *context;
+  kz_bytes source;
+  int driver_version;
+  pthread_t thread;
+  bool is_running, has_code;
+  kz_code code;
+  kz_compilation *next;
+};
+
+static void *compile_apart(void *given) {
+  kz_compilation *job = given;
+  kz_handler handler;
+  KZ_TRY(&handler) {
+    const kz_context *context = job->context;
+    job->code = kz_compile_cuda(job->source, &context->options, context->description.architecture, job->driver_version);
+    job->has_code = true;
+  }
+  if (kz_end_try(&handler)) free(handler.message);
+  return NULL;
+}
+
+/* Also runs on exit: NVRTC must not be torn down under a thread that uses it. */
+static void await_compilation(int status, void *given) {
+  kz_compilation *job = given;
+  if (job->is_running) pthread_join(job->thread, NULL);
+  job->is_running = false;
+}
+
+bool kz_begin_compiling(kz_context *context, kz_compilation **list, kz_bytes source, int driver_version) {
+  kz_load_cuda_compiler(driver_version);
+  kz_compilation *job = kz_zeroed(1, sizeof *job);
+  *job = (kz_compilation){context, source, driver_version, .next = *list};
+  *list = job;
+  on_exit(await_compilation, job);
+  return job->is_running = !pthread_create(&job->thread, NULL, compile_apart, job);
+}
+
+bool kz_finish_compiling(kz_compilation *job, kz_bytes source, kz_code *code) {
+  while (job && !(job->is_running && !strcmp(job->source.data, source.data))) job = job->next;
+  if (!job) return false;
+  await_compilation(0, job);
+  *code = job->code;
+  return job->has_code;
 }

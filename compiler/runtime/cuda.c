@@ -46,6 +46,7 @@ struct kz_device {
   bool is_opening;
   unsigned opening_status;
   CUstream stream;
+  kz_compilation *compilations;
   kz_launch_queue *launches;
   function *kernels, fetch, hold, collect, put, fill;
   uint64_t *arguments; /* Room for those of any kernel. */
@@ -200,11 +201,18 @@ static unsigned load_module(kz_device *device, kz_module *module) {
 
 void kz_device_compile(kz_device *device, kz_module *module, kz_bytes source) {
   int architecture = device->context->description.architecture;
-  module->code = kz_compile_cuda(source, &device->context->options, architecture, driver_version());
+  if (!kz_finish_compiling(device->compilations, source, &module->code))
+    module->code = kz_compile_cuda(source, &device->context->options, architecture, driver_version());
   kz_own(device->context, module->code.binary.data, free);
   kz_own(device->context, module->code.ptx.data, free);
   check(load_module(device, module), "load the kernels");
 }
+
+bool kz_device_compile_soon(kz_device *device, kz_bytes source) {
+  return kz_begin_compiling(device->context, &device->compilations, source, driver_version());
+}
+
+int kz_device_compiler_version(void) { return kz_cuda_compiler_version(driver_version()); }
 
 bool kz_device_load(kz_device *device, kz_module *module) { return !load_module(device, module); }
 

@@ -27,9 +27,10 @@ kz_bytes kz_kernel_source(kz_context *context) {
 
 /* ---- Sections: the text that only one kernel needs. All other text is part of every compilation. ---- */
 
+static const char opening[] = "\n// begin kernel ", closing[] = "\n// end kernel";
+
 /* The opening comment gives the kernel's number, or a word for the runtime's own. */
 static void find_sections(kz_context *context) {
-  static const char opening[] = "\n// begin kernel ", closing[] = "\n// end kernel";
   struct kz_backend_state *gpu = context->backend;
   kz_slot **link = &gpu->first_section;
   const char *counted = gpu->source.data;
@@ -45,18 +46,30 @@ static void find_sections(kz_context *context) {
   }
 }
 
+/* `line` is given if a section before the text was left out. A mere end of that goes too, so it is not in the cache's key. */
+static void put_between(FILE *file, int line, const char *start, const char *end) {
+  const char *after = line ? start + strlen(closing) : start;
+  if (line && after + strspn(after, " \n") >= end) return;
+  if (line) fprintf(file, "\n#line %d", line);
+  fwrite(start, 1, end - start, file);
+}
+
 /* Leaves out the sections of the kernels that are not the module's, and keeps the numbers of the lines. */
-static kz_bytes text_of(struct kz_backend_state *gpu, const kz_module *module) {
+kz_bytes kz_module_text(kz_context *context, const kz_module *module) {
+  const struct kz_backend_state *gpu = context->backend;
   kz_bytes text;
   FILE *file = kz_open_text(&text);
   const char *rest = gpu->source.data;
+  int line = 0;
   fputs(module->assumptions, file);
   for (const kz_slot *slot = gpu->first_section; slot; slot = slot->next_section) {
-    if (slot->module == module) continue;
-    fprintf(file, "%.*s\n#line %d", (int)(slot->section.data - rest), rest, slot->next_line);
+    if (kz_module_holds(module, slot - gpu->slots, module->assumptions)) continue;
+    put_between(file, line, rest, slot->section.data);
     rest = slot->section.data + slot->section.size;
+    line = slot->next_line;
   }
-  fputs(rest, file);
+  put_between(file, line, rest, gpu->source.data + gpu->source.size);
+  fputc('\n', file);
   fclose(file);
   return text;
 }
@@ -76,7 +89,7 @@ static void include(kz_context *context, kz_module *module, int kernel) {
 }
 
 static void compile(kz_context *context, kz_module *module) {
-  kz_bytes text = text_of(context->backend, module);
+  kz_bytes text = kz_module_text(context, module);
   kz_own(context, text.data, free);
   kz_device_compile(context->backend->device, module, text);
 }
@@ -105,7 +118,7 @@ static void compile_for(kz_context *context, int wanted, const char *assumptions
 }
 
 static kz_module *load_cached(kz_context *context, int kernel, const char *assumptions) {
-  kz_module *module = kz_find_module(context->backend->cached, kernel, assumptions);
+  kz_module *module = kz_find_module(context, context->backend->cached, kernel, assumptions);
   if (!module || module->handle) return module;
   if (!kz_device_load(context->backend->device, module)) return NULL;
   if (context->options.logging) fprintf(context->log, "Took kernels from %s.\n", context->options.cache_file);
@@ -136,6 +149,16 @@ void kz_require_kernel(kz_context *context, int kernel, const kz_argument *argum
   kz_record_compilation(context, (kz_event){KZ_EVENT_DEVICE_COMPILE, .reference = kernel, start, kz_now()});
 }
 
+bool kz_compile_soon(kz_context *context, int kernel, const kz_argument *arguments) {
+  struct kz_backend_state *gpu = context->backend;
+  if (!kz_device_compile_soon || gpu->slots[kernel].module || !gpu->slots[kernel].section.data) return false;
+  const char *assumptions = gpu->specialises ? kz_revise_assumptions(context, &(kz_assumptions){0}, kernel, arguments) : "";
+  if (kz_find_module(context, gpu->cached, kernel, assumptions)) return false;
+  kz_bytes text = kz_module_text(context, &(kz_module){.kernels = &kernel, .kernel_count = 1, .assumptions = assumptions});
+  kz_own(context, text.data, free);
+  return kz_device_compile_soon(gpu->device, text);
+}
+
 /* ---- Starting ---- */
 
 static kz_module *whole_program(kz_context *context) {
@@ -161,9 +184,11 @@ static kz_module *load_binary(kz_context *context, const char *path) {
 }
 
 kz_module *kz_compile_all(kz_context *context) {
-  kz_module *module = whole_program(context);
-  for (int kernel = 0; kernel < context->program->kernel_count; kernel++)
-    if (!may_run(context, kernel)) context->backend->slots[kernel].module = NULL;
+  kz_module *module = new_module(context);
+  for (int kernel = 0; kernel <= kz_own_kernels(context); kernel++) {
+    if (kernel == kz_own_kernels(context) || may_run(context, kernel)) include(context, module, kernel);
+    else context->backend->slots[kernel].module = NULL;
+  }
   compile(context, module);
   return module;
 }

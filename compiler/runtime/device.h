@@ -30,6 +30,7 @@ typedef struct kz_module {
   kz_code code;
   int *kernels, kernel_count;
   const char *assumptions; /* Text that goes before the source. */
+  uint64_t key; /* Of a cached one: see `code-cache.c`. */
   bool is_cached, is_listed;
   struct kz_module *next, *next_cached;
 } kz_module;
@@ -41,7 +42,7 @@ typedef struct kz_slot {
   struct kz_slot *next_section;
   kz_module *module;
   kz_assumptions assumptions;
-  bool is_ready;
+  bool is_ready, is_foreseen; /* The second: whether `kz_compile_soon` was asked. */
 } kz_slot;
 
 /* The kernels of `cuda-kernels.h` go by one number, after the program's. */
@@ -57,6 +58,9 @@ struct kz_backend_state {
   bool has_compiled, specialises;
   kz_module *cached;
   kz_slot *slots, *first_section;
+  struct kz_deferred *backlog; /* See `backlog.h`. */
+  int deferred, compiling;
+  bool is_catching_up;
   bool is_busy, may_have_failed; /* Since the last wait. */
   int64_t timed, recorded, last_end; /* The timed operations that are not yet recorded wait in `timings`. */
   kz_event timings[KZ_TIMERS];
@@ -74,6 +78,10 @@ void *kz_device_queue(kz_device *device);
 /* Each gives the module a handle. Kernels that were found under an earlier one stay usable. */
 void kz_device_compile(kz_device *device, kz_module *module, kz_bytes source);
 bool kz_device_load(kz_device *device, kz_module *module);
+
+/* Only CUDA has these. The first starts on a source that `kz_device_compile` will soon be given, if it can. */
+__attribute__((weak)) bool kz_device_compile_soon(kz_device *device, kz_bytes source);
+__attribute__((weak)) int kz_device_compiler_version(void);
 
 /* What was compiled or loaded. The module owns it. */
 kz_code kz_device_code(kz_device *device, kz_module *module);
@@ -111,6 +119,12 @@ kz_module *kz_compile_all(kz_context *context);
 
 /* In `device-code.c`. Compiles or loads a kernel, for a launch that it is not ready for. */
 void kz_require_kernel(kz_context *context, int kernel, const kz_argument *arguments);
+
+/* In `device-code.c`. Starts compiling a kernel for its first launch, unless that is needless or cannot be done. */
+bool kz_compile_soon(kz_context *context, int kernel, const kz_argument *arguments);
+
+/* In `device-code.c`. What the device's compiler is given for a module. The caller frees it. */
+kz_bytes kz_module_text(kz_context *context, const kz_module *module);
 
 /* Reports time that went on compiling during a repetition, and takes it out of that repetition's. */
 static inline void kz_record_compilation(kz_context *context, kz_event event) {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "device.h"
+#include "backlog.h"
 
 typedef struct kz_backend_state state;
 
@@ -103,6 +103,7 @@ static void queued(kz_context *context) {
 
 void kz_backend_measure(kz_context *context, kz_measurement measurement) {
   state *gpu = context->backend;
+  kz_catch_up(context);
   record_timings(context);
   if (context->measurement == measurement) return;
   context->measurement = measurement;
@@ -127,6 +128,7 @@ enum { STAGING_ROOM = KZ_STAGING_BYTES - 64 };
 /* Reads bytes, if any, and learns of a failure, in one wait. Reading may overwrite staged writes, as it comes later. */
 static void settle(kz_context *context, void *to, kz_buffer *from, int64_t offset, int64_t bytes, int site) {
   state *gpu = context->backend;
+  kz_catch_up(context);
   int32_t *failed = (int32_t *)(gpu->staging + STAGING_ROOM);
   *failed = 0;
   bool is_tracing = kz_is_tracing(context);
@@ -153,7 +155,10 @@ static void settle(kz_context *context, void *to, kz_buffer *from, int64_t offse
   if (*failed) report_kernel_failure(context);
 }
 
-void kz_backend_flush(kz_context *context) { kz_device_flush(context->backend->device); }
+void kz_backend_flush(kz_context *context) {
+  kz_catch_up(context);
+  kz_device_flush(context->backend->device);
+}
 
 void kz_backend_finish(kz_context *context) {
   if (context->backend->is_busy) settle(context, NULL, NULL, 0, 0, KZ_NO_SITE);
@@ -169,6 +174,7 @@ void kz_read(kz_context *context, void *to, kz_buffer *from, int64_t offset, int
 void kz_write(kz_context *context, kz_buffer *to, int64_t offset, const void *from, int64_t bytes, int site) {
   if (bytes <= 0) return;
   state *gpu = context->backend;
+  kz_catch_up(context);
   bool is_staged = bytes <= STAGING_ROOM;
   if (is_staged) {
     if (gpu->staged + bytes > STAGING_ROOM) settle(context, NULL, NULL, 0, 0, site);
@@ -193,13 +199,14 @@ void kz_copy(kz_context *context, kz_buffer *to, int64_t to_offset, kz_buffer *f
     kz_release(context, &between);
     return;
   }
+  if (kz_defer_copy(context, to, to_offset, from, from_offset, bytes, site)) return;
   int timer = transfer_timer(context, KZ_EVENT_COPY_ON_DEVICE, to, bytes, site);
   kz_device_copy(context->backend->device, to, to_offset, from, from_offset, bytes, timer);
   queued(context);
 }
 
 void kz_zero(kz_context *context, kz_buffer *buffer, int site) {
-  if (buffer->bytes == 0) return;
+  if (buffer->bytes == 0 || kz_defer_zero(context, buffer, site)) return;
   int timer = transfer_timer(context, KZ_EVENT_FILL, buffer, buffer->bytes, site);
   kz_device_zero(context->backend->device, buffer, (buffer->bytes + 3) & -4, timer);
   queued(context);
@@ -215,11 +222,12 @@ void kz_launch(kz_context *context, int kernel, int64_t blocks, int64_t threads,
     kz_die("Kernel %s needs %" PRId64 " blocks, and a launch has at most %d.", description->name, blocks, INT32_MAX);
   }
   const kz_slot *slot = &gpu->slots[kernel];
+  kz_launch_request launch = {kernel, blocks, threads, shared_bytes, arguments};
+  if ((!slot->is_ready || gpu->deferred) && kz_defer_launch(context, &launch)) return;
   if (!slot->is_ready || !kz_assumptions_hold(&slot->assumptions, description, arguments)) {
     record_timings(context); /* Compiling waits for the device in any case. */
     kz_require_kernel(context, kernel, arguments);
   }
-  kz_launch_request launch = {kernel, blocks, threads, shared_bytes, arguments};
   if (description->safety != KZ_IGNORES_FAILURE) {
     launch.failure = &gpu->failure.buffer;
     launch.number = gpu->launch = gpu->launch % 2 + 1;
@@ -246,6 +254,7 @@ void kz_check_launch(kz_context *context, const kz_shaped_launch *launch, int64_
 }
 
 void kz_launch_shaped(kz_context *context, const kz_shaped_launch *launch) {
+  kz_catch_up(context);
   if (!context->backend->slots[launch->kernel].is_ready) kz_require_kernel(context, launch->kernel, NULL);
   kz_event event = {KZ_EVENT_LAUNCH, .reference = launch->kernel, .bytes = launch->shared_bytes};
   for (int i = 0; i < 3; i++) event.blocks[i] = launch->blocks[i], event.threads[i] = launch->threads[i];

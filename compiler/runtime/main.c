@@ -46,6 +46,7 @@ typedef struct {
   kz_context *context;
   const kz_entry_point *entry;
   kz_value *inputs, *arguments, *results; /* `arguments` has copies of the inputs that the entry point overwrites. */
+  int output;
 } job;
 
 static void release_results(job *j) {
@@ -131,6 +132,18 @@ static int64_t repeat(job *j, int64_t number, kz_measurement measurement, bool i
   return event.end - event.start;
 }
 
+/* A profiler shows the first call's results while the other repetitions run. */
+static bool prints_first(void) { return getenv("KENAZ_PRINT_FIRST"); }
+
+static void print_results(job *j) {
+  const kz_options *options = &j->context->options;
+  int64_t start = kz_now();
+  if (!options->no_output)
+    kz_write_values(j->context, j->output, options->binary_output, j->entry->result_count, j->entry->results, j->results);
+  kz_record_span(j->context, KZ_EVENT_OUTPUT, start, 0, 0);
+  kz_flush_events();
+}
+
 /* The first letters of the measurements, in their order. */
 static const char measurement_letters[] = "wust";
 
@@ -150,6 +163,7 @@ static void run_repetitions(job *j, FILE *times) {
     if (measurement == KZ_UNTRACED && budget && untraced_time > atof(budget) * 1e6) continue;
     if (measurement == KZ_TIMELINE && plan[i + 1] == plan[i] && latest > LONGEST_REHEARSED) continue;
     int64_t time = repeat(j, done++, measurement, i == last);
+    if (done == 1 && prints_first()) print_results(j);
     if (measurement == KZ_UNTRACED) untraced_time += latest = time;
     if (measurement == KZ_UNTRACED && times) fprintf(times, "%" PRId64 "\n", (time + 500) / 1000);
     if (measurement != KZ_WARM_UP) continue;
@@ -186,7 +200,7 @@ static void run(job *j) {
   j->results = new_values(entry->results, entry->result_count);
 
   /* What kernels and drivers print must not get among the results. */
-  int output = dup(STDOUT_FILENO);
+  j->output = dup(STDOUT_FILENO);
   dup2(STDERR_FILENO, STDOUT_FILENO);
 
   int64_t start = kz_now();
@@ -205,10 +219,7 @@ static void run(job *j) {
   if (times && fclose(times)) kz_die("Cannot write %s: %s.", options->times_file, strerror(errno));
 
   if (options->dumps_results) kz_dump_values(context, "result", entry->result_count, entry->results, j->results);
-  start = kz_now();
-  if (!options->no_output)
-    kz_write_values(context, output, options->binary_output, entry->result_count, entry->results, j->results);
-  kz_record_span(context, KZ_EVENT_OUTPUT, start, 0, 0);
+  if (!prints_first()) print_results(j);
   kz_backend_keep_code(context);
   if (options->debugging || (options->profiling && isatty(STDERR_FILENO))) kz_print_kernel_totals(context);
   else if (options->profiling) fprintf(stderr, "%s\n", (char *)kz_own(context, kz_take_report(context), free));

@@ -81,7 +81,7 @@ export async function editableCode(store: Store, run: Run, pane: Pane): Promise<
   if (run.editedKernels === "ptx") return ptx;
   return withMachine(run.target?.name, {}, (machine) =>
     withScratchFolder(async (scratch) => {
-      const built = await cachedBuild(set.sources(), run.backend, scratch, undefined, { machine });
+      const built = await cachedBuild(set.sources(), run.backend, scratch, undefined, { only: run.entry, machine });
       const program = run.editedKernels
         ? await withEditedKernels(built, { backend: run.backend, machine }, source, scratch)
         : built;

@@ -21,6 +21,7 @@ export async function buildWith(toolchain: Definition, request: BuildRequest): P
   const { subject, target, scratch, signal } = request;
   const started = performance.now();
   let program = await cachedBuild(subject.sources, target.backend, scratch, signal, {
+    only: subject.entry.name,
     passes: subject.passes,
     machine: target.machine,
   });

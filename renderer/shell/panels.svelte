@@ -54,7 +54,7 @@
   const { panel, program } = $derived(workbench);
   const { shown, failure, progress } = $derived(workbench.runs);
   const diagnostics = $derived(program?.checked.diagnostics ?? []);
-  const result = $derived(shown?.run.results.map(({ text }) => text.slice(0, 200)).join("  "));
+  const result = $derived((progress?.results ?? shown?.run.results)?.map(({ text }) => text.slice(0, 200)).join("  "));
 </script>
 
 <section class="pane" aria-label="Profile">
@@ -69,8 +69,12 @@
         {/if}
       {/snippet}
     </Tabs>
-    {#if result && panel !== "output"}
-      <button class="aside" title="Show the output" onclick={() => (workbench.panel = "output")}>
+    {#if result && (panel !== "output" || progress?.results)}
+      <button
+        class={["aside", { stale: progress && !progress.results }]}
+        title="Show the output"
+        onclick={() => (workbench.panel = "output")}
+      >
         Result <code>{result}</code>
       </button>
     {/if}
@@ -125,6 +129,9 @@
   .aside {
     max-width: 45%;
     padding-left: 12px;
+  }
+  .stale {
+    opacity: 0.5;
   }
   .aside code {
     margin-left: 4px;

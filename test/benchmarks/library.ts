@@ -8,6 +8,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { cudaFlags } from "./reference.ts";
 
 const [backend = "c"] = process.argv.slice(2);
 const scratch = mkdtempSync(join(tmpdir(), "kenaz-library-"));
@@ -47,17 +48,7 @@ int main(void) {
   TIME("100 MB out", 1, futhark_values_f32_1d(ctx, large, data));
 }`;
 
-// The reference predates CUDA 13, in which cuCtxCreate gained a parameter.
-const shim = `#define _GNU_SOURCE
-#include <cuda.h>
-#if CUDA_VERSION >= 13000
-#undef cuCtxCreate
-#define cuCtxCreate(context, flags, device) cuCtxCreate_v4(context, 0, flags, device)
-#endif`;
-const cuda =
-  "-include ../shim.h -I/usr/local/cuda/include -L/usr/local/cuda/lib64 -L/usr/local/cuda/lib64/stubs -Wl,-rpath,/usr/local/cuda/lib64";
-const drivers = { opencl: "-lOpenCL", cuda: `${cuda} -lcuda -lcudart -lnvrtc` };
-writeFileSync(join(scratch, "shim.h"), shim);
+const drivers = { opencl: "-lOpenCL", cuda: `${cudaFlags(scratch)} -lcuda -lcudart -lnvrtc` };
 
 function measure(name, compiler, flags = "") {
   const cwd = join(scratch, name);

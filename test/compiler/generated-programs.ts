@@ -45,6 +45,9 @@ export const generatedPrograms: Record<string, (lines: number) => string> = {
   "array lets": (lines) =>
     `def main [n] (xs: [n]i32) =\n${times(lines, (at) => `  let xs = ${arrayStep(at, "xs")}`)}\n  in xs\n`,
 
+  "maps that fuse": (lines) =>
+    `def main (xs: []f32) =\n${times(lines, (at) => `  let xs = map (\\x -> f32.sin x + ${at}) xs`)}\n  in xs\n`,
+
   functions: (lines) =>
     tree(lines / 10, (at, call) =>
       [

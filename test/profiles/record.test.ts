@@ -3,6 +3,8 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { parseTests } from "../../compiler/testing/test-blocks.ts";
+import { compileProgram } from "../../compiler/compile.ts";
+import { checkFile } from "../../compiler/driver/sources.ts";
 import { recordRun } from "../../profiles/record.ts";
 import { openStore } from "../../profiles/store.ts";
 import { decodeRecording, encodeRecording } from "../fixtures/recorded-runs.ts";
@@ -73,6 +75,29 @@ test("a run can be cancelled at any stage, and is stored once the program has be
     const { failure, run } = await attempt(`${prefixSums} -- ${stage}`, {}, { signal: controller.signal, onProgress });
     assert.deepEqual([failure.kind, run?.status], ["cancelled", stage.startsWith("t") ? "cancelled" : undefined]);
   }
+});
+
+test("the results are told before the profile is taken, and with all later progress", async () => {
+  const told = [];
+  const { run } = await attempt(prefixSums, {}, { onProgress: (progress) => told.push(progress) });
+  const first = told.findIndex(({ results }) => results);
+  assert.ok(first >= 0 && first < told.findIndex(({ message }) => message === "Timing process 2"));
+  for (const { results } of told.slice(first)) assert.deepEqual(results, run.results);
+});
+
+test("only the chosen entry point is compiled, and its tuning parameters keep their names", async () => {
+  const text = `#[noinline] def sums (xss: [][]i32) = map (\\xs -> i32.sum (scan (+) 0 xs)) xss
+    entry one xss = sums xss
+    entry two xss = map (+ 1) (sums xss)`;
+  const mapOf = (only) => compileProgram(checkFile(path, { [path]: text }), "opencl", { only }).map;
+  const [all, one, two] = [undefined, "one", "two"].map((only) => mapOf(only).tunables.map(({ name }) => name));
+  assert.ok(two.length > 0);
+  assert.deepEqual([...one, ...two], all);
+  const { map } = store.recording((await record(text, { entry: "two" })).id);
+  assert.deepEqual(
+    map.entryPoints.map(({ name }) => name),
+    ["two"],
+  );
 });
 
 test("a damaged cache is rebuilt", async () => {

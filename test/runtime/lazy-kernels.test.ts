@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { readFileSync, statSync, truncateSync } from "node:fs";
+import { cpus } from "node:os";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { promisify } from "node:util";
@@ -65,6 +66,31 @@ for (const backend of ["opencl", "cuda"]) {
       assert.deepEqual(
         names.map((name) => code.includes(name)),
         [true, true, false],
+      );
+    });
+
+    test(
+      "kernels that no wait separates compile side by side",
+      { skip: backend !== "cuda" || cpus().length < 2 },
+      () => {
+        assert.match(
+          run(["-e", "both", "-L"]).stderr,
+          /^Began to compile add\.\n(?:(?!.*add).*\n)*Began to compile pick\./m,
+        );
+      },
+    );
+
+    test("after an edit, the cache file still serves the kernels whose text is the same", async () => {
+      const cache = join(scratch, `${backend}.edited`);
+      const kernels = kernelsFor(backend).replace("i64 at", "const i64 at");
+      const edited = await buildProgram(backend, { host, kernels });
+      const taken = (runner, entry) =>
+        runner(["-e", entry, "-L", "--cache-file", cache]).stderr.match(/^Took kernels/gm)?.length ?? 0;
+      const own = backend === "cuda" ? 1 : 0;
+      assert.deepEqual([taken(run, "add"), taken(run, "pick")], [0, own]);
+      assert.deepEqual(
+        [taken(edited.run, "add"), taken(edited.run, "pick"), taken(run, "both")],
+        [own + 1, own, own + 2],
       );
     });
 
