@@ -8,13 +8,19 @@ export interface Preload {
   readonly load: () => Promise<unknown>;
 }
 
-const checker = async () => (await import("../compiler/driver/sources.ts")).checkFile("empty.fut", { "empty.fut": "" });
+/** The prelude is checked as it is used. These take the longest, and most programs use them. */
+const common = "i32.sum i64.sum f32.sum f64.sum map map2 reduce scan iota replicate tabulate zip transpose".split(" ");
+const usingCommon = common.map((name) => `def use = ${name}`).join("\n");
+
+const checker = async () =>
+  (await import("../compiler/driver/sources.ts")).checkFile("use.fut", { "use.fut": usingCommon });
+const runtime = async () => (await import("../compiler/driver/runtime.ts")).hashOfRuntime();
 
 export const preloads: Readonly<Record<string, Preload>> = {
   others: { commands: [], load: () => Promise.all([import("./commands/families.ts"), import("./program.ts")]) },
   compiling: {
     commands: ["c", "multicore", "opencl", "cuda", "dev"],
-    load: () => Promise.all([checker(), import("./compile.ts"), import("./dev.ts")]),
+    load: () => Promise.all([checker(), runtime(), import("./compile.ts"), import("./dev.ts")]),
   },
   testing: { commands: ["test"], load: () => Promise.all([checker(), import("./test.ts")]) },
   checking: {

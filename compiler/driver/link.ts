@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type Backend, isCpu } from "../program-map.ts";
 import { runCompiler, withScratchFolder } from "./c-compiler.ts";
 import { runtimeFolder } from "./folders.ts";
-import { linkWithRuntime, readRuntimeFile } from "./runtime.ts";
+import { libraryFlags, withRuntime, readRuntimeFile } from "./runtime.ts";
 
 export interface LinkOptions {
   readonly backend: Backend;
@@ -60,10 +60,11 @@ export function linkExecutable({
   signal,
 }: LinkOptions): Promise<void> {
   return withScratchFolder((scratch) => {
-    const [host, device, object] = ["program.c", "device-code", "program.o"].map((name) => join(scratch, name));
+    const [host, device] = ["program.c", "device-code"].map((name) => join(scratch, name));
     writeFileSync(device, deviceCode);
     writeFileSync(host, isCpu(backend) ? hostCode : hostCode + embedding(device));
-    const compiled = runCompiler(hostFlags(backend), ["-c", host, "-o", object], signal).then(() => object);
-    return linkWithRuntime(isServer ? [backend, "server"] : [backend], compiled, output, scratch, signal);
+    const link = (runtime: readonly string[]) =>
+      runCompiler(hostFlags(backend), [host, ...runtime, "-o", output, ...libraryFlags], signal);
+    return withRuntime(isServer ? [backend, "server"] : [backend], link, scratch, signal);
   });
 }

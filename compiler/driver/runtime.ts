@@ -58,13 +58,22 @@ const mostCachedFiles = 64;
 
 export const readRuntimeFile = (name: string): string => readFileSync(join(runtimeFolder, name), "utf8");
 
-/** A file name that changes with anything that the compiled runtime depends on. */
-export function cacheName(part: Part): string {
-  const hash = createHash("sha256").update(JSON.stringify([process.arch, compilerCommand(runtimeFlags)]));
+let sourcesHash: string | undefined;
+
+/** Read once, so that a start-up snapshot can hold it. */
+export function hashOfRuntime(): string {
+  if (sourcesHash) return sourcesHash;
+  const hash = createHash("sha256");
   for (const name of readdirSync(runtimeFolder).sort()) {
     if (name !== "kernel.h") hash.update(readFileSync(join(runtimeFolder, name)));
   }
-  return `${part}-${hash.digest("hex").slice(0, 24)}`;
+  return (sourcesHash = hash.digest("hex"));
+}
+
+/** A file name that changes with anything that the compiled runtime depends on. */
+export function cacheName(part: Part): string {
+  const key = JSON.stringify([process.arch, compilerCommand(runtimeFlags), hashOfRuntime()]);
+  return `${part}-${createHash("sha256").update(key).digest("hex").slice(0, 24)}`;
 }
 
 /** Puts a copy of `file` in the cache, whole or not at all. Builds only get slower if there can be no cache. */
@@ -93,17 +102,14 @@ async function compileRuntime(part: Part, scratch: string, signal?: AbortSignal)
   return objectOf("runtime");
 }
 
-/** Links an object file, which may still be being compiled, with the runtime. */
-export async function linkWithRuntime(
+/** Gives `link` an object file for each part. */
+export async function withRuntime(
   parts: readonly Part[],
-  object: Promise<string>,
-  output: string,
+  link: (runtime: readonly string[]) => Promise<void>,
   scratch: string,
   signal?: AbortSignal,
 ): Promise<void> {
   const names = parts.map((part) => `${cacheName(part)}.o`);
-  const link = async (runtime: readonly string[]) =>
-    runCompiler([], [await object, ...runtime, "-o", output, ...libraryFlags], signal);
   async function compiled(at: number) {
     const file = await compileRuntime(parts[at], scratch, signal);
     keepInCache(file, names[at]);
@@ -113,7 +119,7 @@ export async function linkWithRuntime(
   const ready = names.map((name) =>
     [cacheFolder(), prebuiltFolder].map((folder) => join(folder, name)).find((path) => existsSync(path)),
   );
-  const [, ...runtime] = await finishAll([object, ...ready.map(async (path, at) => path ?? compiled(at))]);
+  const runtime = await finishAll(ready.map(async (path, at) => path ?? compiled(at)));
   try {
     await link(runtime);
   } catch (error) {
