@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstring>
 #include <memory>
+#include <utility>
 
 #include "accelerators.h"
 
@@ -80,9 +81,9 @@ device &device_at(const std::wstring &path) {
 }
 
 void end_devices() {
+  static bool is_done;
   auto held = lock();
-  if (is_exiting) return;
-  is_exiting = true;
+  if (std::exchange(is_done, true)) return;
   try {
     amp_uninitialize();
     for (device *each : devices()) each->end();
@@ -128,7 +129,7 @@ void device::fail(kz_status status, char *message) {
 kz_context *device::context() {
   if (context_) return context_;
   context_ = backend->open(&chosen_program, facts.number);
-  atexit(end_devices); /* Only now, so that it comes before the driver's own. */
+  atexit([] { end_devices(), is_exiting = true; }); /* Only now, so that it comes before the driver's own. */
   return context_;
 }
 
@@ -136,6 +137,12 @@ kz_buffer *device::share(void *memory, long bytes) {
   kz_buffer *buffer = nullptr;
   if (facts.shares_memory) attempt([&] { buffer = backend->share(context(), memory, bytes); });
   return buffer;
+}
+
+void device::launch(int kernel, long threads, long tile, const kz_argument *arguments) {
+  work(&kz_amp_backend::launch, kernel, threads, tile, arguments);
+  /* A first launch starts more of the driver's compiler, whose static objects must outlast the last request to it. */
+  if (launched_.insert(kernel).second) atexit(end_devices);
 }
 
 void device::note_work(bool has_waited) { note_time(), is_busy_ = !has_waited; }

@@ -1,6 +1,7 @@
 /* An accelerator, as the rest of the host's runtime sees it. Every call from the headers takes the one lock. */
 #pragma once
 #include <mutex>
+#include <set>
 #include <string>
 
 #include "kenaz-amp/storage.h"
@@ -37,6 +38,7 @@ public:
   }
 
   kz_buffer *share(void *memory, long bytes);
+  void launch(int kernel, long threads, long tile, const kz_argument *arguments);
   void finish();
   void flush();
   void end();
@@ -51,6 +53,7 @@ public:
 private:
   kz_context *context_ = nullptr;
   bool is_busy_ = false;
+  std::set<int> launched_;
 
   kz_context *context();
   void note_work(bool has_waited);

@@ -123,7 +123,7 @@ void launch(int number, const void *captures, const accelerator_view *view, int 
       arguments[i].buffer = spilled.buffer;
     }
   }
-  place.work(&kz_amp_backend::launch, number, threads, in_tile, arguments.data());
+  place.launch(number, threads, in_tile, arguments.data());
   /* The program may change or free its own memory as soon as this returns. */
   if (shares_memory) place.finish();
   else place.flush();

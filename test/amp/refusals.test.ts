@@ -56,8 +56,8 @@ const refused = {
   recursion: [
     /not recursive/,
     program(
-      plain("v[i] = g(n);"),
-      "int g(int n) restrict(amp) { return n < 2 ? n : g(n - 1) * g(n - 2) - 1; } // here",
+      plain("v[i] = g(n); // here"),
+      "int g(int n) restrict(amp) { return n < 2 ? n : g(n - 1) * g(n - 2) - 1; }",
     ),
   ],
   "tile_static with no tile": [

@@ -18,9 +18,13 @@ public:
 
   coordinates() restrict(cpu, amp) : at_{} {}
   explicit coordinates(int i0) restrict(cpu, amp) : at_{i0} { static_assert(N == 1, "One component needs rank 1."); }
-  coordinates(int i0, int i1) restrict(cpu, amp) : at_{i0, i1} { static_assert(N == 2, "Two components need rank 2."); }
-  coordinates(int i0, int i1, int i2) restrict(cpu, amp) : at_{i0, i1, i2} {
+  coordinates(int i0, int i1) restrict(cpu, amp) {
+    static_assert(N == 2, "Two components need rank 2.");
+    at_[0] = i0, at_[1] = i1;
+  }
+  coordinates(int i0, int i1, int i2) restrict(cpu, amp) {
     static_assert(N == 3, "Three components need rank 3.");
+    at_[0] = i0, at_[1] = i1, at_[2] = i2;
   }
   explicit coordinates(const int components[]) restrict(cpu, amp) {
     for (int i = 0; i < N; i++) at_[i] = components[i];
