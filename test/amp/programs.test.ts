@@ -156,7 +156,7 @@ int main() { std::vector<int> all(1000); array_view<int> v(all); bump(v), bump(v
       [at(other), 4, 1],
     ]);
     assert.deepEqual(
-      run.copies.map(({ site, bytes }) => [site.name, bytes]),
+      run.copies.map(({ name, bytes }) => [name, bytes]),
       [
         ["numbers", 4000],
         ["numbers", 4000],
