@@ -3,6 +3,20 @@ import { basename } from "node:path";
 import type { SourceText } from "../../compiler/driver/sources.ts";
 import type { SourceRange } from "../../compiler/syntax/source.ts";
 
+/** A path as a compiler quotes it, with the bytes that are not ASCII in octal. */
+export const unquotedPath = (quoted: string): string =>
+  quoted.replace(
+    /(?:\\[0-7]{3})+|\\(.)/g,
+    (octals, plain?: string) =>
+      plain ??
+      Buffer.from(
+        octals
+          .split("\\")
+          .slice(1)
+          .map((octal) => parseInt(octal, 8)),
+      ).toString(),
+  );
+
 export class WrittenLines {
   /** Each line that was asked for, as a listing's `sources` holds it. */
   readonly sources: SourceRange[][] = [];
@@ -15,7 +29,7 @@ export class WrittenLines {
 
   /** A tool may shorten a path, or put a folder before it. Nothing if the file is not the program's. */
   find(named: string, line: number): { range: SourceRange; text: string } | undefined {
-    const path = named.replace(/^(\.\.?\/)+/, "");
+    const path = unquotedPath(named).replace(/^(\.\.?\/)+/, "");
     const file =
       this.#files.find((it) => it.path === path) ??
       this.#files.find(

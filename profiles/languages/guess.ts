@@ -86,7 +86,7 @@ function shapeFrom(index: Words, sizes: readonly string[], bounds: Body["bounds"
 
 /** A tile in shared memory whose sides are macros usually has a thread for each element. */
 function tileBlock(text: string, dimensions: number, macros: ReadonlyMap<string, string>): string | undefined {
-  const [, sides = ""] = /(?:__shared__|\b(?:__)?local)\s[\w\s]+((?:\[[^\]]*\]\s*)+);/.exec(text) ?? [];
+  const [, sides = ""] = /(?:__shared__|\b(?:__)?local)\s[\w\s]+((?:\[[^\]]*\]\s*)+)[;,]/.exec(text) ?? [];
   const names = [...sides.matchAll(/\[\s*(\w+)/g)].map(([, name]) => name);
   return names.length === dimensions && names.every((name) => macros.has(name))
     ? names.reverse().join(", ")

@@ -1,6 +1,7 @@
 /** A translation's tokens and macros, by the C compiler's preprocessor. No library's header is read. */
 import { spawnSync } from "node:child_process";
 import { compilerCommand } from "../../compiler/driver/c-compiler.ts";
+import { unquotedPath } from "../code/written-lines.ts";
 import { RunError } from "../failure.ts";
 import type { WrittenLanguage } from "../language-text.ts";
 
@@ -39,7 +40,7 @@ export function preprocess(text: string, language: WrittenLanguage, flags: reado
   for (const row of stdout.split("\n")) {
     const [, number, name] = /^# (\d+) "(.*)"/.exec(row) ?? [];
     const [, macro, value] = /^#define (\w+) (.*)/.exec(row) ?? [];
-    if (number) [file, line] = [name.replace(/\\(.)/g, "$1"), +number - 1];
+    if (number) [file, line] = [unquotedPath(name), +number - 1];
     else if (macro && !/^(__|cl_|CL_|KZ_)/.test(macro)) macros.set(macro, value.trim());
     else if (!row.startsWith("#")) for (const [text] of row.matchAll(token)) tokens.push({ text, file, line });
     line++;
