@@ -1,5 +1,5 @@
 /** The parser of the command line. */
-import { Command } from "commander";
+import { Command, type Option } from "commander";
 import { guardThisThread } from "../compiler/driver/guardian.ts";
 import manifest from "../package.json" with { type: "json" };
 import { absentBackEnd } from "./commands/absent.ts";
@@ -17,11 +17,24 @@ const named = (families: Families, wanted?: string) =>
 declare module "commander" {
   interface Command {
     unknownOption(flag: string): void;
+    _findOption(flag: string): Option | undefined;
   }
 }
 
 class SuggestingCommand extends Command {
   override createCommand = (name?: string) => new SuggestingCommand(name);
+  #isParsing = false;
+
+  override parseOptions(words: string[]) {
+    this.#isParsing = true;
+    return super.parseOptions(words);
+  }
+
+  /** As in Futhark, the start of a long option will do if it fits only one: `--lib`. */
+  override _findOption(flag: string): Option | undefined {
+    const fitting = this.options.filter(({ long, hidden }) => !hidden && flag.length > 2 && long?.startsWith(flag));
+    return super._findOption(flag) ?? (this.#isParsing && fitting.length === 1 ? fitting[0] : undefined);
+  }
 
   /** With its value attached, a misspelt option is near to none. */
   override unknownOption(flag: string): void {
@@ -73,5 +86,6 @@ async function runCommand(families: Families, given: readonly string[]): Promise
 export function main(families: Families): void {
   guardThisThread();
   process.stdout.on("error", reportError);
+  process.stderr.on("error", () => {});
   runCommand(families, process.argv.slice(2)).catch(reportError);
 }

@@ -12,11 +12,11 @@ type Colour = Parameters<typeof styleText>[0];
 export const coloured = (colour: Colour, text: string, stream: NodeJS.WriteStream = process.stdout): string =>
   stream.isTTY && stream.hasColors() ? styleText(colour, text, { validateStream: false }) : text;
 
-/** Errors and warnings, each of which starts a line with its severity. */
+/** Errors and warnings, each of which starts a line with its severity. What they quote cannot steer the terminal. */
 export function printMessages(text: string): void {
   showStatus();
   const paint = (word: string) => coloured(["bold", word === "error:" ? "red" : "yellow"], word, process.stderr);
-  console.error(text.replace(/^(error|warning):/gm, paint));
+  console.error(text.replace(/[^\P{Cc}\t\n\r]/gu, "�").replace(/^(error|warning):/gm, paint));
 }
 
 export const warn = (message: string): void => printMessages(`warning: ${message}`);

@@ -8,7 +8,7 @@ const work = () => import("../pkg.ts");
 function declarePkg(pkg: Command): void {
   const options = () => pkg.opts<PkgOptions>();
   const verb = (usage: string, description: string) => pkg.command(usage).description(description);
-  pkg.option("-v, --verbose", "say what is fetched and installed");
+  pkg.enablePositionalOptions(false).option("-v, --verbose", "say what is fetched and installed");
   verb("add <package> [version]", "require a package, by default in its newest version").action(
     async (path: string, version: string | undefined) => (await work()).add(path, version, options()),
   );

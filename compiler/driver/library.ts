@@ -28,7 +28,7 @@ const idleWarnings = [
     "clobbered",
   ],
   ...["missing-field-initializers", "unused-parameter", "unused-variable", "unused-function", "unused-label"],
-  "unused-but-set-variable",
+  ...["unused-but-set-variable", "overlength-strings"],
 ];
 
 const preamble = [

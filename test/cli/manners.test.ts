@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { families } from "../../cli/commands/families.ts";
 import { declareCommands } from "../../cli/program.ts";
-import { command, environment, file, kenaz } from "./kenaz.ts";
+import { command, environment, file, folder, kenaz } from "./kenaz.ts";
 
 const listed = Object.values(families)
   .flat()
@@ -48,6 +48,18 @@ test("a typo or a back end that Kenaz lacks gets the nearest name, on standard e
     assert.match(stderr, pattern);
     assert.deepEqual([status, stdout, stderr.includes("\x1b")], [1, "", false]);
   }
+});
+
+test("an option may be cut short while it fits only one, and pkg takes -v after its verb", () => {
+  assert.equal(kenaz(["dataset", "--gen=[2]u8", "--ty", "--gen", "i8"]).stdout.split("\n")[1], "i8");
+  assert.match(kenaz(["dataset", "--t"]).stderr, /unknown option '--t'/);
+  assert.match(kenaz(["pkg", "sync", "-v"]).stderr, /There is no futhark\.pkg/);
+});
+
+test("a message cannot steer the terminal, and nobody need read it", () => {
+  assert.ok(!kenaz(["check", file("escape.fut", "def x = \x1b[2J")]).stderr.includes("\x1b"));
+  const line = `"$0" dev -v ${file("one.fut", "def main = 1")} 2>&1 >/dev/null | true; echo \${PIPESTATUS[0]}`;
+  assert.equal(spawnSync("bash", ["-c", line, command], { cwd: folder, env: environment }).stdout.toString(), "0\n");
 });
 
 test("bash completes commands, options and choices, and leaves files to itself", () => {
