@@ -1,7 +1,8 @@
 /** `kenaz target`. */
 import { rankDevices } from "../profiles/devices.ts";
+import { addTarget } from "../profiles/targets/adding.ts";
 import { withMachine } from "../profiles/targets/machine.ts";
-import { addTarget, listTargets } from "../profiles/targets/registry.ts";
+import { findTarget, listTargets, remember } from "../profiles/targets/registry.ts";
 import { localName, type TargetDefinition } from "../profiles/targets/shapes.ts";
 import { withControl } from "./control.ts";
 import { deviceTable } from "./doctor.ts";
@@ -35,6 +36,7 @@ export async function devices(name: string, { json }: { readonly json?: true }):
   const listing = await withControl((control) => withMachine(name, control, (machine) => machine.listDevices()));
   const [devices, { missing }] = [rankDevices(listing.devices), listing];
   if (devices.length === 0) process.exitCode = 1;
+  else if (name !== localName) remember(findTarget(name), devices);
   if (json) return printJson({ devices, missing });
   if (devices.length > 0) console.log(deviceTable(devices));
   for (const { backend, reason } of missing) console.log(`\nNo ${backend} device. ${printable(reason)}`);

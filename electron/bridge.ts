@@ -11,6 +11,7 @@ import type { EditingCommand, EditingNotification, EditingRequests } from "./edi
 import type { ExploreRequests } from "./explore-requests.ts";
 import type { InspectRequests } from "./inspect-requests.ts";
 import type { StoredRequests } from "./stored-requests.ts";
+import type { TargetRequests } from "./target-requests.ts";
 import type { TimelineRequests } from "./timeline-requests.ts";
 
 export interface OfferedEntry extends EntryPoint {
@@ -28,6 +29,8 @@ export interface DeviceChoice {
   readonly backend: Backend;
   readonly id: string;
   readonly name: string;
+  /** Absent on this machine. */
+  readonly target?: string;
 }
 
 export type { RunFilter };
@@ -43,7 +46,14 @@ export interface RunDetails {
 
 /** A request that shows a dialog gives `undefined` or `false` if the user backs out. */
 export interface Requests
-  extends EditingRequests, CompareRequests, TimelineRequests, StoredRequests, InspectRequests, ExploreRequests {
+  extends
+    EditingRequests,
+    CompareRequests,
+    TimelineRequests,
+    StoredRequests,
+    InspectRequests,
+    ExploreRequests,
+    TargetRequests {
   chooseInputFile(): string | undefined;
 
   /** Gives `undefined` if a text changed meanwhile. */

@@ -29,7 +29,9 @@ const matrixRequest = z.object({
   ),
   sizes: z.string().optional(),
   toolchains: names.optional(),
-  targets: z.array(z.object({ backend: z.enum(backends).optional(), device: z.string().optional() })).optional(),
+  targets: names.optional(),
+  jobs: z.int().min(1).max(64).optional(),
+  devices: z.array(z.object({ backend: z.enum(backends).optional(), device: z.string().optional() })).optional(),
   repetitions: z.int().min(1).max(mostRepetitions).optional(),
 });
 
@@ -70,6 +72,7 @@ export function compareHandlers(window: BrowserWindow, { engine, recorder, works
         // A thread that is stopped in the compiler fails, and has lost no more than the row that it was on.
         engine.run("runMatrix", [id], { signal, onProgress }).catch((error: unknown) => {
           if (!signal.aborted) throw error;
+          return [];
         }),
       ),
   };

@@ -8,6 +8,7 @@ import { panes, type Listing, type OfferedPane, type Pane, type PaneChoice } fro
 import { runRequestSchema, traceFilterSchema } from "../profiles/request.ts";
 import type { RunOutcome, RunRequest, TraceFilter } from "../profiles/run.ts";
 import { readCommandLine } from "../profiles/trace/command-line.ts";
+import type { TraceRequest } from "../profiles/trace/request.ts";
 import type { CodeSubject } from "./engine/inspect-jobs.ts";
 import type { JobControl } from "./engine/jobs.ts";
 import type { Handlers, Services } from "./requests.ts";
@@ -17,6 +18,9 @@ import { notify } from "./window.ts";
 export interface TraceForm {
   readonly commandLine: string;
   readonly folder: string;
+  readonly target?: string;
+  /** Whether, on a remote target, the program and the folder are this machine's. */
+  readonly isSent?: boolean;
   readonly isSynchronous: boolean;
   readonly counters: boolean;
   readonly filter?: TraceFilter;
@@ -40,6 +44,8 @@ const subject = z.union([run, z.string()]);
 const form = z.object({
   commandLine: z.string(),
   folder: z.string(),
+  target: z.string().optional(),
+  isSent: z.boolean().optional(),
   isSynchronous: z.boolean(),
   counters: z.boolean(),
   filter: traceFilterSchema.optional(),
@@ -72,6 +78,13 @@ export function inspectHandlers(
       work({ signal, onProgress: (progress) => notify(window, { kind: "progress", progress }) }),
     );
   const commandOf = ({ commandLine, folder }: TraceForm) => readCommandLine(commandLine, folder.trim() || homedir());
+  function tracedCommandOf(form: TraceForm): TraceRequest {
+    const { target, isSent, commandLine, folder } = form;
+    if (target === undefined) return commandOf(form);
+    if (!isSent) return { target, ...readCommandLine(commandLine, folder.trim() || "~", "~") };
+    const { cwd, ...command } = commandOf(form);
+    return { target, ...command, sendsFrom: cwd };
+  }
 
   return {
     panes: (wanted) => engine.run("panes", [permitted(wanted)]),
@@ -89,7 +102,7 @@ export function inspectHandlers(
       return alone((control) =>
         engine.run(
           "trace",
-          [{ ...commandOf(given), measurement, counters: given.counters, filter: given.filter }],
+          [{ ...tracedCommandOf(given), measurement, counters: given.counters, filter: given.filter }],
           control,
         ),
       );

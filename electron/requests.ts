@@ -15,6 +15,7 @@ import { inspectHandlers, inspectSchemas } from "./inspect-requests.ts";
 import type { Recorder } from "./recorder.ts";
 import { replyOf } from "./reply.ts";
 import { storedHandlers, storedSchemas } from "./stored-requests.ts";
+import { targetHandlers, targetSchemas } from "./target-requests.ts";
 import { timelineHandlers, timelineSchemas } from "./timeline-requests.ts";
 import { isOwnPage } from "./walls.ts";
 import { notify } from "./window.ts";
@@ -51,6 +52,7 @@ const positive = z.int().positive();
 
 const schemas: SchemasOf<Requests> = {
   ...compareSchemas,
+  ...targetSchemas,
   ...timelineSchemas,
   ...storedSchemas,
   ...inspectSchemas,
@@ -71,6 +73,7 @@ function handlersFor(window: BrowserWindow, services: Services): Handlers {
   const { workspace, engine, recorder } = services;
   return {
     ...compareHandlers(window, services),
+    ...targetHandlers(window, services),
     ...timelineHandlers(engine),
     ...inspectHandlers(window, services),
     ...exploreHandlers(window, services),

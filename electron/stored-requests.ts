@@ -34,7 +34,7 @@ export interface StoredRequests {
 const id = z.int().positive();
 const program = z.string().endsWith(".fut").refine(isAbsolute);
 const labels = z.object({ name: z.string(), tags: z.array(z.string()), isPinned: z.boolean() }).partial();
-const target = runRequestSchema.pick({ entry: true, backend: true, device: true });
+const target = runRequestSchema.pick({ entry: true, target: true, backend: true, device: true });
 
 export const storedSchemas: { readonly [Name in keyof StoredRequests]: z.ZodType<Parameters<StoredRequests[Name]>> } = {
   history: z.tuple([z.object({ run: id, by: z.enum(groupings), last: id.optional() })]),

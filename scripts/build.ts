@@ -19,6 +19,7 @@ const dataFiles = [
   "amp/runtime",
   "amp/device/kernel.h",
   "profiles/analysis/ceilings.fut",
+  "profiles/targets/session.sh",
   "profiles/exchange/report/report.css",
   ...addon.outputs,
   ...tracers.outputs,

@@ -57,6 +57,8 @@ export const comparing: readonly Declaration[] = [
       withSettingOptions(command)
         .argument("[programs...]", "with none, list the matrices that were started")
         .option("--toolchain <names>", "the compilers, the first being the baseline (default: kenaz)", listed)
+        .option("--target <names>", "the targets that share the rows (default: local)", listed)
+        .option("--jobs <count>", "allocations to ask each Slurm target for (default: 1)", wholeNumber(1, 64))
         .option("--backend <names>", "the back ends (default: that of the best device)", listedBackends)
         .option("--device <name>", "part of a device's name")
         .option("--entry <name>", "the entry point (default: main, or else the first)")

@@ -3,6 +3,7 @@ import type { KernelRow } from "../../profiles/compare/alignment.ts";
 import { formatVerdict } from "../../profiles/compare/words.ts";
 import { formatCount, formatDuration } from "../../profiles/format.ts";
 import type { Matrix, MatrixCell, MatrixRow, Scaling, SettingSweep } from "../../profiles/matrix/shapes.ts";
+import { localName } from "../../profiles/targets/shapes.ts";
 import { shortPath } from "../table.ts";
 import type { Page } from "./page.ts";
 
@@ -38,7 +39,7 @@ function sweepChart({ rows, columns, cells }: Matrix, { fastest }: SettingSweep)
 }
 
 export function matrixText(matrix: MatrixReport, page: Page): string {
-  const { id, measured, total, rows, columns, cells, scalings, sweep, kernels = [] } = matrix;
+  const { id, measured, total, rows, columns, places, cells, scalings, sweep, kernels = [] } = matrix;
   const placeOf = (row: number) => `${programOf(rows[row])} on ${rows[row].label}`;
   const remarks = cells.flatMap((line, row) =>
     line.flatMap(({ failure, change }, column) =>
@@ -51,6 +52,7 @@ export function matrixText(matrix: MatrixReport, page: Page): string {
     [
       { title: "Program", cell: (row) => programOf(rows[row]) },
       { title: sweep ? "Settings" : "Input", cell: (row) => rows[row].label },
+      ...(places.some(Boolean) ? [{ title: "Target", cell: (row: number) => places[row] || localName }] : []),
       ...columns.map(({ label }, column) => ({ title: label, cell: (row: number) => cellText(cells[row][column]) })),
     ],
     [...rows.keys()],

@@ -11,7 +11,7 @@ import type { Input } from "../../profiles/run.ts";
 import type { Store } from "../../profiles/store.ts";
 import { settingsOf, type SettingOptions } from "../commands/setting-options.ts";
 import { withControl } from "../control.ts";
-import { printJson } from "../report.ts";
+import { printJson, reportFailure } from "../report.ts";
 import { formatTable, type Column } from "../table.ts";
 import { withStore } from "../stored/with-store.ts";
 import { matrixText } from "./matrix-text.ts";
@@ -20,6 +20,8 @@ import { pageFor } from "./page.ts";
 export interface MatrixOptions extends SettingOptions {
   readonly sweep?: readonly string[];
   readonly toolchain?: readonly string[];
+  readonly target?: readonly string[];
+  readonly jobs?: number;
   readonly backend?: readonly Backend[];
   readonly device?: string;
   readonly entry?: string;
@@ -44,7 +46,8 @@ function requestOf(paths: readonly string[], options: MatrixOptions): MatrixRequ
   ];
   return {
     programs: paths.map((path) => ({ path, entry, inputs: given.length > 0 ? given : "tests" })),
-    targets: backend.map((backend) => ({ backend, device })),
+    devices: backend.map((backend) => ({ backend, device })),
+    ...{ targets: options.target, jobs: options.jobs },
     ...{ sweep: options.sweep?.join(" "), settings: settingsOf(options) },
     ...{ sizes: options.sizes, toolchains: options.toolchain, repetitions: options.runs },
   };
@@ -71,9 +74,10 @@ export const matrix = (paths: readonly string[], options: MatrixOptions) =>
       throw new RunError("input", "A matrix that was started already has its programs.");
     const id =
       earlier === undefined
-        ? openLedger(store, await planMatrix(requestOf(paths, options), store))
+        ? openLedger(store, await withControl((control) => planMatrix(requestOf(paths, options), store, control)))
         : readLedger(store, earlier === true ? undefined : earlier).id;
-    if (!options.show) await withControl((control) => runMatrix(id, { store, ...control }));
+    const losses = options.show ? [] : await withControl((control) => runMatrix(id, { store, ...control }));
+    for (const message of losses) reportFailure({ kind: "disconnected", message });
 
     const read = readMatrix(store, id);
     const kernels =

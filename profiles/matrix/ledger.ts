@@ -68,17 +68,19 @@ export function readMatrix(store: Store, id?: number): Matrix {
   const ledger = readLedger(store, id);
   const { rows, columns } = ledger.plan;
   const firsts = new Map<string, Run>();
-  const cells = ledger.outcomes.map((outcomes) => {
+  const places = rows.map(() => "");
+  const cells = ledger.outcomes.map((outcomes, row) => {
     const found = outcomes?.map((outcome) =>
       typeof outcome === "string" ? outcome : (store.get(outcome) ?? `Run #${outcome} was deleted.`),
     );
     const baseline = found?.find((it) => typeof it !== "string");
+    if (baseline?.target) places[row] = `${baseline.target.name} (${baseline.target.host})`;
     const first = baseline && firsts.get(baseline.inputHash);
     if (baseline && !first) firsts.set(baseline.inputHash, baseline);
     const isVariant = first && (first.language ?? baseline.language);
     return found?.map((it) => cellOf(it, it === baseline && isVariant ? first : baseline)) ?? columns.map(() => ({}));
   });
-  return { ...summaryOfLedger(ledger), rows, columns, cells };
+  return { ...summaryOfLedger(ledger), rows, columns, places, cells };
 }
 
 function cellOf(run: Run | string, baseline: Run | undefined): MatrixCell {

@@ -4,10 +4,14 @@ import { chooseTarget } from "../devices.ts";
 import { RunError } from "../failure.ts";
 import { describeInput } from "../inputs.ts";
 import type { Settings } from "../languages/shapes.ts";
-import type { Input } from "../run.ts";
+import type { Input, RunRequest } from "../run.ts";
 import type { Store } from "../store.ts";
 import { backendFor, firstOffer, labelOf, loadSubject, type Subject } from "../subject.ts";
+import { withMachine } from "../targets/machine.ts";
+import { findTarget } from "../targets/registry.ts";
+import { localName } from "../targets/shapes.ts";
 import { findToolchain } from "../toolchains/registry.ts";
+import type { Control } from "../trial.ts";
 import { describeSettings, parseSweep } from "./settings.ts";
 import type { MatrixColumn, MatrixPlan, MatrixRequest, MatrixRow } from "./shapes.ts";
 import { parseSizes, shapesAt, sweptShapes } from "./sweep.ts";
@@ -16,7 +20,7 @@ const mostCells = 10_000;
 
 const distinct = <Item>(items: readonly Item[]) => [...new Map(items.map((it) => [JSON.stringify(it), it])).values()];
 
-export async function planMatrix(request: MatrixRequest, store: Store): Promise<MatrixPlan> {
+export async function planMatrix(request: MatrixRequest, store: Store, control: Control = {}): Promise<MatrixPlan> {
   const sizes = request.sizes?.trim() ? parseSizes(request.sizes) : undefined;
   const points = request.sweep?.trim() ? parseSweep(request.sweep) : undefined;
   if (points && request.programs.length > 1) throw new RunError("input", "A sweep of settings takes one program.");
@@ -37,15 +41,23 @@ export async function planMatrix(request: MatrixRequest, store: Store): Promise<
     rows.push(...own);
   }
   const [backend, another] = new Set(subjects.map((subject) => backendFor(subject, {})).filter(Boolean));
-  const wanted = request.targets?.length ? request.targets : [{}];
-  const targets = wanted.map((target) => ({ ...target, backend: target.backend ?? (another ? undefined : backend) }));
-  const columns = await columnsOf({ ...request, targets }, store);
+  const wanted = request.devices?.length ? request.devices : [{}];
+  const devices = wanted.map((device) => ({ ...device, backend: device.backend ?? (another ? undefined : backend) }));
+  const targets = connectionsOf(request);
+  const columns = await columnsOf({ ...request, devices, targets }, store, control);
   const texts = Object.fromEntries(subjects.flatMap(({ sources }) => sources.map(({ path, text }) => [path, text])));
   if (rows.length === 0) throw new RunError("input", "A matrix needs a program.");
   if (rows.length * columns.length > mostCells) {
     throw new RunError("input", `That is ${rows.length * columns.length} runs, and a matrix has at most ${mostCells}.`);
   }
-  return { rows: distinct(rows), columns, texts, settings: request.settings, repetitions: request.repetitions };
+  return {
+    rows: distinct(rows),
+    columns,
+    targets,
+    texts,
+    settings: request.settings,
+    repetitions: request.repetitions,
+  };
 }
 
 function writtenRows(subject: Subject, inputs: readonly Input[], points: readonly Settings[] | undefined): MatrixRow[] {
@@ -94,11 +106,34 @@ function rowsOf(subject: Subject, given: Input, sizes: readonly number[] | undef
   });
 }
 
-async function columnsOf({ toolchains = [], targets = [] }: MatrixRequest, store: Store): Promise<MatrixColumn[]> {
+function connectionsOf({ targets = [], jobs }: MatrixRequest): string[] | undefined {
+  const isCluster = (name: string) => name !== localName && findTarget(name).slurm !== undefined;
+  const clusters = targets.filter(isCluster);
+  if (jobs !== undefined && clusters.length === 0)
+    throw new RunError("input", "Only a Slurm target can have several jobs.");
+  const names = distinct(targets).flatMap((name) =>
+    Array<string>(clusters.includes(name) ? (jobs ?? 1) : 1).fill(name),
+  );
+  return names.length > 0 ? names : undefined;
+}
+
+/** The first target says which back end is best. A device's number holds only there, so others choose as it was asked. */
+function placeOf(wanted: Pick<RunRequest, "backend" | "device">, targets: readonly string[], control: Control) {
+  return withMachine(wanted.backend ? undefined : targets.at(0), control, async (machine) => {
+    const { backend, selector } = await chooseTarget(wanted, machine);
+    return targets.length > 1 ? chooseTarget({ ...wanted, backend }) : { backend, selector };
+  });
+}
+
+async function columnsOf(
+  { toolchains = [], devices = [], targets = [] }: MatrixRequest,
+  store: Store,
+  control: Control,
+): Promise<MatrixColumn[]> {
   const names = distinct(
     (toolchains.length > 0 ? toolchains : [undefined]).map((name) => findToolchain(store, name).name),
   );
-  const chosen = await Promise.all(targets.map((it) => chooseTarget(it)));
+  const chosen = await Promise.all(devices.map((it) => placeOf(it, targets, control)));
   const places = distinct(chosen.map(({ backend, selector }) => ({ backend, selector })));
   return places.flatMap(({ backend, selector }) =>
     names.map((toolchain) => {

@@ -21,7 +21,11 @@ export interface MatrixRequest {
   /** By default this Kenaz. */
   readonly toolchains?: readonly string[];
   /** By default the best device. */
-  readonly targets?: readonly { readonly backend?: Backend; readonly device?: string }[];
+  readonly devices?: readonly { readonly backend?: Backend; readonly device?: string }[];
+  /** They share the rows. By default this machine. */
+  readonly targets?: readonly string[];
+  /** How many allocations each Slurm target is asked for. */
+  readonly jobs?: number;
   readonly repetitions?: number;
 }
 
@@ -47,6 +51,8 @@ export interface MatrixColumn {
 export interface MatrixPlan {
   readonly rows: readonly MatrixRow[];
   readonly columns: readonly MatrixColumn[];
+  /** A name for each connection. */
+  readonly targets?: readonly string[];
   /** The programs' files by path, so that a matrix that is resumed after an edit still measures one program. */
   readonly texts: Readonly<Record<string, string>>;
   readonly settings?: Settings;
@@ -71,6 +77,8 @@ export interface MatrixSummary {
 }
 
 export interface Matrix extends MatrixSummary, Pick<MatrixPlan, "rows" | "columns"> {
+  /** For each row, the remote target and the host that measured it, or nothing. */
+  readonly places: readonly string[];
   /** By row, and then by column. */
   readonly cells: readonly (readonly MatrixCell[])[];
 }

@@ -45,6 +45,8 @@ export interface TracedEnding extends Ending, Linked {
 export interface Machine {
   /** The name of a remote target. */
   readonly target?: string;
+  /** Resolves once it has been reached, and any allocation granted. Nothing else needs this to be called first. */
+  ready(): Promise<unknown>;
   /** What it writes is good only for this kind of machine to launch. */
   readonly link: (options: LinkOptions) => Promise<void>;
   launch(options: Launch): Promise<LaunchResult & Linked>;
@@ -56,6 +58,7 @@ export interface Machine {
 }
 
 export const thisMachine: Machine = {
+  ready: () => Promise.resolve(),
   link: linkExecutable,
   launch,
   listDevices,

@@ -2,10 +2,9 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { configFolder } from "../../compiler/driver/folders.ts";
-import { rankedDevices, type Device } from "../devices.ts";
+import type { Device } from "../devices.ts";
 import { RunError } from "../failure.ts";
-import type { Control } from "../trial.ts";
-import { localName, type TargetDefinition } from "./shapes.ts";
+import { localName, type KnownTarget, type TargetDefinition } from "./shapes.ts";
 
 const registryFile = () => join(configFolder(), "targets.json");
 
@@ -20,11 +19,12 @@ function faultOf(target: Partial<Record<string, unknown>>): string | undefined {
   // A user's ssh configuration may put the host's name into a shell command, with no quotes.
   if (typeof host !== "string" || !/^[\p{L}\p{N}_[][\p{L}\p{N}_.@:%/+[\]-]*$/u.test(host))
     return `A host is written as ssh takes it, such as gpu1 or me@gpu1.example.org, and not ${JSON.stringify(host)}.`;
+  if (!Array.isArray(target.devices ?? [])) return `The "devices" of ${name} must be a list.`;
   const odd = options.find((option) => !["string", "undefined"].includes(typeof target[option]));
   return odd && `The "${odd}" of ${name} must be text.`;
 }
 
-export function listTargets(): TargetDefinition[] {
+export function listTargets(): KnownTarget[] {
   const file = registryFile();
   if (!existsSync(file)) return [];
   try {
@@ -33,7 +33,7 @@ export function listTargets(): TargetDefinition[] {
       ? targets.map((it) => faultOf({ ...it } as object)).find(Boolean)
       : "It is not a list.";
     if (fault) throw new Error(fault);
-    return targets as TargetDefinition[];
+    return targets as KnownTarget[];
   } catch (error) {
     throw new RunError("input", `Cannot read the targets in ${file}. ${(error as Error).message}`);
   }
@@ -42,13 +42,14 @@ export function listTargets(): TargetDefinition[] {
 export function findTarget(name: string): TargetDefinition {
   const targets = listTargets();
   const found = targets.find((it) => it.name === name.normalize());
-  if (found) return found;
   const names = [localName, ...targets.map((it) => it.name)].join(", ");
-  throw new RunError("input", `There is no target "${name}". These are known: ${names}.`);
+  if (!found) throw new RunError("input", `There is no target "${name}". These are known: ${names}.`);
+  const { devices: _devices, ...definition } = found;
+  return definition;
 }
 
 /** Takes out the one of that name, and puts in any that is given. */
-function replace(name: string, ...added: TargetDefinition[]): void {
+function replace(name: string, ...added: KnownTarget[]): void {
   const targets = [...listTargets().filter((it) => it.name !== name), ...added];
   const [file, partial] = [registryFile(), `${registryFile()}.${process.pid}`];
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
@@ -57,14 +58,14 @@ function replace(name: string, ...added: TargetDefinition[]): void {
   renameSync(partial, file);
 }
 
-/** Replaces one of the same name, and gives its devices. Nothing is kept unless a program can run there. */
-export async function addTarget(typed: TargetDefinition, control: Control): Promise<Device[]> {
+export const remember = (target: TargetDefinition, devices: readonly Device[]): void =>
+  replace(target.name, { ...target, devices: devices.map(({ backend, id, name }) => ({ backend, id, name })) });
+
+export function checked(typed: TargetDefinition): TargetDefinition {
   const target = { ...typed, name: typed.name.trim().normalize(), host: typed.host.trim() };
   const fault = faultOf(target);
   if (fault) throw new RunError("input", fault);
-  const devices = await (await import("./pool.ts")).withRemote(target, control, rankedDevices);
-  replace(target.name, target);
-  return devices;
+  return target;
 }
 
 export function removeTarget(name: string): void {

@@ -51,6 +51,7 @@ export function remoteMachine(host: Host): Machine {
 
   return {
     target: name,
+    ready: () => host.facts,
     launch,
     async link(options) {
       await buildRecipe(host, writeRecipe(options));

@@ -16,16 +16,21 @@ import { signalOf, stage, Tail } from "./staging.ts";
 /** A program that heeds SIGTERM has this long to do so. */
 const graceMs = 2000;
 
+const fromHome = (word: string): Script => (/^~(\/|$)/.test(word) ? sh`"$HOME"${word.slice(1)}` : sh`${word}`);
+
 /** The files that go along keep their places around the working folder, which is the same from one trace to the next. */
-async function workingFolder(host: Host, { program, cwd, sends = [] }: Command): Promise<Script> {
+async function workingFolder(
+  host: Host,
+  { program, cwd, sends = [], sendsFrom = process.cwd() }: Command,
+): Promise<Script> {
   const isSent = cwd === undefined && program.includes("/") && !isAbsolute(program) && !program.startsWith("~/");
-  if (isSent) locateProgram({ program, args: [] });
-  const files = [...(isSent ? [program] : []), ...sends].map((file) => resolve(file));
+  if (isSent) locateProgram({ program, args: [], cwd: sendsFrom });
+  const files = [...(isSent ? [program] : []), ...sends].map((file) => resolve(sendsFrom, file));
   if (cwd !== undefined && files.length > 0)
     throw new RunError("input", "Files that are sent get a folder of their own, so no other can be chosen.");
-  if (files.length === 0) return sh`cd -- ${cwd?.replace(/^~(?=\/|$)/, ".") ?? "."}`;
+  if (files.length === 0) return sh`cd -- ${fromHome(cwd ?? "~")}`;
   const root = join((await host.facts).store, "work");
-  const steps = [sh`mkdir -p ${root + process.cwd()}; cd ${root + process.cwd()}`];
+  const steps = [sh`mkdir -p ${root + sendsFrom}; cd ${root + sendsFrom}`];
   for (const file of files) {
     if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw new RunError("input", `There is no file ${file}.`);
     steps.push(sh`mkdir -p ${root + dirname(file)}; cp -f ${await host.send(file)} ${root + file}`);
@@ -37,7 +42,7 @@ async function workingFolder(host: Host, { program, cwd, sends = [] }: Command):
 async function survey(host: Host, command: Command, program: string) {
   const script = sh`${await workingFolder(host, command)}
     printf %s "$PWD"; next; env -0; next; printf '%s\\n' /usr/local/cuda-*; next
-    ${program.startsWith("~/") ? sh`program=$HOME${program.slice(1)}` : sh`program=${program}`}
+    program=${fromHome(program)}
     ${exporting(command.env ?? {})}
     command -v -- "$program" || { echo "There is no program \\"$program\\"." >&2; exit 1; }`;
   const [cwd, variables, toolkits, path] = await host.must(script, "The program cannot be run");
@@ -84,11 +89,14 @@ export async function traceOn(
   const [folder, output] = [await host.newScratch(), await host.newScratch()];
   await placeTracers(host, folder);
   const { preparation, args, written } = await stage(host, path, command.args, command.files ?? {});
-  const input = inputFile ? await sendInput(host, inputFile, join(settings.folder, "input")) : "/dev/null";
+  const isInputHere = inputFile === "/dev/stdin" || (inputFile !== undefined && command.cwd === undefined);
+  const input = isInputHere
+    ? await sendInput(host, resolve(command.sendsFrom ?? "", inputFile), join(settings.folder, "input"))
+    : (inputFile ?? "/dev/null");
   const variables = tracerVariables({ ...settings, folder, cupti: cuptiLibraries(env, toolkits) }, env);
   const isOutputKept = outputFile !== undefined && outputFile !== "/dev/null";
   const script = sh`cd ${cwd}\n${preparation}\n${exporting({ ...command.env, ...variables })}
-    exec ${path} ${args} < ${input} ${outputFile ? sh`> ${isOutputKept ? output : outputFile}` : []}`;
+    exec ${path} ${args.map(fromHome)} < ${fromHome(input)} ${outputFile ? sh`> ${isOutputKept ? output : outputFile}` : []}`;
 
   const log = new Tail(mostKeptOutputBytes);
   const passOn = (descriptor: number) => (bytes: Buffer) => writeFileSync(descriptor, bytes);

@@ -6,7 +6,9 @@ for tool in setsid timeout; do
 done
 store=${folder:-${XDG_CACHE_HOME:-$HOME/.cache}/kenaz/remote}
 (umask 077 && mkdir -p -- "$store/files") && store=$(CDPATH= cd -- "$store" && pwd) || exit
-scratch=$(mktemp -d "${TMPDIR:-/tmp}/kenaz-XXXXXX") || exit
+# The tracers are loaded from the scratch folder, and LD_PRELOAD cannot hold a space or a colon.
+case $TMPDIR in *[\ :]* | [!/]* | "") temporary=/tmp ;; *) temporary=$TMPDIR ;; esac
+scratch=$(mktemp -d "$temporary/kenaz-XXXXXX") || exit
 
 # Descriptor 4 stands for standard error, to keep out what shells say of the processes that they lose.
 exec 4>&2 2> /dev/null

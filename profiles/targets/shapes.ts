@@ -1,4 +1,5 @@
 /** What a remote target is. Plain data. */
+import type { Backend } from "../../compiler/program-map.ts";
 
 export interface TargetDefinition {
   readonly name: string;
@@ -12,6 +13,11 @@ export interface TargetDefinition {
   readonly setup?: string;
   /** Where the host keeps what it was sent. By default in the user's cache folder there. */
   readonly folder?: string;
+}
+
+export interface KnownTarget extends TargetDefinition {
+  /** Best first, as they were when it was last asked, so that a menu need not connect. */
+  readonly devices?: readonly { readonly backend: Backend; readonly id: string; readonly name: string }[];
 }
 
 /** The name of this machine, as a target. */

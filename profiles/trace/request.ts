@@ -14,6 +14,8 @@ export interface Command {
   readonly outputFile?: string;
   /** Files of this machine that a remote program needs. */
   readonly sends?: readonly string[];
+  /** The folder that those, and a program that is sent, are relative to. By default the working one. */
+  readonly sendsFrom?: string;
   /** Set if Kenaz built the program, which a remote machine then treats as it does a launch. */
   readonly files?: NamedFiles;
 }

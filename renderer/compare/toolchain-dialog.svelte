@@ -1,6 +1,8 @@
 <!-- Lists the compilers, and registers more. -->
 <script lang="ts">
+  import { onMount } from "svelte";
   import { messageOf } from "../bridge.ts";
+  import Register from "../widgets/register.svelte";
   import type { Toolchains } from "./toolchains.svelte.ts";
 
   const { toolchains }: { toolchains: Toolchains } = $props();
@@ -28,16 +30,14 @@
     isAdding = false;
   }
 
-  function open(dialog: HTMLDialogElement) {
-    dialog.showModal();
-    dialog.querySelector("input")?.focus();
-    void toolchains.refresh();
-  }
+  onMount(() => toolchains.refresh());
 </script>
 
-<dialog aria-label="Compilers" closedby="any" onclose={() => (toolchains.isManaging = false)} {@attach open}>
-  <h2>Compilers</h2>
-  <p class="dim">Any Kenaz or Futhark, with any variables and flags. Releases of Futhark on PATH are found unasked.</p>
+<Register
+  title="Compilers"
+  about="Any Kenaz or Futhark, with any variables and flags. Releases of Futhark on PATH are found unasked."
+  onclose={() => (toolchains.isManaging = false)}
+>
   <table>
     <thead><tr><th>Name</th><th>Version</th><th>Command</th><th></th></tr></thead>
     <tbody>
@@ -56,81 +56,18 @@
     </tbody>
   </table>
   <form onsubmit={add}>
-    <label class="field"><span>Name</span><input bind:value={name} required size="12" spellcheck="false" /></label>
+    <!-- svelte-ignore a11y_autofocus -->
+    <label class="field">
+      <span>Name</span><input autofocus bind:value={name} required size="12" spellcheck="false" />
+    </label>
     <label class="field wide"><span>Command</span><input bind:value={command} required spellcheck="false" /></label>
     <button class="button primary" disabled={isAdding}>Add</button>
   </form>
   {#if refusal}<p class="slower" role="alert">{refusal}</p>{/if}
-  <footer>
+  {#snippet footer()}
     <span class="dim">Examples:</span>
     {#each examples as example (example)}
       <button class="link" title={example[1]} onclick={() => ([name, command] = example)}>{example[0]}</button>
     {/each}
-    <button class="button" onclick={() => (toolchains.isManaging = false)}>Done</button>
-  </footer>
-</dialog>
-
-<style>
-  dialog {
-    width: min(720px, 90vw);
-    padding: 16px 20px;
-    border: 1px solid var(--line);
-    border-radius: 10px;
-    background: var(--surface);
-    box-shadow: var(--shadow);
-    color: inherit;
-  }
-  dialog::backdrop {
-    background: #00000055;
-  }
-  h2 {
-    margin: 0;
-    font-size: 14px;
-    font-weight: 600;
-  }
-  p {
-    margin: 4px 0 10px;
-    overflow-wrap: anywhere;
-    user-select: text;
-  }
-  table {
-    width: 100%;
-    border-collapse: collapse;
-    white-space: nowrap;
-  }
-  th {
-    color: var(--text-dim);
-    font-size: 11px;
-    font-weight: 500;
-    text-align: left;
-  }
-  th,
-  td {
-    max-width: 280px;
-    height: 27px;
-    padding: 0 12px 0 0;
-    overflow: hidden;
-    border-bottom: 1px solid var(--line-soft);
-    text-overflow: ellipsis;
-  }
-  td:last-child {
-    padding: 0;
-    text-align: right;
-  }
-  code {
-    font-size: 11px;
-  }
-  form,
-  footer {
-    display: flex;
-    align-items: center;
-    gap: 8px;
-    margin-top: 14px;
-  }
-  .wide {
-    flex: 1;
-  }
-  footer .button {
-    margin-left: auto;
-  }
-</style>
+  {/snippet}
+</Register>

@@ -96,7 +96,7 @@ export class Inspection {
     workbench.editing.show("panels");
     [this.isChecking, this.check] = [true, undefined];
     const prepare = async () => {
-      const device = await workbench.foundDevice();
+      const device = await workbench.foundLocalDevice();
       return { backend: device?.backend ?? "opencl", wanted: await program?.runRequest(device) };
     };
     await runs

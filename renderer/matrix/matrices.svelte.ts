@@ -13,14 +13,18 @@ export class Matrices {
   shown: ShownMatrix | undefined = $state.raw();
   /** The matrix that is being measured. */
   running: number | undefined = $state();
+  /** Why targets dropped out of the last one. */
+  losses: readonly string[] = $state.raw([]);
 
   /** Where none of a kind is ticked, the toolbar's choice holds. */
   readonly ticked = {
     programs: new Preference<readonly string[]>("matrix programs", []),
     inputs: new Preference<readonly string[]>("matrix inputs", []),
     toolchains: new Preference<readonly string[]>("matrix toolchains", []),
+    targets: new Preference<readonly string[]>("matrix targets", []),
     devices: new Preference<readonly string[]>("matrix devices", []),
   };
+  readonly jobs = new Preference("matrix jobs", 1);
   readonly sizes = new Preference("matrix sizes", "");
 
   readonly #runs: Runs;
@@ -49,9 +53,9 @@ export class Matrices {
 
   async #measure(plan: () => Promise<number>): Promise<void> {
     await this.#runs.occupy(plan, async (id) => {
-      this.running = id;
+      [this.running, this.losses] = [id, []];
       try {
-        await Promise.all([request("runMatrix", id), this.show(id)]);
+        [this.losses] = await Promise.all([request("runMatrix", id), this.show(id)]);
       } finally {
         this.running = undefined;
       }

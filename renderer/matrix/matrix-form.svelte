@@ -6,7 +6,8 @@
   import TickList from "./tick-list.svelte";
 
   const { workbench }: { workbench: Workbench } = $props();
-  const { matrices, toolchains, program, devices, device, documents, runs } = $derived(workbench);
+  const { matrices, toolchains, targets, program, device, documents, runs } = $derived(workbench);
+  const devices = $derived(workbench.allDevices.filter(({ target }) => target === device?.target));
 
   /** Stands for whatever the toolbar's input is, since an offer's label says nothing of other programs. */
   const toolbarInput = "";
@@ -18,6 +19,7 @@
       ...(program?.entry?.inputs ?? []).map(({ label }) => ({ key: label, text: label })),
     ],
     toolchains: toolchains.list.map(({ name }) => ({ key: name, text: name })),
+    targets: ["local", ...targets.list.map(({ name }) => name)].map((name) => ({ key: name, text: name })),
     devices: devices.map((it) => ({ key: deviceKey(it), text: `${backendNames[it.backend]} · ${it.name}` })),
   });
   type Kind = keyof typeof options;
@@ -26,6 +28,7 @@
     programs: program?.path,
     inputs: toolbarInput,
     toolchains: toolchains.chosen,
+    targets: device?.target ?? "local",
     devices: device && deviceKey(device),
   });
 
@@ -34,6 +37,10 @@
     const ticked = keys.filter((key) => matrices.ticked[kind].value.includes(key));
     return ticked.length > 0 ? ticked : keys.filter((key) => key === fallbacks[kind]);
   }
+
+  const hasCluster = $derived(
+    targets.list.some(({ name, slurm }) => slurm !== undefined && tickedOf("targets").includes(name)),
+  );
 
   function start(event: SubmitEvent) {
     event.preventDefault();
@@ -48,7 +55,9 @@
       ),
       sizes: matrices.sizes.value,
       toolchains: tickedOf("toolchains"),
-      targets: devices.flatMap((it) =>
+      targets: tickedOf("targets"),
+      jobs: hasCluster ? (matrices.jobs.value ?? 1) : undefined,
+      devices: devices.flatMap((it) =>
         tickedOf("devices").includes(deviceKey(it)) ? { backend: it.backend, device: it.id } : [],
       ),
     });
@@ -64,6 +73,13 @@
   >
     {#if kind === "toolchains"}
       <button class="link" onclick={() => (toolchains.isManaging = true)}>Add or remove…</button>
+    {:else if kind === "targets"}
+      <p class="dim">They share the rows, and each row stays on one device.</p>
+      {#if hasCluster}
+        <label class="field">
+          <span>Slurm jobs</span><input type="number" min="1" max="64" bind:value={matrices.jobs.value} />
+        </label>
+      {/if}
     {:else if kind === "inputs"}
       <p class="dim">Other programs take their test blocks' inputs.</p>
     {/if}
@@ -74,6 +90,7 @@
   {@render list("Programs", "programs")}
   {@render list("Inputs", "inputs")}
   {@render list("Compilers", "toolchains")}
+  {#if targets.list.length > 0}{@render list("Targets", "targets")}{/if}
   {@render list("Devices", "devices")}
   <form onsubmit={start}>
     <label class="field" title="Sweeps n in a random input such as [n][3]f32, or else its largest dimension">
@@ -94,6 +111,9 @@
   }
   form {
     flex: none;
+  }
+  [type="number"] {
+    width: 48px;
   }
   .link,
   p {

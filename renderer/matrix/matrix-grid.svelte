@@ -10,7 +10,9 @@
   const { workbench, matrix }: { workbench: Workbench; matrix: Matrix } = $props();
 
   const hasPrograms = $derived(new Set(matrix.rows.map(({ path }) => path)).size > 1);
+  const hasPlaces = $derived(matrix.places.some(Boolean));
   const failures = $derived([
+    ...workbench.matrices.losses,
     ...new Set(matrix.cells.flatMap((cells) => cells.flatMap(({ failure }) => failure ?? []))),
   ]);
 
@@ -27,6 +29,7 @@
   <thead>
     <tr>
       <th>{hasPrograms ? "Program and input" : "Input"}</th>
+      {#if hasPlaces}<th>Target</th>{/if}
       {#each matrix.columns as { label }, at (at)}<th>{label}</th>{/each}
     </tr>
   </thead>
@@ -36,6 +39,7 @@
         <th title="{fileName(path)} on {label}">
           {hasPrograms ? fileName(path) : ""} <span class={{ dim: hasPrograms }}>{label}</span>
         </th>
+        {#if hasPlaces}<td><span class="dim">{matrix.places[row] || "local"}</span></td>{/if}
         {#each matrix.cells[row] as cell, column (column)}
           {const { run, change, failure } = $derived(cell)}
           <td>

@@ -26,7 +26,7 @@
 
   const summaryOf = ({ id, status, origin, backend, device, kernels, peakBytes, overheads }: Run) =>
     [
-      `Run #${id}${{ finished: "", crashed: " crashed", cancelled: " was cancelled" }[status]}`,
+      `Run #${id}${{ finished: "", crashed: " crashed", cancelled: " was cancelled", disconnected: " lost its target" }[status]}`,
       `${origin === "imported" ? "Imported, of a run" : backendNames[backend]} on ${device}`,
       plural(kernels.length, "kernel"),
       `peak ${formatBytes(peakBytes)}`,

@@ -3,17 +3,16 @@
   import Square from "@lucide/svelte/icons/square";
   import type { Stage } from "../../profiles/run.ts";
   import ToolchainMenu from "../compare/toolchain-menu.svelte";
-  import { backendNames } from "../labels.ts";
   import Headline from "../runs/headline.svelte";
-  import { deviceKey } from "../state/program.svelte.ts";
   import type { Workbench } from "../state/workbench.svelte.ts";
+  import DeviceMenu from "../targets/device-menu.svelte";
   import ProbeButtons from "../trace/probe-buttons.svelte";
   import InputPicker from "./input-picker.svelte";
 
   const { workbench }: { workbench: Workbench } = $props();
 
   const stages: readonly Stage[] = ["compiling", "preparing", "tracing", "timing", "storing"];
-  const { program, devices, device, documents, runs } = $derived(workbench);
+  const { program, documents, runs } = $derived(workbench);
   const entry = $derived(program?.entry);
 </script>
 
@@ -44,21 +43,7 @@
     </select>
   </label>
   {#if program && entry}<InputPicker {program} {entry} />{/if}
-  <label class="field device">
-    <span>Device</span>
-    <select
-      value={device ? deviceKey(device) : ""}
-      disabled={!device}
-      title={device?.name}
-      onchange={({ currentTarget }) => workbench.chooseDevice(currentTarget.value)}
-    >
-      {#each devices as choice (deviceKey(choice))}
-        <option value={deviceKey(choice)}>{backendNames[choice.backend]} · {choice.name}</option>
-      {:else}
-        <option value="">Searching…</option>
-      {/each}
-    </select>
-  </label>
+  <DeviceMenu {workbench} />
   <ToolchainMenu toolchains={workbench.toolchains} />
   <button
     class={["button", !runs.progress && "primary"]}
@@ -100,11 +85,6 @@
   .entry {
     flex-shrink: 0;
     max-width: 170px;
-  }
-  .device {
-    flex-shrink: 4;
-    min-width: 130px;
-    max-width: 300px;
   }
   .button {
     flex: 0 0 78px;

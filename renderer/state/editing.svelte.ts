@@ -173,7 +173,7 @@ export class Editing {
   async test(choice?: TestChoice): Promise<void> {
     this.#workbench.panel = "tests";
     this.show("panels");
-    const device = await this.#workbench.foundDevice();
+    const device = await this.#workbench.foundLocalDevice();
     if (device) await this.tests.run(device, choice);
   }
 

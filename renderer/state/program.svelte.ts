@@ -13,7 +13,8 @@ const unchecked: CheckResult = { diagnostics: [], entries: [], files: [] };
 /** Lets a burst of keys pass. Meanwhile the editor has the lines in sight checked. */
 const checkDelayMs = 150;
 
-export const deviceKey = ({ backend, id }: DeviceChoice): string => `${backend} ${id}`;
+export const deviceKey = ({ backend, id, target }: DeviceChoice): string =>
+  `${backend} ${id}${target ? ` ${target}` : ""}`;
 
 export class Program {
   readonly path: string;
@@ -86,6 +87,7 @@ export class Program {
       path: this.path,
       entry: this.entry?.name,
       input: this.input,
+      target: device?.target,
       backend: device?.backend,
       device: device?.id,
     };

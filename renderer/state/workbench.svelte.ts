@@ -12,6 +12,7 @@ import { Matrices } from "../matrix/matrices.svelte.ts";
 import { locator, offsetOf } from "../editor/places.ts";
 import { moveCursor } from "../editor/code-view.ts";
 import { Catalogue } from "../runs/catalogue.svelte.ts";
+import { Targets } from "../targets/targets.svelte.ts";
 import { Tuner } from "../tune/tuner.svelte.ts";
 import { Captures } from "../values/captures.svelte.ts";
 import type { Document } from "./document.svelte.ts";
@@ -46,6 +47,7 @@ export class Workbench {
   readonly runs = new Runs();
   readonly catalogue = new Catalogue(this);
   readonly toolchains = new Toolchains();
+  readonly targets = new Targets();
   readonly matrices = new Matrices(this.runs);
   readonly inspection: Inspection = new Inspection(this);
   readonly explorer: Explorer = new Explorer(this);
@@ -53,7 +55,7 @@ export class Workbench {
   readonly debugging: Debugging = new Debugging(this);
   readonly tuner = new Tuner(this);
   program: Program | undefined = $state.raw();
-  /** Empty until they have been found. */
+  /** This machine's. Empty until they have been found. */
   devices: readonly DeviceChoice[] = $state.raw([]);
   panel: Panel = $state("kernels");
   /** What went wrong with the last command. */
@@ -69,7 +71,21 @@ export class Workbench {
   #displacedPanel: Panel | undefined;
 
   get device(): DeviceChoice | undefined {
-    return this.devices.find((device) => deviceKey(device) === this.#device.value) ?? this.devices.at(0);
+    return this.allDevices.find((device) => deviceKey(device) === this.#device.value) ?? this.devices.at(0);
+  }
+
+  get allDevices(): readonly DeviceChoice[] {
+    return [...this.devices, ...this.targets.devices];
+  }
+
+  /** For what runs only on this machine. */
+  get localDevice(): DeviceChoice | undefined {
+    return this.device?.target ? this.devices.at(0) : this.device;
+  }
+
+  async foundLocalDevice(): Promise<DeviceChoice | undefined> {
+    await this.#findingDevices;
+    return this.localDevice;
   }
 
   async foundDevice(): Promise<DeviceChoice | undefined> {
@@ -87,7 +103,10 @@ export class Workbench {
       this.notice = messageOf(event.reason);
       if (event.reason instanceof RequestError) event.preventDefault();
     });
-    addEventListener("focus", () => void Promise.all([this.editing.catchUp(), this.runs.refresh()]));
+    addEventListener(
+      "focus",
+      () => void Promise.all([this.editing.catchUp(), this.runs.refresh(), this.targets.refresh()]),
+    );
     $effect.root(() => {
       this.explorer.follow();
       $effect(() => {
@@ -101,9 +120,9 @@ export class Workbench {
     void this.runs.refresh();
     void this.catalogue.import("importNamedRuns");
     void this.toolchains.refresh();
-    const finding = request("devices").then((devices) => (this.devices = devices));
-    this.#findingDevices = Promise.allSettled([finding]);
-    await finding;
+    const finding = [request("devices").then((devices) => (this.devices = devices)), this.targets.refresh()];
+    this.#findingDevices = Promise.allSettled(finding);
+    await Promise.all(finding);
   }
 
   chooseProgram(path: string): void {

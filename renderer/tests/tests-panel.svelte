@@ -10,7 +10,7 @@
 
   const { workbench }: { workbench: Workbench } = $props();
 
-  const { editing, device } = $derived(workbench);
+  const { editing, localDevice: device } = $derived(workbench);
   const tests = $derived(editing.tests);
   const files = $derived(tests.files ?? []);
   let chosen = $derived(workbench.documents.active?.path);

@@ -13,9 +13,11 @@
   const last = new Preference<TraceForm>("traced command", {
     commandLine: "",
     folder: "",
+    isSent: false,
     isSynchronous: false,
     counters: false,
   });
+  const target = $derived(workbench.device?.target);
   const form = $state({ ...last.value });
 
   function close() {
@@ -27,6 +29,7 @@
     const path = await request("chooseExecutable");
     if (path === undefined) return;
     const name = fileName(path);
+    form.isSent = true;
     form.folder = path.slice(0, -name.length);
     form.commandLine = `./${name.replace(/[^\p{L}\d_.-]/gu, "\\$&")}`;
   }
@@ -34,7 +37,7 @@
   function submit(event: SubmitEvent) {
     event.preventDefault();
     last.value = { ...form };
-    const filled = { ...form, filter: inspection.partToTrace };
+    const filled = { ...form, target, filter: inspection.partToTrace };
     close();
     void (event.submitter?.id === "check-command" ? inspection.runCheck(filled) : inspection.trace(filled));
   }
@@ -42,7 +45,7 @@
 
 <Dialog label="Trace a program" width={560} onclose={close}>
   <form onsubmit={submit}>
-    <h2>Trace a program</h2>
+    <h2>Trace a program{target && ` on ${target}`}</h2>
     <p class="dim">
       Any program that uses OpenCL or CUDA, as it is.{#if inspection.partToTrace}&nbsp;Only the part that you chose is
         kept.{/if}
@@ -58,6 +61,12 @@
     <button class="button" type="button" onclick={browse}>Browse…</button>
     <label for="trace-folder">Folder</label>
     <input id="trace-folder" spellcheck="false" placeholder="~" bind:value={form.folder} />
+    {#if target}
+      <label class="choice">
+        <input type="checkbox" bind:checked={form.isSent} />Send ./program
+        <span class="dim">from that folder of this machine; otherwise both are {target}'s</span>
+      </label>
+    {/if}
     <label class="choice">
       <input type="checkbox" bind:checked={form.isSynchronous} />Synchronous
       <span class="dim">waits after each operation</span>
@@ -68,7 +77,9 @@
     </label>
     <footer>
       <button class="button primary">Trace</button>
-      <button class="button" id="check-command" title="Look for invalid accesses and races">Check</button>
+      {#if !target}<button class="button" id="check-command" title="Look for invalid accesses and races">
+          Check
+        </button>{/if}
       <button class="button" type="button" onclick={close}>Cancel</button>
     </footer>
   </form>

@@ -35,8 +35,8 @@ export class Tuner {
     this.#last = { path, isRunning: true };
     runs.progress = { stage: "compiling", message: "Compiling" };
     try {
-      const { entry, backend, device: id } = await program.runRequest(device);
-      const tuning = await request("tune", { path, entry, backend, device: id, inputs });
+      const { entry, target, backend, device: id } = await program.runRequest(device);
+      const tuning = await request("tune", { path, entry, target, backend, device: id, inputs });
       this.#last = tuning && { path, tuning };
     } catch (error) {
       this.#last = { path, failure: messageOf(error) };

@@ -93,6 +93,19 @@ export const desktopTools: Need = {
 
 export const git: Need = { name: "git", isMet: () => isOnPath("git"), packages: "git" };
 
+/** A service manager would start these for all to reach, so they are installed only where there is none, as in a container. */
+export const servers: Need = {
+  name: "OpenSSH and Slurm",
+  isMet: () =>
+    existsSync("/run/systemd/system") ||
+    spawnSync("/sbin/runlevel").status === 0 ||
+    ["bin/ssh", "bin/srun", "sbin/sshd", "sbin/munged", "sbin/slurmd", "sbin/slurmctld"].every((it) =>
+      existsSync(`/usr/${it}`),
+    ),
+  packages: "openssh-client, openssh-server, munge, slurm-client, slurmd, slurmctld",
+  isOptional: true,
+};
+
 export function meetNeeds(needs: readonly Need[]): void {
   const unmet = needs.filter((need) => !need.isMet());
   if (unmet.length === 0) return;

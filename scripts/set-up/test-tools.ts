@@ -12,6 +12,7 @@ export const testNeeds: readonly system.Need[] = [
   system.desktopLibraries,
   system.xvfb,
   system.neovim,
+  system.servers,
   system.arrayReaders,
   system.ps,
   system.git,

@@ -6,7 +6,8 @@ import { RunError } from "../../profiles/failure.ts";
 import { scalingsOf } from "../../profiles/matrix/charts.ts";
 import { openLedger, readMatrix } from "../../profiles/matrix/ledger.ts";
 import { planMatrix } from "../../profiles/matrix/plan.ts";
-import { interleave, runMatrix } from "../../profiles/matrix/run.ts";
+import { interleave } from "../../profiles/matrix/row.ts";
+import { runMatrix } from "../../profiles/matrix/run.ts";
 import { parseSizes, shapesAt, sweptShapes } from "../../profiles/matrix/sweep.ts";
 import { openStore } from "../../profiles/store.ts";
 import { Trial } from "../../profiles/trial.ts";
@@ -68,7 +69,7 @@ test("a cancelled matrix keeps its finished rows, and resumes on the program as 
   const request = {
     programs: [{ path }],
     sizes: "10..1000",
-    targets: [{ backend: "c" }, { backend: "multicore" }],
+    devices: [{ backend: "c" }, { backend: "multicore" }],
     repetitions: 2,
   };
   const id = openLedger(store, await planMatrix(request, store));

@@ -2,9 +2,9 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
-import { hostname, userInfo } from "node:os";
+import { hostname, tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { quote } from "shlex";
@@ -13,6 +13,13 @@ const user = userInfo().username;
 
 export const lacksSshd = !existsSync("/usr/sbin/sshd") && "needs openssh-server";
 export const lacksSlurm = lacksSshd || (!existsSync("/usr/sbin/slurmd") && "needs Slurm");
+
+/** Slurm's settings cannot hold every path. */
+function plainFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "kenaz-server-"));
+  process.on("exit", () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  return folder;
+}
 
 /** Gives the first true answer. The limit is only there to end a test that has failed. */
 export async function until(check, what) {
@@ -32,9 +39,10 @@ async function freePorts(count) {
 }
 
 /** It dies with this process, however that ends. */
-function daemon(program, args, env = {}) {
+function daemon(command, env = {}) {
+  const program = command.join(" ");
   const options = { env: { ...process.env, ...env }, stdio: ["ignore", "ignore", "pipe"] };
-  const child = spawn("setpriv", ["--pdeathsig", "KILL", program, ...args], options);
+  const child = spawn("setpriv", ["--pdeathsig", "KILL", ...command], options);
   let log = "";
   child.stderr.on("data", (text) => (log += text)).unref();
   child.unref();
@@ -45,11 +53,40 @@ function daemon(program, args, env = {}) {
   return { pid: child.pid, waitUntil, log: () => log };
 }
 
-/** Its one host is "server", whose home folder is `home`. `options` make ssh read the configuration that names it. */
-export async function startSshd(folder) {
+/** Where the system allows it, a server sees empty folders in place of these, as another machine would. */
+function hiding(folders, command) {
+  if (spawnSync("unshare", ["--mount", "true"]).status !== 0) return command;
+  const script = [...folders.map((folder) => `mount -t tmpfs none ${quote(folder)}`), 'exec "$@"'].join(" && ");
+  return ["unshare", "--mount", "sh", "-c", script, "sh", ...command];
+}
+
+/** The processes that run an executable from within this folder. */
+export const processesOf = (folder) =>
+  readdirSync("/proc").filter((pid) => /^\d+$/.test(pid) && about(pid, "cmdline").startsWith(folder));
+
+function about(pid, file) {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+export const childrenOf = (pid) => about(pid, `task/${pid}/children`).match(/\d+/g) ?? [];
+
+/** Waits for a program there to have run for longer than any takes to start. */
+export const untilBusy = (folder) =>
+  until(
+    () => processesOf(folder).find((pid) => about(pid, "stat").split(") ").at(-1).split(" ")[11] > 20),
+    "a program is busy",
+  );
+
+/** Any host's name leads to it. `options` make ssh read the configuration that says so. Its `CFLAGS` build quickly. */
+export async function startSshd({ hidden = [], flags = "-O0" } = {}) {
+  const folder = plainFolder();
   const at = (name) => join(folder, name);
   const home = at("home of it's $user");
-  mkdirSync(home, { recursive: true });
+  for (const path of [home, at("tmp")]) mkdirSync(path, { recursive: true });
   for (const key of ["host-key", "user-key"])
     execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", at(key)]);
   const [port] = await freePorts(1);
@@ -62,7 +99,7 @@ export async function startSshd(folder) {
     PidFile none
     StrictModes no
     PermitUserRC no
-    SetEnv "HOME=${home}"
+    SetEnv "HOME=${home}" "TMPDIR=${at("tmp")}" CFLAGS=${flags}
     ForceCommand cd && eval "$SSH_ORIGINAL_COMMAND"\n`,
   );
   writeFileSync(at("known_hosts"), `[127.0.0.1]:${port} ${readFileSync(at("host-key.pub"))}`);
@@ -79,23 +116,23 @@ export async function startSshd(folder) {
   );
   // As root it insists on this empty folder, which its service would make.
   if (process.getuid() === 0) mkdirSync("/run/sshd", { recursive: true, mode: 0o755 });
-  const sshd = daemon("/usr/sbin/sshd", ["-D", "-e", "-f", at("sshd_config")]);
+  const sshd = daemon(hiding(hidden, ["/usr/sbin/sshd", "-D", "-e", "-f", at("sshd_config")]));
   await sshd.waitUntil((log) => log.includes("Server listening"));
   return {
-    ...{ home, pid: sshd.pid, options: `-F ${quote(at("ssh_config"))}` },
+    ...{ home, scratch: at("tmp"), pid: sshd.pid, options: `-F ${quote(at("ssh_config"))}` },
     store: join(home, ".cache/kenaz/remote"),
-    logins: () => sshd.log().match(/^Accepted publickey/gm)?.length ?? 0,
   };
 }
 
 /** `setup` makes a shell use this cluster, which runs two jobs at once. */
-export async function startSlurm(folder) {
+export async function startSlurm() {
+  const folder = plainFolder();
   const at = (name) => join(folder, name);
   for (const name of ["state", "spool"]) mkdirSync(at(name), { recursive: true });
-  chmodSync(folder, 0o700);
   writeFileSync(at("munge.key"), randomBytes(128), { mode: 0o600 });
   const files = Object.entries({ socket: "socket", "key-file": "key", "pid-file": "pid", "seed-file": "seed" });
-  const munge = daemon("/usr/sbin/munged", [
+  const munge = daemon([
+    "/usr/sbin/munged",
     "-F",
     "-f",
     ...files.map(([it, name]) => `--${it}=${at(`munge.${name}`)}`),
@@ -127,9 +164,9 @@ export async function startSlurm(folder) {
   const ask = (program, ...args) =>
     spawnSync(program, args, { env: { ...process.env, ...env }, encoding: "utf8" }).stdout;
   await munge.waitUntil(() => existsSync(at("munge.socket")));
-  const slurmctld = daemon("/usr/sbin/slurmctld", ["-D"], env);
+  const slurmctld = daemon(["/usr/sbin/slurmctld", "-D"], env);
   await slurmctld.waitUntil((log) => log.includes("Running as primary"));
-  const slurmd = daemon("/usr/sbin/slurmd", ["-D", "-N", "node"], env);
+  const slurmd = daemon(["/usr/sbin/slurmd", "-D", "-N", "node"], env);
   await slurmd.waitUntil(() => ask("sinfo", "-h", "-o", "%T").trim() === "idle");
   return {
     ask,

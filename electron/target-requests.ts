@@ -1,0 +1,28 @@
+/** What the device menu asks about remote targets. */
+import type { BrowserWindow } from "electron";
+import * as z from "zod";
+import type { Progress } from "../profiles/run.ts";
+import { listTargets, removeTarget } from "../profiles/targets/registry.ts";
+import type { KnownTarget, TargetDefinition } from "../profiles/targets/shapes.ts";
+import type { HandlersOf, SchemasOf, Services } from "./requests.ts";
+import { notify } from "./window.ts";
+
+export interface TargetRequests {
+  targets(): readonly KnownTarget[];
+  removeTarget(name: string): void;
+}
+
+const option = z.string().optional();
+
+export const targetSchemas: SchemasOf<TargetRequests> = {
+  targets: z.tuple([]),
+  removeTarget: z.tuple([z.string()]),
+};
+
+export function targetHandlers(window: BrowserWindow, { engine, recorder }: Services): HandlersOf<TargetRequests> {
+  const onProgress = (progress: Progress) => notify(window, { kind: "progress", progress });
+  return {
+    targets: listTargets,
+    removeTarget,
+  };
+}
