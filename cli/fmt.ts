@@ -1,8 +1,9 @@
 /** `kenaz fmt`. */
 import { isUtf8 } from "node:buffer";
-import { accessSync, constants, readFileSync } from "node:fs";
+import { accessSync, constants } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { styleText } from "node:util";
+import { sourceBytes } from "../compiler/driver/read-file.ts";
 import { format } from "../compiler/format/format.ts";
 import { keywords, tokenize } from "../compiler/syntax/lexer.ts";
 import { literalKinds } from "../compiler/syntax/literals.ts";
@@ -21,11 +22,11 @@ export async function fmt(paths: readonly string[], { check }: FormatOptions): P
   }
   for (const path of paths) {
     try {
-      const { text, isChanged } = formatted(path, readFileSync(path), check);
+      const { text, isChanged } = formatted(path, sourceBytes(path), check);
       if (!isChanged) continue;
       // Replacing a file needs no right to write to it.
       accessSync(path, constants.W_OK);
-      (await import("atomically")).writeFileSync(path, text, { timeout: 0 });
+      (await import("../compiler/driver/replace-file.ts")).replaceFile(path, text);
     } catch (error) {
       reportError(error);
     }

@@ -1,8 +1,9 @@
 /** The commands that parse a program, but need no types: `check-syntax`, `imports`, `defs`, `hash` and `tokens`. */
 import { createHash } from "node:crypto";
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { normalize } from "node:path";
 import { rangeText } from "../compiler/core/origins.ts";
+import { sourceBytes } from "../compiler/driver/read-file.ts";
 import { fail, ProgramError } from "../compiler/syntax/diagnostics.ts";
 import { importedPath } from "../compiler/imports.ts";
 import { forEachToken } from "../compiler/syntax/lexer.ts";
@@ -14,7 +15,7 @@ import { writePieces } from "./output.ts";
 
 function readSource(path: string): string {
   if (statSync(path).isDirectory()) throw new RunError("input", `${path} is a folder, not a program.`);
-  return new TextDecoder().decode(readFileSync(path));
+  return new TextDecoder().decode(sourceBytes(path));
 }
 
 export function parse(path: string): ParsedFile {

@@ -106,6 +106,7 @@ export type Notification =
   | EditingNotification
   | { readonly kind: "command"; readonly command: Command }
   | { readonly kind: "open"; readonly path: string }
+  | { readonly kind: "notice"; readonly text: string }
   | { readonly kind: "progress"; readonly progress: Progress };
 
 /** A failure travels as a value, because Electron would wrap a thrown error's message in words of its own. */

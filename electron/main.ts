@@ -5,6 +5,7 @@ import { ProjectFolder } from "./editing/folder.ts";
 import { Tester } from "./editing/tester.ts";
 import { Engine } from "./engine/engine.ts";
 import { installMenus } from "./menu.ts";
+import { guardAgainstMishaps } from "./mishaps.ts";
 import { namedPaths, Openings } from "./opening.ts";
 import { Recorder } from "./recorder.ts";
 import { messageOf } from "./reply.ts";
@@ -33,6 +34,7 @@ async function start(openings: Openings): Promise<void> {
   const recorder = new Recorder(engine);
   const tester = new Tester(engine);
   const folder = new ProjectFolder(join(app.getPath("userData"), "projects.json"));
+  guardAgainstMishaps(window, { workspace, engine, recorder, tester });
   openings.showIn(window, folder);
   // Asking what a program could begin with starts the engine and checks the prelude while the page loads.
   engine.run("ask", ["complete", "/empty.fut", [8], { "/empty.fut": "def a = " }]).catch(() => {});
@@ -51,11 +53,6 @@ async function start(openings: Openings): Promise<void> {
 
   window.on("close", (event) => {
     if (!mayClose(window, workspace)) event.preventDefault();
-  });
-  window.webContents.on("render-process-gone", (_, { reason }) => {
-    if (reason === "clean-exit" || reason === "launch-failed") return;
-    // Reloading before this event is over brings the whole app down.
-    void recorder.cancel().then(() => setTimeout(() => window.isDestroyed() || window.reload()));
   });
   app.on("will-quit", (event) => {
     // The last keys may have arrived while the window was closing.

@@ -1,7 +1,7 @@
 /** A small JSON file in which the app keeps state between starts. */
 import { existsSync, readFileSync, renameSync } from "node:fs";
-import { writeFileSync } from "atomically";
 import type { ZodMiniType } from "zod/mini";
+import { replaceFile } from "../compiler/driver/replace-file.ts";
 
 /** Gives `undefined` if there is none. One that cannot be understood is set aside, as it may hold unsaved text. */
 export function readState<State>(path: string, schema: ZodMiniType<State>): State | undefined {
@@ -15,4 +15,4 @@ export function readState<State>(path: string, schema: ZodMiniType<State>): Stat
 }
 
 export const writeState = (path: string, state: unknown): void =>
-  writeFileSync(path, JSON.stringify(state), { mode: 0o600, fsyncWait: false, timeout: 0 });
+  replaceFile(path, JSON.stringify(state), { mode: 0o600, fsyncWait: false });

@@ -1,8 +1,8 @@
 /** What the window asks about stored runs as a whole, their files, and tuning. The user names each file in a dialog. */
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { writeFile } from "atomically";
 import { app, dialog, type BrowserWindow } from "electron";
 import * as z from "zod";
+import { replaceFile } from "../compiler/driver/replace-file.ts";
 import { extensions, formats, type Format } from "../profiles/exchange/formats.ts";
 import type { Imported } from "../profiles/exchange/import.ts";
 import { groupings, type History, type HistoryQuery } from "../profiles/history/shapes.ts";
@@ -97,7 +97,7 @@ export function storedHandlers(
     },
     async saveImage(title, format, content) {
       const path = await chooseTarget("Save Chart", title.toLowerCase(), format);
-      if (path) await writeFile(path, Buffer.from(content));
+      if (path) replaceFile(path, Buffer.from(content));
     },
 
     tune: (request) =>

@@ -1,8 +1,9 @@
 /** The open files and their unsaved text. It lives here, not in the window, so that it outlasts either crashing. */
 import { accessSync, constants, existsSync, readFileSync, renameSync, statSync } from "node:fs";
 import { basename } from "node:path";
-import { writeFileSync } from "atomically";
+import { getSystemErrorMap } from "node:util";
 import * as z from "zod/mini";
+import { replaceFile } from "../compiler/driver/replace-file.ts";
 import type { DiskChange, OpenFile } from "./editing/shapes.ts";
 import { messageOf } from "./reply.ts";
 import { readState, writeState } from "./state-file.ts";
@@ -21,7 +22,10 @@ const sessionSchema = z.object({
 });
 
 const largestFileBytes = 2 ** 24;
-const backUpDelayMs = 300;
+
+/** Each change is backed up at once, unless that would take more than this share of the time, as with a huge file. */
+const backUpShare = 0.2;
+const retryMs = 2000;
 
 const normalised = (stored: string) => stored.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
 
@@ -49,16 +53,26 @@ function textIfReadable(path: string): string | undefined {
   }
 }
 
+/** Without the name of the system call, or of a temporary file. */
+function causeOf(error: unknown): string {
+  const reason = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
+  return reason ? `${reason}.` : messageOf(error);
+}
+
 const failure = (verb: string, path: string, cause: unknown) =>
-  new Error(`Cannot ${verb} ${basename(path)}: ${messageOf(cause)}`, { cause });
+  new Error(`Cannot ${verb} ${basename(path)}: ${causeOf(cause)}`, { cause });
 
 export class Workspace {
   /** Whether the app has never been used. */
   readonly isNew: boolean;
+  /** Told when unsaved text can no longer be backed up. */
+  onBackUpFailure: (message: string) => void = () => {};
   readonly #sessionPath: string;
   readonly #drafts = new Map<string, Draft>();
   #active: string | undefined;
   #backUpTimer: NodeJS.Timeout | undefined;
+  #restsUntil = 0;
+  #isAtRisk = false;
 
   constructor(sessionPath: string) {
     this.#sessionPath = sessionPath;
@@ -173,22 +187,31 @@ export class Workspace {
   }
 
   backUpIfPossible(): void {
+    const started = performance.now();
     try {
       this.backUp();
-    } catch {
-      // The next change tries again, and so does closing the window, which tells the user.
+      this.#isAtRisk = false;
+      this.#restsUntil = started + (performance.now() - started) / backUpShare;
+    } catch (error) {
+      const message = `Unsaved changes cannot be backed up, so a crash would lose them: ${causeOf(error)}`;
+      const isAtRisk = [...this.#drafts.values()].some(isUnsaved);
+      if (isAtRisk && !this.#isAtRisk) this.onBackUpFailure(message);
+      this.#isAtRisk = isAtRisk;
+      this.#restsUntil = started + retryMs;
+      this.#changed();
     }
   }
 
   #changed(): void {
-    this.#backUpTimer ??= setTimeout(() => this.backUpIfPossible(), backUpDelayMs).unref();
+    const delayMs = Math.max(0, this.#restsUntil - performance.now());
+    this.#backUpTimer ??= setTimeout(() => this.backUpIfPossible(), delayMs).unref();
   }
 
   #write(path: string, stored: string): OpenFile {
     try {
       // Renaming over a file needs no right to write to it, so a read-only one has to be noticed first.
       if (existsSync(path)) accessSync(path, constants.W_OK);
-      writeFileSync(path, stored, { timeout: 0 });
+      replaceFile(path, stored);
     } catch (error) {
       throw failure("save", path, error);
     }

@@ -163,8 +163,31 @@ const dumpKinds: Readonly<Record<number, CodeDump["kind"]>> = {
 const readLong = (view: DataView, at: number): number =>
   view.getInt32(at + 4, true) * 2 ** 32 + view.getUint32(at, true);
 
+/** The bytes are not events that this release can read. */
+export class EventsError extends Error {
+  override readonly name = "EventsError";
+}
+
+/** A program can write over its own trace, or to its descriptor. */
+const damaged = (what: string) => new EventsError(`The program's events are damaged: ${what}.`);
+
+/** Of kernels, of sites, or of queues. */
+const mostNamed = 2 ** 20;
+
+function checkedNumber(number: number): number {
+  if (number >= 0 && number < mostNamed) return number;
+  throw damaged(`one refers to number ${number}`);
+}
+
 const utf8 = new TextDecoder();
-const readJson = <T>(payload: Uint8Array): T => JSON.parse(utf8.decode(payload)) as T;
+
+function readJson<T>(payload: Uint8Array): T {
+  try {
+    return { ...JSON.parse(utf8.decode(payload)) } as T;
+  } catch {
+    throw damaged("a description is not JSON");
+  }
+}
 
 /** Turns a stream of bytes, cut anywhere, into batches. */
 export class EventDecoder {
@@ -206,7 +229,7 @@ export class EventDecoder {
             values.push(readLong(view, at + recordBytes + byte - 8));
           sizes.push({ row: rows.length, kernel: number, values });
         } else if (kind === EventKind.name)
-          names.push({ of: nameables[data[at + 1]], number, name: utf8.decode(payload) });
+          names.push({ of: nameables[data[at + 1]], number: checkedNumber(number), name: utf8.decode(payload) });
         else if (kind === EventKind.device) devices.push(readJson(payload));
         else if (kind === EventKind.kernelResources) resources.push(readJson(payload));
         else if (kind === EventKind.note) notes.push(readJson(payload));
@@ -222,10 +245,10 @@ export class EventDecoder {
 
 function readOrigin(view: DataView): [high: number, low: number] {
   if (view.getUint8(0) !== EventKind.stream || readLong(view, 32) !== streamMagic) {
-    throw new Error("This is not a Kenaz event stream.");
+    throw new EventsError("This is not a Kenaz event stream.");
   }
   const version = view.getInt32(4, true);
-  if (version > formatVersion) throw new Error(`The events have format ${version}, which needs a newer Kenaz.`);
+  if (version > formatVersion) throw new EventsError(`The events have format ${version}, which needs a newer Kenaz.`);
   return [view.getInt32(12, true), view.getUint32(8, true)];
 }
 
@@ -255,7 +278,8 @@ function readColumns(view: DataView, rows: readonly number[], [high, low]: reado
     columns.queue[row] = view.getUint16(at + 2, true);
     columns.reference[row] = view.getInt32(at + 4, true);
     columns.start[row] = readTime(at + 8);
-    columns.end[row] = readTime(at + 16);
+    columns.end[row] = Math.max(readTime(at + 16), columns.start[row]);
+    if (columns.kind[row] === EventKind.launch) checkedNumber(columns.reference[row]);
     columns.bytes[row] = readLong(view, at + 24);
     columns.address[row] = readLong(view, at + 32);
     for (let axis = 0; axis < 3; axis++) {

@@ -1,6 +1,7 @@
 /** Why a run could not be recorded. */
 import { BuildError } from "../compiler/build-error.ts";
 import { ProgramError } from "../compiler/syntax/diagnostics.ts";
+import { EventsError } from "../native/events.ts";
 import type { Failure, FailureKind } from "./run.ts";
 
 /** A failure that the user can act on. Any other exception is a fault in Kenaz. */
@@ -43,6 +44,7 @@ export function failureOf(error: unknown): Failure | undefined {
   if (error instanceof BuildError || (error instanceof Error && "syscall" in error)) {
     return { kind: "tool", message: error.message };
   }
+  if (error instanceof EventsError) return { kind: "crash", message: error.message };
   if (!(error instanceof ProgramError)) return undefined;
   const { file, line, column } = error.diagnostics[0].range;
   return { kind: "program", message: error.message, place: { file, line, column } };

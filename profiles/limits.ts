@@ -1,4 +1,4 @@
-/** The bounds on what a run takes and keeps. `docs/runs.md` states them. */
+/** The bounds on what a run takes and keeps. `docs/limits.md` states them. */
 
 /** Unless the request gives a number, a process stops timing at this many repetitions or this much time. */
 export const defaultRepetitions = 100;
@@ -26,6 +26,14 @@ export const mostKeptOutputBytes = 2 ** 16;
 export const mostTracedCodeBytes = 2 ** 25;
 
 export const mostDumpFileBytes = 64e6;
+
+/** Of a file to import, once unzipped. Parsed JSON takes memory by its number of values, which its size does not bound. */
+export const mostImportedBytes = 400e6;
+export const mostImportedEvents = 5e6;
+export const mostJson = { values: 60e6, containers: 15e6 };
+
+/** Of a CSV file, which unlike other inputs is held in memory. */
+export const mostTableBytes = 64e6;
 
 /** Oclgrind simulates every thread, at some thousands of array elements a second. */
 export const mostSimulatedInputBytes = 16e6;

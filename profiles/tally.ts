@@ -9,8 +9,11 @@ import { quartiles } from "./statistics.ts";
 
 type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
 
+/** The store's integers hold no more, and only a damaged trace does. */
+const bounded = (count: number) => Math.min(count, Number.MAX_SAFE_INTEGER);
+
 const volume = (sizes: ArrayLike<number>, row: number) =>
-  sizes[3 * row] * (sizes[3 * row + 1] || 1) * (sizes[3 * row + 2] || 1);
+  bounded(sizes[3 * row] * (sizes[3 * row + 1] || 1) * (sizes[3 * row + 2] || 1));
 
 class Launches {
   count = 0;
@@ -188,7 +191,7 @@ export class Tally {
     memory.liveBytes += bytes;
     this.#liveBytes += bytes;
     this.#isAtNewPeak ||= this.#liveBytes > this.peakBytes;
-    this.peakBytes = Math.max(this.peakBytes, this.#liveBytes);
+    this.peakBytes = bounded(Math.max(this.peakBytes, this.#liveBytes));
     return memory;
   }
 

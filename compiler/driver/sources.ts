@@ -1,8 +1,8 @@
 /** Reads programs for the front end. */
-import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CheckCache, checkProgram, preludePrefix, type CheckedProgram } from "../check.ts";
 import { preludeFolder } from "./folders.ts";
+import { sourceBytes } from "./read-file.ts";
 
 /** Texts that stand in for files, such as an editor's unsaved ones, by path. */
 export type Overlay = Readonly<Record<string, string>>;
@@ -39,7 +39,7 @@ export const pathOnDisk = (path: string): string =>
 
 export function readSource(path: string): string | undefined {
   try {
-    return readFileSync(pathOnDisk(path), "utf8");
+    return sourceBytes(pathOnDisk(path)).toString();
   } catch (error) {
     if (["ENOENT", "ENOTDIR", "EISDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) return undefined;
     throw error;

@@ -4,7 +4,7 @@ import { utilityProcess, type UtilityProcess } from "electron";
 import type { TrustQuestion } from "../../profiles/failure.ts";
 import type { Reply } from "../bridge.ts";
 import type { JobControl, Jobs } from "./jobs.ts";
-import type { Order, Report, ThreadName } from "./messages.ts";
+import type { Notice, Order, Report, ThreadName } from "./messages.ts";
 
 const threadOf: Readonly<Record<keyof Jobs, ThreadName>> = {
   ...{ check: "checker", ask: "checker", listProject: "reader", search: "reader", tests: "reader", test: "tester" },
@@ -27,6 +27,7 @@ const threadOf: Readonly<Record<keyof Jobs, ThreadName>> = {
 };
 
 export class Engine {
+  onNotice: (text: string) => void = () => {};
   #process: UtilityProcess | undefined;
   #lastId = 0;
   readonly #listeners = new Map<number, (report: Report) => void>();
@@ -80,7 +81,9 @@ export class Engine {
 
   #start(): UtilityProcess {
     const child = utilityProcess.fork(join(__dirname, "host.cjs"), [], { serviceName: "Kenaz engine" });
-    child.on("message", (report: Report) => this.#listeners.get(report.id)?.(report));
+    child.on("message", (message: Report | Notice) =>
+      message.kind === "notice" ? this.onNotice(message.text) : this.#listeners.get(message.id)?.(message),
+    );
     child.on("exit", () => {
       this.#process = undefined;
       const error = "The compiler's process crashed, perhaps for lack of memory. Edits and stored runs are intact.";

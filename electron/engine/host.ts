@@ -5,7 +5,8 @@
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { messageOf } from "../reply.ts";
-import type { Order, Receipt, Report, ThreadName } from "./messages.ts";
+import { beFirstToGo, relieveMemory } from "./memory.ts";
+import type { Notice, Order, Receipt, Report, ThreadName } from "./messages.ts";
 
 interface Thread {
   readonly worker: Worker;
@@ -16,13 +17,16 @@ interface Thread {
 /** A job that has not heard of an abort this soon is deep in the compiler. One that has gets longer, to store its run. */
 const patienceMs = { toHear: 400, toEnd: 15_000 };
 
+const memoryCheckMs = 100;
+
 const threads = new Map<ThreadName, Thread>();
-const report = (message: Report) => process.parentPort.postMessage(message);
+const report = (message: Report | Notice) => process.parentPort.postMessage(message);
 
 function start(name: ThreadName): Thread {
+  beFirstToGo();
   const worker = new Worker(join(__dirname, "worker.cjs"), { name, resourceLimits: { stackSizeMb: 256 } });
   const thread = { worker, unanswered: new Set<number>(), heard: new Set<number>() };
-  worker.on("message", (message: Report | Receipt) => {
+  worker.on("message", (message: Report | Receipt | Notice) => {
     if (message.kind === "heard") return void thread.heard.add(message.id);
     if (message.kind === "reply") thread.unanswered.delete(message.id);
     report(message);
@@ -39,6 +43,13 @@ function retire(name: ThreadName, thread: Thread, error: string): void {
   void thread.worker.terminate();
   for (const id of thread.unanswered) report({ id, kind: "reply", reply: { error } });
 }
+
+// See `openDatabase`.
+process.env.SQLITE_USE_URI = "1";
+setInterval(
+  () => [...threads.values()].some(({ unanswered }) => unanswered.size > 0) && relieveMemory(),
+  memoryCheckMs,
+);
 
 process.parentPort.on("message", ({ data }) => {
   const order = data as Order;

@@ -1,4 +1,5 @@
 /** The work that is too slow or too risky for the main process. It runs on the engine's threads. */
+import { parentPort } from "node:worker_threads";
 import { listDevices } from "../../compiler/driver/devices.ts";
 import { analyse } from "../../profiles/analysis/analyse.ts";
 import { rankDevices } from "../../profiles/devices.ts";
@@ -11,6 +12,7 @@ import { compareJobs } from "./compare-jobs.ts";
 import { editingJobs } from "../editing/jobs.ts";
 import { exploreJobs } from "./explore-jobs.ts";
 import { inspectJobs } from "./inspect-jobs.ts";
+import type { Notice } from "./messages.ts";
 import { storedJobs } from "./stored-jobs.ts";
 import { timelineJobs } from "./timeline-jobs.ts";
 
@@ -20,7 +22,8 @@ export interface JobControl {
 }
 
 let opened: Store | undefined;
-const store = () => (opened ??= openStore());
+const store = () =>
+  (opened ??= openStore(undefined, (text) => parentPort?.postMessage({ kind: "notice", text } satisfies Notice)));
 
 function storedRun(id: number): Run {
   const run = store().get(id);

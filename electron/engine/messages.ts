@@ -16,6 +16,12 @@ export interface Receipt {
   readonly kind: "heard";
 }
 
+/** What the user must hear of, whichever job met it. */
+export interface Notice {
+  readonly kind: "notice";
+  readonly text: string;
+}
+
 export type Report = { readonly id: number } & (
   { readonly kind: "progress"; readonly progress: Progress } | { readonly kind: "reply"; readonly reply: Reply }
 );

@@ -1,5 +1,6 @@
 /** One of the engine's threads. */
 import { parentPort } from "node:worker_threads";
+import { guardThisThread } from "../../compiler/driver/guardian.ts";
 import { replyOf } from "../reply.ts";
 import { jobs } from "./jobs.ts";
 import type { Order, Receipt, Report } from "./messages.ts";
@@ -24,4 +25,5 @@ async function obey(order: Order): Promise<void> {
   report({ id, kind: "reply", reply });
 }
 
+guardThisThread();
 parentPort?.on("message", (order: Order) => void obey(order));

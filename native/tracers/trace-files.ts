@@ -33,9 +33,9 @@ export function traceFiles(folder: string): TraceFile[] {
     if (!name.startsWith("events-")) return [];
     const path = join(folder, name);
     const opening = readPart(path, 0, recordBytes);
-    const bytes = Number(opening.readBigInt64LE(offsets.bytes));
+    const bytes = Math.min(Number(opening.readBigInt64LE(offsets.bytes)), statSync(path).size);
     const start = opening.readBigInt64LE(offsets.start);
-    return bytes > 0 ? { path, bytes, start, isCut: opening[offsets.detail] !== 0 } : [];
+    return bytes >= recordBytes ? { path, bytes, start, isCut: opening[offsets.detail] !== 0 } : [];
   });
   return files.sort((a, b) => Number(a.start - b.start));
 }

@@ -5,7 +5,7 @@ import { parseAs, Refusal } from "../exchange/refusal.ts";
 export const isSize = (value: unknown): value is number => typeof value === "number" && value >= 0 && value < Infinity;
 export const areSizes = (value: unknown): value is number[] => Array.isArray(value) && value.every(isSize);
 const isText = (value: unknown) => value === undefined || typeof value === "string";
-const bytesBySpace = z.record(z.string(), z.number());
+const bytesBySpace = z.record(z.string(), z.number().check(z.lte(Number.MAX_SAFE_INTEGER)));
 
 export interface Event {
   readonly name: string;

@@ -26,8 +26,8 @@ const magics: readonly (readonly [Format, string])[] = [
 ];
 
 const signs: readonly (readonly [Format, RegExp])[] = [
-  ["ptx", /^\s*\.version\s+\d+\.\d/m],
-  ["amdText", /^\s*\.amdgcn_target\b/m],
+  ["ptx", /^[ \t]*\.version\s+\d+\.\d/m],
+  ["amdText", /^[ \t]*\.amdgcn_target\b/m],
   ["opencl", /\b(?:__)?kernel\s+(?:__attribute__.*\s+)?void\b/],
   ["cuda", /\b__global__\b/],
 ];

@@ -133,7 +133,7 @@ async function machineListing(set: CodeSet): Promise<Listing> {
 
   if (binaries.length === 0) {
     const modules = textOf(set, "ptx")
-      .split(/^(?=\s*\.version\s)/m)
+      .split(/^(?=[ \t]*\.version\s)/m)
       .filter((text) => text.includes(".target"));
     return {
       ...(await sass(await Promise.all(modules.map(assemblePtx)))),

@@ -1,14 +1,13 @@
 /** Reads the files of other tools, zipped or not, and says why one cannot be read. */
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { gunzipSync } from "node:zlib";
+import { readAtMost } from "../../compiler/driver/read-file.ts";
 import { RunError } from "../failure.ts";
-import { formatBytes } from "../format.ts";
+import { formatBytes, formatCount } from "../format.ts";
+import { mostImportedBytes, mostJson } from "../limits.ts";
 import { Refusal } from "./refusal.ts";
-
-/** Once unzipped. */
-export const mostImportedBytes = 400_000_000;
 
 /** What a file that is not Kenaz's own cannot say of itself. */
 export interface FileFacts {
@@ -31,7 +30,22 @@ function unzipped(bytes: Buffer): Buffer {
 
 export const unknownKind = "it is not a Kenaz run, the JSON of `futhark bench`, or a trace-event file";
 
+/** Counts the marks within strings too, which real files have room for. */
+function checkValueCount(bytes: Buffer): void {
+  const [comma, brace, bracket] = Buffer.from(",{[");
+  let [values, containers] = [0, 0];
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte === comma) values++;
+    else if (byte === brace || byte === bracket) containers++;
+  }
+  if (values <= mostJson.values && containers <= mostJson.containers) return;
+  const limits = `${formatCount(mostJson.values)} values, or ${formatCount(mostJson.containers)} objects and arrays`;
+  throw new Refusal(`its JSON has more than ${limits}`);
+}
+
 export function parseJson(bytes: Buffer): unknown {
+  if (bytes.length > mostJson.containers) checkValueCount(bytes);
   const text = new TextDecoder().decode(bytes).trim();
   if (text === "") throw new Refusal("it is empty");
   if (/^.{0,2}[[{]\0/.test(text)) throw new Refusal("it is UTF-16, and JSON must be UTF-8");
@@ -52,9 +66,9 @@ export function readForeign<Result>(
   parse: (bytes: Buffer, facts: FileFacts) => Result,
 ): Result {
   try {
-    const { size, mtime } = statSync(path);
-    if (size > mostImportedBytes) throw tooLarge();
-    return parse(unzipped(readFileSync(path)), { path: resolve(path), startedAt: mtime.toISOString() });
+    const bytes = readAtMost(path, mostImportedBytes);
+    if (!bytes) throw tooLarge();
+    return parse(unzipped(bytes), { path: resolve(path), startedAt: statSync(path).mtime.toISOString() });
   } catch (error) {
     const { errno = 0 } = error as NodeJS.ErrnoException;
     const reason = error instanceof Refusal ? error.message : getSystemErrorMap().get(errno)?.[1];

@@ -51,6 +51,16 @@ export class NamedEvents {
   }
 
   add(row: EventRow): void {
+    const { end = 0, bytes = 0, address = 0, blocks, threads } = row;
+    if (!(end <= Number.MAX_SAFE_INTEGER)) throw new Refusal("it is damaged (it would last for more than 100 days)");
+    if (
+      !Number.isSafeInteger(bytes) ||
+      !(Math.abs(address) < 2 ** 64) ||
+      (blocks?.length ?? 0) > 3 ||
+      (threads?.length ?? 0) > 3
+    ) {
+      throw new Refusal("it is damaged (an event has an impossible size, address or shape)");
+    }
     this.#rows.push(row);
   }
 

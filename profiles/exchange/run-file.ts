@@ -26,11 +26,15 @@ const recordingSchema = z.object({
   run: z.object({
     ...{ path: text, entry: text, origin: text, device: text, toolchain: text, compilerVersion: text },
     ...{ inputLabel: text, inputHash: text, resultHash: text, medianUs: size, spread: size, peakBytes: z.int() },
+    commit: z.optional(text),
     startedAt: z.iso.datetime(),
     status: z.enum(["finished", "crashed", "cancelled", "disconnected"]),
     backend: z.enum(backends),
     samplesUs: z.array(size),
-    kernels: list({ name: z.string(), totalUs: size, sources: list({ file: z.string(), line: size }) }),
+    kernels: list({
+      ...{ name: text, totalUs: size, medianUs: size, identity: text, kind: text },
+      ...{ launches: z.int(), blocks: z.int(), threads: z.int(), sources: list({ file: text, line: z.int() }) },
+    }),
     copies: list({}),
     allocations: list({}),
     results: list({}),

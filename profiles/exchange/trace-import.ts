@@ -5,6 +5,8 @@ import { backends } from "../../compiler/program-map.ts";
 import { EventKind } from "../../native/events.ts";
 import { foreignKernel } from "../collector.ts";
 import type { EventRow } from "../event-table.ts";
+import { formatCount } from "../format.ts";
+import { mostImportedEvents } from "../limits.ts";
 import type { Recording } from "../store.ts";
 import { kernelNamer } from "../trace/kernel-names.ts";
 import type { FileFacts } from "./files.ts";
@@ -22,17 +24,20 @@ interface TraceEvent {
   args: Readonly<Record<string, unknown>>;
 }
 
+const textOf = (value: unknown): string => (typeof value === "string" ? value : (JSON.stringify(value) ?? ""));
+const numberOf = (value: unknown): number => (value instanceof Object ? NaN : Number(value));
+
 /** Writers leave fields out, and give numbers as text. A schema would take most of the time of a long trace. */
 function eventOf(json: unknown, at: number): TraceEvent {
   const { ph, name = "", cat = "", pid = "", tid = "", ts = 0, dur = 0, args } = Object(json) as Partial<TraceEvent>;
   const event = {
-    ph: `${ph}`,
-    name: `${name}`,
-    cat: `${cat}`,
-    pid: `${pid}`,
-    tid: `${tid}`,
-    ts: +ts,
-    dur: +dur,
+    ph: textOf(ph),
+    name: textOf(name),
+    cat: textOf(cat),
+    pid: textOf(pid),
+    tid: textOf(tid),
+    ts: numberOf(ts),
+    dur: numberOf(dur),
     args: args ?? {},
   };
   if (ph !== undefined && Number.isFinite(event.ts + event.dur)) return event;
@@ -48,7 +53,7 @@ const fileSchema = z.object({
 export const isTrace = (json: unknown): boolean => Array.isArray(json) || "traceEvents" in (json as object);
 
 const trackOf = ({ pid, tid }: TraceEvent) => `${pid}\n${tid}`;
-const figure = (value: unknown): number => (Number.isFinite(Number(value)) ? Number(value) : 0);
+const figure = (value: unknown): number => (Number.isFinite(numberOf(value)) ? numberOf(value) : 0);
 const triple = (value: unknown) => (Array.isArray(value) ? value.slice(0, 3).map(figure) : undefined);
 
 /** In order of time, with each pair of "B" and "E" as one "X". One that never ends lasts as long as the trace. */
@@ -101,10 +106,13 @@ const deviceWork: readonly EventKind[] = [
 
 export function traceRecording(json: unknown, facts: FileFacts): Recording {
   const file = parseAs(fileSchema, Array.isArray(json) ? { traceEvents: json } : json);
+  if (file.traceEvents.length > mostImportedEvents) {
+    throw new Refusal(`it has more than the ${formatCount(mostImportedEvents)} events that Kenaz reads`);
+  }
   const events = file.traceEvents.map(eventOf);
   const namesOf = (what: string, keyOf: (event: TraceEvent) => string) =>
     new Map(
-      events.filter(({ ph, name }) => ph === "M" && name === what).map((it) => [keyOf(it), String(it.args.name)]),
+      events.filter(({ ph, name }) => ph === "M" && name === what).map((it) => [keyOf(it), textOf(it.args.name)]),
     );
   const [processes, threads] = [namesOf("process_name", ({ pid }) => pid), namesOf("thread_name", trackOf)];
 

@@ -1,11 +1,12 @@
 /** Runs a program that is not Kenaz's own, with its streams and environment as near to a shell's as can be. */
-import { spawn } from "node:child_process";
+import { spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { delimiter, join, resolve } from "node:path";
+import { unlessGone } from "../../compiler/driver/guardian.ts";
 import { RunError } from "../failure.ts";
-import { mostKeptOutputBytes } from "../limits.ts";
 import type { Command } from "./request.ts";
+import { Tail } from "./tail.ts";
 
 export interface CommandControl {
   readonly signal?: AbortSignal;
@@ -33,6 +34,9 @@ export function locateProgram({ program, cwd = ".", env }: Command): string {
   throw new RunError("input", `There is no program "${program}".${hint}`);
 }
 
+/** With whatever it has left running. */
+const killGroup = ({ pid }: ChildProcess) => pid && unlessGone(() => process.kill(-pid, "SIGKILL"));
+
 export async function runCommand(
   command: Command,
   env: NodeJS.ProcessEnv,
@@ -42,18 +46,19 @@ export async function runCommand(
   const { program, args, cwd, inputFile, outputFile } = command;
   const path = locateProgram(command);
   const logFile = join(scratch, "log");
+  const tail = new Tail(logFile);
   const opened: number[] = [];
   const open = (file: string, flags: string) => opened[opened.push(fs.openSync(resolve(cwd ?? "", file), flags)) - 1];
   try {
     signal?.throwIfAborted();
-    const log = open(logFile, "w");
+    const log = open(logFile, "a");
     const stdio = [
       inputFile ? open(inputFile, "r") : attachedTo ? 0 : ("ignore" as const),
       outputFile ? open(outputFile, "w") : (attachedTo ?? log),
       attachedTo ? 2 : log,
     ];
     const child = spawn(path, args, { argv0: program, cwd, env, stdio, detached: !attachedTo });
-    const kill = () => (attachedTo ? child.kill("SIGTERM") : child.pid && process.kill(-child.pid, "SIGKILL"));
+    const kill = () => (attachedTo ? child.kill("SIGTERM") : killGroup(child));
     signal?.addEventListener("abort", kill);
     await once(child, "exit")
       .catch((error: NodeJS.ErrnoException) => {
@@ -63,15 +68,12 @@ export async function runCommand(
         );
       })
       .finally(() => signal?.removeEventListener("abort", kill));
-    return { status: child.exitCode, signal: child.signalCode, output: await endOf(logFile) };
+    if (!attachedTo) killGroup(child);
+    return { status: child.exitCode, signal: child.signalCode, output: tail.text };
   } finally {
+    tail.close();
     for (const file of opened) fs.closeSync(file);
   }
-}
-
-async function endOf(file: string): Promise<string> {
-  const start = Math.max(0, fs.statSync(file).size - mostKeptOutputBytes);
-  return (await fs.createReadStream(file, { start, encoding: "utf8" }).toArray()).join("");
 }
 
 /** Nothing if it succeeded. */

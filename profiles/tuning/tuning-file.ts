@@ -45,5 +45,5 @@ export const optionsOf = (settings: Settings): string[] =>
 export async function writeTuning(file: string, settings: Settings): Promise<void> {
   const lines = Object.entries(settings).map(([name, value]) => `${name}=${BigInt(value)}\n`);
   if (lines.length === 0) rmSync(file, { force: true });
-  else await (await import("atomically")).writeFile(file, lines.sort().join(""));
+  else (await import("../../compiler/driver/replace-file.ts")).replaceFile(file, lines.sort().join(""));
 }

@@ -1,13 +1,14 @@
 /** NumPy and CSV files as an entry point's arguments. */
 import { createWriteStream } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
+import { readAtMost } from "../../compiler/driver/read-file.ts";
 import type { EntryPoint, EntryValue } from "../../compiler/program-map.ts";
 import { elementCount, encodeHeader } from "../../compiler/testing/binary-values.ts";
 import { readValues } from "../../compiler/testing/read-values.ts";
 import { encodeValues } from "../../compiler/testing/values.ts";
 import { RunError } from "../failure.ts";
-import { plural } from "../format.ts";
+import { formatBytes, plural } from "../format.ts";
+import { mostTableBytes } from "../limits.ts";
 import { NpyFile } from "./npy.ts";
 import { tableOf, type Table } from "./table.ts";
 
@@ -24,13 +25,21 @@ export async function convertInput(
     else
       await write([
         encodeValues(
-          readValues(Buffer.from(valuesIn(tableOf(await readFile(path)), entry)), { elements: entry.parameters }),
+          readValues(Buffer.from(valuesIn(tableOf(readTable(path)), entry)), { elements: entry.parameters }),
         ),
       ]);
   } catch (error) {
     if (error instanceof RunError || signal?.aborted) throw error;
     throw new RunError("input", `Cannot read ${path}: ${(error as Error).message.replace(/\.$/, "")}.`);
   }
+}
+
+function readTable(path: string): Buffer {
+  const bytes = readAtMost(path, mostTableBytes);
+  if (bytes) return bytes;
+  throw new Error(
+    `a table may have ${formatBytes(mostTableBytes)} at most. NumPy's and Futhark's formats have no limit`,
+  );
 }
 
 const pieceLength = 2 ** 18;

@@ -246,6 +246,7 @@ export class Workbench {
     else if (notification.kind === "open") await this.documents.open(notification.path);
     else if (notification.kind === "folder") await this.editing.openFolder(notification.path);
     else if (notification.kind === "disk") await this.editing.catchUp();
+    else if (notification.kind === "notice") this.notice = notification.text;
     else if (this.runs.progress) this.runs.progress = notification.progress;
   }
 

@@ -1,32 +1,13 @@
-import { execFileSync } from "node:child_process";
+import { descendantLike, endlessProgram as endless, engineOf, isAlive } from "../surviving/processes.ts";
 import { expect, test } from "./session.ts";
 
 const pick = "def main (xs: []i32) (is: []i64) =\n  map (\\i -> xs[i]) is\n";
-const endless = "def main (n: i64) = loop x = n while x != 0 do (x * x + 1) % 1000003 | 1\n";
-
-const enginePid = ({ app }) =>
-  app.electron.evaluate(({ app }) => app.getAppMetrics().find(({ name }) => name === "Kenaz engine").pid);
-
-const childrenOf = (pid: number) =>
-  execFileSync("ps", ["-A", "-o", "ppid=,pid="], { encoding: "utf8" })
-    .split("\n")
-    .map((line) => line.trim().split(/ +/).map(Number))
-    .flatMap(([parent, child]) => (parent === pid ? child : []));
-
-function isRunning(pid: number) {
-  try {
-    return !execFileSync("ps", ["-o", "stat=", "-p", `${pid}`], { encoding: "utf8" }).startsWith("Z");
-  } catch {
-    return false;
-  }
-}
 
 async function startEndlessRun(kenaz) {
   await kenaz.pressRun();
   await expect(kenaz.status).toContainText(/^(?!Compiling|Preparing).*… +[1-9] s/);
-  const engine = await enginePid(kenaz);
-  const [executable] = childrenOf(engine);
-  expect(isRunning(executable)).toBe(true);
+  const engine = await engineOf(kenaz.app.electron);
+  const executable = await descendantLike(engine, /program -b/);
   return { engine, executable };
 }
 
@@ -89,7 +70,7 @@ test("Cancel, a crash and quitting each end an endless run", async ({ kenaz }) =
   await expect(kenaz.page.getByRole("tab", { name: /Problems \d/ }), "checking goes on meanwhile").toBeVisible();
   await kenaz.page.getByRole("button", { name: "Cancel" }).click();
   await expect(kenaz.status).toContainText("Run #1 was cancelled");
-  expect(isRunning(cancelled.executable)).toBe(false);
+  expect(isAlive(cancelled.executable)).toBe(false);
   await kenaz.replaceSource(endless);
 
   process.kill((await startEndlessRun(kenaz)).executable, "SIGSEGV");
@@ -98,11 +79,11 @@ test("Cancel, a crash and quitting each end an endless run", async ({ kenaz }) =
   const orphaned = await startEndlessRun(kenaz);
   process.kill(orphaned.engine, "SIGKILL");
   await expect(kenaz.failure).toContainText("The compiler's process crashed");
-  await expect.poll(() => isRunning(orphaned.executable)).toBe(false);
+  await expect.poll(() => isAlive(orphaned.executable)).toBe(false);
 
   const last = await startEndlessRun(kenaz);
   await kenaz.restart();
-  expect(isRunning(last.executable)).toBe(false);
+  expect(isAlive(last.executable)).toBe(false);
 
   await expect(kenaz.runs).toHaveText([/#3.*cancelled/, /#2.*crashed/, /#1.*cancelled/]);
   await kenaz.typeValues("0");

@@ -14,6 +14,7 @@ class Session {
   readonly faults: string[] = [];
   /** For the next start. */
   env = {};
+  wrapper: readonly string[] = [];
   app!: RunningApp;
 
   get page() {
@@ -81,7 +82,7 @@ class Session {
 
   async start(...files: string[]) {
     // CUDA is hidden, so that the tests find the same back ends on every machine.
-    this.app = await launchApp(this.folder, files, { CUDA_VISIBLE_DEVICES: "-1", ...this.env });
+    this.app = await launchApp(this.folder, files, { CUDA_VISIBLE_DEVICES: "-1", ...this.env }, this.wrapper);
     this.page.on("pageerror", (error) => this.faults.push(error.message));
     this.page.on("console", (message) => {
       // Typing over highlighted text makes Chromium itself, from no script, try to keep its style.

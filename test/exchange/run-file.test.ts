@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, truncateSync } from "node:fs";
 import { test } from "node:test";
 import { gunzipSync, gzipSync } from "node:zlib";
-import { mostImportedBytes } from "../../profiles/exchange/files.ts";
+import { mostImportedBytes } from "../../profiles/limits.ts";
 import { importFile } from "../../profiles/exchange/import.ts";
 import { encodeRun } from "../../profiles/exchange/run-file-writer.ts";
 import { relabel } from "../../profiles/history/labels.ts";

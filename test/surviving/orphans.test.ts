@@ -6,15 +6,12 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { Worker } from "node:worker_threads";
 import { command, environment, file, folder } from "../cli/kenaz.ts";
-import { descendantLike, descendantsOf, expectEnded, isAlive, isWaiting, until } from "./processes.ts";
+import { descendantLike, descendantsOf, endlessProgram, expectEnded, isAlive, isWaiting, until } from "./processes.ts";
 
-const endless = `-- ==
--- input { 3i64 } output { 0i64 }
-def main (n: i64) = loop x = n while x != 0 do (x * x + 1) % 1000003 | 1`;
 const stubborn = "trap '' TERM; sleep 1000 & sleep 1001; exit";
 const slowCompiler = join(folder, file("slow-cc", `#!/bin/sh\n${stubborn}`));
 chmodSync(slowCompiler, 0o755);
-file("a.fut", endless);
+file("a.fut", endlessProgram);
 
 for (const [what, args, busy, variables] of [
   ["a measured program", ["profile", "a.fut", "--backend=c"], /program -b/],

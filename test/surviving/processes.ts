@@ -34,3 +34,13 @@ export async function expectEnded(pids) {
 
 /** Whether a Node.js process has nothing left to do for now. */
 export const isWaiting = (pid) => /ep(oll)?_(poll|wait)/.test(read(pid, "wchan"));
+
+export const engineOf = (electron) =>
+  until(() => electron.evaluate(({ app }) => app.getAppMetrics().find(({ name }) => name === "Kenaz engine")?.pid));
+
+/** It ends at once on 0, and never on 3, which is its test's input. */
+export const endlessProgram = `def main (n: i64) = loop x = n while x != 0 do (x * x + 1) % 1000003 | 1
+
+-- ==
+-- input { 3i64 } output { 0i64 }
+`;

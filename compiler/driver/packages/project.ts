@@ -25,7 +25,7 @@ export function readManifest(folder: string): Manifest {
 }
 
 export const writeManifest = async (folder: string, manifest: Manifest): Promise<void> =>
-  (await import("atomically")).writeFileSync(join(folder, manifestName), manifestText(manifest));
+  (await import("../replace-file.ts")).replaceFile(join(folder, manifestName), manifestText(manifest));
 
 export async function initialise(folder: string, path: string): Promise<void> {
   if (hasManifest(folder)) throw new BuildError(`There is a ${manifestName} here already.`);
