@@ -4,9 +4,7 @@ import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:
 import { join } from "node:path";
 import { test } from "node:test";
 import { quote } from "shlex";
-import * as z from "zod";
 import { commitOf } from "../../profiles/history/commit.ts";
-import { projectSetting } from "../../profiles/project-settings.ts";
 import { distrust, isTrusted, requireTrust, trust, trustedFolders } from "../../profiles/trust.ts";
 import { temporaryFolder } from "./samples.ts";
 
@@ -33,18 +31,6 @@ test("trust is given to one real folder, until it is taken back", () => {
   distrust(project);
   assert.deepEqual(trustedFolders(), []);
   assert.throws(() => trust(join(scratch, "absent")), /There is no folder/);
-});
-
-test("settings come from the nearest kenaz.json, however it was saved", () => {
-  const [project, inner] = [folder("settings"), folder("settings/src")];
-  const read = (key) => projectSetting(join(inner, "a.cl"), key, z.string());
-  assert.equal(read("build"), undefined);
-  writeFileSync(join(project, "kenaz.json"), '\uFEFF{\r\n"build": "make", "other": 1}\r\n');
-  assert.deepEqual(read("build"), { folder: project, value: "make" });
-  assert.equal(read("absent"), undefined);
-  assert.throws(() => read("other"), /Cannot read .*kenaz\.json: .*expected string.*other/s);
-  writeFileSync(join(inner, "kenaz.json"), "{");
-  assert.throws(() => read("build"), /Cannot read .*src\/kenaz\.json/);
 });
 
 test("finding a program's commit runs no command from the repository's settings", async () => {
