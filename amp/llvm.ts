@@ -18,6 +18,8 @@ export interface Output {
   readonly stderr: string;
 }
 
+export const usualClang = "clang-19";
+
 export interface LlvmChoice {
   /** A name or a path. The other programs are those of the same version. */
   readonly clang?: string;
@@ -28,7 +30,7 @@ export class Llvm {
   readonly #clang: string;
   readonly #signal: AbortSignal | undefined;
 
-  constructor({ clang = "clang-19", signal }: LlvmChoice = {}) {
+  constructor({ clang = usualClang, signal }: LlvmChoice = {}) {
     this.#clang = clang;
     this.#signal = signal;
   }

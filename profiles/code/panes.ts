@@ -15,7 +15,7 @@ import { WrittenLines } from "./written-lines.ts";
 
 const dumpOf = ({ dumps }: CodeSet, wanted: CodeKind) => dumps.find(({ kind }) => kind === wanted);
 const textOf = (set: CodeSet, kind: CodeKind) => dumpOf(set, kind)?.read().toString() ?? "";
-const isOnCpu = ({ run }: CodeSet) => run !== undefined && isCpu(run.backend);
+const isOnCpu = ({ run }: CodeSet) => run !== undefined && isCpu(run.backend) && !run.language;
 const isOwn = ({ run }: CodeSet) => run?.origin === "compiled" && run.toolchain === "kenaz" && !run.language;
 const writtenLines = (set: CodeSet) => set.run?.language && new WrittenLines(set.sources());
 /** The editor shows it already. */

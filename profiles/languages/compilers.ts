@@ -1,4 +1,5 @@
 /** The compilers of CUDA, C and C++: which to use, with what flags, and running one. */
+import { randomUUID } from "node:crypto";
 import { dirname } from "node:path";
 import { join } from "shlex";
 import { compilerCommand } from "../../compiler/driver/c-compiler.ts";
@@ -42,11 +43,14 @@ export async function choiceOf(
   };
 }
 
-/** These cannot make a compiler run or write anything. nvcc passes its flags through a shell. */
-export const isHarmless = (flag: string): boolean =>
-  /^(-[ODUIlLgGw]|-W(?![alp],)|-m(?!llvm)|-cl-|--?(std|arch|maxrregcount|fmad|ftz|prec-\w+)=|--?use_fast_math|-pthread|-f(no-)?(fast-math|unroll-loops|openmp)$)/.test(
-    flag,
-  ) && /^[\w=.,/+-]+$/.test(flag);
+/** Whole flags that cannot make a compiler run or write anything. nvcc passes them through a shell. */
+const harmless = [
+  /^-[DUIlL][\w=.,/+-]+$/,
+  /^-(O[0-3sgz]?|Ofast|g[0-3]?|G|w|W[\w=-]+|cl-[\w=.-]+|pthread|f(no-)?(fast-math|unroll-loops|openmp))$/,
+  /^--?((std|arch|march|mtune|maxrregcount|fmad|ftz|prec-div|prec-sqrt)=[\w+-]+|use_fast_math)$/,
+];
+
+export const isHarmless = (flag: string): boolean => harmless.some((pattern) => pattern.test(flag));
 
 /** What the user has typed for this run needs no trust, unlike what came with the folder. */
 export function requireTrustedForm({ path, form, saved, flags, language }: Reading): void {
@@ -71,6 +75,10 @@ export async function compilerOf(choice: Choice, reading: Reading, signal?: Abor
   const compiler = { ...choice, program: choice.program ?? usualCompiler(reading) };
   return { ...compiler, version: await versionOf(compiler, signal) };
 }
+
+/** Part of a build's key in the cache. If flags bring in files that may have changed, it is never the same twice. */
+export const freshnessOf = ({ flags }: Choice): string =>
+  flags.some((flag) => !isHarmless(flag) || /^-(I\/|L)/.test(flag)) ? randomUUID() : "";
 
 export const hasArchitecture = (flags: readonly string[]): boolean =>
   flags.some((flag) => /^(-arch|-gencode|--gpu-architecture|--generate-code)/.test(flag));

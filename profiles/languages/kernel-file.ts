@@ -12,7 +12,7 @@ import type { Subject } from "../subject.ts";
 import type { BuildRequest } from "../toolchains/build.ts";
 import type { Definition } from "../toolchains/registry.ts";
 import { compilerError } from "./compiler-messages.ts";
-import { choiceOf, compilerOf } from "./compilers.ts";
+import { choiceOf, compilerOf, freshnessOf } from "./compilers.ts";
 import { compileCudaKernel } from "./cuda-kernel.ts";
 import { entryValueOf, hostCodeFor, inputsOf, outputsOf } from "./host-code.ts";
 import { chooseKernel, kernelOf } from "./kernel-form.ts";
@@ -76,7 +76,7 @@ async function build(
     selector,
     machine.target,
   ];
-  const { cuda, ...made } = await cached(key, scratch, async (output) => {
+  const { cuda, ...made } = await cached([key, freshnessOf(choice)], scratch, async (output) => {
     const instance = plan.templateArguments.length > 0 ? `${name}<${plan.templateArguments.join(", ")}>` : name;
     const cuda = nvcc && (await compileCudaKernel(reading, instance, nvcc, request));
     const hostCode = hostCodeFor(plan, name, cuda?.symbol ?? name);

@@ -1,11 +1,11 @@
 /** What the editor shows of a program while it is typed. Nothing that its folder names is run. */
 import { writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, extname, join } from "node:path";
 import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
 import type { Overlay } from "../../compiler/driver/sources.ts";
 import type { Diagnostic } from "../../compiler/syntax/diagnostics.ts";
 import { findTool } from "../external-tools.ts";
-import { RunError } from "../failure.ts";
+import { failureOf } from "../failure.ts";
 import { runCommand } from "../trace/command.ts";
 import { readDiagnostics } from "./compiler-messages.ts";
 import { isHarmless, usualCompiler } from "./compilers.ts";
@@ -18,7 +18,8 @@ import { readProgram, type Reading } from "./reading.ts";
 import type { Outline, OutlinedKernel } from "./shapes.ts";
 
 function problemOf(error: unknown): string {
-  if (error instanceof RunError) return error.message;
+  const failure = failureOf(error);
+  if (failure) return failure.message;
   throw error;
 }
 
@@ -57,25 +58,47 @@ export function outlineOf(path: string, unsaved: Overlay): { outline: Outline; f
   };
 }
 
+let latest: { readonly key: string; readonly diagnostics: readonly Diagnostic[] } | undefined;
+
 /** Those of the usual compiler, if it is installed. A build command may give it anything, so then there are none. */
-export async function compilerDiagnostics(path: string, unsaved: Overlay, signal?: AbortSignal): Promise<Diagnostic[]> {
+export async function compilerDiagnostics(
+  path: string,
+  unsaved: Overlay,
+  signal?: AbortSignal,
+): Promise<readonly Diagnostic[]> {
   const reading = readAnyway(path, unsaved);
-  const { language, translation, sources } = reading;
   if (reading.form.build) return [];
   const flags = reading.flags.filter((flag) => isHarmless(flag) && /^(-[DUI]|--?std|-cl-std|-arch)/.test(flag));
-  return withScratchFolder(async (scratch) => {
-    if (language === "amp") return [];
-    const [program] = language === "opencl" ? [findTool("clang")] : usualCompiler(reading);
-    const file = join(scratch, `program.${{ opencl: "cl", cuda: "cu", c: "c", "c++": "cpp" }[language]}`);
-    writeFileSync(file, translation.text);
-    const own =
-      language === "cuda"
-        ? ["-ptx", "-o", join(scratch, "ptx")]
-        : program.endsWith("nvcc")
-          ? ["-c", "-o", join(scratch, "object")]
-          : ["-fsyntax-only", ...(language === "opencl" ? ["--target=spir64", "-D__OPENCL_VERSION__=120"] : [])];
-    const command = { program, args: [...own, "-I.", ...flags, file], cwd: dirname(path) };
-    const { output } = await runCommand(command, { ...process.env, LANGUAGE: "C" }, scratch, { signal });
-    return readDiagnostics(output, sources, dirname(path));
-  }).catch((error: unknown) => (problemOf(error), []));
+  const key = JSON.stringify([reading.translation.text, flags]);
+  if (latest?.key === key) return latest.diagnostics;
+  try {
+    const diagnostics = await (reading.language === "amp"
+      ? (await import("./amp-program.ts")).ampDiagnostics(reading, flags, signal)
+      : withScratchFolder((scratch) => checkSyntax(reading, flags, scratch, signal)));
+    signal?.throwIfAborted();
+    latest = { key, diagnostics };
+    return diagnostics;
+  } catch (error) {
+    if (failureOf(error)) return [];
+    throw error;
+  }
+}
+
+async function checkSyntax(
+  reading: Reading,
+  flags: readonly string[],
+  scratch: string,
+  signal?: AbortSignal,
+): Promise<Diagnostic[]> {
+  const { path, language, translation, sources } = reading;
+  const [program] = language === "opencl" ? [findTool("clang")] : usualCompiler(reading);
+  const file = join(scratch, `program${extname(path)}`);
+  writeFileSync(file, translation.text);
+  // nvcc has no option that only checks.
+  const own = program.endsWith("nvcc")
+    ? [language === "cuda" ? "-ptx" : "-c", "-o", join(scratch, "output")]
+    : ["-fsyntax-only", ...(language === "opencl" ? ["--target=spir64", "-D__OPENCL_VERSION__=120"] : [])];
+  const command = { program, args: [...own, "-I.", ...flags, file], cwd: dirname(path) };
+  const { output } = await runCommand(command, { ...process.env, LANGUAGE: "C" }, scratch, { signal });
+  return readDiagnostics(output, sources, dirname(path));
 }

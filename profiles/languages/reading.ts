@@ -49,7 +49,7 @@ function languageAndBackends(path: string, { libraries }: Translation): Pick<Rea
   const language = languageOf(path) as WrittenLanguage;
   const uses = (header: RegExp) => libraries.some((name) => header.test(name));
   if (language === "c++" && uses(/^amp(_\w+)?\.h$/))
-    return { language: "amp", backends: ["cuda", "opencl", "multicore"] };
+    return { language: "amp", backends: ["cuda", "opencl", "multicore", "c"] };
   if (language === "opencl" || language === "cuda") return { language, backends: [language] };
   return { language, backends: uses(/^(CL|OpenCL)\//) ? ["opencl"] : uses(/^cuda/) ? ["cuda"] : ["cuda", "opencl"] };
 }

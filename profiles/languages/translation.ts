@@ -63,7 +63,11 @@ export function translate(main: string, { unsaved = {}, macros = {}, folders = [
     for (const [at, line] of bare.split("\n").entries()) {
       const [, directive = "", rest = ""] = /^\s*#\s*(\w+)\s*(.*)/.exec(line) ?? [];
       const [, opening, name] = (directive === "include" && /^(["<])(.+?)[">]/.exec(rest)) || [];
-      const places = name && isSource(name) ? [...(opening === '"' ? [dirname(path)] : []), ...folders] : [];
+      // What is included is stored with the run, so from outside the folder only source files are.
+      const places =
+        name && (isSource(name) || !/^\/|\.\.\//.test(name))
+          ? [...(opening === '"' ? [dirname(path)] : []), ...folders]
+          : [];
       const header = places.map((folder) => resolve(folder, name)).find(isThere);
       depth += directive.startsWith("if") ? 1 : directive === "endif" ? -1 : 0;
       if (header) include(header, isCertain && depth <= 0);

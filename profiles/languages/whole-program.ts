@@ -15,7 +15,15 @@ import { readCommandLine } from "../trace/command-line.ts";
 import type { Command } from "../trace/request.ts";
 import { traceProgram } from "../trace/trace.ts";
 import type { Sitting } from "../trial.ts";
-import { choiceOf, compile, compilerOf, hasArchitecture, usualCompiler, type Choice } from "./compilers.ts";
+import {
+  choiceOf,
+  compile,
+  compilerOf,
+  freshnessOf,
+  hasArchitecture,
+  usualCompiler,
+  type Choice,
+} from "./compilers.ts";
 import { readDeclarations } from "./declarations.ts";
 import { preprocess } from "./preprocessor.ts";
 import { describeKernel, type Reading } from "./reading.ts";
@@ -60,7 +68,10 @@ export function wholeSubject(reading: Reading): Subject & Pick<Written, "build" 
       parameters: [],
       results: [],
     },
-    build: (toolchain, request) => buildTraced(reading, toolchain, request),
+    build: async (toolchain, request) =>
+      reading.language === "amp" && !form.build
+        ? (await import("./amp-program.ts")).buildAmpProgram(reading, toolchain, request)
+        : buildTraced(reading, toolchain, request),
     prepareInput(given): Promise<PreparedInput> {
       if (given && (given.kind !== "values" || given.text))
         throw new RunError(
@@ -93,7 +104,7 @@ async function buildAlone(
   const { text, libraries } = reading.translation;
   const isNvcc = version.startsWith("nvcc");
   const { executable, ptx } = await cached(
-    [text, compiler, dirname(reading.path), target.machine.target],
+    [text, compiler, freshnessOf(choice), target.machine.target],
     scratch,
     async (output) => {
       const file = join(scratch, `program${extname(reading.path)}`);

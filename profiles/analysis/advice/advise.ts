@@ -37,7 +37,7 @@ export function adviceOn(run: Run): Advice[] {
   const all = [...onKernels, ...hostRules.flatMap((rule) => rule(run, budget))]
     .map((found) => ({
       ...found,
-      remedy: (run.origin === "traced" && generalRemedies[found.rule]) || found.remedy,
+      remedy: ((run.origin === "traced" || run.language) && generalRemedies[found.rule]) || found.remedy,
       source: found.source && chainOf(found.source)[0],
     }))
     .sort((a, b) => b.savingUs - a.savingUs);
