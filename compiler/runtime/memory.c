@@ -67,27 +67,42 @@ static kz_block *enlist(kz_pool *pool, kz_block block) {
   return pool->latest;
 }
 
+static int64_t rounded_up(int64_t bytes, int unit) { return (kz_max(bytes, 1) + unit - 1) / unit * unit; }
+
+/* A large array gets room to grow only once a block of its class has proved too small. */
 static kz_block *new_block(kz_context *context, int64_t bytes, int site) {
   int64_t limit = context->description.memory_bytes;
   kz_block block = {.size_class = class_of(bytes), .capacity = capacity_of(class_of(bytes))};
+  if (bytes >= LARGE && !context->pool.unused[block.size_class]) block.capacity = rounded_up(bytes, UNIT);
   bool is_exact = context->pool.is_exact = getenv("KENAZ_EXACT_BUFFERS");
   if (is_exact || !obtain(context, &block, limit / 4 * 3)) {
     /* Memory is short, or a checker should see every access past an array's end, so none is spent on rounding up. */
-    int unit = is_exact ? sizeof(int32_t) : UNIT;
     empty_pool(context);
-    block.capacity = (kz_max(bytes, 1) + unit - 1) / unit * unit;
+    block.capacity = rounded_up(bytes, is_exact ? sizeof(int32_t) : UNIT);
     if (!obtain(context, &block, limit)) refuse(context, bytes, site);
   }
   return enlist(&context->pool, block);
+}
+
+static kz_block **best_fit(kz_block **link, int64_t bytes) {
+  kz_block **best = NULL;
+  for (; *link; link = &(*link)->next) {
+    int64_t spare = (*link)->capacity - bytes;
+    if (spare < 0) continue;
+    if (spare < UNIT || bytes < LARGE) return link;
+    if (!best || (*link)->capacity < (*best)->capacity) best = link;
+  }
+  return best;
 }
 
 /* Large arrays settle for a block of up to twice their size, so that one that keeps shrinking needs few blocks. */
 static kz_block *take_unused(kz_pool *pool, int64_t bytes) {
   int first = class_of(bytes), last = bytes < LARGE ? first : first + STEPS;
   for (int size_class = first; size_class <= last; size_class++) {
-    kz_block *block = pool->unused[size_class];
-    if (!block || block->capacity < bytes) continue;
-    pool->unused[size_class] = block->next;
+    kz_block **link = best_fit(&pool->unused[size_class], bytes);
+    if (!link) continue;
+    kz_block *block = *link;
+    *link = block->next;
     return block;
   }
   return NULL;

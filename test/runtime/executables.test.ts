@@ -272,6 +272,15 @@ describe("cuda, on a mock driver", { skip: lacksCuda }, async () => {
     assert.match(program.run(["-e", "allocate"], "[70000000]").stderr, /^Error: Out of memory/);
   });
 
+  test("a large array takes no more of the device than it needs, until it has grown", async () => {
+    const sizes = [8_400_000, 8_500_000, 8_600_000, 8_400_000, 60_000_000];
+    const { of } = await record(program, "allocate", `[${sizes}]`, ["timeline"]);
+    assert.deepEqual(
+      of("release").map(({ bytes }) => bytes),
+      [10 * 2 ** 20, 8_400_000],
+    );
+  });
+
   test("the driver's troubles are messages", () => {
     assert.equal(program.run([], "", { MOCK_NO_DEVICE: "1" }).stderr, "Error: The NVIDIA driver finds no GPU.\n");
     assert.match(program.run([], "[1]", { MOCK_KERNEL_FAULT: "1" }).stderr, /failed to finish its work: mock failure/);
