@@ -9,6 +9,8 @@ import { notify } from "./window.ts";
 
 export interface TargetRequests {
   targets(): readonly KnownTarget[];
+  /** Connects to it. `cancel` gives that up. */
+  addTarget(target: TargetDefinition): void;
   removeTarget(name: string): void;
 }
 
@@ -16,6 +18,9 @@ const option = z.string().optional();
 
 export const targetSchemas: SchemasOf<TargetRequests> = {
   targets: z.tuple([]),
+  addTarget: z.tuple([
+    z.object({ name: z.string(), host: z.string(), ssh: option, slurm: option, setup: option, folder: option }),
+  ]),
   removeTarget: z.tuple([z.string()]),
 };
 
@@ -24,5 +29,12 @@ export function targetHandlers(window: BrowserWindow, { engine, recorder }: Serv
   return {
     targets: listTargets,
     removeTarget,
+    async addTarget(target) {
+      await recorder.alone((signal) =>
+        engine.run("addTarget", [target], { signal, onProgress }).catch((error: unknown) => {
+          throw signal.aborted ? new Error("Connecting was cancelled, and nothing was changed.") : error;
+        }),
+      );
+    },
   };
 }

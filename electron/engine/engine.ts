@@ -8,7 +8,7 @@ import type { Notice, Order, Report, ThreadName } from "./messages.ts";
 
 const threadOf: Readonly<Record<keyof Jobs, ThreadName>> = {
   ...{ check: "checker", ask: "checker", listProject: "reader", search: "reader", tests: "reader", test: "tester" },
-  devices: "recorder",
+  ...{ devices: "recorder", addTarget: "recorder" },
   record: "recorder",
   runs: "reader",
   details: "reader",

@@ -7,6 +7,8 @@ import { RunError } from "../../profiles/failure.ts";
 import { recordRun } from "../../profiles/record.ts";
 import type { Progress, Run, RunOutcome, RunRequest } from "../../profiles/run.ts";
 import { openStore, type Store } from "../../profiles/store.ts";
+import { addTarget } from "../../profiles/targets/adding.ts";
+import type { TargetDefinition } from "../../profiles/targets/shapes.ts";
 import type { DeviceChoice, RunDetails, RunFilter } from "../bridge.ts";
 import { compareJobs } from "./compare-jobs.ts";
 import { editingJobs } from "../editing/jobs.ts";
@@ -38,6 +40,7 @@ export const jobs = (control: JobControl) => ({
   ...inspectJobs(store, control),
   ...exploreJobs(store, control),
   ...storedJobs(store, control),
+  addTarget: (target: TargetDefinition) => addTarget(target, control),
   devices: async (): Promise<DeviceChoice[]> => {
     const { devices, missing } = await listDevices();
     return [...rankDevices(devices), ...missing.map(({ backend }) => ({ backend, id: "", name: "not available" }))];

@@ -89,9 +89,11 @@ export async function traceOn(
   const [folder, output] = [await host.newScratch(), await host.newScratch()];
   await placeTracers(host, folder);
   const { preparation, args, written } = await stage(host, path, command.args, command.files ?? {});
-  const isInputHere = inputFile === "/dev/stdin" || (inputFile !== undefined && command.cwd === undefined);
+  const isInputHere =
+    inputFile === "/dev/stdin" ||
+    (inputFile !== undefined && (command.files !== undefined || command.cwd === undefined));
   const input = isInputHere
-    ? await sendInput(host, resolve(command.sendsFrom ?? "", inputFile), join(settings.folder, "input"))
+    ? await sendInput(host, resolve(command.sendsFrom ?? command.cwd ?? "", inputFile), join(settings.folder, "input"))
     : (inputFile ?? "/dev/null");
   const variables = tracerVariables({ ...settings, folder, cupti: cuptiLibraries(env, toolkits) }, env);
   const isOutputKept = outputFile !== undefined && outputFile !== "/dev/null";

@@ -4,6 +4,7 @@
   import { backendNames } from "../labels.ts";
   import { deviceKey } from "../state/program.svelte.ts";
   import type { Workbench } from "../state/workbench.svelte.ts";
+  import TargetDialog from "./target-dialog.svelte";
 
   const { workbench }: { workbench: Workbench } = $props();
   const { allDevices, device, targets } = $derived(workbench);
@@ -34,9 +35,10 @@
       {#each choices as choice (deviceKey(choice))}<option value={deviceKey(choice)}>{labelOf(choice)}</option>{/each}
       <hr />
     {/each}
-    {#if !device}<option value="">Searching…</option>{/if}
+    {#if device}<option value={managing}>Remote targets…</option>{:else}<option value="">Searching…</option>{/if}
   </select>
 </label>
+{#if targets.isManaging}<TargetDialog {workbench} />{/if}
 
 <style>
   .field {

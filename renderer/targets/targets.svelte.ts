@@ -15,6 +15,11 @@ export class Targets {
     this.list = await request("targets");
   }
 
+  async add(target: TargetDefinition): Promise<void> {
+    await request("addTarget", target);
+    await this.refresh();
+  }
+
   async remove(name: string): Promise<void> {
     await request("removeTarget", name);
     await this.refresh();

@@ -11,7 +11,7 @@ import { sh } from "../../profiles/targets/shell.ts";
 import { temporaryFolder } from "../profiles/samples.ts";
 import { lacksSshd, startSshd, until } from "./servers.ts";
 
-test("marks are found however a stream is cut, and what only resembles one passes", () => {
+test("marks are found however a stream is cut, and what only resembles one passes", async () => {
   const part = fc.stringMatching(/^[@abc\n]{0,12}$/).filter((text) => !text.includes("@abc"));
   const property = fc.property(fc.array(part), fc.integer({ min: 1, max: 9 }), (parts, size) => {
     const stream = Buffer.from(parts.map((text, at) => `${text}@abc${at}\n`).join(""));
@@ -20,7 +20,7 @@ test("marks are found however a stream is cut, and what only resembles one passe
     for (let at = 0; at < stream.length; at += size) take(stream.subarray(at, at + size));
     assert.equal(heard, parts.map((text, at) => `${text}<${at}>`).join(""));
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  await fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
 describe("a connection", { skip: lacksSshd }, async () => {
@@ -35,7 +35,7 @@ describe("a connection", { skip: lacksSshd }, async () => {
   test("carries any words as they are", async (t) => {
     const host = connect(t);
     const unit = fc.constantFrom(..."'\"\\$`!*?~#;&|<>(){} \t\n\r-=%aé😀", "$(touch ran)", "$newline");
-    const words = fc.sample(fc.string({ unit }), { seed: 1, numRuns: 300 });
+    const words = await fc.sample(fc.string({ unit }), { seed: 1, numRuns: 300 });
     const [echoed] = await host.must(sh`printf '%s\\0' ${words}`, "It failed");
     assert.deepEqual(echoed.split("\0"), [...words, ""]);
     assert.equal(existsSync(join(server.home, "ran")), false);
