@@ -18,6 +18,7 @@ typedef struct _cl_event *cl_event;
   X(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0x4000) X(CL_DEVICE_WARP_SIZE_NV, 0x4003) X(CL_DEVICE_EXTENSIONS, 0x1030)   \
   X(CL_MEM_OBJECT_ALLOCATION_FAILURE, -4) X(CL_OUT_OF_RESOURCES, -5) X(CL_OUT_OF_HOST_MEMORY, -6)                      \
   X(CL_INVALID_BUILD_OPTIONS, -43) X(CL_INVALID_KERNEL_NAME, -46) X(CL_INVALID_BUFFER_SIZE, -61)                       \
+  X(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, 0x1003) X(CL_DEVICE_MAX_WORK_ITEM_SIZES, 0x1005)                               \
   X(CL_INVALID_WORK_GROUP_SIZE, -54) X(CL_INVALID_WORK_ITEM_SIZE, -55)                                                 \
   X(CL_PLATFORM_NAME, 0x0902) X(CL_CONTEXT_PLATFORM, 0x1084)                                                           \
   X(CL_DEVICE_TYPE_CPU, 2) X(CL_DEVICE_TYPE_GPU, 4) X(CL_DEVICE_TYPE_ALL, 0xffffffff)                                  \

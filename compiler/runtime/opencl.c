@@ -31,6 +31,9 @@ struct kz_device {
 static void check(int32_t status, const char *action) {
   if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY)
     kz_throw(KZ_OUT_OF_MEMORY, kz_format("Out of memory: the OpenCL driver has too little to %s.", action));
+  if (status == CL_OUT_OF_RESOURCES)
+    kz_die("The OpenCL driver failed to %s (error %d). The device ran out of memory or registers, or a kernel reached "
+           "outside its buffers.", action, status);
   if (status) kz_die("The OpenCL driver failed to %s (error %d).", action, status);
 }
 
@@ -38,11 +41,21 @@ static void check(int32_t status, const char *action) {
 
 #define ASK_DEVICE(id, what, answer) check(clGetDeviceInfo(id, what, sizeof answer, &answer, NULL), "describe a device")
 
+/* A text may have any length, and a driver gives none of it where all does not fit. */
+#define ASK_TEXT(ask, subject, what, answer)                          \
+  do {                                                                \
+    size_t size;                                                      \
+    check(ask(subject, what, 0, NULL, &size), "describe a device");   \
+    char text[size + 1];                                              \
+    check(ask(subject, what, size, text, NULL), "describe a device"); \
+    snprintf(answer, sizeof answer, "%.*s", (int)size, text);         \
+  } while (0)
+
 static void describe(kz_device_description *device, cl_platform_id platform, cl_device_id id) {
   uint64_t type;
-  check(clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof device->platform, device->platform, NULL), "name itself");
-  ASK_DEVICE(id, CL_DEVICE_NAME, device->name);
-  ASK_DEVICE(id, CL_DRIVER_VERSION, device->driver);
+  ASK_TEXT(clGetPlatformInfo, platform, CL_PLATFORM_NAME, device->platform);
+  ASK_TEXT(clGetDeviceInfo, id, CL_DEVICE_NAME, device->name);
+  ASK_TEXT(clGetDeviceInfo, id, CL_DRIVER_VERSION, device->driver);
   ASK_DEVICE(id, CL_DEVICE_MAX_COMPUTE_UNITS, device->compute_units);
   ASK_DEVICE(id, CL_DEVICE_GLOBAL_MEM_SIZE, device->memory_bytes);
   ASK_DEVICE(id, CL_DEVICE_TYPE, type);
@@ -246,6 +259,12 @@ static void *pinned_memory(kz_device *device, size_t bytes) {
 void *kz_device_prepare(kz_device *device) {
   int64_t threads, shared_bytes;
   ASK_DEVICE(device->id, CL_DEVICE_MAX_WORK_GROUP_SIZE, threads);
+  /* Generated blocks have one dimension, whose own limit may be lower than that of a whole block. */
+  uint32_t dimensions;
+  ASK_DEVICE(device->id, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, dimensions);
+  size_t widths[dimensions];
+  ASK_DEVICE(device->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, widths);
+  threads = kz_min(threads, widths[0]);
   ASK_DEVICE(device->id, CL_DEVICE_LOCAL_MEM_SIZE, shared_bytes);
   kz_set_block_limits(device->context, threads, shared_bytes, warp_threads(device));
   return pinned_memory(device, KZ_STAGING_BYTES);

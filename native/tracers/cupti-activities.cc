@@ -2,10 +2,12 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <thread>
 #include <unordered_map>
+#include <utility>
 
 #include "cupti-library.h"
 #include "stream.h"
@@ -22,7 +24,8 @@ constexpr useconds_t kFlushIntervalUs = 100'000;
 
 struct Activities {
   std::mutex recording, flushing;
-  bool has_ended = false;
+  bool has_ended = false, has_untimed = false;
+  std::atomic<bool> is_ending = false;
   pid_t process = getpid();
   std::unordered_map<const char*, int> kernels;  // CUPTI keeps one copy of each name.
   std::map<uint32_t, kz_event> ranges;           // Those of which only one end has been seen.
@@ -40,7 +43,16 @@ kz_event Timed(kz_event_kind kind, const Record& record) {
 template <class Record>
 void AddOnDevice(kz_event event, const Record& record) {
   event.queue = Stream::Get().DeviceQueue(uint64_t{record.contextId} << 32 | record.streamId);
-  if (record.start && record.end >= record.start) Stream::Get().Add(event);  // Else it was still running at the exit.
+  if (record.start && record.end >= record.start) Stream::Get().Add(event);
+  // Work that is still running at the exit has no times either.
+  else if (!activities.is_ending && !std::exchange(activities.has_untimed, true))
+    Stream::Get().AddProblem("CUPTI lacked the device memory to time some work, so the totals are too low.");
+}
+
+// Times of 0 mean that CUPTI could not take them.
+template <class Record>
+void AddOnHost(kz_event_kind kind, const Record& record) {
+  if (record.start) Stream::Get().Add(Timed(kind, record));
 }
 
 void Record(const CUpti_ActivityKernel9& kernel) {
@@ -94,13 +106,13 @@ void Record(const CUpti_ActivityMemory3& memory) {
 }
 
 void Record(const CUpti_ActivitySynchronization& wait) {
-  if (wait.type != CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_STREAM_WAIT_EVENT) Stream::Get().Add(Timed(KZ_EVENT_WAIT, wait));
+  if (wait.type != CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_STREAM_WAIT_EVENT) AddOnHost(KZ_EVENT_WAIT, wait);
 }
 
 void Record(const CUpti_ActivityOverhead& overhead) {
   const uint32_t cause = overhead.overheadKind;
   if (cause == CUPTI_ACTIVITY_OVERHEAD_DRIVER_COMPILER || cause == CUPTI_ACTIVITY_OVERHEAD_LAZY_FUNCTION_LOADING)
-    Stream::Get().Add(Timed(KZ_EVENT_DEVICE_COMPILE, overhead));
+    AddOnHost(KZ_EVENT_DEVICE_COMPILE, overhead);
 }
 
 // A range may end on another thread than it began on, so its two records come in either order. A mark is both.
@@ -149,6 +161,7 @@ void TakeBuffer(CUcontext context, uint32_t stream, uint8_t* buffer, size_t, siz
 bool Flush(bool is_last) {
   if (getpid() != activities.process) return false;  // A fork has no use of CUDA.
   std::lock_guard lock(activities.flushing);
+  if (is_last) activities.is_ending = true;
   if (!activities.has_ended) Cupti("cuptiActivityFlushAll", is_last ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0u);
   return !(activities.has_ended |= is_last);
 }

@@ -7,6 +7,7 @@
 
 #include <atomic>
 #include <cstring>
+#include <initializer_list>
 
 namespace {
 
@@ -17,7 +18,9 @@ std::atomic<Lookup> system_lookup;
 std::atomic<void*> opened_loader;
 
 Lookup SystemLookup() {
-  if (!system_lookup) system_lookup = reinterpret_cast<Lookup>(dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5"));
+  // A symbol has the version in which glibc came to the processor: x86-64, or else ARM and POWER. All have the last too.
+  for (const char* version : {"GLIBC_2.2.5", "GLIBC_2.17", "GLIBC_2.34"})
+    if (!system_lookup) system_lookup = reinterpret_cast<Lookup>(dlvsym(RTLD_NEXT, "dlsym", version));
   return system_lookup;
 }
 

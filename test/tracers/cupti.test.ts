@@ -58,6 +58,12 @@ test("CUDA programs", { skip }, async (t) => {
   build("-shared", "-fPIC", "-Wl,-soname,libcupti.so.13", "-o", library);
   build("-DPROGRAM", library, "-Wl,-rpath,$ORIGIN", "-ldl", "-o", program);
 
+  await t.test("records without times are left out, and the run says so", async () => {
+    const { run } = await traceProgram({ program, args: [], env: { MOCK_UNTIMED: "1" } });
+    assert.deepEqual([run.kernels[0].launches, run.waits], [5, []]);
+    assert.match(run.traced.problems.join(), /lacked the device memory to time/);
+  });
+
   await t.test("activities become kernels, copies, memory and ranges, with only the code that ran", async () => {
     const { run, map, events, code } = await traceProgram({ program, args: [] });
     const [{ name, launches, totalUs, blocks, threads, sharedBytes, resources }] = run.kernels;
