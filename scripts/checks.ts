@@ -7,7 +7,7 @@ import { root } from "./set-up/tools.ts";
 type Command = readonly string[];
 
 const fromPackage = (name: string, ...args: string[]): Command => [`node_modules/.bin/${name}`, ...args];
-const onDisplay = (command: Command): Command => ["xvfb-run", "-a", "-s", "-screen 0 1920x1200x24", ...command];
+export const onDisplay = (command: Command): Command => ["xvfb-run", "-a", "-s", "-screen 0 1920x1200x24", ...command];
 
 const checks = {
   format: [fromPackage("prettier", "--check", "--log-level=warn", ".")],

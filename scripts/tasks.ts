@@ -3,9 +3,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { build, type Parts } from "./build.ts";
-import { checkNames, runChecks } from "./checks.ts";
+import { checkNames, onDisplay, runChecks } from "./checks.ts";
 import { electronExecutable } from "./set-up/electron.ts";
 import { installPackages } from "./set-up/packages.ts";
 import * as system from "./set-up/system.ts";
@@ -48,11 +48,20 @@ async function test(names: readonly string[]): Promise<void> {
   if (failed.length > 0) throw new SetUpError(`Failed: ${failed.join(", ")}`);
 }
 
+async function bench(names: readonly string[]): Promise<void> {
+  await prepare("all", testNeeds);
+  installTestTools();
+  const PATH = [process.env.KENAZ_TEST_FUTHARK, process.env.PATH].filter(Boolean).join(delimiter);
+  const [program, ...args] = onDisplay([process.execPath, "test/benchmarks/all.ts", ...names]);
+  run(program, args, { env: { ...process.env, PATH } });
+}
+
 const tasks: Readonly<Record<string, (args: readonly string[]) => unknown>> = {
   build: () => prepare("all", [system.anyOpenclDriver]),
   "build-cli": () => prepare("cli", [system.anyOpenclDriver]),
   start,
   test,
+  bench,
   /** npm calls this to pack, and to install from git. */
   prepare: () => prepare("portable", []),
   async package(args) {

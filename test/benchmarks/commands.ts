@@ -10,6 +10,8 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
 import { localHost } from "../packages/local-host.ts";
+import { record } from "./figures.ts";
+import { definition, program, range } from "./programs.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -37,22 +39,8 @@ function time(line, cwd, name) {
   return performance.now() - started;
 }
 
-const range = (count) => [...Array(count).keys()];
-
-const definition = (at) => `-- | Step ${at}, which follows \`step${Math.max(at - 1, 0)}\`@term.
-def step${at} [n] (scale: f32) (xs: [n]f32) : [n]f32 =
-  let total = reduce (+) 0 (map (\\x -> x * scale + ${at}) xs)
-  in map2 (\\x i -> if i % ${at + 2} == 0 then x / total else x) xs (iota n)
-`;
-
-const chain = (count) =>
-  range(count)
-    .map((at) => `step${at} 2`)
-    .join(" |> ");
-const program = (count, used) => `${range(count).map(definition).join("\n")}\ndef main xs = xs |> ${chain(used)}\n`;
-
 const sizes = {
-  small: { definitions: 2, used: 2, elements: 10, programs: 1, files: 2, steps: 10, datasets: 2, runs: 9 },
+  small: { definitions: 2, used: 2, elements: 10, programs: 1, files: 2, steps: 10, datasets: 2, runs: 5 },
   large: {
     definitions: 1000,
     used: 30,
@@ -64,6 +52,19 @@ const sizes = {
     runs: 2,
   },
 };
+
+function results(datasets, launches) {
+  const events = range(launches).map((at) => ({
+    ...{ name: `k${at % 7}`, duration: (at % 200) + 0.5, provenance: "", description: "" },
+    details: {},
+  }));
+  const result = {
+    runtimes: range(10 * datasets).map((at) => 100 + (at % 13)),
+    bytes: {},
+    profiling: { events, memory: {} },
+  };
+  return JSON.stringify({ "p.fut": { datasets: Object.fromEntries(range(datasets).map((at) => [`d${at}`, result])) } });
+}
 
 function writeInputs(folder, { definitions, used, elements, programs, files, steps, datasets }, size) {
   function write(name, text) {
@@ -82,22 +83,8 @@ function writeInputs(folder, { definitions, used, elements, programs, files, ste
   for (const at of range(programs))
     write(`tests/t${at}.fut`, `-- ==\n-- random input { [1000]f32 }\n\n${program(3, 3)}`);
   write("bench.fut", `-- ==\n-- random input { [${25 * elements}]f32 }\ndef main (xs: []f32) = f32.sum xs`);
-  const events = range(datasets).map((at) => ({
-    name: `k${at % 7}`,
-    duration: at + 0.5,
-    provenance: "",
-    description: "",
-    details: {},
-  }));
-  const result = {
-    runtimes: range(10 * datasets).map((at) => 100 + (at % 13)),
-    bytes: {},
-    profiling: { events, memory: {} },
-  };
-  write(
-    "r.json",
-    JSON.stringify({ "p.fut": { datasets: Object.fromEntries(range(datasets).map((at) => [`d${at}`, result])) } }),
-  );
+  write("r.json", results(datasets, datasets));
+  write("long.json", results(2, 250 * datasets));
   const path = `example.test/me/${size}`;
   const commit = host.release(
     path,
@@ -131,13 +118,15 @@ const commands = ({ elements, steps }) => ({
   doc: "$k doc lib -o site-$t",
   run: "$k run loop.fut",
   eval: `$k eval 'i64.sum (map (% 7) (iota ${steps}))'`,
-  test: "$k test tests",
+  test: { line: "$k test tests", goal: 3 },
   script: `$k script loop.fut 'sum ${1000 * steps}i64'`,
   literate: "$k literate page.fut -o page-$t.md",
   bench: "$k bench --no-convergence-phase bench.fut",
   benchcmp: "$k benchcmp r.json r.json",
-  "profile FILE.json": "$k profile r.json",
-  "pkg sync": "cd project && $k pkg sync",
+  "profile, many datasets": { before: "rm -rf r.prof", line: "$k profile r.json" },
+  "profile, many events": { before: "rm -rf long.prof", line: "$k profile long.json" },
+  "pkg sync": { before: "rm -rf project/lib", line: "cd project && $k pkg sync" },
+  "pkg sync again": "cd project && $k pkg sync",
   "dataset -b -g": `$k dataset -b -g [${25 * elements}]f32`,
   "dataset -g": `$k dataset -g [${elements}]f32`,
   "dataset, binary to binary": "$k dataset -b <big.bin",
@@ -155,24 +144,25 @@ const commands = ({ elements, steps }) => ({
 
 try {
   writeFileSync(join(scratch, "empty.cjs"), "");
-  const least = (line) => Math.min(...range(9).map(() => time(line, scratch, "kenaz"))).toFixed(0);
-  console.log(`An empty Node.js script takes ${least(`"${process.execPath}" empty.cjs`)} ms.`);
+  const emptyMs = Math.min(...range(9).map(() => time(`"${process.execPath}" empty.cjs`, scratch, "kenaz")));
+  console.log(`An empty Node.js script takes ${emptyMs.toFixed(0)} ms.`);
   console.log("| Command | Input | Futhark, ms | Kenaz, ms | Ratio |");
   for (const size of values.size ? [values.size] : Object.keys(sizes)) {
     const folder = join(scratch, size);
     writeInputs(folder, sizes[size], size);
     for (const [title, command] of Object.entries(commands(sizes[size]))) {
       if (!new RegExp(positionals[0] ?? "").test(title)) continue;
-      const { before = "true", line = command } = command;
+      const { before = "true", line = command, goal = 1 } = command;
       const times = { reference: [], kenaz: [] };
-      for (const name of Object.keys(tools)) time(before, folder, name);
-      // Kenaz's first run of a command fills V8's code cache.
-      time(line, folder, "kenaz");
+      const measure = (name) => (time(before, folder, name), time(line, folder, name));
+      // Kenaz's first run of a command may make its snapshot.
+      measure("kenaz");
       for (let run = 0; run < Number(values.runs ?? sizes[size].runs); run++) {
-        for (const name of Object.keys(tools)) times[name].push(time(line, folder, name));
+        for (const name of Object.keys(tools)) times[name].push(measure(name));
       }
       const [theirs, ours] = Object.values(times).map((all) => Math.min(...all));
       console.log(`| ${title} | ${size} | ${theirs.toFixed(0)} | ${ours.toFixed(0)} | ${(theirs / ours).toFixed(2)} |`);
+      record(`kenaz ${title}`, size, ours, size === "large" ? theirs / goal : Math.max(theirs, emptyMs) + 60);
     }
   }
 } finally {

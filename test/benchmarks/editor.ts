@@ -9,6 +9,7 @@ import { join } from "node:path";
 import { quartiles } from "../../profiles/statistics.ts";
 import { launchApp } from "../app/launch.ts";
 import { writeProject } from "./editor-project.ts";
+import { patience, record } from "./figures.ts";
 
 const cases = [
   { name: "5,000 lines in 10 files, in the one that all import", lines: 5000, files: 10, line: 3 },
@@ -95,5 +96,11 @@ async function measure({ lines, files, line }) {
 const chosen = process.argv.length > 2 ? process.argv.slice(2).map((position) => cases[position]) : cases;
 const results = {};
 for (const given of chosen) results[given.name] = await measure(given);
+for (const [input, times] of Object.entries(results)) {
+  for (const [name, ms] of Object.entries(times)) {
+    if (name === "editor" || name === "hints") record(`App: launch to ${name}`, input, ms, 2 * patience.pause);
+    else record(`App: ${name}`, input, ms, patience.reaction);
+  }
+}
 console.log("Medians, in milliseconds:");
 console.table(results);

@@ -13,6 +13,7 @@ import { Collector } from "../../profiles/collector.ts";
 import { quartiles } from "../../profiles/statistics.ts";
 import { openStore } from "../../profiles/store.ts";
 import { launchApp, storeIn } from "../app/launch.ts";
+import { patience, record } from "./figures.ts";
 
 const path = join(import.meta.dirname, "events.fut");
 const counts = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [1e6, 1e7];
@@ -106,6 +107,11 @@ for (const count of counts) {
     ...(await store(folder, count)),
     ...(await view(folder)),
   }));
+  const input = `${count.toLocaleString("en")} events`;
+  record("Storing a run", input, figures["stored in (ms)"], patience.pause);
+  record("App: opening the timeline", input, figures["opened in (ms)"], patience.pause);
+  for (const zoom of ["far", "near"])
+    record(`App: a frame of panning, ${zoom}`, input, figures[`frame, ${zoom}: 95% (ms)`], patience.frame);
   for (const [name, figure] of Object.entries(figures)) (rows[name] ??= {})[count.toLocaleString("en")] = figure;
 }
 console.table(rows);

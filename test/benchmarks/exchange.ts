@@ -7,6 +7,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { patience, record } from "./figures.ts";
 
 const counts = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [100_000, 1_000_000];
 
@@ -41,6 +42,12 @@ for (const count of counts) {
     });
     const [seconds, megabytes] = [(performance.now() - started) / 1000, statSync(join(cwd, words.at(-1))).size / 1e6];
     console.log(`${count} events: ${line.padEnd(34)} ${seconds.toFixed(2)} s, ${megabytes.toFixed(2)} MB`);
+    record(
+      `kenaz ${line}`,
+      `${count.toLocaleString("en")} events`,
+      1000 * seconds,
+      count < 1e6 ? patience.pause : patience.job,
+    );
   }
   rmSync(cwd, { recursive: true });
 }

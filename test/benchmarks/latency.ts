@@ -17,6 +17,7 @@ import { chooseTarget } from "../../profiles/devices.ts";
 import { checkSubject, prepareInput } from "../../profiles/subject.ts";
 import { buildWith } from "../../profiles/toolchains/build.ts";
 import { referenceFor } from "./reference.ts";
+import { record } from "./figures.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -67,6 +68,8 @@ for (const name of names) {
   await untilResults(path, text);
   times.push(await untilResults(path, `\n${text}`), await untilResults(path, `\n${text}`));
   rows.push(times);
+  record("Source to result", name, times[1], times[0] / 4);
+  record("Edit to result", name, times[2], times[0] / 10);
   console.log(`| ${[name, ...times.map((ms) => ms.toFixed(0))].join(" | ")} |`);
 }
 const meanRatio = (column) =>

@@ -9,6 +9,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { cudaFlags } from "./reference.ts";
+import { record } from "./figures.ts";
 
 const [backend = "c"] = process.argv.slice(2);
 const scratch = mkdtempSync(join(tmpdir(), "kenaz-library-"));
@@ -94,6 +95,11 @@ try {
       ratio: +(theirs[name] / ours[name]).toFixed(2),
     },
   ];
+  for (const name of Object.keys(ours)) {
+    const [, title, unit] = /(.*) \((.s)\)$/.exec(name);
+    const toMs = unit === "us" ? 0.001 : 1;
+    record(`Library: ${title}`, backend, toMs * ours[name], toMs * theirs[name]);
+  }
   console.table(Object.fromEntries(Object.keys(ours).map(row)));
 } finally {
   rmSync(scratch, { recursive: true });

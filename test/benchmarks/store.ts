@@ -11,6 +11,7 @@ import { quartiles } from "../../profiles/statistics.ts";
 import { openStore } from "../../profiles/store.ts";
 import { launchApp, storeIn } from "../app/launch.ts";
 import { addHistory } from "../exchange/histories.ts";
+import { patience, record } from "./figures.ts";
 
 const [count = "10000", kept] = process.argv.slice(2);
 const folder = kept ?? mkdtempSync(join(tmpdir(), "kenaz-store-"));
@@ -29,6 +30,13 @@ async function report(name, measure) {
   const times = [];
   for (let round = 0; round < 5; round++) times.push(await measure(round));
   console.log(`${name.padEnd(44)} first ${times[0].toFixed(0)} ms, median ${quartiles(times).median.toFixed(0)} ms`);
+  const isCommand = name.startsWith("kenaz");
+  record(
+    isCommand ? name : `App: ${name}`,
+    `${count} runs`,
+    quartiles(times).median,
+    isCommand ? patience.pause : patience.reaction,
+  );
 }
 
 const env = { ...process.env, KENAZ_STORE: storeIn(folder) };
@@ -62,9 +70,7 @@ const until = (control, selector, text, typed = undefined) =>
 const [tab, radio] = ["tab", "radio"].map((role) => (name) => page.getByRole(role, { name, exact: true }));
 const search = page.getByRole("searchbox", { name: "Search runs" });
 const list = "[role=listbox][aria-label=Runs]";
-await report("search, in the app", (round) =>
-  until(search, list, `#${((round + 1) * Number(count)) / 100} `, `cccccc${round}`),
-);
+await report("search", (round) => until(search, list, `#${((round + 1) * Number(count)) / 100} `, `cccccc${round}`));
 await report("the whole list again", async () => {
   await until(search, "[aria-label=Runs]", "No run matches", "nothing");
   return until(search, list, `#${count} `, "");

@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { launchApp } from "../app/launch.ts";
+import { patience, record } from "./figures.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "kenaz-values-"));
 const [path, program] = ["waves.npy", "empty.fut"].map((name) => join(folder, name));
@@ -20,7 +21,9 @@ async function time(what, act, selector) {
   const started = performance.now();
   await act();
   await page.waitForFunction((selector) => globalThis.document.querySelector(selector), selector);
-  console.log(`${what}: ${Math.round(performance.now() - started)} ms`);
+  const ms = performance.now() - started;
+  console.log(`${what}: ${Math.round(ms)} ms`);
+  record(`App: the viewer. ${what}`, "100 million elements", ms, patience.pause);
 }
 const click = (role, name) => () => page.getByRole(role, { name }).click();
 await time("The table", click("button", "Open a .npy file"), "#panel td");
