@@ -41,6 +41,13 @@ export const preloads: Readonly<Record<string, Preload>> = {
   },
   profiling: {
     commands: ["profile"],
-    load: () => Promise.all([checker(), import("./profile.ts"), import("./bench/profile-folder.ts")]),
+    load: () =>
+      Promise.all([
+        checker(),
+        import("./profile.ts"),
+        import("./bench/profile-folder.ts"),
+        runtime(),
+        import("../profiles/targets/adding.ts"),
+      ]),
   },
 };

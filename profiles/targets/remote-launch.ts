@@ -5,6 +5,7 @@ import { defaultOutputLimit, launch, variablesOf, type LaunchResult, type Starte
 import { RunError } from "../failure.ts";
 import type { Host } from "./host.ts";
 import type { Launch, Linked } from "./machine.ts";
+import { fetchResults } from "./results.ts";
 import { exporting, lines, sh } from "./shell.ts";
 import { signalOf, stage, Tail } from "./staging.ts";
 
@@ -21,13 +22,17 @@ export async function launchOn(host: Host, executable: string, options: Launch):
   for (const file of options.reads ?? [])
     if (dirname(file) === options.cwd) beside.push(sh`ln -s ${await host.send(file)} ./${basename(file)}`);
   const output = await host.newScratch();
-  // Output that nobody asked to have in a file follows the events, which saves a round trip.
+  // The script outlasts SIGTERM, as the program's last events must. The size of the output follows them, and so does its
+  // start unless a file is wanted.
   const script = sh`${options.cwd ? sh`mkdir ${folder}; cd ${folder}\n${lines(beside)}` : sh`cd "$scratch"`}
     ${preparation}
+    trap : TERM
     { (${exporting(variablesOf(options))}
       exec ${executable} ${args} 3>&1 < ${input ?? "/dev/null"} > ${output} 2>&4 4>&-); } 4>&2 2> /dev/null
     status=$?
-    ${stdoutFile ? [] : sh`next; wc -c < ${output}; next; head -c ${outputLimit} ${output}; rm ${output}`}
+    if [ -s ${output} ]; then
+      next; wc -c < ${output}; ${stdoutFile ? [] : sh`next; head -c ${outputLimit} ${output}; rm ${output}`}
+    fi
     exit $status`;
 
   const [stderr, stdoutSize, stdout] = [new Tail(outputLimit), new Tail(outputLimit), new Tail(outputLimit)];
@@ -50,9 +55,12 @@ export async function launchOn(host: Host, executable: string, options: Launch):
   };
   const exit = await launch(options, start);
   if (exit.cancelled && !failure) return exit;
-  await host
-    .fetch(stdoutFile ? [...written, [output, stdoutFile]] : written, host.control.signal)
-    .catch((error: unknown) => (failure = error));
+  try {
+    await host.fetch(written, host.control.signal);
+    if (stdoutFile) await fetchResults(host, output, stdoutFile, exit.stdout.totalBytes);
+  } catch (error) {
+    failure = error;
+  }
   if (failure === undefined) return exit;
   if (!(failure instanceof RunError)) throw failure as Error;
   return { ...exit, status: null, lostLink: failure.message };

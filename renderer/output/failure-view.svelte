@@ -18,6 +18,7 @@
     tool: "A build tool failed",
     crash: "The run crashed",
     store: "The run cannot be stored",
+    disconnected: "The target is out of reach",
     cancelled: "The run was cancelled",
   };
 </script>

@@ -90,10 +90,21 @@ describe("remote targets", { skip: lacksSshd }, async () => {
       await untilBusy(server.store);
       end(child);
       assert.notEqual((await ended).status, 0);
-      assert.deepEqual([latest().status, latest().failure.kind], [status, status]);
+      const run = latest();
+      assert.deepEqual([run.status, run.failure.kind], [status, status]);
       await until(isIdle, "nothing is left on the host");
     });
   }
+
+  test("large results that are the same as before are not fetched again", () => {
+    const counting = file("counting.fut", "def main (n: i64) = iota n");
+    const hashOf = (n, target) =>
+      json(["profile", counting, `--values=${n}i64`, "--backend=c", "--runs=1", target]).resultHash;
+    const results = join(environment.XDG_CACHE_HOME, "kenaz/results");
+    const kept = () => readdirSync(results).map((name) => statSync(join(results, name)).ino);
+    const [expected, first, before] = [hashOf(2e6, "--target=local"), hashOf(2e6, "--target=box"), kept()];
+    assert.deepEqual([first, hashOf(2e6, "--target=box"), kept(), before.length], [expected, expected, before, 1]);
+  });
 
   test("killing Kenaz ends the remote process", async () => {
     const { child } = spin("box");
