@@ -5,11 +5,13 @@ import type { Analysis } from "../profiles/analysis/shapes.ts";
 import type { Format } from "../profiles/exchange/formats.ts";
 import type { TrustQuestion } from "../profiles/failure.ts";
 import type { RunFilter } from "../profiles/history/search.ts";
+import type { Outline } from "../profiles/languages/shapes.ts";
 import type { OfferedInput, Progress, Run, RunOutcome, RunRequest, RunSummary } from "../profiles/run.ts";
 import type { CompareRequests } from "./compare-requests.ts";
 import type { EditingCommand, EditingNotification, EditingRequests } from "./editing/shapes.ts";
 import type { ExploreRequests } from "./explore-requests.ts";
 import type { InspectRequests } from "./inspect-requests.ts";
+import type { LaunchRequests } from "./launch-requests.ts";
 import type { StoredRequests } from "./stored-requests.ts";
 import type { TargetRequests } from "./target-requests.ts";
 import type { TimelineRequests } from "./timeline-requests.ts";
@@ -23,6 +25,8 @@ export interface CheckResult {
   readonly entries: readonly OfferedEntry[];
   /** The file itself and all that it imports, except the prelude. */
   readonly files: readonly string[];
+  /** Set if it is not Futhark. It then has no entries, and its compiler's diagnostics are asked for apart. */
+  readonly outline?: Outline;
 }
 
 export interface DeviceChoice {
@@ -53,6 +57,7 @@ export interface Requests
     StoredRequests,
     InspectRequests,
     ExploreRequests,
+    LaunchRequests,
     TargetRequests {
   chooseInputFile(): string | undefined;
 
@@ -69,6 +74,7 @@ export interface Requests
 }
 
 export type Panel =
+  | "launch"
   | "kernels"
   | "advice"
   | "timeline"

@@ -3,6 +3,7 @@ import type { BrowserWindow } from "electron";
 import * as z from "zod";
 import { backends } from "../compiler/program-map.ts";
 import { diffSubjects } from "../profiles/compare/shapes.ts";
+import { isProgram } from "../profiles/language-text.ts";
 import { mostRepetitions } from "../profiles/limits.ts";
 import { inputSchema } from "../profiles/request.ts";
 import type { Progress } from "../profiles/run.ts";
@@ -22,12 +23,13 @@ const names = z.array(z.string());
 const matrixRequest = z.object({
   programs: z.array(
     z.object({
-      path: z.string().endsWith(".fut"),
+      path: z.string().refine(isProgram),
       entry: z.string().optional(),
       inputs: z.union([z.array(inputSchema), z.literal("tests")]).optional(),
     }),
   ),
   sizes: z.string().optional(),
+  sweep: z.string().optional(),
   toolchains: names.optional(),
   targets: names.optional(),
   jobs: z.int().min(1).max(64).optional(),

@@ -2,6 +2,7 @@
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { app } from "electron";
+import { isProgram } from "../profiles/language-text.ts";
 import type { Example } from "./editing/shapes.ts";
 
 const installed = join(__dirname, "../examples");
@@ -9,7 +10,7 @@ const installed = join(__dirname, "../examples");
 export const firstExample = "kmeans.fut";
 
 export const exampleNames = (): string[] =>
-  readdirSync(installed, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".fut"));
+  readdirSync(installed, { recursive: true, encoding: "utf8" }).filter(isProgram);
 
 /** The path of the user's copy. Copies that exist are left as they are. */
 export function exampleCopy(name: string): string {
@@ -24,7 +25,7 @@ const excerptLines = 4;
 export const gallery = (): Example[] =>
   exampleNames().map((name) => {
     const text = readFileSync(join(installed, name), "utf8");
-    const summary = /^-- (.*?)(?:\.\s|\n-- ==)/s.exec(text)?.[1].replaceAll("\n--", "") ?? "";
-    const lines = text.slice(text.search(/^(?:def|entry)\b/m)).split("\n");
+    const summary = /^(?:--|\/\/) (.*?)(?:\.\s|\n-- ==)/s.exec(text)?.[1].replace(/\n(--|\/\/)/g, "") ?? "";
+    const lines = text.slice(text.search(/^(?:def|entry|__kernel|__global__|void)\b/m)).split("\n");
     return { name, summary, code: lines.slice(0, excerptLines).join("\n") };
   });

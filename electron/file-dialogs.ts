@@ -1,17 +1,23 @@
 /** The file commands that may have to ask the user something. */
-import { existsSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { existsSync, renameSync } from "node:fs";
+import { basename, dirname, extname, join } from "node:path";
 import { app, dialog, shell, type BrowserWindow } from "electron";
+import { formFileOf, isSource, languageOf, programExtensions, sourceExtensions } from "../profiles/language-text.ts";
 import type { ProjectFolder } from "./editing/folder.ts";
 import type { OpenFile } from "./editing/shapes.ts";
 import type { Workspace } from "./workspace.ts";
 
-const filters = [{ name: "Futhark programs", extensions: ["fut"] }];
-const newProgram = "def main [n] (xs: [n]f32) : f32 =\n  f32.sum (map (\\x -> x * x) xs)\n";
+const filters = [{ name: "Futhark, OpenCL C, CUDA, C and C++", extensions: sourceExtensions }];
+const newTexts: Readonly<Record<string, string | undefined>> = {
+  futhark: "def main [n] (xs: [n]f32) : f32 =\n  f32.sum (map (\\x -> x * x) xs)\n",
+  opencl:
+    "kernel void square(global float *xs, int n) {\n  int i = get_global_id(0);\n  if (i < n) xs[i] *= xs[i];\n}\n",
+  cuda: "__global__ void square(float *xs, int n) {\n  int i = blockIdx.x * blockDim.x + threadIdx.x;\n  if (i < n) xs[i] *= xs[i];\n}\n",
+};
 
 function asProgramPath(path: string): string {
-  if (!path.endsWith(".fut")) throw new Error(`Cannot open ${basename(path)}: a Futhark file's name ends in .fut.`);
-  return path;
+  if (isSource(path)) return path;
+  throw new Error(`Cannot open ${basename(path)}: a program's name ends in .${programExtensions.join(", .")}.`);
 }
 
 const folderOf = ({ active }: Workspace, root = app.getPath("home")) => (active === undefined ? root : dirname(active));
@@ -36,7 +42,7 @@ export function fileDialogs(window: BrowserWindow, workspace: Workspace, project
     const properties = ["showOverwriteConfirmation" as const];
     const { canceled, filePath } = await dialog.showSaveDialog(window, { title, defaultPath, filters, properties });
     if (canceled) return undefined;
-    const target = filePath.endsWith(".fut") ? filePath : `${filePath}.fut`;
+    const target = isSource(filePath) ? filePath : filePath + extname(defaultPath);
     const name = basename(target);
     if (target !== source && workspace.isUnsaved(target)) throw new Error(`${name} is open with unsaved changes.`);
     // The system's dialog confirmed only the name as it was typed.
@@ -64,7 +70,7 @@ export function fileDialogs(window: BrowserWindow, workspace: Workspace, project
 
     async createFile(within = folder()) {
       const target = await chooseTarget("New File", join(within, "untitled.fut"));
-      return target === undefined ? undefined : workspace.create(target, newProgram);
+      return target === undefined ? undefined : workspace.create(target, newTexts[languageOf(target) ?? ""] ?? "");
     },
 
     async chooseFile() {
@@ -84,6 +90,8 @@ export function fileDialogs(window: BrowserWindow, workspace: Workspace, project
       const target = await chooseTarget("Rename or Move", path, path);
       if (target === undefined || target === path) return undefined;
       workspace.move(path, target);
+      const [form, newForm] = [path, target].map(formFileOf);
+      if (existsSync(form) && !existsSync(newForm)) renameSync(form, newForm);
       return target;
     },
 

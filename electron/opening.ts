@@ -3,6 +3,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { app, type BrowserWindow } from "electron";
+import { isSource } from "../profiles/language-text.ts";
 import type { ProjectFolder } from "./editing/folder.ts";
 import { notify } from "./window.ts";
 
@@ -42,7 +43,7 @@ export class Openings {
       else if (path.endsWith(".kenaz")) {
         this.runFiles.push(path);
         notify(window, { kind: "command", command: "import-named-runs" });
-      } else if (path.endsWith(".fut")) {
+      } else if (isSource(path)) {
         folder.follow(path, true);
         if (window.webContents.isLoading()) this.files.push(path);
         notify(window, { kind: "open", path });

@@ -2,6 +2,7 @@
 import { isAbsolute } from "node:path";
 import type { BrowserWindow } from "electron";
 import * as z from "zod";
+import { isProgram } from "../profiles/language-text.ts";
 import { runRequestSchema } from "../profiles/request.ts";
 import type { Requests } from "./bridge.ts";
 import { compareHandlers, compareSchemas } from "./compare-requests.ts";
@@ -12,6 +13,7 @@ import type { Engine } from "./engine/engine.ts";
 import { exploreHandlers, exploreSchemas } from "./explore-requests.ts";
 import { chooseInputFile } from "./file-dialogs.ts";
 import { inspectHandlers, inspectSchemas } from "./inspect-requests.ts";
+import { launchHandlers, launchSchemas } from "./launch-requests.ts";
 import type { Recorder } from "./recorder.ts";
 import { replyOf } from "./reply.ts";
 import { storedHandlers, storedSchemas } from "./stored-requests.ts";
@@ -47,7 +49,7 @@ export type SchemasOf<Shape extends Functions<Shape>> = {
 };
 
 const none = z.tuple([]);
-const program = z.string().endsWith(".fut").refine(isAbsolute);
+const program = z.string().refine(isProgram).refine(isAbsolute);
 const positive = z.int().positive();
 
 const schemas: SchemasOf<Requests> = {
@@ -57,6 +59,7 @@ const schemas: SchemasOf<Requests> = {
   ...storedSchemas,
   ...inspectSchemas,
   ...exploreSchemas,
+  ...launchSchemas,
   ...editingSchemas,
   chooseInputFile: none,
   check: z.tuple([program]),
@@ -77,6 +80,7 @@ function handlersFor(window: BrowserWindow, services: Services): Handlers {
     ...timelineHandlers(engine),
     ...inspectHandlers(window, services),
     ...exploreHandlers(window, services),
+    ...launchHandlers(services),
     ...storedHandlers(window, services),
     ...editingHandlers(window, services),
     chooseInputFile: () => chooseInputFile(window, workspace),

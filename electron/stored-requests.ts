@@ -6,6 +6,7 @@ import { replaceFile } from "../compiler/driver/replace-file.ts";
 import { extensions, formats, type Format } from "../profiles/exchange/formats.ts";
 import type { Imported } from "../profiles/exchange/import.ts";
 import { groupings, type History, type HistoryQuery } from "../profiles/history/shapes.ts";
+import { isProgram } from "../profiles/language-text.ts";
 import { inputSchema, runRequestSchema } from "../profiles/request.ts";
 import type { Labels } from "../profiles/run.ts";
 import type { Settings, TuneRequest, Tuning } from "../profiles/tuning/shapes.ts";
@@ -32,7 +33,7 @@ export interface StoredRequests {
 }
 
 const id = z.int().positive();
-const program = z.string().endsWith(".fut").refine(isAbsolute);
+const program = z.string().refine(isProgram).refine(isAbsolute);
 const labels = z.object({ name: z.string(), tags: z.array(z.string()), isPinned: z.boolean() }).partial();
 const target = runRequestSchema.pick({ entry: true, target: true, backend: true, device: true });
 

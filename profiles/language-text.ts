@@ -31,6 +31,9 @@ export const isProgram = (path: string): boolean => languageOf(path) !== undefin
 export const isWritten = (path: string): boolean => isProgram(path) && !isFuthark(path);
 export const isSource = (path: string): boolean => sourceExtensions.includes(extensionOf(path));
 
+/** Where a program's launch form is saved. */
+export const formFileOf = (path: string): string => `${path}.launch.json`;
+
 /** The makers, as a toolchain's version begins. As Kenaz, a toolchain adds variables and flags to the usual compiler. */
 const makers: Readonly<Record<WrittenLanguage | "futhark", readonly string[]>> = {
   ...{ futhark: ["Futhark"], opencl: [], cuda: ["nvcc"] },

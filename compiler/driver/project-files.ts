@@ -35,10 +35,10 @@ function entriesOf(folder: string): Dirent[] {
 }
 
 /**
- * The Futhark files under a folder, nearest first. Hidden folders and those that a `.gitignore` names are passed over,
+ * The files under a folder, by default Futhark's, nearest first. Hidden folders and those that a `.gitignore` names are passed over,
  * except `lib`, where packages are installed. Links to folders are not followed.
  */
-export function listProject(root: string): Listing {
+export function listProject(root: string, isWanted = (name: string) => name.endsWith(".fut")): Listing {
   const queue: { folder: string; rules: readonly (readonly [base: string, Ignore])[] }[] = [
     { folder: root, rules: [] },
   ];
@@ -54,7 +54,7 @@ export function listProject(root: string): Listing {
       const path = join(folder, entry.name);
       if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
       if (!entry.isDirectory()) {
-        if (entry.name.endsWith(".fut") && (entry.isFile() || statSync(path, { throwIfNoEntry: false })?.isFile()))
+        if (isWanted(entry.name) && (entry.isFile() || statSync(path, { throwIfNoEntry: false })?.isFile()))
           files.push(path);
       } else if (path === join(root, "lib")) queue.push({ folder: path, rules: [] });
       else if (!rules.some(([base, rule]) => rule.ignores(`${relative(base, path)}/`)))

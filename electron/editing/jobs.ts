@@ -11,6 +11,8 @@ import { Project } from "../../compiler/service/project.ts";
 import { checkInBackground, questions, type Question } from "../../compiler/service/service.ts";
 import { parseTests, type TestCase } from "../../compiler/testing/test-blocks.ts";
 import { describeInput, offeredInputs } from "../../profiles/inputs.ts";
+import { isFuthark, isSource } from "../../profiles/language-text.ts";
+import { compilerDiagnostics, outlineOf } from "../../profiles/languages/outline.ts";
 import type { CheckResult } from "../bridge.ts";
 import { search } from "./search.ts";
 import type { Query, TestedFile, TestReport, TestRequest } from "./shapes.ts";
@@ -32,6 +34,7 @@ function projectOf(texts: Overlay, root?: string): Project {
 }
 
 async function check(path: string, texts: Overlay): Promise<CheckResult | undefined> {
+  if (!isFuthark(path)) return { diagnostics: [], entries: [], ...outlineOf(path, texts) };
   const program = await checkInBackground(projectOf(texts), path, () => !isDeepStrictEqual(texts, latest));
   if (!program) return undefined;
   return {
@@ -60,20 +63,23 @@ export const editingJobs = (signal: AbortSignal) => ({
     Reflect.apply(questions[question], undefined, [projectOf(texts, root), path, ...args]),
 
   check,
-  listProject,
+  compilerDiagnostics: (path: string, texts: Overlay) => compilerDiagnostics(path, texts, signal),
+  listProject: (root: string) => listProject(root, isSource),
 
   syncPackages: async (root: string) => (await withRepositories({ signal }, (all) => sync(root, all))).length,
 
   search: (query: Query, root: string, texts: Overlay) => {
     const project = projectOf(texts);
-    return search(query, listProject(root).files, (path) => project.text(path));
+    return search(query, listProject(root, isSource).files, (path) => project.text(path));
   },
 
   /** Of the open files, and of the project without its packages. */
   tests: (root: string | undefined, texts: Overlay) => {
     const own = root === undefined ? [] : listProject(root).files.filter((path) => !isWithin(join(root, "lib"), path));
     const project = projectOf(texts);
-    return [...new Set([...own, ...Object.keys(texts)])].sort().flatMap((path) => testsIn(path, project.text(path)));
+    return [...new Set([...own, ...Object.keys(texts).filter(isFuthark)])]
+      .sort()
+      .flatMap((path) => testsIn(path, project.text(path)));
   },
 
   test: async ({ path, backend, device, entry, lines }: TestRequest, unsaved: Overlay): Promise<TestReport> => {

@@ -6,6 +6,7 @@ import * as z from "zod";
 import { preludeFolder } from "../../compiler/driver/folders.ts";
 import { backends } from "../../compiler/program-map.ts";
 import type { Question } from "../../compiler/service/service.ts";
+import { isSource } from "../../profiles/language-text.ts";
 import { exampleCopy, exampleNames, firstExample, gallery } from "../examples.ts";
 import { fileDialogs } from "../file-dialogs.ts";
 import { installMenus } from "../menu.ts";
@@ -19,7 +20,7 @@ import { Watcher } from "./watcher.ts";
 
 const none = z.tuple([]);
 const absolute = z.string().refine(isAbsolute);
-const program = absolute.endsWith(".fut");
+const program = absolute.refine(isSource);
 const orNone = <Schema extends z.ZodType>(schema: Schema) => z.union([schema, z.undefined()]);
 
 const questionNames = [

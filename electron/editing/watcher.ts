@@ -1,5 +1,6 @@
-/** Notices what other programs do to Futhark files. Folders are watched, since saving often replaces a file. */
+/** Notices what other programs do to source files and their forms. Folders are watched, since saving often replaces a file. */
 import { watch, type FSWatcher } from "node:fs";
+import { isSource } from "../../profiles/language-text.ts";
 
 /** The system limits how many can be watched. The rest are looked at when the window gets the focus. */
 const mostFolders = 1000;
@@ -26,7 +27,7 @@ export class Watcher {
         const mayBeFolder = event === "rename" && !name?.includes(".");
         // A folder that is made again is another, which this watcher would not see into.
         if (mayBeFolder) this.#drop(folder);
-        if (mayBeFolder || name?.endsWith(".fut")) this.#changed();
+        if (mayBeFolder || isSource(name?.replace(/\.launch\.json$/, "") ?? "")) this.#changed();
       });
       this.#watched.set(
         folder,

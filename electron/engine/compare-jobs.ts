@@ -6,6 +6,7 @@ import { kernelsAcross, scalingsOf } from "../../profiles/matrix/charts.ts";
 import { listMatrices, openLedger, readMatrix } from "../../profiles/matrix/ledger.ts";
 import { planMatrix } from "../../profiles/matrix/plan.ts";
 import { runMatrix } from "../../profiles/matrix/run.ts";
+import { settingSweepOf } from "../../profiles/matrix/settings.ts";
 import type { MatrixRequest } from "../../profiles/matrix/shapes.ts";
 import type { Store } from "../../profiles/store.ts";
 import { addToolchain, listToolchains, removeToolchain } from "../../profiles/toolchains/registry.ts";
@@ -25,7 +26,7 @@ export const compareJobs = (store: () => Store, control: Control) => ({
   matrices: () => listMatrices(store()),
   matrix: (id: number) => {
     const matrix = readMatrix(store(), id);
-    return { ...matrix, scalings: scalingsOf(store(), matrix) };
+    return { ...matrix, scalings: scalingsOf(store(), matrix), sweep: settingSweepOf(matrix) };
   },
   matrixKernels: (runs: readonly (number | undefined)[]) => kernelsAcross(store(), runs),
 });

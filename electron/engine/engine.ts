@@ -16,6 +16,7 @@ const threadOf: Readonly<Record<keyof Jobs, ThreadName>> = {
   ...{ recordEdited: "recorder", trace: "recorder", sanitize: "recorder" },
   ...{ compare: "reader", diff: "reader", matrices: "reader", matrix: "reader", matrixKernels: "reader" },
   ...{ toolchains: "reader", addToolchain: "reader", removeToolchain: "reader" },
+  compilerDiagnostics: "explainer",
   ...{ remarks: "explainer", passes: "explainer", irAfter: "explainer", fusion: "explainer" },
   ...{ capture: "recorder", debug: "recorder", reduce: "recorder", describeArray: "viewer", windowTexts: "viewer" },
   ...{ windowNumbers: "viewer", arrayStatistics: "viewer", findOddElement: "viewer" },

@@ -3,9 +3,8 @@ import { basename } from "node:path";
 import * as z from "zod/mini";
 import { readSource, type Overlay, type SourceText } from "../../compiler/driver/sources.ts";
 import { RunError } from "../failure.ts";
+import { formFileOf } from "../language-text.ts";
 import { uses, type Form } from "./shapes.ts";
-
-export const formFileOf = (path: string): string => `${path}.launch.json`;
 
 /** People write `512` and `[16, 16]` as readily as `"512"` and `"16, 16"`. */
 const word = z.union([z.string(), z.number(), z.boolean()]);

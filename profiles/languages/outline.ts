@@ -15,7 +15,7 @@ import { kernelOf } from "./kernel-form.ts";
 import { labelOf } from "./kernel-input.ts";
 import { describePlan, planLaunch } from "./launch-plan.ts";
 import { readProgram, type Reading } from "./reading.ts";
-import type { Outline, OutlinedKernel } from "./shapes.ts";
+import type { Form, Outline, OutlinedKernel } from "./shapes.ts";
 
 function problemOf(error: unknown): string {
   const failure = failureOf(error);
@@ -36,20 +36,20 @@ function outlineKernel(reading: Reading, declaration: KernelDeclaration): Outlin
 }
 
 /** A form that cannot be used is passed over, so that it can still be shown and put right. */
-function readAnyway(path: string, unsaved: Overlay): Reading & Pick<Outline, "problem"> {
-  let saved = {};
+function readAnyway(path: string, unsaved: Overlay): Reading & { readonly problem?: string; readonly onDisk?: Form } {
+  let onDisk: Form | undefined;
   try {
     const form = readForm(path, unsaved);
-    saved = form.form;
-    return readProgram(path, form, unsaved);
+    onDisk = form.form;
+    return { ...readProgram(path, form, unsaved), onDisk };
   } catch (error) {
-    return { ...readProgram(path, { form: {} }, unsaved), saved, problem: problemOf(error) };
+    return { ...readProgram(path, { form: {} }, unsaved), onDisk, problem: problemOf(error) };
   }
 }
 
 export function outlineOf(path: string, unsaved: Overlay): { outline: Outline; files: string[] } {
   const reading = readAnyway(path, unsaved);
-  const { language, backends, saved: form, problem, isWhole, declarations, translation } = reading;
+  const { language, backends, onDisk: form, problem, isWhole, declarations, translation } = reading;
   const kernels = isWhole ? undefined : declarations.kernels.map((it) => outlineKernel(reading, it));
   const macros = Object.fromEntries([...reading.macros].filter(([, value]) => /^\(?-?\d/.test(value)));
   return {

@@ -65,8 +65,9 @@ export interface OutlinedKernel {
 /** What the app shows of a program. */
 export interface Outline {
   readonly language: WrittenLanguage;
-  readonly form: Form;
-  /** Why the saved form cannot be read. */
+  /** Absent if its file cannot be read. */
+  readonly form?: Form;
+  /** Why the saved form cannot be used. */
   readonly problem?: string;
   /** Those that it can run on. */
   readonly backends: readonly Backend[];

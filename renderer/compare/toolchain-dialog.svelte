@@ -35,7 +35,7 @@
 
 <Register
   title="Compilers"
-  about="Any Kenaz or Futhark, with any variables and flags. Releases of Futhark on PATH are found unasked."
+  about="Any Kenaz, Futhark, nvcc, clang or gcc, with any variables and flags. Releases of Futhark on PATH are found unasked."
   onclose={() => (toolchains.isManaging = false)}
 >
   <table>

@@ -19,7 +19,7 @@
     title={toolchains.list.find(({ name }) => name === toolchains.chosen)?.version}
     onchange={({ currentTarget }) => choose(currentTarget)}
   >
-    {#each toolchains.list as { name } (name)}
+    {#each toolchains.offered as { name } (name)}
       <option>{name}</option>
     {:else}
       <option>{toolchains.chosen}</option>

@@ -11,7 +11,9 @@ const layer = markLayer(RangeSet.of<GutterMarker>([]));
 
 export function breakpointLines({ state }: EditorView): number[] {
   const lines = new Set<number>();
-  state.field(layer.field).between(0, state.doc.length, (from) => void lines.add(state.doc.lineAt(from).number));
+  state
+    .field(layer.field, false)
+    ?.between(0, state.doc.length, (from) => void lines.add(state.doc.lineAt(from).number));
   return [...lines];
 }
 

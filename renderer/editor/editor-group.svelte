@@ -81,7 +81,7 @@
       {:else}
         {#if workbench.isStarted}
           <Empty title="No file is open">
-            Open a Futhark program, start a new one, or pick an example.
+            Open a program, start a new one, or pick an example.
             {#snippet actions()}
               <button class="button" onclick={() => workbench.obey("open-file")}>Open File…</button>
               <button class="button" onclick={() => workbench.obey("new-file")}>New File…</button>

@@ -5,6 +5,7 @@
   import { untrack } from "svelte";
   import { on } from "svelte/events";
   import type { SourceRange } from "../../compiler/syntax/source.ts";
+  import { isFuthark } from "../../profiles/language-text.ts";
   import { showRemarks } from "../explain/remark-marks.ts";
   import { kernelsAt, showCosts } from "../kernels/cost-gutter.ts";
   import type { Tab } from "../state/groups.svelte.ts";
@@ -64,7 +65,7 @@
   });
 
   $effect(() => {
-    const chosen = extensionsFor(settings, document.isFile);
+    const chosen = extensionsFor(settings, document.isFile && isFuthark(document.path));
     const apply = (keys: Extension) => view.dispatch({ effects: preferences.reconfigure([keys, chosen]) });
     if (settings.usesVim) void vimKeys((command) => workbench.obey(command)).then(apply);
     else untrack(() => apply([]));

@@ -1,7 +1,7 @@
-/** The editor for Futhark source. */
+/** The editor for source files. */
 import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 import { history, historyKeymap, indentWithTab } from "@codemirror/commands";
-import { bracketMatching, foldKeymap, indentService } from "@codemirror/language";
+import { bracketMatching, foldKeymap, indentOnInput, indentService } from "@codemirror/language";
 import { EditorState, type Extension } from "@codemirror/state";
 import {
   highlightActiveLine,
@@ -12,9 +12,11 @@ import {
   rectangularSelection,
   tooltips,
 } from "@codemirror/view";
+import { isFuthark } from "../../profiles/language-text.ts";
 import { breakpointGutter } from "../debug/breakpoints.ts";
 import { remarkMarks } from "../explain/remark-marks.ts";
 import { costGutter } from "../kernels/cost-gutter.ts";
+import { cLanguageOf } from "./c-languages.ts";
 import { codeExtensions } from "./code-view.ts";
 import { completionFor } from "./completion.ts";
 import { futhark } from "./futhark-language.ts";
@@ -35,20 +37,19 @@ const indentation = indentService.of((context, offset) => {
   );
 });
 
-export const sourceExtensions = (title: string): Extension => [
+export const sourceExtensions = (title: string, path: string): Extension => [
   preferences.of([]),
   keymap.of([...closeBracketsKeymap, ...historyKeymap, ...foldKeymap, indentWithTab]),
   codeExtensions(`Source of ${title}`),
-  futhark,
+  isFuthark(path) ? [futhark, indentation] : [cLanguageOf(path), indentOnInput()],
   costGutter,
-  breakpointGutter,
+  isFuthark(path) ? breakpointGutter : [],
   remarkMarks,
   lineNumbers(),
   highlightActiveLine(),
   highlightActiveLineGutter(),
   history(),
   directTyping,
-  indentation,
   rectangularSelection({ eventFilter: ({ altKey, shiftKey }) => altKey && shiftKey }),
   // A click with Ctrl goes to a definition.
   EditorView.clickAddsSelectionRange.of(({ altKey }) => altKey),
@@ -66,8 +67,5 @@ export const sourceExtensions = (title: string): Extension => [
 ];
 
 /** For a file, and not for a recorded text. */
-export const serviceExtensions = (path: string, perform: Performer): Extension => [
-  surveyFor(path, perform),
-  completionFor(path),
-  tooltipsFor(path),
-];
+export const serviceExtensions = (path: string, perform: Performer): Extension =>
+  isFuthark(path) ? [surveyFor(path, perform), completionFor(path), tooltipsFor(path)] : [];

@@ -81,7 +81,10 @@
         "None was recorded with it. A file of PTX or machine code can be read here too.",
       )}
     {:else}
-      {@render nothing("No generated code yet", "Run the program to read its IR, kernels, PTX and machine code.")}
+      {@render nothing(
+        "No generated code yet",
+        `Run the program to read its ${workbench.program?.outline ? "" : "IR, kernels, "}PTX and machine code.`,
+      )}
     {/if}
   {:catch error}
     {@render nothing("The code cannot be read", messageOf(error))}

@@ -26,6 +26,7 @@ export class Matrices {
   };
   readonly jobs = new Preference("matrix jobs", 1);
   readonly sizes = new Preference("matrix sizes", "");
+  readonly sweep = new Preference("swept settings", "");
 
   readonly #runs: Runs;
   #asked = 0;

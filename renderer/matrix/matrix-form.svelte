@@ -1,5 +1,6 @@
 <!-- What the next matrix is to hold. -->
 <script lang="ts">
+  import { isProgram } from "../../profiles/language-text.ts";
   import { backendNames } from "../labels.ts";
   import { deviceKey } from "../state/program.svelte.ts";
   import type { Workbench } from "../state/workbench.svelte.ts";
@@ -13,12 +14,14 @@
   const toolbarInput = "";
 
   const options = $derived({
-    programs: documents.files.map(({ path, title }) => ({ key: path, text: title })),
+    programs: documents.files
+      .filter(({ path }) => isProgram(path))
+      .map(({ path, title }) => ({ key: path, text: title })),
     inputs: [
       { key: toolbarInput, text: "As in the toolbar" },
       ...(program?.entry?.inputs ?? []).map(({ label }) => ({ key: label, text: label })),
     ],
-    toolchains: toolchains.list.map(({ name }) => ({ key: name, text: name })),
+    toolchains: toolchains.offered.map(({ name }) => ({ key: name, text: name })),
     targets: ["local", ...targets.list.map(({ name }) => name)].map((name) => ({ key: name, text: name })),
     devices: devices.map((it) => ({ key: deviceKey(it), text: `${backendNames[it.backend]} · ${it.name}` })),
   });
@@ -51,7 +54,7 @@
     );
     void matrices.start({
       programs: tickedOf("programs").map((path) =>
-        path === program?.path ? { path, entry: program.entry?.name, inputs } : { path, inputs: "tests" },
+        path === program?.path ? { path, entry: program.entryName, inputs } : { path, inputs: "tests" },
       ),
       sizes: matrices.sizes.value,
       toolchains: tickedOf("toolchains"),

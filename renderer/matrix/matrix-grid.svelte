@@ -28,7 +28,7 @@
 <table aria-label="Matrix">
   <thead>
     <tr>
-      <th>{hasPrograms ? "Program and input" : "Input"}</th>
+      <th>{hasPrograms ? "Program and input" : matrix.rows[0].settings ? "Settings" : "Input"}</th>
       {#if hasPlaces}<th>Target</th>{/if}
       {#each matrix.columns as { label }, at (at)}<th>{label}</th>{/each}
     </tr>

@@ -11,6 +11,7 @@
   import MatrixForm from "./matrix-form.svelte";
   import MatrixGrid from "./matrix-grid.svelte";
   import ScalingChart from "./scaling-chart.svelte";
+  import SweepView from "./sweep-view.svelte";
 
   const { workbench }: { workbench: Workbench } = $props();
   const { matrices, runs } = $derived(workbench);
@@ -63,7 +64,9 @@
 {/snippet}
 
 {#snippet chart()}
-  {#if matrix && place}
+  {#if matrix?.sweep && place}
+    <SweepView {workbench} {matrix} sweep={matrix.sweep} />
+  {:else if matrix && place}
     <Subpane>
       {#snippet header()}
         {#if scalings.length > 0}

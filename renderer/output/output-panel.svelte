@@ -12,6 +12,7 @@
   const tracedFacts = $derived([
     ["Command", `${run.path} ${run.inputLabel}`],
     ["Folder", run.traced?.cwd],
+    ...(run.language ? [["Built by", `${run.compilerVersion}, in ${formatDuration(run.overheads.compileUs)}`]] : []),
     ["Device", `${backendNames[run.backend]} · ${run.device}`],
     [
       "Recorded",
@@ -25,7 +26,10 @@
     ["Entry point", run.entry],
     ["Input", `${run.inputLabel} (${formatBytes(run.inputBytes)})`],
     ["Device", `${backendNames[run.backend]} · ${run.device}`],
-    ["Recorded", `${new Date(run.startedAt).toLocaleString()} by Kenaz ${run.compilerVersion}`],
+    [
+      "Recorded",
+      `${new Date(run.startedAt).toLocaleString()} by ${run.language ? run.compilerVersion : `Kenaz ${run.compilerVersion}`}`,
+    ],
     ["Run time", `${formatDuration(run.medianUs)}, the median of ${plural(run.samplesUs.length, "repetition")}`],
     ["Compiling", formatDuration(run.overheads.compileUs)],
     ["Starting the driver", formatDuration(run.overheads.startUpUs)],
@@ -41,15 +45,19 @@
         <h3><code>{type}</code>{truncated ? " (shortened)" : ""}</h3>
         <pre>{text}</pre>
       {:else}
-        {#if run.traced}<TracedOutput traced={run.traced} />{:else}<p class="dim">
-            The entry point returns nothing.
+        {#if run.traced}<TracedOutput traced={run.traced} />{:else if !run.printed}<p class="dim">
+            {run.language ? "It has no output, and printed nothing." : "The entry point returns nothing."}
           </p>{/if}
       {/each}
+      {#if run.printed}
+        <h3>Printed{run.entry === "main" ? "" : ", over all repetitions"}</h3>
+        <pre>{run.printed}</pre>
+      {/if}
     </section>
   {/snippet}
   {#snippet second()}
     <dl>
-      {#if !run.traced}<dt>Source</dt>
+      {#if run.sources.length > 0}<dt>Source</dt>
         <dd>
           {#each run.sources as { path } (path)}
             <button class="link" title="Show as it was recorded" onclick={() => workbench.openRecorded(path)}>

@@ -1,4 +1,4 @@
-<!-- The Futhark files of the project. -->
+<!-- The source files of the project. -->
 <script lang="ts">
   import ChevronRight from "@lucide/svelte/icons/chevron-right";
   import FilePlus from "@lucide/svelte/icons/file-plus";
@@ -52,7 +52,7 @@
 {#if root === undefined}
   {#if editing.project}
     <Empty title="No folder is open">
-      Open one to see its Futhark files.
+      Open one to see its source files.
       {#snippet actions()}<button class="button" onclick={() => editing.openFolder()}>Open Folder…</button>{/snippet}
     </Empty>
   {/if}
@@ -96,7 +96,7 @@
       {/each}
     </div>
   {:else}
-    <p>There are no .fut files here yet.</p>
+    <p>There are no source files here yet.</p>
   {/if}
   {#if !editing.project?.isComplete}<p>This folder is too large to list in full. Open one inside it.</p>{/if}
 {/if}

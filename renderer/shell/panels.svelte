@@ -1,7 +1,6 @@
 <!-- The views of the run on show, and the program's problems. -->
 <script lang="ts">
   import { isError } from "../../compiler/syntax/diagnostics.ts";
-  import type { Panel } from "../../electron/bridge.ts";
   import AdvicePanel from "../advice/advice-panel.svelte";
   import CheckPanel from "../check/check-panel.svelte";
   import ComparePanel from "../compare/compare-panel.svelte";
@@ -9,11 +8,13 @@
   import CompilerPanel from "../explain/compiler-panel.svelte";
   import HistoryPanel from "../history/history-panel.svelte";
   import KernelsPanel from "../kernels/kernels-panel.svelte";
+  import LaunchPanel from "../launch/launch-panel.svelte";
   import MatrixPanel from "../matrix/matrix-panel.svelte";
   import MemoryPanel from "../memory/memory-panel.svelte";
   import FailureView from "../output/failure-view.svelte";
   import OutputPanel from "../output/output-panel.svelte";
   import ProblemsPanel from "../output/problems-panel.svelte";
+  import { panelsFor } from "../state/panels.ts";
   import type { Workbench } from "../state/workbench.svelte.ts";
   import TestsPanel from "../tests/tests-panel.svelte";
   import TimelinePanel from "../timeline/timeline-panel.svelte";
@@ -33,23 +34,6 @@
     history: { view: HistoryPanel, promise: "its time over runs, commits and compilers" },
     output: { view: OutputPanel, promise: "its results" },
   };
-  const panels: Panel[] = [
-    "kernels",
-    "advice",
-    "timeline",
-    "memory",
-    "compare",
-    "matrix",
-    "history",
-    "tune",
-    "check",
-    "compiler",
-    "values",
-    "debug",
-    "tests",
-    "output",
-    "problems",
-  ];
 
   const { panel, program } = $derived(workbench);
   const { shown, failure, progress } = $derived(workbench.runs);
@@ -59,7 +43,12 @@
 
 <section class="pane" aria-label="Profile">
   <header>
-    <Tabs label="Views" items={panels} selected={panel} onselect={(it) => (workbench.panel = it)}>
+    <Tabs
+      label="Views"
+      items={[...new Set([...panelsFor(program?.path), panel])]}
+      selected={panel}
+      onselect={(it) => (workbench.panel = it)}
+    >
       {#snippet tab(name)}
         {name[0].toUpperCase() + name.slice(1)}
         {#if name === "problems" && (diagnostics.length > 0 || program?.checkFailure)}
@@ -82,6 +71,8 @@
   <div class="body" id="panel" role="tabpanel" aria-label={panel}>
     {#if panel === "problems"}
       <ProblemsPanel {workbench} />
+    {:else if panel === "launch"}
+      {#if program?.outline}<LaunchPanel {workbench} {program} outline={program.outline} />{/if}
     {:else if panel === "matrix"}
       <MatrixPanel {workbench} />
     {:else if panel === "check"}
@@ -103,7 +94,7 @@
       <View {workbench} {shown} />
     {:else if progress}
       <Empty title="{progress.message}…">Press <kbd>Ctrl+.</kbd> to cancel.</Empty>
-    {:else if program?.isCurrent && !program.entry && diagnostics.length === 0}
+    {:else if program?.isCurrent && !program.entry && !program.outline && diagnostics.length === 0}
       <Empty title="This file has no entry point">Define <code>main</code>, or an <code>entry</code>, to run it.</Empty>
     {:else}
       <Empty title="No run yet">Press Run or <kbd>Ctrl+Enter</kbd> to see {runPanels[panel].promise}.</Empty>

@@ -1,8 +1,10 @@
 <script lang="ts">
   import Play from "@lucide/svelte/icons/play";
   import Square from "@lucide/svelte/icons/square";
+  import { isProgram } from "../../profiles/language-text.ts";
   import type { Stage } from "../../profiles/run.ts";
   import ToolchainMenu from "../compare/toolchain-menu.svelte";
+  import LaunchButton from "../launch/launch-button.svelte";
   import Headline from "../runs/headline.svelte";
   import type { Workbench } from "../state/workbench.svelte.ts";
   import DeviceMenu from "../targets/device-menu.svelte";
@@ -14,6 +16,7 @@
   const stages: readonly Stage[] = ["compiling", "preparing", "tracing", "timing", "storing"];
   const { program, documents, runs } = $derived(workbench);
   const entry = $derived(program?.entry);
+  const outline = $derived(program?.outline);
 </script>
 
 <div role="toolbar" aria-label="Run">
@@ -25,24 +28,27 @@
       onchange={({ currentTarget }) => workbench.chooseProgram(currentTarget.value)}
     >
       {#if !program}<option value="">No program</option>{/if}
-      {#each documents.files as { path, title } (path)}<option value={path}>{title}</option>{/each}
+      {#each documents.files.filter(({ path }) => isProgram(path)) as { path, title } (path)}<option value={path}>
+          {title}
+        </option>{/each}
     </select>
   </label>
   <label class="field entry">
-    <span>Entry</span>
+    <span>{outline?.kernels ? "Kernel" : "Entry"}</span>
     <select
-      value={entry?.name ?? ""}
-      disabled={!entry}
+      value={program?.entryName ?? ""}
+      disabled={!program?.entryName}
       onchange={({ currentTarget }) => program?.chooseEntry(currentTarget.value)}
     >
-      {#each program?.checked.entries ?? [] as { name }, position (position)}
+      {#each outline?.kernels ?? program?.checked.entries ?? [] as { name }, position (position)}
         <option value={name}>{name}</option>
       {:else}
-        <option value="">{program?.isCurrent === false ? "…" : "none"}</option>
+        <option value="">{outline && !outline.kernels ? "main" : program?.isCurrent === false ? "…" : "none"}</option>
       {/each}
     </select>
   </label>
   {#if program && entry}<InputPicker {program} {entry} />{/if}
+  {#if program && outline}<LaunchButton {program} {outline} onopen={() => workbench.obey("show-launch")} />{/if}
   <DeviceMenu {workbench} />
   <ToolchainMenu toolchains={workbench.toolchains} />
   <button

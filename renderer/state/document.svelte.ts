@@ -57,7 +57,7 @@ export class Document {
       ? serviceExtensions(path, (action, runnable) => this.#hooks.perform(path, action, runnable))
       : EditorState.readOnly.of(true);
     const listener = EditorView.updateListener.of((update) => this.#hear(update));
-    const view = new EditorView({ doc: this.text, extensions: [sourceExtensions(this.title), listener, role] });
+    const view = new EditorView({ doc: this.text, extensions: [sourceExtensions(this.title, path), listener, role] });
     this.#views = [...this.#views, view];
     return view;
   }

@@ -77,6 +77,8 @@ export class Editing {
   /** Looks at what other programs may have done. */
   async catchUp(): Promise<void> {
     [this.project] = await Promise.all([request("project"), this.#workbench.documents.reload()]);
+    // Its form or its headers may have changed.
+    if (this.#workbench.program?.outline) this.#workbench.program.recheck();
   }
 
   configure(change: Partial<Settings>): void {

@@ -1,6 +1,7 @@
 /** The program that Run would run: what the checker says of it, and the entry point, input and device chosen. */
 import { isError } from "../../compiler/syntax/diagnostics.ts";
 import type { CheckResult, DeviceChoice, OfferedEntry } from "../../electron/bridge.ts";
+import type { Form, Outline, OutlinedKernel } from "../../profiles/languages/shapes.ts";
 import type { Input, RunRequest } from "../../profiles/run.ts";
 import { messageOf, request } from "../bridge.ts";
 import { Preference } from "./preference.svelte.ts";
@@ -13,6 +14,9 @@ const unchecked: CheckResult = { diagnostics: [], entries: [], files: [] };
 /** Lets a burst of keys pass. Meanwhile the editor has the lines in sight checked. */
 const checkDelayMs = 150;
 
+/** Another language's compiler is slower, and waits for a longer pause. */
+const compileDelayMs = 300;
+
 export const deviceKey = ({ backend, id, target }: DeviceChoice): string =>
   `${backend} ${id}${target ? ` ${target}` : ""}`;
 
@@ -23,6 +27,8 @@ export class Program {
   checkFailure: string | undefined = $state();
   /** Whether `checked` is of the text as it now stands. */
   isCurrent = $state(false);
+  /** The launch form as it was last edited or read, unless it cannot be. */
+  form: Form | undefined = $state.raw();
 
   readonly #entryName: Preference<string>;
   readonly #inputs: Preference<Readonly<Record<string, InputChoice | undefined>>>;
@@ -39,6 +45,27 @@ export class Program {
   get entry(): OfferedEntry | undefined {
     const { entries } = this.checked;
     return entries.find(({ name }) => name === this.#entryName.value) ?? entries.at(0);
+  }
+
+  /** Set if it is not Futhark. */
+  get outline(): Outline | undefined {
+    return this.checked.outline;
+  }
+
+  get kernel(): OutlinedKernel | undefined {
+    const kernels = this.outline?.kernels;
+    return kernels?.find(({ name }) => name === this.#entryName.value) ?? kernels?.at(0);
+  }
+
+  /** An entry point's, or a kernel's. */
+  get entryName(): string | undefined {
+    return (this.entry ?? this.kernel)?.name;
+  }
+
+  saveForm(form: Form): void {
+    this.form = form;
+    void request("saveForm", this.path, form);
+    this.recheck();
   }
 
   chooseEntry(name: string): void {
@@ -85,7 +112,7 @@ export class Program {
     await this.#checking;
     return {
       path: this.path,
-      entry: this.entry?.name,
+      entry: this.entryName,
       input: this.input,
       target: device?.target,
       backend: device?.backend,
@@ -115,6 +142,16 @@ export class Program {
     const isPartial = result.diagnostics.some(isError) && this.checked.entries.length > 0;
     this.checked = isPartial ? { ...this.checked, diagnostics: result.diagnostics } : result;
     this.checkFailure = typeof answer === "string" ? answer : undefined;
+    this.form = result.outline?.form;
     this.isCurrent = true;
+    if (result.outline) void this.#askCompiler();
+  }
+
+  async #askCompiler(): Promise<void> {
+    const edits = this.#edits;
+    await new Promise((resolve) => setTimeout(resolve, compileDelayMs));
+    if (edits !== this.#edits) return;
+    const diagnostics = await request("compilerDiagnostics", this.path).catch(() => []);
+    if (edits === this.#edits) this.checked = { ...this.checked, diagnostics };
   }
 }

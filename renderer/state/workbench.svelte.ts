@@ -2,6 +2,7 @@
 import { tick, untrack } from "svelte";
 import type { SourceRange } from "../../compiler/syntax/source.ts";
 import type { Command, DeviceChoice, Notification, Panel } from "../../electron/bridge.ts";
+import { isProgram } from "../../profiles/language-text.ts";
 import type { Failure, KernelStatistics, RunOutcome, RunRequest } from "../../profiles/run.ts";
 import { listen, messageOf, request, RequestError } from "../bridge.ts";
 import { Toolchains } from "../compare/toolchains.svelte.ts";
@@ -19,6 +20,7 @@ import type { Document } from "./document.svelte.ts";
 import { Documents } from "./documents.svelte.ts";
 import { editingCommands, isEditingCommand } from "./editing-commands.ts";
 import { Editing } from "./editing.svelte.ts";
+import { panelsFor } from "./panels.ts";
 import { Preference } from "./preference.svelte.ts";
 import { deviceKey, Program } from "./program.svelte.ts";
 import { Runs } from "./runs.svelte.ts";
@@ -46,7 +48,7 @@ export class Workbench {
   readonly editing: Editing = new Editing(this);
   readonly runs = new Runs();
   readonly catalogue = new Catalogue(this);
-  readonly toolchains = new Toolchains();
+  readonly toolchains: Toolchains = new Toolchains(() => this.program?.outline?.language ?? "futhark");
   readonly targets = new Targets();
   readonly matrices = new Matrices(this.runs);
   readonly inspection: Inspection = new Inspection(this);
@@ -71,25 +73,30 @@ export class Workbench {
   #displacedPanel: Panel | undefined;
 
   get device(): DeviceChoice | undefined {
-    return this.allDevices.find((device) => deviceKey(device) === this.#device.value) ?? this.devices.at(0);
+    return (
+      this.allDevices.find((device) => deviceKey(device) === this.#device.value) ??
+      this.allDevices.find(({ target }) => !target)
+    );
   }
 
+  /** Those that the program can run on. */
   get allDevices(): readonly DeviceChoice[] {
-    return [...this.devices, ...this.targets.devices];
+    const backends = this.program?.outline?.backends;
+    return [...this.devices, ...this.targets.devices].filter(({ backend }) => !backends || backends.includes(backend));
   }
 
   /** For what runs only on this machine. */
   get localDevice(): DeviceChoice | undefined {
-    return this.device?.target ? this.devices.at(0) : this.device;
+    return this.device?.target ? this.allDevices.find(({ target }) => !target) : this.device;
   }
 
   async foundLocalDevice(): Promise<DeviceChoice | undefined> {
-    await this.#findingDevices;
+    await this.foundDevice();
     return this.localDevice;
   }
 
   async foundDevice(): Promise<DeviceChoice | undefined> {
-    await this.#findingDevices;
+    await Promise.all([this.#findingDevices, this.program?.settled]);
     return this.device;
   }
 
@@ -127,14 +134,25 @@ export class Workbench {
 
   chooseProgram(path: string): void {
     this.program = new Program(path);
-    if (this.runs.shown?.run.path !== path) void this.runs.showLatestOf(path);
+    if (!panelsFor(path).includes(this.panel)) this.panel = "kernels";
+    if (this.runs.shown?.run.path !== path) void this.#showLatestOf(path);
+  }
+
+  /** A program that has a form and no run yet opens on its form. */
+  async #showLatestOf(path: string): Promise<void> {
+    await this.runs.showLatestOf(path);
+    const isNew = this.program?.path === path && !this.runs.shown && !this.runs.progress;
+    if (isNew && this.panel === "kernels" && panelsFor(path).includes("launch")) this.panel = "launch";
   }
 
   async run(options: Partial<RunRequest> = {}): Promise<void> {
     const { program } = this;
     if (!program) return;
     const prepare = async () => {
-      await this.#findingDevices;
+      // A build command reads the files on disk.
+      for (const file of program.form?.build ? this.documents.files : [])
+        if (file.isUnsaved) await this.documents.save(file);
+      await this.foundDevice();
       return { ...(await program.runRequest(this.device)), toolchain: this.toolchains.chosen, ...options };
     };
     await this.record(prepare, (runRequest) => request("record", runRequest));
@@ -151,6 +169,7 @@ export class Workbench {
       this.editing.show("panels");
     } else if (!runs.failure) {
       if (this.panel === "output") this.panel = this.#displacedPanel ?? "output";
+      if (this.panel === "launch" && !runs.comparison) this.panel = "kernels";
       this.#displacedPanel = undefined;
     }
   }
@@ -217,6 +236,7 @@ export class Workbench {
         return this.debugging.obey(command);
       case "cancel":
         return this.runs.cancel();
+      case "show-launch":
       case "show-kernels":
       case "show-advice":
       case "show-timeline":
@@ -255,7 +275,7 @@ export class Workbench {
     const { program } = this;
     const isOpen = files.some(({ path }) => path === program?.path);
     if (!isOpen) this.program = undefined;
-    if (!active?.isFile) return;
+    if (!active?.isFile || !isProgram(active.path)) return;
     const isPart = active.path === program?.path || program?.checked.files.includes(active.path);
     if (!isOpen || !isPart) this.chooseProgram(active.path);
   }

@@ -11,7 +11,7 @@
 
   const { workbench, shown }: { workbench: Workbench; shown: ShownRun } = $props();
 
-  const isTraced = $derived(shown.run.origin === "traced");
+  const isTraced = $derived(shown.run.origin === "traced" && !shown.run.language);
   const canRunAgain = $derived(isTraced || shown.run.path === workbench.program?.path);
 
   /** A stored command is never run unasked, as the run may have come from anywhere. */

@@ -2,6 +2,7 @@
 import { bareDeclaration, nodesAround } from "../../compiler/syntax/nodes.ts";
 import { parseFile } from "../../compiler/syntax/parser.ts";
 import { sourceFile } from "../../compiler/syntax/source.ts";
+import { isFuthark } from "../../profiles/language-text.ts";
 import type { ValueSet } from "../../profiles/values/shapes.ts";
 import { request } from "../bridge.ts";
 import type { Workbench } from "../state/workbench.svelte.ts";
@@ -47,7 +48,7 @@ export class Captures {
   /** Adds the binding at the cursor, if there is one, and captures. */
   async captureAtCursor(): Promise<boolean> {
     const { active } = this.#workbench.documents;
-    const name = active && bindingAt(active.text.toString(), active.cursor);
+    const name = active && isFuthark(active.path) && bindingAt(active.text.toString(), active.cursor);
     if (!name) return false;
     if (!this.names.includes(name)) this.names = [...this.names, name];
     this.arrayName = name;

@@ -95,8 +95,8 @@
   {/snippet}
   {#if !shown}
     <Empty title="No values yet">
-      Click a name where it is bound, or press Capture for the arguments and results. The program runs once on the
-      chosen device, and is not timed.
+      {workbench.program?.outline ? "Press" : "Click a name where it is bound, or press"} Capture for the arguments and results.
+      The program runs once on the chosen device, and is not timed.
     </Empty>
   {:else}
     <Split name="values" initial={0.26} only={array ? undefined : "first"} first={list} second={viewer} />

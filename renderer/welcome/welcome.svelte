@@ -4,6 +4,7 @@
   import FilePlus from "@lucide/svelte/icons/file-plus";
   import FolderOpen from "@lucide/svelte/icons/folder-open";
   import X from "@lucide/svelte/icons/x";
+  import { isFuthark } from "../../profiles/language-text.ts";
   import { request } from "../bridge.ts";
   import { highlighted } from "../editor/markup.ts";
   import { fileName, folderOf } from "../labels.ts";
@@ -25,6 +26,7 @@
   ];
   const shelfNames: Record<string, string | undefined> = {
     "": "Examples",
+    languages: "One algorithm in four languages",
     advice: "Slow on purpose, for the profiler to explain",
   };
   const shelves = request("gallery").then((examples) => Map.groupBy(examples, ({ name }) => folderOf(name)));
@@ -39,7 +41,7 @@
   <div class="page">
     <header>
       <h1>Kenaz</h1>
-      <p>Write Futhark, run it on a GPU, and see where the time goes.</p>
+      <p>Write Futhark, OpenCL C, CUDA or C++ AMP, run it on a GPU, and see where the time goes.</p>
       {#if editing.wantsWelcome}
         <button class="icon-button" aria-label="Close the welcome page" onclick={() => workbench.obey("focus-editor")}>
           <X size={16} />
@@ -74,9 +76,12 @@
         <div class="gallery">
           {#each examples as { name, summary, code } (name)}
             <button class="card" onclick={() => openExample(name)}>
-              <b>{fileName(name).replace(/\.fut$/, "")}</b>
+              <b>{folderOf(name) === "languages" ? fileName(name) : fileName(name).replace(/\.fut$/, "")}</b>
               <span>{summary}</span>
-              <code aria-hidden="true" {@attach (node) => node.replaceChildren(...highlighted(code))}></code>
+              <code
+                aria-hidden="true"
+                {@attach (node) => node.replaceChildren(...(isFuthark(name) ? highlighted(code) : [code]))}
+              ></code>
             </button>
           {/each}
         </div>
