@@ -22,22 +22,23 @@ export const preloads: Readonly<Record<string, Preload>> = {
     commands: ["c", "multicore", "opencl", "cuda", "dev"],
     load: () => Promise.all([checker(), runtime(), import("./compile.ts"), import("./dev.ts")]),
   },
-  testing: { commands: ["test"], load: () => Promise.all([checker(), import("./test.ts")]) },
+  testing: { commands: ["test"], load: () => Promise.all([checker(), runtime(), import("./test.ts")]) },
   checking: {
     commands: ["check", "query", "run", "eval"],
     load: () => Promise.all([checker(), import("./check.ts"), import("./run.ts"), import("./eval.ts")]),
   },
-  light: {
-    commands: ["check-syntax", "imports", "defs", "hash", "tokens", "fmt", "dataset", "datacmp", "dataget", "pkg"],
-    load: () =>
-      Promise.all([
-        ...[import("./syntax.ts"), import("./fmt.ts"), import("./pkg.ts")],
-        ...[import("./data/dataset.ts"), import("./data/datacmp.ts"), import("./data/dataget.ts")],
-      ]),
+  syntax: {
+    commands: ["check-syntax", "imports", "defs", "hash", "tokens", "fmt", "pkg"],
+    load: () => Promise.all([import("./syntax.ts"), import("./fmt.ts"), import("./pkg.ts")]),
+  },
+  data: {
+    commands: ["dataset", "datacmp", "dataget"],
+    load: () => Promise.all([import("./data/dataset.ts"), import("./data/datacmp.ts"), import("./data/dataget.ts")]),
   },
   scripting: {
     commands: ["script", "literate", "bench"],
-    load: () => Promise.all([checker(), import("./script.ts"), import("./literate.ts"), import("./bench/bench.ts")]),
+    load: () =>
+      Promise.all([checker(), runtime(), import("./script.ts"), import("./literate.ts"), import("./bench/bench.ts")]),
   },
   profiling: {
     commands: ["profile"],
