@@ -1,4 +1,4 @@
-/** How far a program may unfold while it is compiled. `docs/language.md` states these. */
+/** How far a program may unfold while it is compiled. `docs/limits.md` states these. */
 export const limits = {
   /** Calls that are inlined within each other. */
   callDepth: 10_000,
