@@ -70,7 +70,7 @@ const translated = (text: string) => Buffer.from(translateRestrictions(text), "l
 
 function precompile(headers: string, { llvm, flags, files }: Job): Promise<string> {
   const sides = Object.entries(flagsBySide(flags));
-  return cachedFolder([llvm.pathOf("clang"), JSON.stringify(sides), headers], async (folder) => {
+  return cachedFolder([llvm.identity, JSON.stringify(sides), headers], async (folder) => {
     const text = translated(headers);
     const emit = [
       "-S",

@@ -1,6 +1,6 @@
 /** Finds and runs clang and the programs that come with it. */
 import { execFile } from "node:child_process";
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
 import { BuildError } from "../compiler/build-error.ts";
 
@@ -45,9 +45,10 @@ export class Llvm {
     return folders.map((folder) => join(folder, this.nameOf(tool))).find((path) => existsSync(path));
   }
 
-  /** Has no links in it, so it tells one clang from another. */
-  pathOf(tool: Tool): string {
-    return realpathSync(this.#require(tool));
+  /** Tells one clang from another, and from itself before an upgrade. */
+  get identity(): string {
+    const path = realpathSync(this.#require("clang"));
+    return `${path} ${statSync(path).mtimeMs}`;
   }
 
   attempt(tool: Tool, args: readonly string[], input: string | Buffer = ""): Promise<Output> {

@@ -13,7 +13,7 @@ const specifiers = new Set(["noexcept", "throw", "override", "final"]);
 const unevaluated = new Set(["sizeof", "alignof", "decltype", "static_assert"]);
 
 const forbidden = new Set([
-  ...["goto", "try", "throw", "asm", "__asm", "__asm__", "dynamic_cast", "typeid", "volatile", "virtual"],
+  ...["goto", "try", "throw", "asm", "__asm", "__asm__", "dynamic_cast", "typeid", "volatile"],
   ...["char", "short", "wchar_t", "char16_t", "char32_t", "long long", "long double"],
 ]);
 
@@ -70,6 +70,8 @@ function declaresPointer(tokens: Tokens, parameters: number): boolean {
 
 function markFunction(tokens: Tokens, { parameters, end }: Restricted, attribute: string): void {
   const { words } = tokens;
+  for (let at = parameters; at >= 0 && !/^[;{}]$/.test(words[at]); at--)
+    if (words[at] === "virtual") throw new Fault(tokens.placeOf(at), "a restrict(amp) function cannot be virtual");
   let next = end;
   while (specifiers.has(words[next])) next = words[next + 1] === "(" ? tokens.after(next + 1) : next + 1;
   if (words[next] !== "->") return tokens.edit(next - 1, (text) => `${text} ${attribute}`);
@@ -90,6 +92,8 @@ function checkWords(tokens: Tokens, from: number, to: number): void {
   const { words } = tokens;
   for (let at = from; at < to; at++) {
     if (unevaluated.has(words[at])) at = tokens.partner(at + 1);
+    const inner = words[at] === "restrict" ? restrictedAt(tokens, at) : undefined;
+    if (inner && !inner.isAmp) at = bodyAfter(tokens, inner.end)?.[1] ?? at;
     const word = words[at] === "long" ? `long ${words[at + 1]}` : words[at];
     if (forbidden.has(word)) throw new Fault(tokens.placeOf(at), `restrict(amp) code cannot use \`${word}\``);
   }

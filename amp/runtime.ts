@@ -64,8 +64,5 @@ export async function runtimeObject(llvm: Llvm): Promise<string> {
   );
   const shared = ["exceptions", "accelerator", "storage"].map((name) => join(includeFolder, "kenaz-amp", `${name}.h`));
   const sources = [...own.sort(), ...shared].map((path) => readFileSync(path));
-  return join(
-    await cachedFolder([llvm.pathOf("clang"), ...sources], (folder) => compileRuntime(llvm, folder)),
-    "runtime.o",
-  );
+  return join(await cachedFolder([llvm.identity, ...sources], (folder) => compileRuntime(llvm, folder)), "runtime.o");
 }

@@ -44,7 +44,7 @@ function describeAmp(): string {
   const limits = (["ptx", "hsa", "spirv"] as const).flatMap((target) =>
     found[target] ? [] : `For ${target}, ${lacks[target]}.`,
   );
-  const version = spawnSync(llvm.pathOf("clang"), ["--version"], { encoding: "utf8" }).stdout.split("\n")[0];
+  const version = spawnSync(llvm.nameOf("clang"), ["--version"], { encoding: "utf8" }).stdout.split("\n")[0];
   return [version, ...limits].join(`\n${" ".repeat(12)}`);
 }
 

@@ -2,7 +2,7 @@
 import { partsOf, type Instruction, type Type, type Value } from "./ir.ts";
 import { intrinsic, libraryFunction } from "./library.ts";
 import { advanced, inItsSpace } from "./memory.ts";
-import { leavesOf, type Operands } from "./operands.ts";
+import { leavesOf, writable, type Operands } from "./operands.ts";
 import { grouped, scalarOperation, scalarType, type Code } from "./scalars.ts";
 import type { Space } from "./spaces.ts";
 
@@ -11,6 +11,29 @@ function firstLeaf(type: Type, [index, ...rest]: readonly number[]): number {
   if (index === undefined) return 0;
   const parts = partsOf(type);
   return parts.slice(0, index).flatMap((part) => leavesOf(part.type)).length + firstLeaf(parts[index].type, rest);
+}
+
+/** What each atomic operation makes of `old`. */
+const updates: Readonly<Record<string, Code>> = {
+  ...{ add: "(uint)old + a", sub: "(uint)old - a", and: "old & a", or: "old | a", xor: "old ^ a" },
+  ...{ max: "old > a ? old : a", min: "old < a ? old : a", xchg: "a", cmpxchg: "old == a ? b : old" },
+};
+
+/** No device has atomic operations on a thread's own memory, which needs none. */
+function atomic(callee: string, place: Value, operands: readonly Code[], values: Operands): Code {
+  const [, sign, operation] = /^kz_atomic_(u?)(\w+)/.exec(callee)!;
+  const type = `${sign}int`;
+  function use(space: Space, address: Code): Code {
+    const name = space === "private" ? `${callee}_alone` : callee;
+    const parameters = [`volatile __private ${type} *place`, ...operands.map((_, at) => `${type} ${"ab"[at]}`)];
+    const body = `${type} old = *place; *place = ${updates[operation]}; return old;`;
+    if (space === "private")
+      values.declarations.add(`KZ_FUNCTION ${type} ${name}(${parameters.join(", ")}) { ${body} }`);
+    return `(int)${name}((volatile __${space} ${type} *)${address}, ${operands.map((code) => `(${type})${grouped(code)}`).join(", ")})`;
+  }
+  return (
+    inItsSpace(values.pointer(place), writable, use) ?? values.refuse("an atomic operation cannot change a constant")
+  );
 }
 
 function call(instruction: Instruction, values: Operands): Code[] {
@@ -22,16 +45,7 @@ function call(instruction: Instruction, values: Operands): Code[] {
     values.declarations.add(`KZ_DECLARE(${scalarType(type)} ${known}(${types.join(", ")}))`);
     return [`${known}(${codes.map((code, at) => `(${types[at]})${grouped(code)}`).join(", ")})`];
   }
-  if (callee.startsWith("kz_atomic_")) {
-    const element = /_um(in|ax)$/.test(callee) ? "uint" : "int";
-    const rest = codes.slice(1).map((code) => `(${element})${grouped(code)}`);
-    const use = (space: Space, address: Code) =>
-      `${callee}((volatile __${space} ${element} *)${address}, ${rest.join(", ")})`;
-    const code = inItsSpace(values.pointer(operands[0]), ["global", "local"], use);
-    return [
-      code ?? values.refuse("an atomic operation needs an element of an array, of a view, or of tile_static memory"),
-    ];
-  }
+  if (callee.startsWith("kz_atomic_")) return [atomic(callee, operands[0], codes.slice(1), values)];
   if (/^kz_(\w+_id|barrier|fence)$/.test(callee))
     return [`${type.kind === "int" ? "(int)" : ""}${callee}(${codes.join(", ")})`];
   const reason = callee.startsWith("llvm.")

@@ -62,6 +62,7 @@ typedef __SIZE_TYPE__ size_t;
 #define __constant const
 #define KZ_TILE_STATIC static _Thread_local
 #define KZ_TABLE static const
+#define KZ_FUNCTION static
 #define KZ_TILE_SIZE(threads)
 #define KZ_THREAD , uint kz_thread, uint kz_tile_size
 #define kz_global_id() kz_thread
@@ -81,6 +82,7 @@ static inline float rsqrtf(float x) { return 1 / __builtin_sqrtf(x); }
 #ifndef KZ_THREAD
 #define KZ_TILE_STATIC __local
 #define KZ_TABLE __constant
+#define KZ_FUNCTION
 #define KZ_TILE_SIZE(threads) __attribute__((reqd_work_group_size(threads, 1, 1)))
 #define KZ_THREAD
 #endif

@@ -6,7 +6,7 @@ import { advanced, convertPointer, inItsSpace, pointerType, tagged, type Pointer
 import { floatLiteral, grouped, integerLiteral, scalarType, storedType, type Code } from "./scalars.ts";
 import { spaceNames, type Space, type Spaces } from "./spaces.ts";
 
-const writable: readonly Space[] = ["global", "local", "private"];
+export const writable: readonly Space[] = ["global", "local", "private"];
 
 export const leavesOf = (type: Type, offset = 0): { type: Type; offset: number }[] =>
   isAggregate(type) ? partsOf(type).flatMap((part) => leavesOf(part.type, offset + part.offset)) : [{ type, offset }];

@@ -46,7 +46,16 @@ public:
   }
 
   bool holds(const spans &wanted) const { return split(wanted).second.empty(); }
-  bool touches(span wanted) const { return !split({wanted}).first.empty(); }
+
+  bool holds(span wanted) const {
+    auto at = first_reaching(wanted.end);
+    return at != starts_.end() && at->second <= wanted.start;
+  }
+
+  bool touches(span wanted) const {
+    auto at = first_reaching(wanted.start + 1);
+    return at != starts_.end() && at->second < wanted.end;
+  }
 
 private:
   std::map<long, long>::const_iterator first_reaching(long position) const { return starts_.lower_bound(position); }

@@ -100,6 +100,11 @@ public:
     return nullptr;
   }
 
+  bool is_ready_on_host(span piece, bool writes) const {
+    auto is_current = [&](const replica &each) { return each.current.touches(piece); };
+    return on_host.current.holds(piece) && !(writes && std::any_of(on_devices_.begin(), on_devices_.end(), is_current));
+  }
+
   void acquire(replica &to, const spans &pieces, bool writes) {
     spans missing = to.current.split(pieces).second;
     if (&to == &on_host) fetch(missing);
@@ -222,7 +227,9 @@ const accelerator_view *owner_of(const window &place) {
 void bring_to_host(const region &elements, bool writes) {
   auto held = lock();
   storage &data = storage_of(elements.place);
-  acquire_on(elements, data.on_host, writes);
+  /* Each `view[i][j]` comes here with a new view of a row, which is seldom in need of anything. */
+  span row{elements.place.offset, elements.place.offset + (long)*elements.extent * elements.element_bytes};
+  if (elements.rank > 1 || !data.is_ready_on_host(row, writes)) acquire_on(elements, data.on_host, writes);
   __atomic_store_n(&elements.place.data, data.memory() + elements.place.offset, __ATOMIC_RELAXED);
   __atomic_store_n(&elements.place.seen, data.version + writes, __ATOMIC_RELEASE);
 }

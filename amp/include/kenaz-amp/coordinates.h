@@ -144,6 +144,11 @@ public:
     for (int i = 0; i < plain::rank; i++) whole[i] -= whole[i] % tile[i];
     return whole;
   }
-  tiled_extent pad() const restrict(cpu, amp) { return tiled_extent(*this + (this->get_tile_extent() - 1)).truncate(); }
+
+  tiled_extent pad() const restrict(cpu, amp) {
+    plain whole = truncate(), tile = this->get_tile_extent();
+    for (int i = 0; i < plain::rank; i++) whole[i] += whole[i] < (*this)[i] ? tile[i] : 0;
+    return whole;
+  }
 };
 } // namespace Concurrency

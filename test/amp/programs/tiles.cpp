@@ -74,16 +74,19 @@ void point_anywhere() {
     mine[own] += at.tile[0];
     at.barrier.wait();
     const int *places[] = {&view[at.global], mine + own, shared + 3 - own, primes + own};
+    atomic_fetch_add(own == 1 ? &mine[1] : &view[at.global], own < 2);
     view[at] = *places[own] + 100 * at.tile_origin[0];
   });
   view.synchronize();
-  EXPECT(values == std::vector<int>{10, 21, 31, 7, 114, 122, 131, 107});
+  EXPECT(values == std::vector<int>{11, 22, 31, 7, 115, 123, 131, 107});
 }
 
 int main() {
   multiply();
   reduce();
   point_anywhere();
+  EXPECT(extent<2>(INT_MAX - 7, 9).tile<8, 8>().pad() == extent<2>(INT_MAX - 7, 16));
+  EXPECT(extent<1>(INT_MAX - 1).tile<INT_MAX / 2>().pad()[0] == INT_MAX - 1);
   EXPECT_THROW(invalid_compute_domain, parallel_for_each(extent<1>(9).tile<2>(), [](tiled_index<2>) restrict(amp) {}));
   EXPECT_THROW(invalid_compute_domain, parallel_for_each(extent<2>(3, 0), [](index<2>) restrict(amp) {}));
 }
