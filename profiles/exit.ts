@@ -27,10 +27,7 @@ export function explainExit({ status, signal, stderr, lostLink }: LaunchResult &
   const output = new TextDecoder().decode(stderr.bytes).trim();
   const lastWords = output && `\n${output}`;
   if (signal === "SIGKILL") {
-    return new RunError(
-      "memory",
-      `The program was killed (SIGKILL), which the system does when memory runs out.${lastWords}`,
-    );
+    return new RunError("memory", `The program was killed (SIGKILL), as happens when memory runs out.${lastWords}`);
   }
   if (signal) {
     const cause = signal in signalCauses ? `: ${signalCauses[signal]}` : "";

@@ -8,6 +8,7 @@ import { debuggingLevel } from "../debugging.ts";
 import { readValues } from "../testing/read-values.ts";
 import { type DataValue, encodeValues, typeName } from "../testing/values.ts";
 import { BuildError } from "./c-compiler.ts";
+import { guardFolder } from "./guardian.ts";
 
 /** The server refused a command, or the program failed in it. The server goes on. */
 export class ServerFailure extends BuildError {}
@@ -36,6 +37,9 @@ export type Word = string | number | bigint;
 const [done, failed] = ["%%% OK", "%%% FAILURE"];
 const keptMessageLines = 40;
 
+/** A program may trace without end. Earlier lines of an answer are then logged at once. */
+const keptAnswerLines = 2 ** 16;
+
 function spelt(word: Word): string {
   const text = String(word);
   if (/["\n]/.test(text)) throw new BuildError(`A server cannot be given a name with a quote or line break: ${text}`);
@@ -51,6 +55,7 @@ export class Server {
   readonly #described = new Map<string, Promise<string[]>>();
   readonly #ended = Promise.withResolvers<Error>();
   readonly #folder = mkdtempSync(join(tmpdir(), "kenaz-"));
+  readonly #forgetFolder = guardFolder(this.#folder);
   #lines: string[] = [];
   #messages: string[] = [];
   #death: Error | undefined;
@@ -89,12 +94,15 @@ export class Server {
   #end(reason: Error): void {
     this.#death ??= reason;
     rmSync(this.#folder, { recursive: true, force: true });
+    this.#forgetFolder();
     for (const { reject } of this.#waiting.splice(0)) reject(this.#death);
     this.#ended.resolve(this.#death);
   }
 
   #receive(line: string): void {
     if (debuggingLevel() > 0) console.error(`<<< ${line}`);
+    if (this.#lines.length === 2 * keptAnswerLines)
+      this.#lines.splice(0, keptAnswerLines).forEach((it) => this.#onLog(it));
     if (line !== done) return void this.#lines.push(line);
     const [lines, waiter] = [this.#lines, this.#waiting.shift()];
     this.#lines = [];

@@ -51,7 +51,7 @@ export async function runCommand(
   const open = (file: string, flags: string) => opened[opened.push(fs.openSync(resolve(cwd ?? "", file), flags)) - 1];
   try {
     signal?.throwIfAborted();
-    const log = open(logFile, "a");
+    const log = open(logFile, "w");
     const stdio = [
       inputFile ? open(inputFile, "r") : attachedTo ? 0 : ("ignore" as const),
       outputFile ? open(outputFile, "w") : (attachedTo ?? log),
@@ -69,7 +69,7 @@ export async function runCommand(
       })
       .finally(() => signal?.removeEventListener("abort", kill));
     if (!attachedTo) killGroup(child);
-    return { status: child.exitCode, signal: child.signalCode, output: tail.text };
+    return { status: child.exitCode, signal: child.signalCode, output: tail.text() };
   } finally {
     tail.close();
     for (const file of opened) fs.closeSync(file);

@@ -1,40 +1,42 @@
 /**
- * A file for a program to append its output to, of which only the end is kept. Node.js would give it a socket for a
- * pipe, which it could not open again as `/dev/stdout`.
+ * A named pipe for a program's output, of which only the end is kept. What Node.js calls a pipe is a socket, which the
+ * program could not open again as `/dev/stdout`.
  */
-import { closeSync, fstatSync, ftruncateSync, openSync, readSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { constants, openSync, readSync, rmSync } from "node:fs";
+import { Socket } from "node:net";
+import { unlessGone } from "../../compiler/driver/guardian.ts";
 import { mostKeptOutputBytes } from "../limits.ts";
 
-const [checkMs, mostFileBytes] = [50, 2 ** 22];
+const largestPipeBytes = 2 ** 20;
 
 export class Tail {
-  readonly #file: number;
-  readonly #timer: NodeJS.Timeout;
-  #earlier: Buffer = Buffer.alloc(0);
+  readonly #path: string;
+  readonly #descriptor: number;
+  readonly #reader: Socket;
+  #kept: Buffer = Buffer.alloc(0);
 
   constructor(path: string) {
-    this.#file = openSync(path, "w+");
-    this.#timer = setInterval(() => this.#empty(), checkMs);
+    this.#path = path;
+    execFileSync("mkfifo", ["--", path]);
+    // Open for writing too, it never seems to have ended.
+    this.#descriptor = openSync(path, constants.O_RDWR | constants.O_NONBLOCK);
+    this.#reader = new Socket({ fd: this.#descriptor, writable: false }).on("data", (bytes) => this.#keep(bytes));
   }
 
-  get text(): string {
-    return this.#end().toString();
+  /** With what still waits in the pipe. */
+  text(): string {
+    const room = Buffer.allocUnsafe(largestPipeBytes);
+    this.#keep(room.subarray(0, unlessGone(() => readSync(this.#descriptor, room)) ?? 0));
+    return this.#kept.toString();
   }
 
   close(): void {
-    clearInterval(this.#timer);
-    closeSync(this.#file);
+    this.#reader.destroy();
+    rmSync(this.#path);
   }
 
-  #end(): Buffer {
-    const [room, { size }] = [Buffer.alloc(mostKeptOutputBytes), fstatSync(this.#file)];
-    const count = readSync(this.#file, room, 0, room.length, Math.max(0, size - room.length));
-    return Buffer.concat([this.#earlier, room.subarray(0, count)]).subarray(-room.length);
-  }
-
-  #empty(): void {
-    if (fstatSync(this.#file).size <= mostFileBytes) return;
-    this.#earlier = this.#end();
-    ftruncateSync(this.#file);
+  #keep(bytes: Buffer): void {
+    this.#kept = Buffer.concat([this.#kept, bytes]).subarray(-mostKeptOutputBytes);
   }
 }

@@ -56,11 +56,12 @@ test("damage, a full disk, and programs that eat memory or print without end", a
   });
 
   await test.step("one that prints without end fills no disk, and can be cancelled", async () => {
-    const form = { commandLine: "prlimit --fsize=1000000000 yes", folder: "/", isSynchronous: false, counters: false };
+    const form = { commandLine: "prlimit --fsize=100000000 yes", folder: "/", isSynchronous: false, counters: false };
     const traced = kenaz.page.evaluate((form) => window.kenaz.request("trace", [form]), form);
     const printer = await descendantLike(await engineOf(kenaz.app.electron), /^yes/);
     const written = () => Number(/wchar: (\d+)/.exec(readFileSync(`/proc/${printer}/io`, "utf8"))[1]);
-    await until(() => written() > 2 * statSync(`/proc/${printer}/fd/1`).size + 1e7);
+    await until(() => written() > 1e7);
+    expect(statSync(`/proc/${printer}/fd/1`).size).toBe(0);
     await kenaz.editor.pressSequentially("oops ");
     await expect(kenaz.page.getByRole("tab", { name: /Problems \d/ })).toBeVisible();
     await kenaz.page.evaluate(() => window.kenaz.request("cancel", []));

@@ -1,6 +1,15 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
@@ -96,4 +105,15 @@ test("an input or an export that fills the disk is refused, and leaves nothing t
     [readdirSync(disk.outside("")), readFileSync(disk.outside("run.kenaz"), "utf8")],
     [["run.kenaz"], "earlier"],
   );
+});
+
+test("a disk with room for only the start of a file leaves the old one whole", { skip }, async (context) => {
+  const { disk, kenaz } = await withDisk(context, "nearly full");
+  const text = "def  x =  1\n".repeat(2000);
+  writeFileSync(disk.outside("a.fut"), text);
+  disk.fill();
+  truncateSync(disk.outside("ballast"), statSync(disk.outside("ballast")).size - 4096);
+  assert.match(kenaz("fmt", join(folder, "nearly full/a.fut")).stderr, /^error: .*no space left/);
+  assert.equal(readFileSync(disk.outside("a.fut"), "utf8"), text);
+  assert.deepEqual(readdirSync(disk.outside("")).sort(), ["a.fut", "ballast"]);
 });
