@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { build } from "vite";
 import { nodeBundle } from "./bundle.ts";
+import { licencesIn } from "./licences.ts";
 import { root } from "./set-up/tools.ts";
 
 const bundles = {
@@ -15,6 +16,6 @@ const bundles = {
 export async function buildApp(): Promise<void> {
   await Promise.all([
     ...Object.entries(bundles).map(([name, entry]) => nodeBundle(entry, `dist/app/${name}.cjs`)),
-    build({ configFile: join(root, "renderer/vite.config.ts") }),
+    build({ configFile: join(root, "renderer/vite.config.ts"), plugins: [licencesIn("licences.txt")] }),
   ]);
 }

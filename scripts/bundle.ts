@@ -3,6 +3,7 @@ import { rmSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { build, type Plugin } from "rolldown";
 import { compilerVersion } from "../profiles/compiler-version.ts";
+import { licencesIn } from "./licences.ts";
 import { root, SetUpError } from "./set-up/tools.ts";
 
 /** Holds the files that bundled code reads, each where it is in the source tree. */
@@ -65,7 +66,13 @@ export async function nodeBundle(
     platform: "node",
     external: ["electron"],
     transform: { target: "node22.12" },
-    plugins: [fixVersion, spareCommander, onlyAscii, relocateModules(dir)],
+    plugins: [
+      fixVersion,
+      spareCommander,
+      onlyAscii,
+      relocateModules(dir),
+      licencesIn(`${basename(outfile, ".cjs")}.licences.txt`),
+    ],
     onLog: (level, log, handle) => handle(log.code === "UNRESOLVED_IMPORT" ? "error" : level, log),
     output: {
       dir,

@@ -40,12 +40,13 @@ function printCostliest(
 
 export function profileCompiler(args: readonly string[], cwd: string): void {
   if (args.length === 0)
-    throw new SetUpError("Name a command, as in: npm run profile-compiler -- dev examples/kmeans.fut");
+    throw new SetUpError("Name a command, as in: npm run profile-compiler -- dev --gpu examples/kmeans.fut");
   const name = "kenaz.cpuprofile";
   rmSync(join(cwd, name), { force: true });
   const flags = ["--stack-size=7000", "--cpu-prof", "--cpu-prof-interval=250", `--cpu-prof-name=${name}`];
   const { status } = spawnSync(process.execPath, [...flags, join(root, "cli/main.ts"), ...args], {
     cwd,
+    env: { ...process.env, NODE_COMPILE_CACHE: join(root, "node_modules/.cache/node") },
     stdio: ["inherit", "ignore", "inherit"],
   });
   if (status !== 0) throw new SetUpError("The command failed.");

@@ -48,6 +48,9 @@ function installFromCondaForge(folder: string): void {
   renameSync(join(unpacked, "usr/pgadmin4/bin"), folder);
   renameSync(join(folder, "pgadmin4"), join(folder, "electron"));
   rmSync(join(folder, "resources/app"), { recursive: true });
+  // It is a link into the machine that built the package.
+  rmSync(join(folder, "libGLESv2.so"));
+  renameSync(join(folder, "libGLESv2.so.2"), join(folder, "libGLESv2.so"));
   rmSync(unpacked, { recursive: true });
 }
 
