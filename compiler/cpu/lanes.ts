@@ -127,6 +127,16 @@ export class Lanes {
     return this.lengths.has(atom) || this.perLane.has(atom);
   }
 
+  /** A count on which all lanes agree, though each may have worked it out for itself. */
+  private common(count: Atom): Expression {
+    const { w, bindings } = this.g;
+    const value = bindings.value(count);
+    if (!this.differs(count)) return value;
+    const first = w.variable("count", value.type, convert(value.type, integer(0)));
+    this.each(() => w.assign(first, value), false, 1);
+    return first;
+  }
+
   /** `finish` runs for each lane, with the block's results in scope. */
   private block({ statements, results }: Block, finish: () => void, isIndependent = true): void {
     let stretch: Statement[] = [];
@@ -195,7 +205,7 @@ export class Lanes {
     origin,
   }: Statement<Extract<Statement["operation"], { kind: "scratch" }>>): void {
     const { bindings, buffers, w } = this.g;
-    const sizes = bindings.values(array.shape);
+    const sizes = array.shape.map((size) => this.common(size));
     const memory = buffers.allocate(
       array.hint,
       array.element,
@@ -226,7 +236,7 @@ export class Lanes {
         perOperator(reductions, bindings.values(body.results)).forEach((operands, position) =>
           this.put(totals[position], g.apply(reductions[position], this.get(totals[position]), operands)),
         );
-      w.for(index.hint || "i", { end: bindings.value(width) }, (position) => {
+      w.for(index.hint || "i", { end: this.common(width) }, (position) => {
         bindings.bind([index], [position]);
         this.block(body, reduce);
       });
@@ -240,7 +250,7 @@ export class Lanes {
       bindings.bind(scalars(parameters), this.get(state));
       if (!counter) this.whileAny(state, body, next);
       else {
-        w.for(counter.index.hint || "i", { end: bindings.value(counter.count) }, (index) => {
+        w.for(counter.index.hint || "i", { end: this.common(counter.count) }, (index) => {
           bindings.bind([counter.index], [index]);
           this.block(body, () => this.put(state, next()));
         });

@@ -67,3 +67,17 @@ entry choices (xs: []f32) =
 -- input { [1, 2, 3] 40i64 } error: Index \[3\] out of bounds
 
 entry looked_up (xs: []i32) n = tabulate n (\i -> loop x = xs[i / 9] for j < n do x * 3 + i32.i64 j)
+
+-- ==
+-- entry: counted_in_each
+-- random input { 7i64 [40]i32 } auto output
+
+entry counted_in_each n (xs: []i32) =
+  map (\x -> let kept = filter (\j -> j % 3 != 0) (iota n) in loop x for j in kept do x * 3 + i32.i64 j) xs
+
+-- ==
+-- entry: counted_alike
+-- input { 7i64 40i64 } output { 2400i64 }
+
+entry counted_alike n m =
+  i64.sum (map (\_ -> let kept = filter (\j -> j % 3 != 0) (iota n) in (if null kept then 0 else last kept) * i64.sum kept) (replicate m 0))
