@@ -27,7 +27,7 @@ export interface StoredRequests {
   saveImage(title: string, format: "png" | "svg", content: Uint8Array): void;
 
   /** Gives nothing if it is cancelled. */
-  tune(request: Pick<TuneRequest, "path" | "entry" | "backend" | "device" | "inputs">): Tuning | undefined;
+  tune(request: Pick<TuneRequest, "path" | "entry" | "target" | "backend" | "device" | "inputs">): Tuning | undefined;
   tuning(program: string): Settings;
   removeTuning(program: string): void;
 }
