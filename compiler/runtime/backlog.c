@@ -30,7 +30,7 @@ static bool starts_compiling(kz_context *context, const kz_launch_request *launc
   /* A library's caller may queue work of its own, and a synchronous repetition times each operation where it stands. */
   bool may_defer = context->options.owns_process && context->measurement != KZ_SYNCHRONOUS && !gpu->is_catching_up;
   if (!may_defer || slot->is_ready || slot->is_foreseen) return false;
-  if (gpu->compiling >= kz_min(MOST_THREADS, sysconf(_SC_NPROCESSORS_ONLN))) return false;
+  if (gpu->compiling >= kz_min(MOST_THREADS, sysconf(_SC_NPROCESSORS_ONLN))) kz_catch_up(context);
   slot->is_foreseen = true;
   int64_t start = kz_now();
   bool has_started = kz_compile_soon(context, launch->kernel, launch->arguments);
