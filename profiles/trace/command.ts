@@ -2,7 +2,7 @@
 import { spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
-import { delimiter, join, resolve } from "node:path";
+import { delimiter, resolve } from "node:path";
 import { unlessGone } from "../../compiler/driver/guardian.ts";
 import { RunError } from "../failure.ts";
 import type { Command } from "./request.ts";
@@ -45,13 +45,12 @@ export async function runCommand(
 ): Promise<Ending> {
   const { program, args, cwd, inputFile, outputFile } = command;
   const path = locateProgram(command);
-  const logFile = join(scratch, "log");
-  const tail = new Tail(logFile);
+  const tail = new Tail(scratch);
   const opened: number[] = [];
   const open = (file: string, flags: string) => opened[opened.push(fs.openSync(resolve(cwd ?? "", file), flags)) - 1];
   try {
     signal?.throwIfAborted();
-    const log = open(logFile, "w");
+    const log = open(tail.path, "w");
     const stdio = [
       inputFile ? open(inputFile, "r") : attachedTo ? 0 : ("ignore" as const),
       outputFile ? open(outputFile, "w") : (attachedTo ?? log),

@@ -3,24 +3,26 @@
  * program could not open again as `/dev/stdout`.
  */
 import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { constants, openSync, readSync, rmSync } from "node:fs";
 import { Socket } from "node:net";
+import { resolve } from "node:path";
 import { unlessGone } from "../../compiler/driver/guardian.ts";
 import { mostKeptOutputBytes } from "../limits.ts";
 
 const largestPipeBytes = 2 ** 20;
 
 export class Tail {
-  readonly #path: string;
+  readonly path: string;
   readonly #descriptor: number;
   readonly #reader: Socket;
   #kept: Buffer = Buffer.alloc(0);
 
-  constructor(path: string) {
-    this.#path = path;
-    execFileSync("mkfifo", ["--", path]);
+  constructor(folder: string) {
+    this.path = resolve(folder, `output-${randomUUID()}`);
+    execFileSync("/bin/sh", ["-c", 'command -p mkfifo "$0"', this.path]);
     // Open for writing too, it never seems to have ended.
-    this.#descriptor = openSync(path, constants.O_RDWR | constants.O_NONBLOCK);
+    this.#descriptor = openSync(this.path, constants.O_RDWR | constants.O_NONBLOCK);
     this.#reader = new Socket({ fd: this.#descriptor, writable: false }).on("data", (bytes) => this.#keep(bytes));
   }
 
@@ -33,7 +35,7 @@ export class Tail {
 
   close(): void {
     this.#reader.destroy();
-    rmSync(this.#path);
+    rmSync(this.path);
   }
 
   #keep(bytes: Buffer): void {
