@@ -1,5 +1,5 @@
 /** From C++ AMP sources to an executable that holds its kernels for every target. */
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { checkOutput } from "../compiler/driver/build.ts";
 import { BuildError, finishAll, withScratchFolder } from "../compiler/driver/c-compiler.ts";
@@ -13,7 +13,7 @@ import { Llvm, type LlvmChoice } from "./llvm.ts";
 import { Fault, SourceFiles } from "./problems.ts";
 import { programMapOf } from "./program-map.ts";
 import { runtimeObject } from "./runtime.ts";
-import { targets as allTargets, type Target } from "./sources.ts";
+import { targets as allTargets, type Target } from "./target-names.ts";
 import { lacks, makers, usualAmdGpus, type Dump } from "./targets.ts";
 import { compileUnit } from "./unit.ts";
 
@@ -52,6 +52,8 @@ async function forEachSource<T>(
   work: (path: string, job: Job) => Promise<T>,
 ): Promise<T[]> {
   const { sources, overlay, flags = [] } = options;
+  const missing = sources.find((path) => !existsSync(path));
+  if (missing !== undefined) throw new BuildError(`There is no file ${missing}.`);
   const shared = { llvm: new Llvm(options), flags: sortFlags(flags), overlay };
   const each = async (path: string, at: number) => {
     const job = { ...shared, files: new SourceFiles(overlay), scratch: join(folder, String(at)) };

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { cudaToolkits } from "../compiler/driver/toolkits.ts";
 import type { DeviceCode } from "./device/compile.ts";
 import type { Llvm } from "./llvm.ts";
-import type { Target } from "./sources.ts";
+import type { Target } from "./target-names.ts";
 
 export interface Dump {
   readonly target: Exclude<Target, "cpu"> | "ir";

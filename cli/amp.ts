@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join, parse } from "node:path";
 import { buildAmp } from "../amp/build.ts";
 import { splitArguments } from "../amp/flags.ts";
-import type { Target } from "../amp/sources.ts";
+import type { Target } from "../amp/target-names.ts";
 import type { Dump } from "../amp/targets.ts";
 import { BuildError } from "../compiler/build-error.ts";
 import { reportWarnings } from "./check.ts";

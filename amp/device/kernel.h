@@ -17,6 +17,7 @@
 #define KZ_F64(name) name
 #define KZ_NATIVE(name) native_##name
 #define KZ_DECLARE(declaration)
+#define KZ_FUNCTION
 
 #else
 
@@ -33,6 +34,7 @@ typedef __SIZE_TYPE__ size_t;
 #define KZ_ATOMIC(name, builtin, place, value) __atomic_##builtin(place, value, __ATOMIC_RELAXED)
 #define kz_atomic_cmpxchg(place, expected, value) __sync_val_compare_and_swap(place, expected, value)
 #define KZ_DECLARE(declaration) __attribute__((const)) declaration;
+#define KZ_FUNCTION static
 
 #if defined __NVPTX__
 #define kz_group_id() (uint)__nvvm_read_ptx_sreg_ctaid_x()
@@ -62,7 +64,6 @@ typedef __SIZE_TYPE__ size_t;
 #define __constant const
 #define KZ_TILE_STATIC static _Thread_local
 #define KZ_TABLE static const
-#define KZ_FUNCTION static
 #define KZ_TILE_SIZE(threads)
 #define KZ_THREAD , uint kz_thread, uint kz_tile_size
 #define kz_global_id() kz_thread
@@ -82,7 +83,6 @@ static inline float rsqrtf(float x) { return 1 / __builtin_sqrtf(x); }
 #ifndef KZ_THREAD
 #define KZ_TILE_STATIC __local
 #define KZ_TABLE __constant
-#define KZ_FUNCTION
 #define KZ_TILE_SIZE(threads) __attribute__((reqd_work_group_size(threads, 1, 1)))
 #define KZ_THREAD
 #endif

@@ -1,6 +1,6 @@
 /** The command that compiles C++ AMP. */
 import { InvalidArgumentError } from "commander";
-import { targets, type Target } from "../../amp/sources.ts";
+import { targets, type Target } from "../../amp/target-names.ts";
 import type { AmpFlags } from "../amp.ts";
 import type { Declaration } from "./declaration.ts";
 
