@@ -3,8 +3,11 @@ import { childrenOf, lacksSshd, processesOf, startSshd, untilBusy } from "../tar
 import { buildScale } from "../tracers/programs.ts";
 import { expect, test } from "./session.ts";
 
-const sums =
-  "-- ==\n-- input { [1, 2, 3] 0 }\n-- input { [4, 5] 0 }\ndef main (xs: []i32) (n: i32) =\n  map (\\y -> loop x = n while x != 0 do (x * y) | 1) (scan (+) 0 xs)\n";
+const sums = `-- ==
+-- input { [1, 2, 3] 0 }
+def main (xs: []i32) (n: i32) =
+  map (\y -> loop x = n while x != 0 do (x * y) | 1) (scan (+) 0 xs)
+`;
 
 test("a remote target is added from the device menu, and runs, matrices and traces go there", async ({ kenaz }) => {
   test.skip(Boolean(lacksSshd), `${lacksSshd}`);
@@ -12,8 +15,6 @@ test("a remote target is added from the device menu, and runs, matrices and trac
   const server = await startSshd({ hidden: [kenaz.folder] });
   await kenaz.start(kenaz.write("sums.fut", sums));
   const { page, panel } = kenaz;
-  const shoot = (name) =>
-    process.env.KENAZ_SHOTS && page.screenshot({ path: join(process.env.KENAZ_SHOTS, `${name}.png`) });
   const device = page.getByRole("combobox", { name: "Device" });
   await device.selectOption({ label: "Remote targets…" });
   const dialog = page.getByRole("dialog", { name: "Remote targets" });
@@ -22,34 +23,28 @@ test("a remote target is added from the device menu, and runs, matrices and trac
   await dialog.getByLabel("ssh options").fill(`-o UserKnownHostsFile=/dev/null ${server.options}`);
   await dialog.getByRole("button", { name: "Connect" }).click();
   await expect(dialog.getByRole("alert")).toContainText("Host key verification failed");
-  await shoot("refused");
   await dialog.getByLabel("ssh options").fill(server.options);
   await dialog.getByRole("button", { name: "Connect" }).click();
   await expect(dialog.getByRole("row", { name: /^box box OpenCL/ })).toBeVisible({ timeout: 180_000 });
   await dialog.getByLabel("Through Slurm").check();
   await kenaz.expectAccessible("dialog");
-  await shoot("added");
   await dialog.getByRole("button", { name: "Done" }).click();
 
   await device.selectOption(await device.getByRole("option", { name: /^box · C ·/ }).getAttribute("value"));
   await kenaz.run(1);
   await expect(kenaz.status).toContainText("@ box");
   await expect(kenaz.rows("Kernels").first()).toContainText("main_");
-  await shoot("run");
 
   await kenaz.showTab("Matrix");
   await panel.getByRole("button", { name: "Run matrix" }).click();
   await expect(panel.getByRole("table", { name: "Matrix" })).toContainText("box (");
-  await panel.getByRole("button", { name: /^Targets/ }).click();
-  await shoot("matrix");
-  await page.keyboard.press("Escape");
+  await expect(panel.getByRole("button", { name: "Targets box" })).toBeVisible();
 
   await kenaz.app.menu("trace");
   const tracing = page.getByRole("dialog", { name: "Trace a program" });
   await kenaz.answerDialogs({ path: buildScale(join(kenaz.folder, "scale")) });
   await tracing.getByRole("button", { name: "Browse…" }).click();
   await expect(tracing.getByLabel("Send ./program")).toBeChecked();
-  await shoot("trace");
   await tracing.getByRole("button", { name: "Trace", exact: true }).click();
   await expect(kenaz.status).toContainText(/^Run #3 .*OpenCL on .* @ box/);
 
@@ -65,7 +60,6 @@ test("a remote target is added from the device menu, and runs, matrices and trac
   for (const pid of childrenOf(server.pid)) process.kill(pid, "SIGKILL");
   await expect(kenaz.status).toContainText("Run #5 lost its target");
   await expect(kenaz.failure).toContainText("The connection to box was lost.");
-  await shoot("lost");
 
   await kenaz.typeValues("[1] 0");
   await kenaz.run(6);

@@ -20,6 +20,7 @@ const benchmarks = {
   panels: [],
   events: ["10000", "1000000"],
   store: [],
+  targets: [],
   values: [],
 };
 

@@ -4,19 +4,22 @@
  *   node --stack-size=7000 test/benchmarks/targets.ts [ROUNDS]      after npm run build:cli
  */
 import { execFile } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { recordRun } from "../../profiles/record.ts";
 import { quartiles } from "../../profiles/statistics.ts";
 import { openStore } from "../../profiles/store.ts";
 import { remember } from "../../profiles/targets/registry.ts";
-import { temporaryFolder } from "../profiles/samples.ts";
 import { startSlurm, startSshd } from "../targets/servers.ts";
+import { record } from "./figures.ts";
 
 const rounds = Number(process.argv[2] ?? 9);
-const folder = temporaryFolder();
+const folder = mkdtempSync(join(tmpdir(), "kenaz-targets-"));
+process.on("exit", () => rmSync(folder, { recursive: true }));
 Object.assign(process.env, { XDG_CONFIG_HOME: folder, KENAZ_STORE: join(folder, "runs.db"), KENAZ_CEILINGS: "skip" });
-const [server, slurm, store] = [await startSshd({ flags: "-O1" }), await startSlurm(), openStore()];
+const [server, slurm, store] = [await startSshd(), await startSlurm(), openStore()];
 remember({ name: "ssh", host: "box", ssh: server.options }, []);
 remember({ name: "slurm", host: "box", ssh: server.options, slurm: "", setup: slurm.setup }, []);
 
@@ -54,6 +57,7 @@ for (const [name, way] of Object.entries(ways)) {
   for (let round = 0; round <= rounds; round++)
     for (const target of Object.keys(times)) times[target].push(await timeOf(() => way(target)));
   const [local, ssh, job] = Object.values(times).map((all) => Math.round(quartiles(all.slice(1)).median));
+  record("what ssh adds to a run", name, ssh - local, 300);
   console.log(`${name}: local ${local} ms, ssh adds ${ssh - local} ms, Slurm adds ${job - local} ms`);
 }
 const logins = [];
