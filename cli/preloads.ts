@@ -4,6 +4,7 @@
  */
 
 export interface Preload {
+  /** A colon may follow a name, and then a pattern for the next word. The first name has none. */
   readonly commands: readonly string[];
   readonly load: () => Promise<unknown>;
 }
@@ -40,15 +41,12 @@ export const preloads: Readonly<Record<string, Preload>> = {
     load: () =>
       Promise.all([checker(), runtime(), import("./script.ts"), import("./literate.ts"), import("./bench/bench.ts")]),
   },
+  results: {
+    commands: ["benchcmp", "profile:*.json"],
+    load: () => Promise.all([import("./bench/profile-folder.ts"), import("./bench/benchcmp.ts")]),
+  },
   profiling: {
     commands: ["profile"],
-    load: () =>
-      Promise.all([
-        checker(),
-        import("./profile.ts"),
-        import("./bench/profile-folder.ts"),
-        runtime(),
-        import("../profiles/targets/adding.ts"),
-      ]),
+    load: () => Promise.all([checker(), import("./profile.ts"), runtime(), import("../profiles/targets/adding.ts")]),
   },
 };

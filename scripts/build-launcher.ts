@@ -6,9 +6,13 @@ import type { Step } from "./stamps.ts";
 
 export function writeLauncher(build: string): void {
   const cases = Object.entries(preloads)
-    .map(([name, { commands }]) => commands.length > 0 && `  ${commands.join(" | ")}) group=${name} ;;\n`)
+    .map(
+      ([name, { commands }]) =>
+        commands.length > 0 &&
+        `  ${commands.map((it) => (it.includes(":") ? it : `${it}:*`)).join(" | ")}) group=${name} ;;\n`,
+    )
     .filter(Boolean);
-  const values = `build=${build}\ncase \${1:-} in\n${cases.join("")}  *) group=others ;;\nesac\n`;
+  const values = `build=${build}\ncase \${1:-}:\${2:-} in\n${cases.join("")}  *) group=others ;;\nesac\n`;
   const parts = ["scripts/find-node.sh", "cli/snapshots.sh", "cli/launcher.sh"].map((path) =>
     readFileSync(at(path), "utf8"),
   );

@@ -46,6 +46,14 @@ function spelt(word: Word): string {
   return /^\S+$/.test(text) ? text : `"${text}"`;
 }
 
+const reasons: Readonly<Record<string, string>> = {
+  ENOENT: "there is no such program",
+  EACCES: "it is not executable",
+};
+
+export const cannotRun = (program: string, code?: string | number | null) =>
+  new BuildError(`Cannot run ${program}: ${reasons[code ?? ""] ?? code}.`);
+
 /** Commands may be sent before earlier ones are answered. A server that dies rejects them all with a `BuildError`. */
 export class Server {
   readonly #process: ChildProcessWithoutNullStreams;
@@ -79,7 +87,7 @@ export class Server {
       onLog(line);
     });
     child.on("error", ({ code }: NodeJS.ErrnoException) =>
-      this.#end(signal?.aborted ? (signal.reason as Error) : new BuildError(`Cannot run ${program}: ${code}.`)),
+      this.#end(signal?.aborted ? (signal.reason as Error) : cannotRun(program, code)),
     );
     child.on("close", (status, cause) => {
       const messages = [`The server ended with ${cause ?? `status ${status}`}.`, ...this.#messages];

@@ -3,7 +3,6 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { RunFailure } from "../interpreter/interpreter.ts";
 import type { EntryPoint } from "../program-map.ts";
-import { namesUsedBy, parseScript } from "../script/parse.ts";
 import { formatDiagnostic, isError, ProgramError, type Diagnostic } from "../syntax/diagnostics.ts";
 import { findDifference } from "../testing/compare-values.ts";
 import { refute } from "../testing/properties.ts";
@@ -14,7 +13,7 @@ import { BuildError, withScratchFolder } from "./c-compiler.ts";
 import { possibleEntryPoints } from "./entry-points.ts";
 import { type CheckedSources, checkFile, type Overlay } from "./sources.ts";
 import { compileVerified, interpreterOf, type Runner, ServerRunner, valuesOf, withinTime } from "./test-runners.ts";
-import { buildServer, bytesOf, type RunnerOptions, textOf } from "./test-server.ts";
+import { buildServer, bytesOf, namesInScript, type RunnerOptions } from "./test-server.ts";
 
 /** How far each program is taken. `generate` stops before the C compiler, and `compile` after it. */
 export type TestMode = "check" | "generate" | "compile" | "run" | "interpret" | "structure";
@@ -161,7 +160,7 @@ class ProgramTest {
     const served = async (options: RunnerOptions) => {
       const entryPoints = possibleEntryPoints(
         checked,
-        trials.flatMap(({ test }) => this.#namesInScript(test)),
+        trials.flatMap(({ test }) => namesInScript(test, this.#path)),
       );
       const executable = join(folder, options === this.#options ? "server" : "oracle");
       await buildServer(this.#path, executable, options, { checked, entryPoints, verifies: true });
@@ -186,15 +185,6 @@ class ProgramTest {
         () => {},
       ),
     ]);
-  }
-
-  /** A script that cannot be read fails when its case runs. */
-  #namesInScript({ input }: TestCase): string[] {
-    try {
-      return input.kind === "script" ? namesUsedBy(parseScript(textOf(input.script, dirname(this.#path)))) : [];
-    } catch {
-      return [];
-    }
   }
 
   #note(verdict: CaseResult["verdict"], entry: string, test?: TestCase, message?: string): void {

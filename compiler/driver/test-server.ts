@@ -1,16 +1,16 @@
 /** Builds and starts a program's server, and gives it the inputs of test cases. */
 import { execFile } from "node:child_process";
 import { closeSync, existsSync, openSync, readSync } from "node:fs";
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import type { CheckedProgram } from "../check.ts";
 import { compileProgram } from "../compile.ts";
 import type { Backend } from "../program-map.ts";
-import { parseScript } from "../script/parse.ts";
+import { namesUsedBy, parseScript } from "../script/parse.ts";
 import { isError, ProgramError } from "../syntax/diagnostics.ts";
 import { decodeHeader, headerBytes, mostDimensions } from "../testing/binary-values.ts";
 import { parseShapes, randomValues } from "../testing/random-values.ts";
 import { type ReadOptions, readValues } from "../testing/read-values.ts";
-import type { TestInput, TestValues } from "../testing/test-blocks.ts";
+import type { TestCase, TestInput, TestValues } from "../testing/test-blocks.ts";
 import { type DataValue, typeName } from "../testing/values.ts";
 import { verifyPass } from "../verify-pass.ts";
 import { BuildError } from "./c-compiler.ts";
@@ -18,7 +18,7 @@ import { withEntryPoints } from "./entry-points.ts";
 import { linkExecutable, withDeviceHeaders } from "./link.ts";
 import { builtinsIn, readDataFile } from "./scripting/builtins.ts";
 import { elementOf, Evaluator } from "./scripting/evaluator.ts";
-import { Server, type ServerOptions } from "./server.ts";
+import { cannotRun, Server, type ServerOptions } from "./server.ts";
 import { checkFile } from "./sources.ts";
 import { chosenSwitches } from "./switches.ts";
 
@@ -68,12 +68,21 @@ export async function buildServer(path: string, output: string, options: RunnerO
   await linkExecutable({ backend, hostCode, deviceCode, output, isServer: true, signal });
 }
 
+/** What the script that makes a case's input may call. A script that cannot be read fails when its case runs. */
+export function namesInScript({ input }: TestCase, path: string): string[] {
+  try {
+    return input.kind === "script" ? namesUsedBy(parseScript(textOf(input.script, dirname(path)))) : [];
+  } catch {
+    return [];
+  }
+}
+
 function runOtherCompiler([program, ...args]: readonly string[], signal?: AbortSignal): Promise<string> {
   return new Promise((resolve, reject) => {
     execFile(program, args, { signal, maxBuffer: Infinity }, (error, output, messages) => {
       if (!error) resolve(output);
       else if (signal?.aborted) reject(signal.reason as Error);
-      else reject(new BuildError(messages.trim() || `Cannot run ${program}: ${error.code ?? error.signal}.`));
+      else reject(messages.trim() ? new BuildError(messages.trim()) : cannotRun(program, error.code ?? error.signal));
     });
   });
 }

@@ -72,7 +72,7 @@ export function parseTests(source: string): ProgramTests {
 
 /** The blocks of a `--spec-file`, which have no comment marks. */
 export const parseSpecification = (bytes: Uint8Array): ProgramTests =>
-  parseTests(new TextDecoder().decode(bytes).replace(/^|\n/g, "$&-- "));
+  parseTests(new TextDecoder().decode(bytes).replace(/^|\r\n?|\n/g, "$&-- "));
 
 function blocksOf(source: string): BlockReader[] {
   const lines = source.replace(/^\uFEFF/, "").split(/\r\n?|\n/);

@@ -1,7 +1,9 @@
 /** Which cases of a program are benchmarks, and the server that runs them. */
 import { accessSync, constants, existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { buildServer, type RunnerOptions } from "../../compiler/driver/test-server.ts";
+import { possibleEntryPoints } from "../../compiler/driver/entry-points.ts";
+import { checkFile } from "../../compiler/driver/sources.ts";
+import { buildServer, namesInScript, type RunnerOptions } from "../../compiler/driver/test-server.ts";
 import { datasetName } from "../../compiler/testing/datasets.ts";
 import { parseSpecification, parseTests, type TestCase } from "../../compiler/testing/test-blocks.ts";
 import { RunError } from "../failure.ts";
@@ -74,6 +76,8 @@ export async function prepareServer(program: string, scratchPath: string, option
     );
   }
   const output = isFree(beside) ? beside : scratchPath;
-  await buildServer(program, output, options);
+  const names = benchmarksOf(program, options).flatMap(({ test }) => namesInScript(test, program));
+  const entryPoints = names.length > 0 ? possibleEntryPoints(checkFile(program), names) : [];
+  await buildServer(program, output, options, { entryPoints });
   return output;
 }

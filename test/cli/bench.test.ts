@@ -36,7 +36,7 @@ def main (xs: *[]i32) = xs with [0] = xs[0] + 1`,
     ["c crashed", "c crashed", "c finished"],
   );
 
-  file("spec", '\uFEFF==\r\n"other" input { [9] }\r\noutput { [10] }\r\n');
+  file("spec", '\uFEFF==\r"other" input { [9] }\r\noutput { [10] }\r\n');
   file("suite/bump.fut", "no longer a program");
   assert.match(bench("suite/bump.fut --skip-compilation --spec-file spec --no-store").stdout, /^other: +\d+μs/m);
   assert.equal(bench("suite/bump.fut --spec-file spec --no-store").status, 2);
@@ -44,7 +44,10 @@ def main (xs: *[]i32) = xs with [0] = xs[0] + 1`,
 
 test("a dataset that takes too long is ended, and a file with the server's name is kept", () => {
   file("spin", "notes");
-  file("spin.fut", "-- ==\n-- input { 1 }\ndef main (x: i32) = loop x while x != 0 do x * 3");
+  file(
+    "spin.fut",
+    "-- ==\n-- script input { same 1 }\ndef same (x: i32) = x\ndef main (x: i32) = loop x while x != 0 do x * 3",
+  );
   assert.match(bench("spin.fut --timeout 1 --no-store").stdout, /It took more than 1 s/);
   assert.equal(read("spin"), "notes");
 });
