@@ -7,8 +7,10 @@ import { listDevices } from "../compiler/driver/devices.ts";
 import type { Backend } from "../compiler/program-map.ts";
 import { compilerVersion } from "../profiles/compiler-version.ts";
 import { rankDevices, type Device } from "../profiles/devices.ts";
+import { findTool } from "../profiles/external-tools.ts";
 import { formatBytes } from "../profiles/format.ts";
 import { openStore } from "../profiles/store.ts";
+import { versionOf } from "../profiles/toolchains/toolchain.ts";
 import { formatTable, type Column } from "./table.ts";
 
 const needsCompiler = "Every back end needs a C compiler: sudo apt-get install gcc libc6-dev";
@@ -34,6 +36,14 @@ function describeCompiler(): string {
   const [program, ...args] = compilerCommand(["--version"]);
   const { status, stdout } = spawnSync(program, args, { encoding: "utf8" });
   return status === 0 ? stdout.split("\n")[0] : `"${program}" was not found`;
+}
+
+async function describeNvcc(): Promise<string> {
+  try {
+    return await versionOf({ program: [findTool("nvcc")], variables: {}, flags: [] });
+  } catch (error) {
+    return (error as Error).message;
+  }
 }
 
 function describeAmp(): string {
@@ -67,6 +77,7 @@ export async function doctor(): Promise<void> {
     Kenaz: compilerVersion(),
     "Node.js": process.version,
     "C compiler": describeCompiler(),
+    "CUDA files": await describeNvcc(),
     "C++ AMP": describeAmp(),
     Store: describeStore(),
   };

@@ -106,7 +106,9 @@ export function guessForm(
   const body = new Body(words, integers);
   const dimensions = Math.max(1, [0, 1, 2].findLastIndex((axis) => usesAxis(words, axis)) + 1);
   const guarded = [0, 1, 2].map((axis) => body.bounds.get(body.placeAlong(axis) ?? ""));
-  const sizes = integers.filter((name) => sizeName.test(name) || guarded.includes(name));
+  const isStride = (name: string) =>
+    [...body.bounds.values()].includes(name) && words.some((word, at) => word === name && words[at - 1] === "*");
+  const sizes = integers.filter((name) => sizeName.test(name) || guarded.includes(name) || isStride(name));
   const shapeOf = (array: string) =>
     body
       .uses(array)
@@ -121,10 +123,11 @@ export function guessForm(
     dimensions,
     ...parameters.map(({ name, kind }) => (kind === "array" ? shapeOf(name).length : 1)),
   );
-  const isQuadratic = words.some(
-    (word, at) => word === "for" && inside(words, at + 1).some((it) => sizes.includes(it)),
+  const loops = words.flatMap((word, at) => (word === "for" ? [inside(words, at + 1)] : []));
+  const isQuadratic = loops.some(
+    (loop) => loop.some((word) => sizes.includes(word)) && !/gridDim|get_global_size/.test(loop.join()),
   );
-  const size = `${[isQuadratic ? 2 ** 14 : 2 ** 20, 512, 64][rank - 1]}`;
+  const size = `${words.includes("printf") ? 32 : [isQuadratic ? 2 ** 14 : 2 ** 20, 512, 64][rank - 1]}`;
   const threads = guarded.slice(0, dimensions).map((bound, axis) => bound ?? sizes.at(axis) ?? sizes.at(-1) ?? size);
   const inBlock = ["block.x", "block.y", "block.z"].slice(0, dimensions).join(" * ");
 

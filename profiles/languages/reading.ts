@@ -68,7 +68,18 @@ export function readProgram(path: string, saved: SavedForm, unsaved: Overlay = {
   const only = (isWanted: (name: string) => boolean) =>
     Object.fromEntries(Object.entries(settings).filter(([name]) => isWanted(name)));
   const fields: Form = { ...saved.form, ...only((name) => programFields.includes(name)) };
-  const flags = flagsOf(fields.flags);
+  // A macro among the flags is one like any other, unless the flags are a build command's to use.
+  const [definitions, flags] = [true, false].map((wanted) =>
+    flagsOf(fields.flags).filter((flag) => wanted === (!fields.build && /^-D\w+(=|$)/.test(flag))),
+  );
+  const usual = {
+    ...Object.fromEntries(
+      definitions.map(
+        (flag) => `${flag.slice(2)}${flag.includes("=") ? "" : "=1"}`.split(/=(.*)/s, 2) as [string, string],
+      ),
+    ),
+    ...fields.macros,
+  };
   const folders = flags.filter(isOwnFolder).map((flag) => resolve(dirname(path), flag.slice(2)));
 
   function read(macros: Form["macros"]) {
@@ -85,7 +96,7 @@ export function readProgram(path: string, saved: SavedForm, unsaved: Overlay = {
   }
 
   // Only the kernels' signatures tell a setting of a parameter from one of a macro.
-  const first = read(fields.macros);
+  const first = read(usual);
   const isWhole =
     first.language !== "opencl" && (first.language !== "cuda" || first.declarations.hasMain || !!fields.build);
   const inSignatures = first.declarations.kernels.flatMap(({ template, parameters }) =>
@@ -98,7 +109,7 @@ export function readProgram(path: string, saved: SavedForm, unsaved: Overlay = {
     (name) => !/^[A-Za-z_]\w*$/.test(name) || !new RegExp(`\\b${name}\\b`).test(texts),
   );
   if (stray !== undefined) throw new RunError("input", `Nothing in ${basename(path)} or its form is named "${stray}".`);
-  const last = Object.keys(macros).length > 0 ? read({ ...fields.macros, ...macros }) : first;
+  const last = Object.keys(macros).length > 0 ? read({ ...usual, ...macros }) : first;
 
   const loaded = isWhole ? namedKernelFiles(last.translation, dirname(path), unsaved) : [];
   const sources = [...last.translation.sources, ...loaded, ...(saved.source ? [saved.source] : [])];

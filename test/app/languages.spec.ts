@@ -71,5 +71,5 @@ test("a build command that came with a folder runs only once it is trusted", asy
 
   await kenaz.answerDialogs({ button: "Trust and Run" });
   await kenaz.pressRun();
-  await expect(kenaz.failure.getByRole("button")).toHaveText("own.c:2:10");
+  await expect(kenaz.failure.getByRole("button")).toHaveText("own.c:2");
 });

@@ -65,6 +65,12 @@ test("CUDA's templates, namespaces and constants", () => {
   );
 });
 
+test("a macro takes the place of the source's own, from the form or from its flags", () => {
+  const text = "#define W 16\nkernel void k(global int *xs) { local int t[W]; xs[get_local_id(0)] = t[0]; }";
+  for (const form of [{ macros: { W: 8 } }, { flags: "-D W=8" }])
+    assert.equal(kernelsOf("macro.cl", text, form)[0].label, "W=8 block=8");
+});
+
 test("uses, shapes and threads are guessed from the body", () => {
   const [saxpy, matvec, image, histogram] = kernelsOf(
     "guessed.cu",
