@@ -4,7 +4,7 @@
  * It needs a built dist/kenaz. FOLDER is `examples/languages/saved`, to renew what is shipped.
  */
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 
@@ -14,15 +14,22 @@ mkdirSync(saved, { recursive: true });
 
 // Runs hold their sources' paths, so they are made of copies in a place that says nothing of this machine.
 const folder = join(tmpdir(), "kenaz-languages");
+rmSync(folder, { recursive: true, force: true });
 cpSync(join(root, "examples/languages"), folder, { recursive: true });
-const scratch = mkdtempSync(join(tmpdir(), "kenaz-"));
-const env = { KENAZ_CEILINGS: "skip", ...process.env, KENAZ_STORE: join(scratch, "runs.db") };
+// PoCL's binaries name its cache, which is under XDG_CACHE_HOME.
+const env = {
+  KENAZ_CEILINGS: "skip",
+  ...process.env,
+  KENAZ_STORE: join(folder, "runs.db"),
+  XDG_CACHE_HOME: join(folder, "cache"),
+};
 const kenaz = (...args) =>
   spawnSync(join(root, "dist/kenaz"), args, { cwd: folder, env, encoding: "utf8", maxBuffer: 2 ** 28 });
 
 const languages = { fut: "Futhark", cl: "OpenCL C", cu: "CUDA", cpp: "C++ AMP" };
 const milliseconds = (us) => `${(us / 1000).toPrecision(3)} ms`;
 const rows = [];
+let crowding = 1;
 for (const [backend, kernels] of [
   ["cuda", "cu"],
   ["opencl", "cl"],
@@ -44,6 +51,7 @@ for (const [backend, kernels] of [
     }
     const run = JSON.parse(stdout);
     first ??= run;
+    crowding = Math.max(crowding, ...run.processes.map((it) => it.crowding));
     const name = `${extension}-${backend}.kenaz`;
     rmSync(join(saved, name), { force: true });
     kenaz("export", `${run.id}`, "-o", join(saved, name));
@@ -65,7 +73,7 @@ const table = [heading, heading.map(() => "---"), ...rows].map((cells) => `| ${c
 const text = `# One matrix product in four languages
 
 The product of two 512 × 512 matrices, as \`test/benchmarks/languages.ts\` measured it. C++ AMP's time includes its copies.
-A language that is not listed could not run on that machine.
+A language that is not listed could not run on that machine. Other work there stretched a process by at most ${crowding.toFixed(1)}×.
 
 ${table}
 
@@ -73,4 +81,4 @@ Compare any two with \`kenaz compare fut-opencl.kenaz cl-opencl.kenaz\`, or impo
 `;
 writeFileSync(join(saved, "README.md"), text);
 console.log(table);
-for (const made of [folder, scratch]) rmSync(made, { recursive: true });
+rmSync(folder, { recursive: true });
