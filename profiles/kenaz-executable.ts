@@ -67,7 +67,10 @@ export function kenazExecutable(program: Program, provenance: Provenance): Execu
       const { recording, exit, hasBegun } = await captureProcess({
         ...launchOf(sitting),
         // Another machine's output arrives only after its process has ended.
-        ...(!target.machine.target && { env: { KENAZ_PRINT_FIRST: "1" }, onOutput: showResults }),
+        ...(!target.machine.target && {
+          env: { ...program.loading?.env, KENAZ_PRINT_FIRST: "1" },
+          onOutput: showResults,
+        }),
         ...{ args: ["-b", ...args], stdoutFile, repetitions, filter, onProgress: sitting.onProgress },
       });
       const { failure, overheads } = recording.run;

@@ -136,6 +136,8 @@ const fault =
 function explain(failure: Failure, { path, sources }: Reading, { kernels: [kernel] }: ProgramMap): Failure {
   const { message } = failure;
   const { file, line, column } = kernel.sources[0];
+  if (message.startsWith("The OpenCL compiler does not accept"))
+    throw new RunError("launch", message.replace(/-w -DKZ_WARP=\d+ (-nv-line-info )?/, ""));
   if (message.startsWith("The OpenCL compiler")) throw compilerError("", message, sources, dirname(path));
   if (message.startsWith("Bad launch: "))
     throw new RunError("launch", `${kernel.name} cannot be launched: ${message.slice("Bad launch: ".length)}`);

@@ -187,8 +187,11 @@ async function buildTraced(reading: Reading, toolchain: Definition, request: Bui
   async function trace({ signal, onProgress }: Sitting, more: object): Promise<Recording> {
     await product.renew?.(signal);
     return traceProgram({ ...command, ...more }, { signal, onProgress, machine: request.target.machine }).catch(
-      (error: unknown) => {
+      async (error: unknown) => {
         if (!(error instanceof RunError)) throw error;
+        // A program that finds no driver seldom says so.
+        const { devices, missing } = await request.target.machine.listDevices(reading.backends);
+        if (error.failure.kind === "device" && devices.length === 0) throw new RunError("device", missing[0].reason);
         throw new RunError(error.failure.kind, error.message.replace(product.executable, basename(reading.path)));
       },
     );

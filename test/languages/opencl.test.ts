@@ -7,6 +7,7 @@ import { openLedger, readMatrix } from "../../profiles/matrix/ledger.ts";
 import { planMatrix } from "../../profiles/matrix/plan.ts";
 import { runMatrix } from "../../profiles/matrix/run.ts";
 import { settingSweepOf } from "../../profiles/matrix/settings.ts";
+import { addToolchain } from "../../profiles/toolchains/registry.ts";
 import { captureValues } from "../../profiles/values/capturing.ts";
 import { attempt, folder, linesBehind, run, store, write } from "./programs.ts";
 
@@ -93,6 +94,11 @@ test("errors, faults and the wrong input or back end each say what is wrong", as
   const fault = await failureOf(write("wild.cl", "\nkernel void wild(global int *xs) { xs[1L << 44] = 1; }"));
   assert.deepEqual([fault.kind, fault.place.line], ["crash", 2]);
   assert.match(fault.message, /^wild faulted, most likely by reaching outside an array/);
+});
+
+test("a toolchain's variables reach the driver", async () => {
+  await addToolchain(store, "driverless", "OCL_ICD_VENDORS=/nowhere kenaz");
+  assert.match((await attempt(mix, { toolchain: "driverless" })).failure.message, /No OpenCL driver offers a device/);
 });
 
 test("Oclgrind's findings come to their lines, in a header and at the end of a large array", async () => {
