@@ -6,7 +6,7 @@ import { expect, test } from "./session.ts";
 const sums = `-- ==
 -- input { [1, 2, 3] 0 }
 def main (xs: []i32) (n: i32) =
-  map (\y -> loop x = n while x != 0 do (x * y) | 1) (scan (+) 0 xs)
+  map (\\y -> loop x = n while x != 0 do (x * y) | 1) (scan (+) 0 xs)
 `;
 
 test("a remote target is added from the device menu, and runs, matrices and traces go there", async ({ kenaz }) => {
