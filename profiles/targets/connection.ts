@@ -57,9 +57,11 @@ export class Connection {
     const detached = !process.stdout.isTTY && !process.stderr.isTTY;
     this.#ssh = spawn("/bin/sh", ["-c", 'trap "" INT; exec ssh "$@"', "sh", ...sshArguments(target)], { detached });
     this.#ssh.stdin.on("error", () => {}).write(opening);
+    const nudge = target.slurm === undefined ? undefined : setTimeout(() => this.#nudge(), 2).unref();
     for (const stream of ["stdout", "stderr"] as const) {
       const onBytes = (bytes: Buffer) => this.#hear(stream, bytes);
       this.#ssh[stream].on("data", splitAtMarks(this.mark, { onBytes, onMark: (it) => this.#heed(stream, it) }));
+      this.#ssh[stream].on("data", () => nudge?.refresh());
     }
     const pulse = setInterval(() => this.#order(sh`:`), (1000 * patienceSeconds) / 8).unref();
     this.#loss.signal.addEventListener("abort", () => clearInterval(pulse));
@@ -142,6 +144,11 @@ export class Connection {
 
   #order(order: Script): void {
     if (!this.#job?.isReceiving) this.#ssh.stdin.write(`${this.mark} ${asOneLine(order)}`);
+  }
+
+  /** Slurm holds back a short message until the last is acknowledged, which takes 40 ms unless something goes the other way. */
+  #nudge(): void {
+    if (this.#job?.open.size && !this.#job.isReceiving) this.#ssh.stdin.write(" ");
   }
 
   #hear(stream: "stdout" | "stderr", bytes: Buffer): void {

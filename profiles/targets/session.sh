@@ -56,6 +56,6 @@ trap exit HUP INT PIPE TERM
 find "$store/files" -type f -mtime +7 -exec rm -f {} + < /dev/null > /dev/null 4>&- &
 
 # Only a line with the mark is an order, so that no part of a file is ever taken for one.
-while order=$(timeout "$patience" sh -c 'IFS= read -r line && printf %s "$line"') && [ "${order%% *}" = "$mark" ]; do
+while order=$(timeout "$patience" sh -c 'read -r line && printf %s "$line"') && [ "${order%% *}" = "$mark" ]; do
   eval "${order#* }"
 done
