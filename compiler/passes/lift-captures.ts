@@ -2,8 +2,23 @@
  * A value that is captured in every iteration of a sweep becomes one array, as the iterations have no order.
  *
  *   sweep i { x = f i; capture x }    =>    xs = sweep i { yield f i }; capture xs
+ *
+ * To get there it first leaves the branches and counted loops within the sweep, as zero where the branch is not taken,
+ * and with a dimension for each loop.
  */
-import { type Atom, is, type Statement, type Sweep, type Variable } from "../core/ir.ts";
+import {
+  asArray,
+  type Atom,
+  type Block,
+  type Branch,
+  i64,
+  is,
+  type Loop,
+  type Statement,
+  type Sweep,
+  type Type,
+  type Variable,
+} from "../core/ir.ts";
 import { Rewriter } from "../core/rewrite.ts";
 import { forEachStatement, freeVariables, someStatement } from "../core/traverse.ts";
 import { eachDefinition, type Pass, type PassContext, rewritten } from "./pass.ts";
@@ -19,7 +34,8 @@ export const liftCaptures: Pass = {
   run: (program, context) =>
     eachDefinition(program, (definition) => {
       if (!someStatement(definition.body.statements, isCapture)) return definition;
-      const canLift = (statement: Statement) => is(statement, "sweep") && liftable(statement).length > 0;
+      const canLift = (statement: Statement) =>
+        is(statement, "sweep") && someStatement([statement], (inner) => liftable(inner).length > 0);
       while (someStatement(definition.body.statements, canLift))
         definition = rewritten(definition, (b) => new Lifter(b));
       const lost = lostIn(definition.body.statements, context);
@@ -27,10 +43,15 @@ export const liftCaptures: Pass = {
     }),
 };
 
-function liftable(statement: Statement<Sweep>): Capture[] {
+function blocksToLeave({ operation }: Statement): readonly Block[] {
+  if (operation.kind === "branch") return [operation.whenTrue, operation.whenFalse];
+  return operation.kind === "sweep" || (operation.kind === "loop" && operation.counter) ? [operation.body] : [];
+}
+
+function liftable(statement: Statement): Capture[] {
   const isOutside = (size: Atom) => size.kind === "constant" || freeVariables(statement).has(size);
-  return statement.operation.body.statements
-    .filter(isCapture)
+  return blocksToLeave(statement)
+    .flatMap(({ statements }) => statements.filter(isCapture))
     .filter(({ operation }) => operation.value.shape.every(isOutside));
 }
 
@@ -43,32 +64,73 @@ function lostIn(statements: readonly Statement[], { remark }: PassContext): Read
     remark(
       origin,
       false,
-      "not captured: within a parallel operation, it is in a loop, a branch or an operator, or varies in size",
+      "not captured: within a parallel operation, it is in an operator, or its size or its number of steps varies",
     );
   return lost;
 }
 
+/** Only ever substituted, so the builder need not know it. */
+const placeholder = ({ element, shape }: Type): Variable => ({ kind: "variable", id: -1, element, shape, hint: "" });
+
 class Lifter extends Rewriter {
   lost: ReadonlySet<Statement> = new Set();
+  /** What stands for a copy made at each capture, as the array may be changed in place before its block ends. */
+  private readonly copies = new Map<Statement, Variable>();
+  private sweeps = 0;
 
   protected override rewrite(statement: Statement): readonly Atom[] {
-    if (this.lost.has(statement)) return [];
-    const captures = is(statement, "sweep") ? liftable(statement) : [];
-    if (!is(statement, "sweep") || captures.length === 0) return this.copy(statement);
-    const { operation, results } = statement;
-    const values = captures.map((each) => each.operation.value);
-    const arrays = values.map(({ element, shape }): Variable =>
-      this.b.variable({ element, shape: [operation.width, ...shape] }),
-    );
-    const body = {
-      statements: operation.body.statements.filter((each) => !captures.includes(each as Capture)),
-      results: [...operation.body.results, ...values],
-    };
-    const made = this.copy({ ...statement, results: [...results, ...arrays], operation: { ...operation, body } });
-    captures.forEach((each, at) => {
-      this.b.origin = each.origin;
-      this.b.append([], { ...each.operation, value: made[results.length + at] });
+    const copy = this.copies.get(statement);
+    if (copy && isCapture(statement)) this.bind([copy], [this.b.copy(this.atom(statement.operation.value))]);
+    if (copy || this.lost.has(statement)) return [];
+    const deeper = Number(is(statement, "sweep"));
+    this.sweeps += deeper;
+    const captures = this.sweeps > 0 ? liftable(statement) : [];
+    const made = captures.length > 0 ? this.alsoGiving(statement, captures) : this.copy(statement);
+    this.sweeps -= deeper;
+    const count = statement.results.length;
+    captures.forEach(({ operation, origin }, at) => {
+      this.b.origin = origin;
+      this.b.append([], { ...operation, value: made[count + at] });
     });
-    return made.slice(0, results.length);
+    return made.slice(0, count);
+  }
+
+  private alsoGiving(statement: Statement, captures: readonly Capture[]): readonly Atom[] {
+    const values = captures.map(({ operation }) => placeholder(operation.value));
+    captures.forEach((capture, at) => this.copies.set(capture, values[at]));
+    if (is(statement, "sweep")) return this.fromSweep(statement, values);
+    if (is(statement, "branch")) return this.fromBranch(statement.operation, values);
+    return is(statement, "loop") ? this.fromLoop(statement.operation, values) : [];
+  }
+
+  private fromSweep(statement: Statement<Sweep>, values: readonly Atom[]): readonly Atom[] {
+    const { operation, results } = statement;
+    const arrays = values.map(({ element, shape }) => placeholder({ element, shape: [operation.width, ...shape] }));
+    const body = { ...operation.body, results: [...operation.body.results, ...values] };
+    return this.copy({ ...statement, results: [...results, ...arrays], operation: { ...operation, body } });
+  }
+
+  private fromBranch({ condition, whenTrue, whenFalse }: Branch, values: readonly Atom[]): readonly Atom[] {
+    const { b } = this;
+    const zeros = ({ element, shape }: Atom) => b.tabulate(this.atoms(shape), () => [b.convert(element, i64(0))])[0];
+    const side = (block: Block) => () => {
+      const made = new Set<Atom | undefined>(block.statements.map((each) => this.copies.get(each)));
+      return [...this.block(block), ...values.map((value) => (made.has(value) ? this.atom(value) : zeros(value)))];
+    };
+    return b.branch(this.atom(condition), side(whenTrue), side(whenFalse));
+  }
+
+  private fromLoop(loop: Loop, values: readonly Atom[]): readonly Atom[] {
+    const { b } = this;
+    const { index, count } = loop.counter!;
+    const steps = b.primitive("max", b.convert("i64", this.atom(count)), i64(0));
+    const logs = values.map(({ element, shape }) => b.scratch({ element, shape: [steps, ...this.atoms(shape)] }));
+    const kept = logs.map(placeholder);
+    const logging = { ...loop, parameters: [...loop.parameters, ...kept], initial: [...loop.initial, ...logs] };
+    return this.loop(logging, logging.parameters, () => {
+      const results = this.block(loop.body);
+      const step = b.convert("i64", this.atom(index));
+      return [...results, ...kept.map((log, at) => b.update(asArray(this.atom(log)), [step], this.atom(values[at])))];
+    });
   }
 }

@@ -27,6 +27,10 @@ const program = file(
   in transpose a[0]
 entry half (x: f32) = #[debug_to_file(half)] f16.f32 x
 entry deep (n: i64) = replicate n [[[[1i8]]]]
+entry nested (xs: []i32) =
+  map (\\x -> loop y = x for i < 2 do if y > 1 then (#[debug_to_file(both)] [y, i])[0] * 2 else y + 1) xs
+entry changed (xs: [][2]i32) (n: i32) =
+  map (\\x -> loop y = copy x for i < n do (#[debug_to_file(before)] y) with [i] = 0) xs
 def main (xs: []i32) =
   let ys = map (\\x -> let next = x + 1 in next * 2) xs
   in loop (zs, sum) = (copy ys, 0i32) for i < 2 do #[debug_to_file(pair)] (zs with [i] = 0, sum + 1)
@@ -46,7 +50,8 @@ const onC = build("c");
 
 for (const backend of ["c", "multicore", "opencl"]) {
   test(`captures leave results alone, and give a file for each part and iteration: ${backend}`, () => {
-    const run = (backend === "c" ? onC : build(backend))("[1, 2, 3]", "-r", "2");
+    const built = backend === "c" ? onC : build(backend);
+    const run = built("[1, 2, 3]", "-r", "2");
     assert.equal(run.stdout, "[0i32, 0i32, 8i32]\n2i32\n");
     assert.deepEqual(read(run), {
       "main.next": ["int32", [3], [2, 3, 4]],
@@ -56,6 +61,8 @@ for (const backend of ["c", "multicore", "opencl"]) {
       "pair.1-0": ["int32", [], [1]],
       "pair.1-1": ["int32", [], [2]],
     });
+    assert.deepEqual(read(built("[1, 3]", "-e", "nested")), { both: ["int32", [2, 2, 2], [0, 0, 2, 1, 3, 0, 6, 1]] });
+    assert.deepEqual(read(built("[[5, 6]] 2", "-e", "changed")), { before: ["int32", [1, 2, 2], [5, 6, 0, 6]] });
   });
 }
 
