@@ -37,9 +37,12 @@ export const preloads: Readonly<Record<string, Preload>> = {
     load: () => Promise.all([import("./data/dataset.ts"), import("./data/datacmp.ts"), import("./data/dataget.ts")]),
   },
   scripting: {
-    commands: ["script", "literate", "bench"],
+    commands: ["script", "literate", "bench", "explain"],
     load: () =>
-      Promise.all([checker(), runtime(), import("./script.ts"), import("./literate.ts"), import("./bench/bench.ts")]),
+      Promise.all([
+        ...[checker(), runtime(), import("./script.ts"), import("./literate.ts")],
+        ...[import("./bench/bench.ts"), import("./explain.ts")],
+      ]),
   },
   results: {
     commands: ["benchcmp", "profile:*.json"],
