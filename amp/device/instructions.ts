@@ -29,7 +29,7 @@ function atomic(callee: string, place: Value, operands: readonly Code[], values:
     const body = `${type} old = *place; *place = ${updates[operation]}; return old;`;
     if (space === "private")
       values.declarations.add(`KZ_FUNCTION ${type} ${name}(${parameters.join(", ")}) { ${body} }`);
-    return `(int)${name}((volatile __${space} ${type} *)${address}, ${operands.map((code) => `(${type})${grouped(code)}`).join(", ")})`;
+    return `${name}((volatile __${space} ${type} *)${address}, ${operands.map((code) => `(${type})${grouped(code)}`).join(", ")})`;
   }
   return (
     inItsSpace(values.pointer(place), writable, use) ?? values.refuse("an atomic operation cannot change a constant")

@@ -116,7 +116,7 @@ test("with no driver at all, the CPU runs the kernels", () => void passes([at("t
 test("without clang, the command and the doctor say what to install", () => {
   const ask = (...args) =>
     run([process.execPath, join(import.meta.dirname, "../../cli/main.ts"), ...args], { PATH: tools });
-  assert.match(ask("amp", at("any.cpp")).stderr, /needs clang-19.*apt-get install clang-19/);
+  assert.match(ask("amp", at(file("any.cpp", ""))).stderr, /needs clang-19.*apt-get install clang-19/);
   assert.match(ask("doctor").stdout, /C\+\+ AMP +needs clang-19/);
 });
 
