@@ -7,7 +7,7 @@ snapshot_flags='--stack-size=60000 --min-semi-space-size=32 --no-rehash-snapshot
 
 # Each pass of the compiler leaves the last one's IR as garbage, so collecting it sooner halves the memory at little cost.
 [ "$group" = compiling ] && snapshot_flags="$snapshot_flags --min-semi-space-size=8 --max-semi-space-size=8 \
-  --initial-old-space-size=24 --heap-growing-percent=40 --always-sparkplug"
+  --initial-old-space-size=24 --max-old-space-size=16384 --heap-growing-percent=40 --always-sparkplug"
 
 # Sets $start and $node, and starts no process. A checkout's build leaves its start in node_modules.
 find_start() {
