@@ -2,6 +2,7 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { dirname, join } from "node:path";
+import { disown } from "../compiler/driver/guardian.ts";
 import { RunError } from "../profiles/failure.ts";
 import { distFolder, packagedExecutable } from "./installation.ts";
 
@@ -30,6 +31,7 @@ export async function openApp(words: readonly string[]): Promise<void> {
   const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined };
   const app = spawn(program, [...args, ...words], { env, stdio: "inherit" });
   // The app must be left to end by itself, so that it keeps what was typed last.
+  disown(app);
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => app.kill());
   await once(app, "exit");
   process.exitCode = app.exitCode ?? 1;

@@ -24,7 +24,7 @@ install_node() {
   rm -rf "$node_prefix"
   mkdir -p "${node_prefix%/*}"
   if command -v micromamba >/dev/null; then
-    micromamba create -q -y -p "$node_prefix" --override-channels -c conda-forge nodejs=24 >&2 </dev/null
+    micromamba create -y -p "$node_prefix" --override-channels -c conda-forge nodejs=24 >/dev/null </dev/null
   elif command -v npm >/dev/null; then
     npm install --global --allow-scripts=node --prefix "$node_prefix" node@24 >&2 </dev/null
   fi

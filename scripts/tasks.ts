@@ -1,11 +1,12 @@
 /** What npm's scripts do. Until the packages are installed, only Node.js's own load. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { build, type Parts } from "./build.ts";
 import { checkNames, onDisplay, runChecks } from "./checks.ts";
+import { copyCli } from "./copy-cli.ts";
 import { electronExecutable } from "./set-up/electron.ts";
 import { installPackages } from "./set-up/packages.ts";
 import * as system from "./set-up/system.ts";
@@ -43,6 +44,9 @@ async function test(names: readonly string[]): Promise<void> {
 
   const scratch = mkdtempSync(join(tmpdir(), "kenaz-tests-"));
   process.env.KENAZ_STORE = join(scratch, "runs.db");
+  const shared = (process.env.KENAZ_TEST_SHARED = join(scratch, "tëst's copy"));
+  copyCli(join(shared, "installed"));
+  mkdirSync(join(shared, "starts"));
   const failed = await runChecks(names.length > 0 ? names : checkNames);
   rmSync(scratch, { recursive: true });
   if (failed.length > 0) throw new SetUpError(`Failed: ${failed.join(", ")}`);

@@ -49,5 +49,8 @@ export function installedTool(name: string, install: (folder: string) => void): 
 export const condaForge = ["--override-channels", "-c", "conda-forge"];
 
 export function installCondaPackages(folder: string, packages: readonly string[]): void {
-  run("micromamba", ["create", "-q", "-y", "-p", folder, ...condaForge, ...packages]);
+  // With --quiet, it would not say why it failed either.
+  run("micromamba", ["create", "-y", "-p", folder, ...condaForge, ...packages], {
+    stdio: ["ignore", "ignore", "inherit"],
+  });
 }

@@ -1,13 +1,19 @@
 /** Runs a copy of the built CLI from outside the checkout, as a user would. */
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { copyCli } from "../../scripts/copy-cli.ts";
 import { temporaryFolder } from "../profiles/samples.ts";
 
 export const folder = temporaryFolder();
-export const installed = join(folder, "installed");
-for (const name of ["kenaz", "cli"]) {
-  cpSync(join(import.meta.dirname, "../../dist", name), join(installed, name), { recursive: true });
+
+/** Under `npm test`, the files share one copy, and so the snapshots that it makes. */
+const shared = process.env.KENAZ_TEST_SHARED ?? folder;
+export const installed = join(shared, "installed");
+if (shared === folder) copyCli(installed);
+else {
+  mkdirSync(join(folder, "cache/kenaz"), { recursive: true });
+  symlinkSync(join(shared, "starts"), join(folder, "cache/kenaz/starts"));
 }
 
 export const command = join(installed, "kenaz");

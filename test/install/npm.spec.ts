@@ -1,4 +1,4 @@
-import { cpSync, existsSync, globSync, mkdirSync, readFileSync } from "node:fs";
+import { globSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { electronExecutable } from "../../scripts/set-up/electron.ts";
@@ -29,18 +29,19 @@ test("the tarball of npm pack, installed globally", async ({ user }) => {
 
 test("an install from a git URL", async ({ user }) => {
   const [repository, project] = ["repository", "project"].map((name) => join(user.home, name));
-  const sources = user
-    .run("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: root })
-    .split("\0");
+  const settings = [
+    "-c",
+    "user.name=a",
+    "-c",
+    "user.email=a@localhost",
+    `--git-dir=${repository}`,
+    `--work-tree=${root}`,
+  ];
+  const git = (...args) => user.run("git", [...settings, ...args], { cwd: root });
+  user.run("git", ["init", "--bare", repository]);
+  git("add", ".");
   // With their stamps, what the C++ compiler made need not be made again. The bundles are.
-  const compiled = ["native/build", "compiler/prebuilt", ".stamps"];
-  for (const path of [...sources, ...compiled]) {
-    if (path && existsSync(join(root, path))) cpSync(join(root, path), join(repository, path), { recursive: true });
-  }
-  const git = (...args) =>
-    user.run("git", ["-c", "user.name=a", "-c", "user.email=a@localhost", ...args], { cwd: repository });
-  git("init");
-  git("add", "--force", ".");
+  git("add", "--force", "native/build", "compiler/prebuilt", ".stamps");
   git("commit", "-m", "First");
 
   mkdirSync(project);
