@@ -3,7 +3,7 @@ import { partsOf, type Instruction, type Type, type Value } from "./ir.ts";
 import { intrinsic, libraryFunction } from "./library.ts";
 import { advanced, inItsSpace } from "./memory.ts";
 import { leavesOf, writable, type Operands } from "./operands.ts";
-import { grouped, scalarOperation, scalarType, type Code } from "./scalars.ts";
+import { grouped, scalarType, type Code } from "./scalars.ts";
 import type { Space } from "./spaces.ts";
 
 /** The position of the first leaf of the part that the indices lead to. */
@@ -71,13 +71,7 @@ export function compute(instruction: Instruction, result: Value, values: Operand
     const [[condition], yes, no] = operands.map((operand) => values.converted(operand, result).map(grouped));
     return yes.map((code, at) => `${condition} ? ${code} : ${no[at]}`);
   }
-  const address = values.address(instruction, result);
-  if (address) return address;
-  const code = scalarOperation(
-    instruction,
-    operands.map((operand) => values.held(operand)[0]),
-  );
-  return [code ?? values.refuse(`a kernel cannot use LLVM's \`${op}\`, which this becomes`)];
+  return values.operation(instruction, result);
 }
 
 /** The loop for a `memcpy`, `memmove` or `memset`. */

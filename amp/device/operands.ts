@@ -3,7 +3,15 @@ import { Fault, type Place } from "../problems.ts";
 import type { Kernel } from "./captures.ts";
 import { isAggregate, offsetsOf, partsOf, sizeOf, type Instruction, type Type, type Value } from "./ir.ts";
 import { advanced, convertPointer, inItsSpace, pointerType, tagged, type Pointer } from "./memory.ts";
-import { floatLiteral, grouped, integerLiteral, scalarType, storedType, type Code } from "./scalars.ts";
+import {
+  floatLiteral,
+  grouped,
+  integerLiteral,
+  scalarOperation,
+  scalarType,
+  storedType,
+  type Code,
+} from "./scalars.ts";
 import { spaceNames, type Space, type Spaces } from "./spaces.ts";
 
 export const writable: readonly Space[] = ["global", "local", "private"];
@@ -44,8 +52,7 @@ export class Operands {
   leaves(value: Value): Code[] {
     const { type } = value;
     if (value.kind === "aggregate") return value.elements.flatMap((element) => this.held(element));
-    if (value.kind === "expression")
-      return this.address(value.of, value) ?? this.refuse("a kernel cannot use this constant");
+    if (value.kind === "expression") return this.operation(value.of, value);
     if (value.kind === "global") return [this.name(`@${value.name}`)];
     if (value.kind === "int" && type.kind === "int") return [integerLiteral(value.value, type.bits)];
     if (value.kind === "float") return [floatLiteral(value.bytes)];
@@ -83,13 +90,17 @@ export class Operands {
       : this.leaves(value);
   }
 
-  /** The operations on addresses, which constants may have too. Nothing for any other. */
-  address(instruction: Instruction, result: Value): Code[] | undefined {
+  /** The operations on scalars and addresses, which constants may have too. */
+  operation(instruction: Instruction, result: Value): Code[] {
     const { op, type, operands } = instruction;
     if (op === "getelementptr") return [this.#element(instruction)];
     if (op === "addrspacecast") return this.converted(operands[0], result);
     if (op === "inttoptr") return this.released(this.leaves(operands[0]), result);
-    return op === "ptrtoint" ? [`(${storedType(type)})${grouped(this.held(operands[0])[0])}`] : undefined;
+    const codes = operands.map((operand) => this.held(operand)[0]);
+    if (op === "ptrtoint") return [`(${storedType(type)})${grouped(codes[0])}`];
+    return [
+      scalarOperation(instruction, codes) ?? this.refuse(`a kernel cannot use LLVM's \`${op}\`, which this becomes`),
+    ];
   }
 
   /** Reads a scalar, or writes `stored`. */

@@ -5,8 +5,11 @@ import type { Block, Definition, Global, Instruction, Module, Type, Value } from
 
 const token = /[%@c]?"[^"]*"|[%@!#]?[-\w.$+]+|\S/g;
 const startsType = /^(void|float|double|ptr|i\d+|half|bfloat|fp128|x86_fp80|[%[{<].*)$/;
-const startsValue =
-  /^([%@[{<\d-].*|c".*|true|false|null|undef|poison|zeroinitializer|getelementptr|addrspacecast|bitcast|ptrtoint|inttoptr)$/;
+const constantOperations = "getelementptr|addrspacecast|bitcast|ptrtoint|inttoptr|trunc|add|sub|mul|shl|xor";
+const startsExpression = new RegExp(`^(${constantOperations})$`);
+const startsValue = new RegExp(
+  `^([%@[{<\\d-].*|c".*|true|false|null|undef|poison|zeroinitializer|${constantOperations})$`,
+);
 const casts = /^(trunc|[sz]ext|fp(trunc|ext|to[su]i)|[su]itofp|ptrtoint|inttoptr|bitcast|addrspacecast)$/;
 const arithmetic = /^(f?(add|sub|mul)|[suf](div|rem)|shl|[al]shr|and|or|xor|[if]cmp)$/;
 
@@ -98,8 +101,7 @@ class Reader {
   }
 
   value(type: Type): Value {
-    if (/^[a-z]+$/.test(this.#next) && (casts.test(this.#next) || this.#next === "getelementptr"))
-      return { type, kind: "expression", of: this.#operation(true) };
+    if (startsExpression.test(this.#next)) return { type, kind: "expression", of: this.#operation(true) };
     const word = this.#take();
     if (word[0] === "%" || word[0] === "@")
       return { type, kind: word[0] === "%" ? "local" : "global", name: word.slice(1) };
@@ -168,7 +170,8 @@ class Reader {
     if (arithmetic.test(op)) {
       const left = this.#operand();
       this.#take();
-      return { operands: [left, this.value(left.type)], type: op.endsWith("cmp") ? int(1) : left.type };
+      const right = isConstant ? this.#listUntil(")", () => this.#operand())[0] : this.value(left.type);
+      return { operands: [left, right], type: op.endsWith("cmp") ? int(1) : left.type };
     }
     if (op === "call") return this.#call();
     if (op === "phi") return this.#phi();

@@ -75,7 +75,7 @@ void point_anywhere() {
     at.barrier.wait();
     const int *places[] = {&view[at.global], mine + own, shared + 3 - own, primes + own};
     atomic_fetch_add(own == 1 ? &mine[1] : &view[at.global], own < 2);
-    view[at] = *places[own] + 100 * at.tile_origin[0];
+    view[at] = *places[own] + (&shared[3] - &shared[1] - 2) + 100 * at.tile_origin[0];
   });
   view.synchronize();
   EXPECT(values == std::vector<int>{11, 22, 31, 7, 115, 123, 131, 107});
