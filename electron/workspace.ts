@@ -3,6 +3,7 @@ import { accessSync, constants, existsSync, readFileSync, renameSync, statSync }
 import { basename } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import * as z from "zod/mini";
+import { mostSourceBytes } from "../compiler/driver/read-file.ts";
 import { replaceFile } from "../compiler/driver/replace-file.ts";
 import type { DiskChange, OpenFile } from "./editing/shapes.ts";
 import { messageOf } from "./reply.ts";
@@ -21,8 +22,6 @@ const sessionSchema = z.object({
   ),
 });
 
-const largestFileBytes = 2 ** 24;
-
 /** Each change is backed up at once, unless that would take more than this share of the time, as with a huge file. */
 const backUpShare = 0.2;
 const retryMs = 2000;
@@ -36,7 +35,7 @@ const styledLike = (stored: string, text: string) =>
 const isUnsaved = ({ stored, text }: Draft) => text !== normalised(stored);
 
 export function readText(path: string): string {
-  if (statSync(path).size > largestFileBytes) throw new Error("it is larger than 16 MiB.");
+  if (statSync(path).size > mostSourceBytes) throw new Error(`it is larger than ${mostSourceBytes / 2 ** 20} MiB.`);
   const bytes = readFileSync(path);
   try {
     return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);

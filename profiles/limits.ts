@@ -33,7 +33,7 @@ export const mostImportedEvents = 5e6;
 export const mostJson = { values: 60e6, containers: 15e6 };
 
 /** Of a CSV file, which unlike other inputs is held in memory. */
-export const mostTableBytes = 64e6;
+export const mostTable = { bytes: 64e6, rows: 8e6 };
 
 /** Oclgrind simulates every thread, at some thousands of array elements a second. */
 export const mostSimulatedInputBytes = 16e6;

@@ -2,7 +2,7 @@
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { BuildError } from "../build-error.ts";
 
-export const mostSourceBytes = 2 ** 26;
+export const mostSourceBytes = 2 ** 24;
 
 /** Nothing if it has more bytes than `limit`. */
 export function readAtMost(path: string, limit: number): Buffer | undefined {

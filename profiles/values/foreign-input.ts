@@ -8,7 +8,7 @@ import { readValues } from "../../compiler/testing/read-values.ts";
 import { encodeValues } from "../../compiler/testing/values.ts";
 import { RunError } from "../failure.ts";
 import { formatBytes, plural } from "../format.ts";
-import { mostTableBytes } from "../limits.ts";
+import { mostTable } from "../limits.ts";
 import { NpyFile } from "./npy.ts";
 import { tableOf, type Table } from "./table.ts";
 
@@ -34,12 +34,15 @@ export async function convertInput(
   }
 }
 
+const lineFeed = 10;
+
 function readTable(path: string): Buffer {
-  const bytes = readAtMost(path, mostTableBytes);
-  if (bytes) return bytes;
-  throw new Error(
-    `a table may have ${formatBytes(mostTableBytes)} at most. NumPy's and Futhark's formats have no limit`,
-  );
+  const bytes = readAtMost(path, mostTable.bytes);
+  let rows = 0;
+  for (let at = 0; bytes && at < bytes.length; at++) if (bytes[at] === lineFeed) rows++;
+  if (bytes && rows <= mostTable.rows) return bytes;
+  const limit = `${formatBytes(mostTable.bytes)} and ${plural(mostTable.rows, "row")}`;
+  throw new Error(`a table may have at most ${limit}. NumPy's and Futhark's formats have no limit`);
 }
 
 const pieceLength = 2 ** 18;

@@ -31,6 +31,8 @@ function cellsOf(text: string, delimiter: string): string[][] {
     trim: true,
     skip_empty_lines: true,
     skip_records_with_empty_values: true,
+    // A copy has none of the spare room that makes up most of a short row.
+    on_record: (row) => row.slice(),
   });
   const isUsed = rows.at(0)?.map((_, column) => rows.some((row) => row[column] !== "")) ?? [];
   return isUsed.every(Boolean) ? rows : rows.map((row) => row.filter((_, column) => isUsed[column]));

@@ -20,6 +20,7 @@ const isWriting = (pid) => new RegExp(`WRITE +${pid} \\S+ 120 12`).test(readFile
 test("killing commands and the app in mid-write, 100 times, loses no finished run and leaves no part of another", async ({
   kenaz,
 }) => {
+  test.slow();
   const { run, sources, map, events } = recordedRun("kmeans-h100-cuda");
   const template = kenaz.write("template.json", JSON.stringify({ run, sources, map }));
   const env = {

@@ -12,7 +12,7 @@ const [count = 200, seed = 1] = process.argv.slice(2).map(Number);
 const folder = mkdtempSync(join(tmpdir(), "kenaz-kills-"));
 
 await killRepeatedly(folder, count, seed, (round, { runs, keys, lostAgesMs }) => {
-  if ((round + 1) % 20 !== 0 && round + 1 !== count) return;
+  if ((round + 1) % 4 !== 0 && round + 1 !== count) return;
   const oldest =
     lostAgesMs.length > 0 ? `, the oldest typed ${Math.max(...lostAgesMs).toFixed(0)} ms before the kill` : "";
   console.log(

@@ -171,12 +171,13 @@ export async function killRepeatedly(folder, count, seed, onKill = () => {}) {
   const trial = new Trial(folder);
   await trial.start();
   try {
-    await trial.finishRun();
+    let runMs = Infinity;
     for (let round = 0; round < count; round++) {
+      if (round % victims.length === 0) runMs = Math.min(runMs, await trial.finishRun());
       const draws = [...createHash("sha256").update(`${seed} ${round}`).digest().subarray(0, 3)].map(
         (byte) => byte / 256,
       );
-      await trial.kill(victims[round % victims.length], draws, await trial.finishRun());
+      await trial.kill(victims[round % victims.length], draws, runMs);
       trial.checkStore();
       onKill(round, trial);
     }

@@ -27,8 +27,8 @@ const sum = ["profile", "--backend=c", file("sum.fut", "def main (xs: []f32) = f
 const doubling = Array.from({ length: 40 }, (_, at) => `def f${at + 1} g = \\(x: i32) -> f${at} g (f${at} g x)`);
 
 const cases = {
-  "a huge source file": () => [["check", sparse("huge.fut", 2 ** 33)], /larger than the 64 MiB/],
-  "an endless source file": () => [["fmt", endless("endless.fut")], /larger than the 64 MiB/],
+  "a huge source file": () => [["check", sparse("huge.fut", 2 ** 33)], /larger than the 16 MiB/],
+  "an endless source file": () => [["fmt", endless("endless.fut")], /larger than the 16 MiB/],
   "deep nesting": () => [["check", file("deep.fut", `def main = ${"(".repeat(1e5)}1`)], /500/],
   "a program that unfolds without end": () => {
     const text = ["def f0 (g: i32 -> i32) = g", ...doubling, "def main (x: i32) = f40 (* x) x"].join("\n");
@@ -39,7 +39,8 @@ const cases = {
     const header = Buffer.from("b\x02\x01 f32\0\0\0\0\0\0\x01\0", "latin1");
     return [[...sum, "--input", file("vast.in", header)], /memory|ends/];
   },
-  "a huge table": () => [[...sum, "--input", sparse("huge.csv", 2 ** 33)], /a table may have 64.* MB at most/],
+  "a huge table": () => [[...sum, "--input", sparse("huge.csv", 2 ** 33)], /a table may have at most 64.* MB/],
+  "a table of too many rows": () => [[...sum, "--input", file("long.csv", "1\n".repeat(9e6))], /8,000,000 rows/],
   "a huge dump": () => [["code", sparse("huge.ptx", 2 ** 33)], /larger than the 64.* MB/],
   "a dump of blank lines": () => [["code", file("blank.ptx", "\n".repeat(2 ** 20))], /not code that Kenaz can read/],
   "a huge import": () => [["import", sparse("huge.json", 2 ** 33)], /more than the 400 MB/],
