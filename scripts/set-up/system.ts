@@ -57,7 +57,7 @@ export const oclgrind: Need = { name: "Oclgrind", isMet: () => isOnPath("oclgrin
 export const arrayReaders: Need = {
   name: "NumPy, SciPy and tifffile",
   isMet: () => spawnSync("/usr/bin/python3", ["-c", "import scipy, tifffile"]).status === 0,
-  packages: "python3-scipy python3-tifffile",
+  packages: "python3-scipy, python3-tifffile",
 };
 
 export const neovim: Need = { name: "Neovim", isMet: () => isOnPath("nvim"), packages: "neovim" };
