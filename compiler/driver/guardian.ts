@@ -21,11 +21,11 @@ const script = `
     [ -z "$folders" ] || rm -rf $folders
   } &`;
 
-/** Work that is over sooner than this does not pay for a shell. */
+/** A command that is over sooner than this does not pay for a shell. */
 const briefMs = 200;
 
 const [children, folders] = [new Set<ChildProcess>(), new Set<string>()];
-let isGuarding = false;
+let [isGuarding, startsAtOnce] = [false, false];
 let pipe: Socket | undefined;
 
 function startShell(): Socket {
@@ -37,7 +37,12 @@ function startShell(): Socket {
     stdio: ["ignore", "ignore", "ignore", "pipe"],
   });
   children.delete(shell.on("error", () => {}));
-  return (shell.stdio[3] as Socket).on("error", () => {}).unref();
+  // If the shell is killed, the next change starts another.
+  const forget = () => (pipe = undefined);
+  return (shell.stdio[3] as Socket)
+    .on("error", () => {})
+    .on("close", forget)
+    .unref();
 }
 
 function tell(): void {
@@ -79,8 +84,9 @@ function adopt(child: ChildProcess): void {
 }
 
 /** From now on, this thread's child processes end with it, and their descendants with them. */
-export function guardThisThread(): void {
+export function guardThisThread({ isLongLived = false } = {}): void {
   isGuarding = true;
+  startsAtOnce = isLongLived;
   subscribe("child_process", (message) => adopt((message as { process: ChildProcess }).process));
 }
 
@@ -92,7 +98,7 @@ export function disown(child: ChildProcess): void {
 /** For a folder named `kenaz-…` in the temporary one. Gives the function to call once it has been removed. */
 export function guardFolder(path: string): () => void {
   folders.add(basename(path));
-  if (pipe) tell();
+  if (pipe || startsAtOnce) tell();
   else setTimeout(tell, briefMs).unref();
   return () => {
     folders.delete(basename(path));

@@ -25,5 +25,5 @@ async function obey(order: Order): Promise<void> {
   report({ id, kind: "reply", reply });
 }
 
-guardThisThread();
+guardThisThread({ isLongLived: true });
 parentPort?.on("message", (order: Order) => void obey(order));

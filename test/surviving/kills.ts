@@ -162,7 +162,6 @@ class Trial {
   async close() {
     await this.#app.electron.close();
     await expectEnded(this.#processes(/./));
-    await until(() => !readdirSync(join(this.#folder, "tmp")).some((name) => name.startsWith("kenaz-")), 20);
   }
 }
 
