@@ -58,7 +58,13 @@
       lineStyle: { width: 1.5 },
       data: rows.map((row, point) => {
         const [us, isFastest] = [cellAt(line, point).run?.medianUs, fastest?.row === row && fastest.column === column];
-        const label = { ...chartText, show: isFastest, color: "var(--text)", formatter: formatDuration(us ?? 0) };
+        const label = {
+          ...chartText,
+          show: isFastest,
+          position: "bottom" as const,
+          color: "var(--text)",
+          formatter: formatDuration(us ?? 0),
+        };
         return { value: us, symbolSize: isFastest ? 11 : 6, label };
       }),
     })),
