@@ -31,7 +31,8 @@ export function canonicalText(declarations: readonly Declaration[]): string {
   const words: string[] = [];
   function add(part: unknown): void {
     if (typeof part === "string") words.push(part.includes(" ") || part[0] === '"' ? JSON.stringify(part) : part);
-    else if (typeof part !== "object") words.push(typeof part, Object.is(part, -0) ? "-0" : String(part as number));
+    else if (typeof part !== "object")
+      words.push(typeof part, Object.is(part, -0) ? "-0" : `${part as number | boolean}`);
     else if (Array.isArray(part)) {
       words.push(String(part.length));
       part.forEach(add);
