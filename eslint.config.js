@@ -62,7 +62,9 @@ export default defineConfig(
     ["renderer/**"],
     [
       {
-        regex: `^(node:|electron$)|^(\\.\\./)+(?!compiler/syntax/|profiles/(format|[a-z]+-text|compare/words)\\.ts)(${folders.filter((name) => name !== "renderer").join("|")})/`,
+        regex:
+          `^(node:|electron$)|^(\\.\\./)+(?!compiler/syntax/|profiles/(format|[a-z]+-text|compare/words)\\.ts)` +
+          `(${folders.filter((name) => name !== "renderer").join("|")})/`,
         allowTypeImports: true,
         message:
           "renderer/ may import compiler/syntax/, profiles/{format,*-text,compare/words}.ts, and otherwise only types.",

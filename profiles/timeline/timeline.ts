@@ -164,6 +164,8 @@ function notesOn({ status, trace }: Run): string[] {
     (filter.fromUs ?? filter.toUs) !== undefined && `Recorded from ${from} to ${to} of ${formatDuration(durationUs)}.`,
     filter.kernel && `Only kernels with "${filter.kernel}" in their names were recorded.`,
     cutUs !== undefined &&
-      `The timeline is cut at ${formatDuration(cutUs)} of ${formatDuration(durationUs)}: ${count(mostStoredEvents)} of ${count(eventCount)} events are stored. The kernels' and the memory's totals count them all.`,
+      `The timeline is cut at ${formatDuration(cutUs)} of ${formatDuration(durationUs)}: ` +
+        `${count(mostStoredEvents)} of ${count(eventCount)} events are stored. ` +
+        "The kernels' and the memory's totals count them all.",
   ].filter((note): note is string => !!note);
 }

@@ -17,7 +17,7 @@
   };
 </script>
 
-<table aria-label="Arguments">
+<table class="spread" aria-label="Arguments">
   <thead><tr><th>Parameter</th><th>Use</th><th>Shape or value</th><th>Data</th></tr></thead>
   <tbody>
     {#each parameters as { name, type, kind }, at (at)}
@@ -74,12 +74,6 @@
 </table>
 
 <style>
-  table {
-    width: 100%;
-    border-collapse: separate;
-    border-spacing: 0;
-    white-space: nowrap;
-  }
   th,
   td {
     height: 28px;

@@ -25,7 +25,7 @@
     ].join("\n");
 </script>
 
-<table aria-label="Matrix">
+<table class="spread" aria-label="Matrix">
   <thead>
     <tr>
       <th>{hasPrograms ? "Program and input" : matrix.rows[0].settings ? "Settings" : "Input"}</th>
@@ -72,12 +72,6 @@
 {#each failures as failure (failure)}<pre class="slower" role="alert">{failure}</pre>{/each}
 
 <style>
-  table {
-    width: 100%;
-    border-collapse: separate;
-    border-spacing: 0;
-    white-space: nowrap;
-  }
   th,
   td {
     height: 25px;

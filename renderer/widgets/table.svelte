@@ -38,7 +38,7 @@
   }
 </script>
 
-<table role="grid" aria-label={label} data-keeps-focus>
+<table class="spread" role="grid" aria-label={label} data-keeps-focus>
   <thead>
     <tr>
       {#each columns as column (column.title)}
@@ -78,12 +78,6 @@
 {/if}
 
 <style>
-  table {
-    width: 100%;
-    border-collapse: separate;
-    border-spacing: 0;
-    white-space: nowrap;
-  }
   th,
   td {
     height: 25px;

@@ -60,7 +60,8 @@ function kernels({ timedBy }: Run, rows: readonly KernelRow[]): Content {
 }
 
 const advice = ({ title, source, savingUs, evidence, remedy }: Advice) =>
-  markup`<article><h3>${title} <span class="dim">${placeOf(source)} · saves up to ${formatDuration(savingUs)}</span></h3><p>${evidence}</p><p>${remedy}</p></article>`;
+  markup`<article><h3>${title} <span class="dim">${placeOf(source)} · saves up to ${formatDuration(savingUs)}</span></h3>
+<p>${evidence}</p><p>${remedy}</p></article>`;
 
 const site = (title: string): Column<SiteDescription & { readonly count: number }>[] => [
   { title, cell: ({ name }) => name },
