@@ -3,7 +3,6 @@ import { defineConfig } from "@playwright/test";
 export default defineConfig({
   projects: [
     { name: "app", testDir: "test/app", outputDir: "test-results/app" },
-    // These build and install, behind all else.
     { name: "install", testDir: "test/install", outputDir: "test-results/install", timeout: 900_000 },
   ],
   testMatch: "*.spec.ts",

@@ -31,16 +31,15 @@ export const checkNames = Object.keys(checks) as Check[];
 
 /**
  * Stages follow each other, and the lanes of one run side by side. The app's tests leave a core idle, which the second
- * lane takes at a lower priority. The unit tests fill every core themselves.
+ * lane takes.
  */
 const stages: readonly (readonly (readonly Check[])[])[] = [
-  [["app"], ["format", "lint", "types", "install"]],
-  [["unit"]],
+  [["app"], ["format", "lint", "types"]],
+  [["unit"], ["install"]],
 ];
 
 /** The output of a command in the background is held until it ends. */
-async function succeeds(command: Command, isInBackground: boolean): Promise<boolean> {
-  const [program, ...args] = isInBackground ? ["nice", ...command] : command;
+async function succeeds([program, ...args]: Command, isInBackground: boolean): Promise<boolean> {
   const child = spawn(program, args, { cwd: root, stdio: isInBackground ? ["ignore", "pipe", "pipe"] : "inherit" });
   const held: Buffer[] = [];
   for (const stream of [child.stdout, child.stderr]) stream?.on("data", (chunk: Buffer) => held.push(chunk));

@@ -22,7 +22,8 @@ export const testNeeds: readonly system.Need[] = [
 /** Tests that need one of these are skipped where it cannot be had. */
 const condaTools = {
   KENAZ_TEST_CUDA: [
-    "cuda-13.0",
+    "cuda-13",
+    "cuda-cudart-dev",
     "cuda-nvrtc",
     "cuda-nvrtc-dev",
     "cuda-nvdisasm",

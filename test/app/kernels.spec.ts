@@ -54,8 +54,9 @@ test("every view of the kernels shares one selection", async ({ kenaz }) => {
     await choose("Flame");
     const flame = page.getByRole("figure", { name: "Flame graph" });
     await flame.getByRole("button", { name: /^heavy/ }).dblclick();
-    await expect(flame.getByRole("button")).toHaveText([/^main/, /^heavy/, /^main_reduce_L6/]);
-    await flame.getByRole("button").last().click();
+    const frames = flame.getByRole("button", { name: /^(?!Save)/ });
+    await expect(frames).toHaveText([/^main/, /^heavy/, /^main_reduce_L6/]);
+    await frames.last().click();
     await choose("Function");
     await expect(kenaz.rows("Groups of kernels").first()).toContainText(/heavy.*≈/);
     await expect(kenaz.rows("Groups of kernels").first()).toHaveAttribute("aria-selected", "true");

@@ -155,7 +155,7 @@ export const test = base.extend<{ kenaz: Session }>({
   kenaz: async ({}, use) => {
     const session = new Session();
     await use(session);
-    await session.app.electron.close();
+    await session.app?.electron.close();
     rmSync(session.folder, { recursive: true, force: true, maxRetries: 3 });
     expect(session.faults).toEqual([]);
   },

@@ -25,14 +25,14 @@ class User {
     return stdout;
   }
 
-  /** With this machine's own settings and cache. */
+  /** With this machine's own settings and cache, and Node.js's own headers, which node-gyp would otherwise download. */
   npm(args: string[], cwd = this.home) {
     const settings = Object.entries(process.env).filter(([name]) =>
       /^npm_config_(registry|userconfig|cache)$/.test(name),
     );
     return this.run("npm", [...args, "--prefer-offline"], {
       cwd,
-      env: { ...Object.fromEntries(settings), HOME: homedir() },
+      env: { ...Object.fromEntries(settings), HOME: homedir(), npm_config_nodedir: join(process.execPath, "../..") },
     });
   }
 

@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import { chromium } from "@playwright/test";
+import { chromium, expect } from "@playwright/test";
 
 export async function withWindow(kenaz: string, args: string[], env, work) {
   const app = spawn(kenaz, ["app", "--remote-debugging-port=0", ...args], {
@@ -20,10 +20,12 @@ export async function withWindow(kenaz: string, args: string[], env, work) {
       });
       exited.then(() => reject(new Error(said.join("\n"))));
     });
-    const [context] = (await chromium.connectOverCDP(address)).contexts();
-    const page = context.pages()[0] ?? (await context.waitForEvent("page"));
+    // Playwright can lose track of a page that it meets in the middle of its first load.
+    const pages = async () => (await fetch(`http://${new URL(address).host}/json`)).text();
+    await expect.poll(pages, { timeout: 90_000 }).toMatch(/"title": "[^"]*Kenaz"/);
+    const [page] = (await chromium.connectOverCDP(address)).contexts()[0].pages();
     page.setDefaultTimeout(90_000);
-    await page.getByRole("toolbar").waitFor();
+    await expect(page.getByRole("toolbar"), said.join("\n")).toBeVisible({ timeout: 90_000 });
     await work(page, said);
   } finally {
     app.kill();

@@ -53,10 +53,11 @@ class Trial {
 
   /** Gives when each key was in the editor, and the main process had heard of it. */
   async #type(typed) {
-    await this.#inPage(`${editor}.focus(); getSelection().collapse(${editor}.querySelector(".cm-line"), 1); 0`);
+    // An editor that has just opened may still move its cursor.
+    const toEnd = `${editor}.focus(); getSelection().selectAllChildren(${editor}.querySelector(".cm-line")); getSelection().collapseToEnd()`;
     while (this.#isTyping) {
       const key = String.fromCharCode(97 + (this.keys++ % 26));
-      await this.#inPage(`document.execCommand("insertText", false, "${key}")`);
+      await this.#inPage(`${toEnd}; document.execCommand("insertText", false, "${key}")`);
       await this.#request("diskChanges");
       if (this.#isTyping) typed.push({ key, at: performance.now() });
       await setTimeout(40);
@@ -140,7 +141,7 @@ class Trial {
 
     const added = (await this.#shownText()).slice(before.length);
     const wanted = typed.map(({ key }) => key).join("");
-    assert.ok((await this.#shownText()).startsWith(before));
+    assert.equal((await this.#shownText()).slice(0, before.length), before);
     assert.equal(added.slice(0, wanted.length), victim === "app" ? wanted.slice(0, added.length) : wanted);
     this.lostAgesMs.push(...typed.slice(added.length).map(({ at }) => killedAt - at));
     await this.#expectBackedUp(before + added);
