@@ -55,6 +55,7 @@ async function record(
   ]);
 
   onProgress({ stage: "preparing", message: "Starting the program" });
+  signal?.throwIfAborted();
   const repetitions = request.repetitions ?? (subject.written?.isWhole ? 1 : undefined);
   const trial = new Trial(executable, input, { ...request, repetitions });
   while (trial.wantsMore) await trial.step({ signal, onProgress });

@@ -135,7 +135,10 @@ test("an interrupt ends the measured program and leaves nothing behind", async (
     cwd: folder,
     env: { ...environment, TMPDIR: scratch },
   });
-  const isMeasuring = () => execFileSync("ps", ["-eww", "-o", "args"]).includes(`--cache-file=${folder}`);
+  const isMeasuring = () =>
+    execFileSync("ps", ["-eww", "-o", "args"], { env: { ...process.env, LC_ALL: "C.UTF-8" } }).includes(
+      `--cache-file=${folder}`,
+    );
   while (!isMeasuring() && child.exitCode === null) await setTimeout(50);
   const exit = once(child, "exit");
   child.kill("SIGINT");
