@@ -6,9 +6,10 @@ export const directTyping = EditorView.domEventHandlers({
     const { inputType, isComposing, data } = event;
     const { state } = view;
     const { from, to } = state.selection.main;
-    const target = event.getTargetRanges().at(0);
+    const selection = getSelection();
+    const target = selection?.rangeCount ? selection.getRangeAt(0) : undefined;
     if (inputType !== "insertText" || isComposing || !data || !target || state.readOnly) return false;
-    // Some input methods replace the letter before the cursor.
+    // Some input methods first select the letter before the cursor, to replace it.
     const { startContainer, startOffset, endContainer, endOffset } = target;
     if (view.posAtDOM(startContainer, startOffset) !== from || view.posAtDOM(endContainer, endOffset) !== to)
       return false;

@@ -3,6 +3,15 @@ import { expect, test } from "./session.ts";
 const shapes = "type point = {x: f32, y: f32}\n\n-- | Twice <b>as</b> *much*.\ndef twice (x: f32) = 2 * x\n";
 const main = 'import "shapes"\n\ndef main (p: point) =\n  let far = twice p.x\n  in far\n';
 
+test("a key goes straight into the text, and brackets still close", async ({ kenaz }) => {
+  await kenaz.start(kenaz.write("typed.fut", "def main = "));
+  await kenaz.editor.press("End");
+  await kenaz.page.evaluate(() => addEventListener("input", () => (window.browserEdited = true)));
+  await kenaz.page.keyboard.type("(1 + 2) * 3");
+  await expect(kenaz.editor).toHaveText("def main = (1 + 2) * 3");
+  expect(await kenaz.page.evaluate(() => window.browserEdited)).toBeUndefined();
+});
+
 test("the editor knows the language", async ({ kenaz }) => {
   kenaz.write("shapes.fut", shapes);
   await kenaz.start(kenaz.write("main.fut", main));
