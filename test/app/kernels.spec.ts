@@ -10,6 +10,8 @@ def main (xs: []f32) =
 `;
 
 test("every view of the kernels shares one selection", async ({ kenaz }) => {
+  // The user's cache may hold ceilings, which would change what the roofline says.
+  kenaz.env = { XDG_CACHE_HOME: kenaz.folder };
   await kenaz.start(kenaz.write("roots.fut", program));
   const { page } = kenaz;
   await kenaz.chooseDevice("C");
