@@ -33,6 +33,13 @@ export const pocl: Need = {
   packages: "pocl-opencl-icd, ocl-icd-libopencl1",
 };
 
+/** Kenaz's executables open the loader as they run, but Futhark's and hand-written ones are linked with it. */
+export const openclLinking: Need = {
+  name: "OpenCL's development library",
+  isMet: () => hasLibraries("libOpenCL.so ("),
+  packages: "ocl-icd-opencl-dev",
+};
+
 export const anyOpenclDriver: Need = {
   name: "an OpenCL driver",
   isMet: () => !isLinux || "OCL_ICD_VENDORS" in process.env || openclDrivers().length > 0,

@@ -6,6 +6,7 @@ import { installCondaPackages, installedTool, isOnPath, reportSetUpError, root, 
 export const testNeeds: readonly system.Need[] = [
   system.compilers,
   system.pocl,
+  system.openclLinking,
   system.oclgrind,
   system.codeTools,
   system.ampTools,

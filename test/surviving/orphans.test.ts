@@ -15,14 +15,15 @@ file("a.fut", endlessProgram);
 
 for (const [what, args, busy, variables] of [
   ["a measured program", ["profile", "a.fut", "--backend=c"], /program -b/],
-  ["a test's server", ["test", "--backend=c", "a.fut"], /^\S*(?<!cc|cc1|as|ld)$/],
+  ["a test's server", ["test", "--backend=c", "a.fut"], /^\/.*\/server$/],
   ["a traced program and its children", ["trace", "--", "sh", "-c", stubborn], /^sleep 1001/],
   ["the C compiler and its children", ["c", "a.fut"], /^sleep 1001/, { CC: "./slow-cc" }],
 ]) {
-  test(`killing the command ends ${what}, and removes its scratch folders`, async () => {
+  test(`killing the command ends ${what}, and removes its scratch folders`, async (t) => {
     const TMPDIR = mkdtempSync(join(folder, "tmp-"));
     const env = { ...environment, TMPDIR, ...variables };
     const kenaz = spawn(command, args, { cwd: folder, env, stdio: "ignore" });
+    t.after(() => kenaz.kill("SIGKILL"));
     await descendantLike(kenaz.pid, busy);
     // It has told the guardian by the time it is waiting again.
     await until(() => isWaiting(kenaz.pid));
