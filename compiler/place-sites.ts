@@ -3,17 +3,10 @@
  * expression, and all its results are allocated and read there.
  */
 import type { CheckedProgram } from "./check.ts";
+import { encloses, rangeText } from "./core/origins.ts";
 import type { KernelDescription, Site, SourceExpression } from "./program-map.ts";
 import { rangeOf, type SourceRange } from "./syntax/source.ts";
 import { childrenOf, namesIn } from "./types/children.ts";
-
-const encloses = (outer: SourceRange, inner: SourceRange): boolean =>
-  outer.file === inner.file &&
-  (outer.line - inner.line || outer.column - inner.column) <= 0 &&
-  (outer.endLine - inner.endLine || outer.endColumn - inner.endColumn) >= 0;
-
-const keyOf = ({ file, line, column, endLine, endColumn }: SourceRange) =>
-  [file, line, column, endLine, endColumn].join();
 
 /** The right-hand sides of all `let`s, by each name that they bind and each line that they cover. */
 function boundValues({ files }: CheckedProgram): Map<string, { value: SourceRange }[]> {
@@ -38,7 +31,7 @@ export function placeSites(
   checked: CheckedProgram,
 ): Site[] {
   const values = boundValues(checked);
-  const kernelsAt = Map.groupBy(kernels, ({ sources }) => keyOf(sources[0]));
+  const kernelsAt = Map.groupBy(kernels, ({ sources }) => rangeText(sources[0]));
   return sites.map((site) => {
     if (!site.source) return site;
     const [name] = site.name.split(".");
@@ -50,7 +43,7 @@ export function placeSites(
       return at < 0 ? undefined : { ...frames[at], callers: frames.slice(at + 1) };
     };
     if (definitionOf(site.source)) return site;
-    const fused = kernelsAt.get(keyOf(site.source))?.flatMap(({ sources }) => sources) ?? [];
+    const fused = kernelsAt.get(rangeText(site.source))?.flatMap(({ sources }) => sources) ?? [];
     return { ...site, source: fused.map(definitionOf).findLast(Boolean) ?? site.source };
   });
 }

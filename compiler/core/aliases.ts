@@ -4,7 +4,7 @@ import { type Atom, type Definition, isArray, type Loop, type Operation, type St
 import { forEachStatement, freeVariables } from "./traverse.ts";
 
 /** The arrays that an operation itself consumes. */
-export function consumedDirectly(operation: Operation): readonly Atom[] {
+function consumedDirectly(operation: Operation): readonly Atom[] {
   switch (operation.kind) {
     case "update":
       return [operation.array];

@@ -104,6 +104,11 @@ export class Builder extends Scopes {
     return factors.reduce((product, factor) => this.primitive("mul", product, factor), i64(1));
   }
 
+  /** How many parts cover a total. Neither is negative. */
+  divideUp(total: Atom, part: Atom): Atom {
+    return this.primitive("quot", this.add(total, this.subtract(part, i64(1))), part);
+  }
+
   all(...conditions: Atom[]): Atom {
     return conditions.reduce((all, condition) => this.primitive("and", all, condition), bool(true));
   }

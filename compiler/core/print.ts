@@ -124,8 +124,5 @@ class Printer {
   }
 }
 
-export const printDefinition = (definition: Definition, annotate?: Annotate): string =>
-  new Printer(annotate).definition(definition);
-
 export const printProgram = (program: Program, annotate?: Annotate): string =>
-  program.definitions.map((each) => printDefinition(each, annotate)).join("\n");
+  program.definitions.map((each) => new Printer(annotate).definition(each)).join("\n");

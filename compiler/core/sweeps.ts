@@ -35,19 +35,6 @@ export const hasParallelism = (statements: readonly Statement[]): boolean =>
 
 export const hasLoops = (statements: readonly Statement[]): boolean => contains(statements, "loop", "sweep", "call");
 
-export const worksOnArrays = (operator: Operator): boolean => operator.neutral.some(isArray);
-
-const plainOperations = ["add", "min", "max", "and", "or", "xor"] as const;
-
-/** The one operation on two scalars that an operator is, if it is among the commonest. */
-export function plainOperation({ left, right, body }: Operator): (typeof plainOperations)[number] | undefined {
-  const [only, ...others] = body.statements;
-  if (left.length > 1 || !only || !is(only, "primitive") || others.length > 0) return undefined;
-  const { name, args } = only.operation;
-  const joins = body.results[0] === only.results[0] && args.includes(left[0]) && args.includes(right[0]);
-  return joins ? plainOperations.find((each) => each === name) : undefined;
-}
-
 export function operatorsOf(sweep: Sweep): Operator[] {
   const prefix = prefixOf(sweep);
   return prefix ? [...sweep.reductions, prefix.operation.operator] : [...sweep.reductions];

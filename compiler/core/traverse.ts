@@ -62,7 +62,7 @@ export interface Nested {
   readonly block: Block;
 }
 
-export const nestedInOperator = ({ left, right, body }: Operator): Nested => ({
+const nestedInOperator = ({ left, right, body }: Operator): Nested => ({
   bound: [...left, ...right],
   block: body,
 });
@@ -210,6 +210,18 @@ export function freeIn({ bound, block }: Nested): Set<Variable> {
 }
 
 export const freeInBlock = (block: Block): Set<Variable> => freeIn({ bound: none, block });
+
+/** Tells the atoms that have their values before a statement starts. */
+export function knownBefore(statement: Statement): (atom: Atom) => boolean {
+  const free = freeVariables(statement);
+  return (atom) => atom.kind === "constant" || free.has(atom);
+}
+
+/** What an operator needs from outside: its neutral elements, and what its body uses. */
+export const usedByOperator = (operator: Operator): Atom[] => [
+  ...operator.neutral,
+  ...freeIn(nestedInOperator(operator)),
+];
 
 export function usesAny(statement: Statement, variables: ReadonlySet<Variable>): boolean {
   const { operation } = statement;

@@ -16,7 +16,13 @@ export const asSweep = (loop: Statement<Loop>): Statement<Sweep> => ({
   results: [],
   origin: loop.origin,
   operation: {
-    ...{ kind: "sweep", index: { kind: "variable", id: -1, hint: "", ...scalar("i64") }, width: i64(1) },
-    ...{ targets: [], reductions: [], body: { statements: [loop], results: [] }, sequential: false, fused: [] },
+    kind: "sweep",
+    index: { kind: "variable", id: -1, hint: "", ...scalar("i64") },
+    width: i64(1),
+    targets: [],
+    reductions: [],
+    body: { statements: [loop], results: [] },
+    sequential: false,
+    fused: [],
   },
 });

@@ -14,7 +14,7 @@ interface Level {
 }
 
 /** Stands in for a length that depends on data, where lines are weighed against each other. */
-export const typicalLength = 32;
+const typicalLength = 32;
 
 const certainties: readonly Certainty[] = ["unknown", "estimate"];
 

@@ -12,7 +12,7 @@ import {
 } from "../core/ir.ts";
 import type { PrimitiveName } from "../core/primitives.ts";
 import { hasLoops, prefixOf } from "../core/sweeps.ts";
-import { canFail, contains, dependents, freeVariables, someStatement } from "../core/traverse.ts";
+import { canFail, contains, dependents, knownBefore, someStatement } from "../core/traverse.ts";
 import type { Expression, Scalar } from "../imp/code.ts";
 import { HostGenerator } from "../imp/host.ts";
 import type { Portion } from "../imp/sequential.ts";
@@ -76,7 +76,7 @@ export class CpuGenerator extends HostGenerator {
     const { bindings } = this;
     const { definitions } = bindings;
     const { index, body } = statement.operation;
-    const isOutside = (atom: Atom) => atom.kind === "constant" || freeVariables(statement).has(atom);
+    const isOutside = knownBefore(statement);
     for (const { operation } of hasLoops(body.statements) ? [] : body.statements) {
       const test = operation.kind === "branch" && definitions.statement(operation.condition);
       if (!test || !body.statements.includes(test)) continue;

@@ -48,7 +48,7 @@ class Panels extends Rewriter {
     const { index: step, reductions } = sweep.operation;
     const [[row, rows], [column, columns]] = nest.space.map(({ index, width }) => [index, this.atom(width)] as const);
     const height = Math.max(1, Math.floor(mostTotalBytes / registerBytes(sweep.results)));
-    const pieces = (width: Atom, size: number) => b.primitive("quot", b.add(width, i64(size - 1)), i64(size));
+    const pieces = (width: Atom, size: number) => b.divideUp(width, i64(size));
     const nth = (piece: Atom, size: number, within: Atom) => b.add(b.multiply(piece, i64(size)), within);
     // Past an edge the last row or column is used again, so that every read is in bounds.
     const clamp = (index: Variable, position: Atom, width: Atom) =>

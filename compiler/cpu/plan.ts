@@ -2,8 +2,9 @@
 import { previousVersion } from "../core/aliases.ts";
 import type { Definitions } from "../core/definitions.ts";
 import { type Atom, is, isArray, type Loop, type Statement, type Sweep } from "../core/ir.ts";
+import { plainOperation } from "../core/operators.ts";
 import { isSlow, type PrimitiveName } from "../core/primitives.ts";
-import { hasLoops, isLight, plainOperation, prefixOf, writesOutside } from "../core/sweeps.ts";
+import { hasLoops, isLight, prefixOf, writesOutside } from "../core/sweeps.ts";
 import { canFail, contains, dependents, nestedIn, someStatement } from "../core/traverse.ts";
 import { stepper } from "../gpu/access.ts";
 import { isFloat, type PrimitiveType } from "../syntax/primitive-types.ts";

@@ -83,8 +83,7 @@ function repeat(b: Builder, count: Atom, levels: number, initial: readonly Atom[
   const side = b.add(b.convert("i64", root), i64(1));
   // `reach` is how many values the digits chosen so far can have without passing the count.
   const reaches = [length];
-  while (reaches.length < levels)
-    reaches.unshift(b.primitive("quot", b.add(reaches[0], b.subtract(side, i64(1))), side));
+  while (reaches.length < levels) reaches.unshift(b.divideUp(reaches[0], side));
   const nest = (level: number, start: readonly Atom[], digits: Atom): readonly Atom[] =>
     level === levels
       ? step(start, b.convert(count.element, digits))

@@ -24,8 +24,9 @@ import {
   type Variable,
   withSizes,
 } from "../core/ir.ts";
+import { worksOnArrays } from "../core/operators.ts";
 import { Rewriter } from "../core/rewrite.ts";
-import { prefixOf, worksOnArrays } from "../core/sweeps.ts";
+import { prefixOf } from "../core/sweeps.ts";
 import { someStatement } from "../core/traverse.ts";
 import { activeVariables } from "./activity.ts";
 import { chosen, type Library, spread } from "./library.ts";

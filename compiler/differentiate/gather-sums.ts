@@ -23,11 +23,12 @@ import {
   type Statement,
   type Variable,
 } from "../core/ir.ts";
+import { operationOf } from "../core/operators.ts";
 import { isLight, writesOutside } from "../core/sweeps.ts";
-import { backwardSlice, freeInBlock, freeVariables, someStatement } from "../core/traverse.ts";
+import { backwardSlice, freeInBlock, knownBefore, someStatement } from "../core/traverse.ts";
 import { eachDefinition, type Pass, type PassContext, rewritten } from "../passes/pass.ts";
 import { isCpu } from "../program-map.ts";
-import { operationOf, sumOperator } from "./linear.ts";
+import { sumOperator } from "./linear.ts";
 import { dimensionsOf, isRegular, type Path, placesIn, Replay, type Slot, withEntries } from "./replay.ts";
 
 export const gatherSums: Pass = {
@@ -103,8 +104,7 @@ class Gatherer extends Replay {
     const { indices, values } = write.operation;
     const isParallel = ({ statement }: Path[number]) => is(statement, "sweep") && !statement.operation.sequential;
     if (!path.every(isParallel) || !isRegular(path)) return undefined;
-    const outside = freeVariables(path[0].statement);
-    const isFixed = (atom: Atom) => atom.kind === "constant" || outside.has(atom);
+    const isFixed = knownBefore(path[0].statement);
     const dimensions = dimensionsOf(path);
     const kept = [...new Set(indices)].flatMap((atom) => dimensions.filter(({ index }) => index === atom));
     const summed = dimensions.filter((dimension) => !kept.includes(dimension));

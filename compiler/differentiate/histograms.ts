@@ -6,9 +6,10 @@
  */
 import type { Builder } from "../core/builder.ts";
 import { type Accumulate, asArray, type Atom, bool, i64, type Operator, type Variable } from "../core/ir.ts";
+import { operationOf } from "../core/operators.ts";
 import { ravel } from "../core/sweeps.ts";
 import { isFloat } from "../syntax/primitive-types.ts";
-import { masked, operationOf, sumOperator, whole, zero, zeros } from "./linear.ts";
+import { masked, sumOperator, whole, zero, zeros } from "./linear.ts";
 import { addEach, earliest, nowhere, pullBetween, surroundings } from "./reductions.ts";
 import type { Path } from "./replay.ts";
 import type { Keep } from "./reverse-sweep.ts";

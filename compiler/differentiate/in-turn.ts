@@ -14,9 +14,9 @@ import {
   type Sweep,
   type Variable,
 } from "../core/ir.ts";
+import { operationOf } from "../core/operators.ts";
 import { prefixOf, writesOutside } from "../core/sweeps.ts";
-import { freeIn, freeVariables, nestedInOperator } from "../core/traverse.ts";
-import { operationOf } from "./linear.ts";
+import { knownBefore, usedByOperator } from "../core/traverse.ts";
 import { isRegular, muted, placesIn, Replay, withEntries } from "./replay.ts";
 
 function unruledTargets(statement: Statement<Sweep>): Variable[] {
@@ -25,10 +25,7 @@ function unruledTargets(statement: Statement<Sweep>): Variable[] {
   const writes = places.flatMap(({ statement: write, path }) =>
     is(write, "accumulate") ? [{ ...write.operation, path }] : [],
   );
-  const isFixed = (operator: Operator) =>
-    [...operator.neutral, ...freeIn(nestedInOperator(operator))].every(
-      (atom) => atom.kind === "constant" || freeVariables(statement).has(atom),
-    );
+  const isFixed = (operator: Operator) => usedByOperator(operator).every(knownBefore(statement));
   const isUnruled = (target: Variable) => {
     if (places.some(({ statement: read }) => is(read, "opaque") && read.operation.value === target)) return true;
     const own = writes.filter((write) => write.targets.includes(target));

@@ -1,7 +1,6 @@
 /** The arithmetic of derivatives. Those of `bool` are added with `or` and multiplied with `and`. */
 import type { Builder } from "../core/builder.ts";
 import { type Atom, bool, constant, isConstant, type Operator, type Type } from "../core/ir.ts";
-import type { PrimitiveName } from "../core/primitives.ts";
 import { isFloat, type PrimitiveType } from "../syntax/primitive-types.ts";
 
 export const whole = (type: PrimitiveType, value: number): Atom =>
@@ -20,15 +19,6 @@ export const total = (b: Builder, type: PrimitiveType, terms: readonly Atom[]): 
 
 export const sumOperator = (b: Builder, type: PrimitiveType): Operator =>
   b.operator([zero(type)], true, ([x], [y]) => [plus(b, x, y)]);
-
-/** The name of the one operation that an operator applies to its two arguments, if that is all it does. */
-export function operationOf({ left, right, body }: Operator): PrimitiveName | undefined {
-  const [only] = body.statements;
-  if (left.length !== 1 || body.statements.length !== 1 || only.results[0] !== body.results[0]) return undefined;
-  const { operation } = only;
-  if (operation.kind !== "primitive" || operation.args.length !== 2) return undefined;
-  return operation.args.includes(left[0]) && operation.args.includes(right[0]) ? operation.name : undefined;
-}
 
 // A value that was computed but not chosen has a zero adjoint, and its partial derivatives may be infinite or NaN. So
 // such a zero is kept as a choice, `select c adjoint 0`, and is never multiplied.

@@ -4,8 +4,8 @@
  * So a loop that updates one element at a time needs memory in proportion to its iterations alone.
  */
 import { type Atom, is, isArray, type Statement, type Variable } from "../core/ir.ts";
+import { operationOf } from "../core/operators.ts";
 import { freeVariables, operandsOf } from "../core/traverse.ts";
-import { operationOf } from "./linear.ts";
 import { dimensionsOf, isRegular, type Place, placesIn } from "./replay.ts";
 
 export interface Preservation {

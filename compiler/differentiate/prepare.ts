@@ -9,22 +9,21 @@
 import { Aliases } from "../core/aliases.ts";
 import type { Builder } from "../core/builder.ts";
 import type { Definitions } from "../core/definitions.ts";
+import { Inliner } from "../core/inliner.ts";
 import {
   type Atom,
   type Definition,
   is,
   isArray,
-  type Origin,
   type Program,
   sameAtom,
+  type Signature,
   type Statement,
   type Variable,
 } from "../core/ir.ts";
-import { Rewriter } from "../core/rewrite.ts";
 import { ravel, unravel, writesOutside } from "../core/sweeps.ts";
-import { countStatements, definitionsIn, forEachStatement } from "../core/traverse.ts";
+import { definitionsIn, forEachStatement } from "../core/traverse.ts";
 import { fuse } from "../passes/fuse.ts";
-import { calledFrom } from "../passes/inline.ts";
 import { type PassContext, rewritten } from "../passes/pass.ts";
 import { scalariseOperators } from "../passes/scalarise-operators.ts";
 import { Simplifier, simplify } from "../passes/simplify.ts";
@@ -44,7 +43,7 @@ export function prepared(
   library: Library,
   activeIn: (definition: Definition) => ReadonlySet<Atom>,
 ): Definition {
-  const inlined = rewritten(definition, (b) => new Inliner(b, library));
+  const inlined = rewritten(definition, (b) => new ArrayInliner(b, library));
   let program: Program = { definitions: [inlined], entryPoints: [] };
   for (const pass of [simplify, fuse, scalariseOperators, fuse]) program = pass.run(program, context);
   const [optimised] = program.definitions;
@@ -52,29 +51,18 @@ export function prepared(
   return rewritten(ruled, (b) => new Preparer(b, library, ruled, activeIn(ruled)));
 }
 
-class Inliner extends Rewriter {
+class ArrayInliner extends Inliner {
   private readonly library: Library;
-  private growth = 0;
-  private relocate = (origin: Origin) => origin;
 
   constructor(b: Builder, library: Library) {
     super(b);
     this.library = library;
   }
 
-  protected override rewrite(statement: Statement): readonly Atom[] {
-    const { operation: op } = statement;
-    const { library, relocate } = this;
-    this.b.origin = relocate(statement.origin);
-    if (op.kind !== "call" || !op.args.some(isArray) || this.growth > mostGrowth) return this.copy(statement);
-    if (library.customReverse(op.callee) || library.isRecursive(op.callee)) return this.copy(statement);
-    const { parameters, body } = library.definition(op.callee);
-    this.growth += countStatements(body.statements);
-    this.bind(parameters, this.atoms(op.args));
-    this.relocate = calledFrom(this.b.origin);
-    const results = this.block(body);
-    this.relocate = relocate;
-    return results;
+  protected inlined(callee: Signature, args: readonly Atom[]): Definition | undefined {
+    const { library } = this;
+    const stays = !args.some(isArray) || this.growth > mostGrowth || library.customReverse(callee);
+    return stays || library.isRecursive(callee) ? undefined : library.definition(callee);
   }
 }
 

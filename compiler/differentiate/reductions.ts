@@ -4,8 +4,9 @@
  * and after each `x`. That includes a product, which is then exact without dividing by anything.
  */
 import { type Atom, bool, i64, type Operator, type Sweep, type Variable } from "../core/ir.ts";
+import { operationOf, plainOperator, segmentedOperator } from "../core/operators.ts";
 import { owned } from "./adjoints.ts";
-import { masked, operationOf } from "./linear.ts";
+import { masked } from "./linear.ts";
 import type { Keep } from "./reverse-sweep.ts";
 import type { Reverse } from "./reverse.ts";
 
@@ -56,8 +57,7 @@ export function reductionRule(
 /** A position past every array's end. */
 export const nowhere = i64(2n ** 63n - 1n);
 
-export const earliest = ({ b }: Reverse): Operator =>
-  b.operator([nowhere], true, ([x], [y]) => [b.primitive("min", x, y)]);
+export const earliest = ({ b }: Reverse): Operator => plainOperator(b, "min", nowhere);
 
 export function addEach({ adjoints }: Reverse, variables: readonly Atom[], values: readonly (Atom | undefined)[]) {
   values.forEach((value, at) => adjoints.add(variables[at], value && owned(value)));
@@ -90,17 +90,7 @@ export function surroundings(
     const place = (step: Atom) => (isBackwards ? b.subtract(b.subtract(width, i64(1)), step) : step);
     const combine = (earlier: readonly Atom[], later: readonly Atom[]) =>
       isBackwards ? primal.apply(operator, later, earlier) : primal.apply(operator, earlier, later);
-    const segmented = ([startsEarlier, ...earlier]: Atom[], [startsLater, ...later]: Atom[]) => [
-      b.primitive("or", startsEarlier, startsLater),
-      ...b.branch(
-        startsLater,
-        () => later,
-        () => combine(earlier, later),
-      ),
-    ];
-    const scanned = keyOf
-      ? b.operator([bool(false), ...neutral], false, segmented)
-      : b.operator(neutral, false, combine);
+    const scanned = keyOf ? segmentedOperator(b, neutral, combine) : b.operator(neutral, false, combine);
     const arrays = b.sweep({ width }, (step) => {
       const previous = place(b.subtract(step, i64(1)));
       const [starts] = b.branch(

@@ -15,7 +15,7 @@ import {
   type Variable,
 } from "../core/ir.ts";
 import { Rewriter } from "../core/rewrite.ts";
-import { freeVariables, nestedIn } from "../core/traverse.ts";
+import { knownBefore, nestedIn } from "../core/traverse.ts";
 import { zeros } from "./linear.ts";
 
 /** The statements around something, outermost first, each with its block that leads there. */
@@ -53,7 +53,7 @@ export const dimensionsOf = (path: Path): Dimension[] =>
 
 /** Whether a tape for the path has a shape that is known before its first statement runs. */
 export function isRegular(path: Path): boolean {
-  const isKnown = (width: Atom) => width.kind === "constant" || freeVariables(path[0].statement).has(width);
+  const isKnown = (width: Atom) => knownBefore(path[0].statement)(width);
   const isCounted = ({ statement: { operation: op }, block }: Path[number]) =>
     op.kind === "branch" || (op.kind === "sweep" && op.body === block) || (op.kind === "loop" && !!op.counter);
   return path.every(isCounted) && dimensionsOf(path).every(({ width }) => isKnown(width));

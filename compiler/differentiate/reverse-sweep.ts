@@ -18,11 +18,12 @@ import {
   type Variable,
 } from "../core/ir.ts";
 import * as P from "../core/polynomial.ts";
+import { operationOf } from "../core/operators.ts";
 import { prefixOf, ravel, writesOutside } from "../core/sweeps.ts";
 import { definitionsIn, freeVariables } from "../core/traverse.ts";
 import { borrowed, owned } from "./adjoints.ts";
 import { histogramRule } from "./histograms.ts";
-import { masked, operationOf, zero } from "./linear.ts";
+import { masked, zero } from "./linear.ts";
 import { type Reduction, reductionRule } from "./reductions.ts";
 import { dimensionsOf, isRegular, muted, type Path, placesIn, type Slot, withEntries, type Writer } from "./replay.ts";
 import type { Back, Recorded, Reverse } from "./reverse.ts";

@@ -3,7 +3,7 @@ import { diffArrays } from "diff";
 import type { CheckedProgram } from "../check.ts";
 import { runPasses } from "../compile.ts";
 import type { Origin, Program } from "../core/ir.ts";
-import { sourceExpression, userFrames } from "../core/origins.ts";
+import { encloses, sourceExpression, userFrames } from "../core/origins.ts";
 import { printProgram } from "../core/print.ts";
 import { countStatements } from "../core/traverse.ts";
 import { choosePasses, optionalPasses, type PassChoice } from "../pass-choice.ts";
@@ -42,16 +42,6 @@ export function tracePasses(checked: CheckedProgram, backend: Backend, choice?: 
   return { steps, programs };
 }
 
-const overlap = (a: SourceRange, b: SourceRange) => {
-  const isBefore = (x: SourceRange, y: SourceRange) => (x.endLine - y.line || x.endColumn - y.column) < 0;
-  return a.file === b.file && !isBefore(a, b) && !isBefore(b, a);
-};
-
-const holds = (outer: SourceRange, inner: SourceRange) =>
-  overlap(outer, inner) &&
-  (outer.line - inner.line || outer.column - inner.column) <= 0 &&
-  (outer.endLine - inner.endLine || outer.endColumn - inner.endColumn) >= 0;
-
 /** With `within`, only the statements that come from there, and the lines that open and close the blocks around them. */
 export function linesOf(program: Program, within?: SourceRange): IrLine[] {
   const origins: Origin[] = [];
@@ -66,7 +56,7 @@ export function linesOf(program: Program, within?: SourceRange): IrLine[] {
   const open: typeof lines = [];
   for (const line of within ? lines : []) {
     const opener = /^\s*\}/.test(line.text) ? open.pop() : undefined;
-    const isChosen = line.origin && userFrames(line.origin).some(({ span }) => holds(within!, rangeOf(span)));
+    const isChosen = line.origin && userFrames(line.origin).some(({ span }) => encloses(within!, rangeOf(span)));
     line.isKept = isChosen || (opener?.isKept ?? (!line.origin && open.at(-1)?.isKept === true));
     if (isChosen) for (const around of open) around.isKept = true;
     if (line.text.endsWith("{")) open.push(line);

@@ -6,7 +6,7 @@ import { rangeText, sourceExpression } from "../core/origins.ts";
 import { nestedIn } from "../core/traverse.ts";
 import { describe } from "../imp/describe.ts";
 import { isWorthCutting } from "../multicore/nests.ts";
-import { Remarks } from "../passes/pass.ts";
+import { Remarks } from "../passes/remarks.ts";
 import type { Backend, Remark, SourceExpression } from "../program-map.ts";
 import { offsetAt, type SourceFile } from "../syntax/source.ts";
 

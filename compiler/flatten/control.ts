@@ -16,6 +16,7 @@ import {
   type Statement,
   type Variable,
 } from "../core/ir.ts";
+import { plainOperator } from "../core/operators.ts";
 import type { Lifted } from "./lifted.ts";
 import { partition, type Ragged } from "./segments.ts";
 
@@ -97,7 +98,7 @@ export function liftLoop(lifted: Lifted, { operation, results }: Statement<Loop>
     });
   };
   const reduce = (name: "or" | "max", neutral: Atom, value: Atom) => {
-    const reductions = [b.operator([neutral], true, ([x], [y]) => [b.primitive(name, x, y)])];
+    const reductions = [plainOperator(b, name, neutral)];
     return b.sweep({ width: lifted.count, reductions }, (iteration) => lifted.valuesAt(iteration, [value]))[0];
   };
   const anyGoesOn = (values: readonly Atom[]) => (counter ? bool(true) : reduce("or", bool(false), values[0]));

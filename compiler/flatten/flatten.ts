@@ -11,15 +11,7 @@ import type { Builder } from "../core/builder.ts";
 import { asArray, type Atom, type Block, is, isArray, type Statement } from "../core/ir.ts";
 import { Rewriter } from "../core/rewrite.ts";
 import { isRepeatable, operatorsOf, ownRow, prefixOf, ravel, unravel } from "../core/sweeps.ts";
-import {
-  canFail,
-  contains,
-  freeIn,
-  freeVariables,
-  nestedIn,
-  nestedInOperator,
-  someStatement,
-} from "../core/traverse.ts";
+import { canFail, contains, freeVariables, nestedIn, someStatement, usedByOperator } from "../core/traverse.ts";
 import { invariantIn, type Nest, widthsOf } from "../gpu/nest.ts";
 import { liftBranch, liftLoop } from "./control.ts";
 import { Lifted } from "./lifted.ts";
@@ -66,10 +58,7 @@ class Flattener {
         return nestedIn(statement.operation).every(({ block }) => this.canLift(block.statements));
       const { operation } = statement;
       const readsTargets = operation.sequential && contains([statement], "opaque");
-      const operands = operatorsOf(operation).flatMap((operator) => [
-        ...operator.neutral,
-        ...freeIn(nestedInOperator(operator)),
-      ]);
+      const operands = operatorsOf(operation).flatMap(usedByOperator);
       return (
         !readsTargets && operands.every(this.isInvariant) && !(prefixOf(operation) && operation.reductions.length > 0)
       );

@@ -1,6 +1,7 @@
 /** Rows of different lengths laid end to end, and the operations on them that flattening is built from. */
 import type { Builder } from "../core/builder.ts";
-import { asArray, type Atom, bool, i64, type Operator, range, type Variable } from "../core/ir.ts";
+import { type Atom, i64, range, type Variable } from "../core/ir.ts";
+import { plainOperator } from "../core/operators.ts";
 import { ravel } from "../core/sweeps.ts";
 
 /** An array for each iteration of a nest, all in one flat array. Each is dense. */
@@ -28,7 +29,7 @@ export interface Segments {
   locate(position: Atom): { segment: Atom; offset: Atom };
 }
 
-const addition = (b: Builder) => b.operator([i64(0)], true, ([x], [y]) => [b.add(x, y)]);
+const addition = (b: Builder) => plainOperator(b, "add", i64(0));
 
 export function segmentsOfLengths(b: Builder, count: Atom, lengthOf: (segment: Atom) => Atom): Segments {
   const [total, starts] = b.sweep({ width: count, reductions: [addition(b)] }, (segment) => {
@@ -79,30 +80,4 @@ export function partition(b: Builder, count: Atom, test: (iteration: Atom) => At
     { count: passing, iterationOf: (position) => b.index(order, [position]) },
     { count: b.subtract(count, passing), iterationOf: (position) => b.index(order, [fromEnd(position)]) },
   ];
-}
-
-/** A scan that starts afresh wherever `isFirst` holds. */
-export function segmentedPrefix(
-  b: Builder,
-  neutral: readonly Atom[],
-  combine: (left: readonly Atom[], right: readonly Atom[]) => readonly Atom[],
-  isFirst: Atom,
-  values: readonly Atom[],
-): Variable[] {
-  const operator: Operator = b.operator(
-    [bool(false), ...neutral],
-    false,
-    ([started, ...left], [restarts, ...right]) => [
-      b.primitive("or", started, restarts),
-      ...b.branch(
-        restarts,
-        () => right,
-        () => combine(left, right),
-      ),
-    ],
-  );
-  return b
-    .prefix(operator, [isFirst, ...values])
-    .slice(1)
-    .map(asArray);
 }

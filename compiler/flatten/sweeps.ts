@@ -3,10 +3,11 @@
  * search, and reductions and scans become a segmented scan.
  */
 import { type Atom, i64, is, perOperator, type Statement, type Sweep, sweepParts, type Variable } from "../core/ir.ts";
+import { segmentedOperator } from "../core/operators.ts";
 import { Rewriter } from "../core/rewrite.ts";
 import { freeVariables } from "../core/traverse.ts";
 import type { Lifted } from "./lifted.ts";
-import { positionIn, type Ragged, segmentedPrefix } from "./segments.ts";
+import { positionIn, type Ragged } from "./segments.ts";
 
 export function liftSweep(lifted: Lifted, statement: Statement<Sweep>): void {
   const { b } = lifted;
@@ -80,7 +81,8 @@ class ElementCopier extends Rewriter {
       return operators.flatMap((operator, at) => this.apply(operator, lefts[at], rights[at]));
     };
     const neutral = operators.flatMap((operator) => this.atoms(operator.neutral));
-    return segmentedPrefix(b, neutral, combine, b.primitive("eq", this.offset, i64(0)), values);
+    const isFirst = b.primitive("eq", this.offset, i64(0));
+    return b.prefix(segmentedOperator(b, neutral, combine), [isFirst, ...values]).slice(1);
   }
 
   protected override rewrite(statement: Statement): readonly Atom[] {

@@ -13,7 +13,7 @@ const granule = i64(16);
 export function chunksOfSize(host: Host, total: Atom, size: Atom): Chunks {
   const { b } = host;
   return {
-    count: b.name(host.divideUp(total, size), "chunks"),
+    count: b.name(b.divideUp(total, size), "chunks"),
     rangeOf(chunk) {
       const start = b.name(b.multiply(chunk, size), "start");
       return { start, width: b.primitive("min", size, b.subtract(total, start)) };
@@ -24,6 +24,6 @@ export function chunksOfSize(host: Host, total: Atom, size: Atom): Chunks {
 /** No more than `most` chunks, of at least `least` iterations each. */
 export function chunksOf(host: Host, total: Atom, least: Atom, most: Atom): Chunks {
   const { b } = host;
-  const size = b.primitive("max", least, host.divideUp(total, b.primitive("max", most, i64(1))));
-  return chunksOfSize(host, total, b.name(b.multiply(host.divideUp(size, granule), granule), "chunk_size"));
+  const size = b.primitive("max", least, b.divideUp(total, b.primitive("max", most, i64(1))));
+  return chunksOfSize(host, total, b.name(b.multiply(b.divideUp(size, granule), granule), "chunk_size"));
 }

@@ -101,7 +101,7 @@ export function inTiles(host: Host, nest: Nest, otherwise: Version): readonly At
   );
   const fills = (perThread: number) => {
     const side = perThread * tileThreads;
-    const tiles = widths.map((each, at) => (at < widths.length - 2 ? each : host.divideUp(each, i64(side))));
+    const tiles = widths.map((each, at) => (at < widths.length - 2 ? each : b.divideUp(each, i64(side))));
     return b.all(
       host.atLeast(mostSide, side),
       host.atLeast(b.multiply(...tiles), host.perUnit(1)),

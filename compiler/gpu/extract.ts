@@ -6,13 +6,13 @@
  */
 import { previousVersion } from "../core/aliases.ts";
 import type { Builder } from "../core/builder.ts";
+import { calleesOf, CallGraph } from "../core/call-graph.ts";
 import { asArray, type Atom, type Definition, i64, is, isArray, type Statement, type Sweep } from "../core/ir.ts";
 import { Rewriter } from "../core/rewrite.ts";
 import { hasParallelism, isIndependent } from "../core/sweeps.ts";
 import { contains } from "../core/traverse.ts";
 import { HostAllocator } from "../memory/allocate.ts";
 import { withoutDeadCode } from "../passes/dead-code.ts";
-import { calleesOf, CallGraph } from "../passes/inline.ts";
 import { eachDefinition, type Pass, type PassContext, rewritten } from "../passes/pass.ts";
 import { type Extraction, Host, type Version } from "./host.ts";
 import { runsInThreads } from "./launch.ts";

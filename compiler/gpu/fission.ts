@@ -7,7 +7,7 @@ import type { Builder } from "../core/builder.ts";
 import { type Atom, is, type Statement, type Sweep, sweepParts, type Variable } from "../core/ir.ts";
 import { Rewriter } from "../core/rewrite.ts";
 import { hasParallelism, isIndependent, ownRow, writesOutside } from "../core/sweeps.ts";
-import { freeInBlock, freeVariables } from "../core/traverse.ts";
+import { freeInBlock, knownBefore } from "../core/traverse.ts";
 import { enter, makeNest, type Nest, widthsOf } from "./nest.ts";
 
 interface Cut {
@@ -26,8 +26,7 @@ function cutOf(statement: Statement): Cut | undefined {
   const [first, rest] = [statements.slice(0, end), statements.slice(end)];
   const needed = freeInBlock({ statements: rest, results });
   const passed = first.flatMap((each) => each.results).filter((result) => needed.has(result));
-  const outside = freeVariables(statement);
-  const isRegular = passed.every(({ shape }) => shape.every((size) => size.kind === "constant" || outside.has(size)));
+  const isRegular = passed.every(({ shape }) => shape.every(knownBefore(statement)));
   return end > 0 && isRegular ? { first, rest, passed } : undefined;
 }
 

@@ -5,7 +5,7 @@
 import { type Accumulate, asArray, type Atom, i64, isArray, type Operator, type Variable } from "../core/ir.ts";
 import { Rewriter } from "../core/rewrite.ts";
 import { ravel, unravel, writeArray, writeElements, writesOutside } from "../core/sweeps.ts";
-import { freeIn, nestedInOperator } from "../core/traverse.ts";
+import { usedByOperator } from "../core/traverse.ts";
 import { isFloat } from "../syntax/primitive-types.ts";
 import { chunksOf } from "./chunks.ts";
 import type { Host, Version } from "./host.ts";
@@ -141,8 +141,6 @@ export function histogramsOf(nest: Nest): Histogram[] {
     const isOwn = (target: Variable) =>
       nest.targets.includes(target) && writes.every((other) => other === write || !other.targets.includes(target));
     if (!operator || !targets.every(isOwn)) return [];
-    return [...operator.neutral, ...freeIn(nestedInOperator(operator))].every(isInvariant)
-      ? [{ targets, operator }]
-      : [];
+    return usedByOperator(operator).every(isInvariant) ? [{ targets, operator }] : [];
   });
 }

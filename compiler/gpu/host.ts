@@ -88,10 +88,6 @@ export class Host {
     return this.b.primitive("not", condition);
   }
 
-  divideUp(total: Atom, part: Atom): Atom {
-    return this.b.primitive("quot", this.b.add(total, this.b.subtract(part, i64(1))), part);
-  }
-
   fits(sharedBytes: Atom): Atom {
     return this.b.all(
       this.cooperative,

@@ -8,7 +8,7 @@ import type { Rewriter } from "../core/rewrite.ts";
 import { isLight, prefixOf, writesOutside } from "../core/sweeps.ts";
 
 /** Whether the iterations of a nest, between which `varying` differs, can all run a statement as one. */
-export function isJoinable(statement: Statement, varying: ReadonlySet<Atom>): statement is Statement<Sweep | Loop> {
+function isJoinable(statement: Statement, varying: ReadonlySet<Atom>): statement is Statement<Sweep | Loop> {
   if (statement.results.some(isArray) || writesOutside([statement]).length > 0) return false;
   if (is(statement, "sweep")) return !varying.has(statement.operation.width) && !prefixOf(statement.operation);
   const count = is(statement, "loop") ? statement.operation.counter?.count : undefined;

@@ -4,6 +4,7 @@
  */
 import type { Builder } from "../core/builder.ts";
 import { asArray, type Atom, constant, is, type Operator, type Statement, type Variable } from "../core/ir.ts";
+import type { PlainOperation } from "../core/operators.ts";
 import { Rewriter } from "../core/rewrite.ts";
 import { writeArray } from "../core/sweeps.ts";
 import { byteSize, isFloat, isInteger, isUnsigned, type PrimitiveType } from "../syntax/primitive-types.ts";
@@ -50,7 +51,7 @@ class Packer extends Rewriter {
   private readonly types: readonly PrimitiveType[];
   private readonly word: PrimitiveType;
   /** A small integer's sum, extremes and bitwise operations are those of the wider integer, cut down again. */
-  private readonly instruction: ReturnType<typeof atomicInstruction>;
+  private readonly instruction: PlainOperation | undefined;
 
   constructor(b: Builder, histogram: Histogram) {
     super(b);

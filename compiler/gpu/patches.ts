@@ -175,12 +175,7 @@ class Patcher {
     const rest = b.name(b.subtract(b.multiply(...widths), b.multiply(...covered)), "edge_elements");
     // The edges come first, as they take longer. Patches start at a new warp, unless that would idle many threads.
     const warp = i64(cudaWarp);
-    const edges = b.primitive(
-      "select",
-      host.below(rest, 4 * cudaWarp),
-      rest,
-      b.multiply(host.divideUp(rest, warp), warp),
-    );
+    const edges = b.primitive("select", host.below(rest, 4 * cudaWarp), rest, b.multiply(b.divideUp(rest, warp), warp));
     const arrays = nest.body.results.map(({ element }) => b.scratch({ element, shape: all }));
     const store = (place: readonly Atom[], values: readonly Atom[]) =>
       values.forEach((value, at) => b.accumulate([arrays[at]], place, [value]));

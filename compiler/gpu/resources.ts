@@ -1,6 +1,6 @@
 /** What kernels need of the device. Extraction decides by these figures, and code generation keeps to them. */
 import type { Operator, Type } from "../core/ir.ts";
-import { plainOperation } from "../core/sweeps.ts";
+import { type PlainOperation, plainOperation } from "../core/operators.ts";
 import type { Backend } from "../program-map.ts";
 import { byteSize, isFloat } from "../syntax/primitive-types.ts";
 
@@ -30,7 +30,7 @@ export const hasHardwareAtomics = ({ neutral }: Operator): boolean =>
 export const tileThreads = 16;
 
 /** The operation that an operator is, if GPUs have an atomic instruction for it. */
-export function atomicInstruction(operator: Operator): ReturnType<typeof plainOperation> {
+export function atomicInstruction(operator: Operator): PlainOperation | undefined {
   const name = plainOperation(operator);
   return name === "add" || !isFloat(operator.neutral[0].element) ? name : undefined;
 }

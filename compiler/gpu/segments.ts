@@ -100,7 +100,7 @@ export function runSegments(host: Host, segments: Segments): readonly Atom[] {
     // With threads enough to occupy the device, cutting still hides latency, but only long chunks repay their partial results.
     const least = b.primitive("select", host.below(count, plenty), i64(leastThreadChunk), i64(16 * leastThreadChunk));
     const wanted = b.primitive("select", host.cooperative, b.multiply(plenty, i64(8)), plenty);
-    const chunks = () => chunksOf(host, width, least, host.divideUp(b.multiply(wanted, i64(4)), count));
+    const chunks = () => chunksOf(host, width, least, b.divideUp(b.multiply(wanted, i64(4)), count));
     const isCut = b.all(
       host.atLeast(count, 1),
       host.below(count, wanted),
@@ -114,7 +114,7 @@ export function runSegments(host: Host, segments: Segments): readonly Atom[] {
   };
   if (!bytes) return byThreads();
   const byBlocks = () => {
-    const chunks = () => chunksOf(host, width, i64(leastBlockChunk), host.divideUp(host.perUnit(16), count));
+    const chunks = () => chunksOf(host, width, i64(leastBlockChunk), b.divideUp(host.perUnit(16), count));
     const isCut = b.all(
       host.atLeast(count, 1),
       host.below(count, host.perUnit(4)),

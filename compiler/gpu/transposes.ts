@@ -59,7 +59,7 @@ function tiled(host: Host, nest: Nest, across: number, reads: readonly Statement
   const columns = b.name(b.primitive("select", isTall, narrowColumns, longSide(narrowRows)), "tile_columns");
   const sideOf = (at: number) => (at === across ? rows : at === along ? columns : i64(1));
   const arrays = nest.body.results.map(({ element }) => b.scratch({ element, shape: widths }));
-  const tiles = widths.map((width, at) => host.divideUp(width, sideOf(at)));
+  const tiles = widths.map((width, at) => b.divideUp(width, sideOf(at)));
   const blocks = makeNest(b, tiles, [...nest.targets, ...arrays], (tile) => {
     /** Sweeps over the tile and perhaps a little past it, with the dimension `fast` changing from one thread to the next. */
     const overTile = (fast: number, targets: Variable[], visit: (indices: Atom[], within: Atom[]) => void) =>

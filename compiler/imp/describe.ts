@@ -1,6 +1,6 @@
 /** What the program map says about a kernel. */
 import { is, type Kernel, type Origin, type Statement, type Sweep } from "../core/ir.ts";
-import { sourceExpression, userFrame, userFrames } from "../core/origins.ts";
+import { rangeText, sourceExpression, userFrame, userFrames } from "../core/origins.ts";
 import { writesOutside } from "../core/sweeps.ts";
 import { contains, dependents, forEachStatement, someStatement } from "../core/traverse.ts";
 import type { KernelDescription, KernelKind, SourceExpression } from "../program-map.ts";
@@ -51,10 +51,8 @@ function sourcesOf(statement: Statement<Kernel | Sweep>): SourceExpression[] {
     return [...worked].some(({ file, start, end }) => file === whole.file && start >= whole.start && end <= whole.end);
   };
   const origins = [statement.origin, ...candidates.filter(isWorkedOn)];
-  const place = ({ file, line, column, endLine, endColumn }: SourceExpression) =>
-    [file, line, column, endLine, endColumn].join();
   const distinct = new Map<string, SourceExpression>();
   for (const source of origins.map(sourceExpression))
-    if (!distinct.has(place(source))) distinct.set(place(source), source);
+    if (!distinct.has(rangeText(source))) distinct.set(rangeText(source), source);
   return [...distinct.values()];
 }

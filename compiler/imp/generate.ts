@@ -1,10 +1,10 @@
 /** From the core IR, with its memory explicit, to ImpCode. */
+import { calleesOf, CallGraph } from "../core/call-graph.ts";
 import { entryNames, is, type Program, type Statement } from "../core/ir.ts";
 import { forEachStatement } from "../core/traverse.ts";
 import { CostNotes } from "../costs/notes.ts";
 import { CpuGenerator } from "../cpu/generator.ts";
 import { MulticoreGenerator } from "../multicore/generator.ts";
-import { calleesOf, CallGraph } from "../passes/inline.ts";
 import { type Backend, type EntryPoint, isCpu } from "../program-map.ts";
 import { Bindings } from "./bindings.ts";
 import type { Switches } from "../switches.ts";

@@ -2,6 +2,7 @@
  * The functions of a library's C API that depend on the program. Each is described once, which gives its declaration,
  * its definition over `runtime/objects.h`, and its name in the manifest.
  */
+import { memberFor } from "../print/printer.ts";
 import type { Backend } from "../program-map.ts";
 import { byteSize, isUnsigned, type PrimitiveType } from "../syntax/primitive-types.ts";
 import { type Api, type ApiEntry, type ApiType, isTransparent, type Part, stemOf } from "./api.ts";
@@ -54,11 +55,11 @@ const [context, object] = ["&ctx->core", "(kz_object *)obj"];
 
 /** An `f16` has one form in the API and another in generated code. */
 const isPlainScalar = ({ kind, leaves }: ApiType) => kind === "primitive" && leaves[0].element !== "f16";
-const memberFor = ({ leaves: [{ element }] }: ApiType) => (element === "bool" ? "boolean" : element);
+const memberOf = ({ leaves: [{ element }] }: ApiType) => memberFor(element);
 
 function scalarCall(entry: number, inputs: readonly ApiType[], output: ApiType): string {
-  const setting = inputs.map((type, at) => `arguments[${at}].as.${memberFor(type)} = in${at}`).join("; ");
-  return `KZ_CALL_ON_SCALARS(${context}, ${entry}, ${inputs.length}, ${setting}, out, ${memberFor(output)})`;
+  const setting = inputs.map((type, at) => `arguments[${at}].as.${memberOf(type)} = in${at}`).join("; ");
+  return `KZ_CALL_ON_SCALARS(${context}, ${entry}, ${inputs.length}, ${setting}, out, ${memberOf(output)})`;
 }
 
 class Writer {

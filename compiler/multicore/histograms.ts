@@ -5,7 +5,7 @@
 import type { Accumulate, Operator, Origin, Statement, Sweep, Variable } from "../core/ir.ts";
 import * as P from "../core/polynomial.ts";
 import { writesOutside } from "../core/sweeps.ts";
-import { freeIn, nestedInOperator } from "../core/traverse.ts";
+import { knownBefore, usedByOperator } from "../core/traverse.ts";
 import { atomicInstruction, hasHardwareAtomics } from "../gpu/resources.ts";
 import { context } from "../imp/buffers.ts";
 import type { Element, Expression } from "../imp/code.ts";
@@ -14,7 +14,7 @@ import { offsetOf, rowMajor, type View } from "../imp/views.ts";
 import { address, at, call, divideUp, infix, integer, load, primitive, product, sum, truth } from "../imp/writer.ts";
 import { isFloat } from "../syntax/primitive-types.ts";
 import type { Cut, MulticoreGenerator, Sharing } from "./generator.ts";
-import { asReal, knownBefore, times, total } from "./work.ts";
+import { asReal, times, total } from "./work.ts";
 
 /** So many elements lie between the ends of two copies at least, which keeps them off each other's cache lines. */
 const padding = 128;
@@ -51,9 +51,7 @@ function histogramsIn(sweep: Statement<Sweep>, writes: readonly Accumulate[]): H
     if (!operator || first !== write) return [];
     const name = atomicInstruction(operator);
     const agree = others.every((other) => name && other.operator && atomicInstruction(other.operator) === name);
-    return agree && [...operator.neutral, ...freeIn(nestedInOperator(operator))].every(isKnown)
-      ? [{ targets, operator }]
-      : [];
+    return agree && usedByOperator(operator).every(isKnown) ? [{ targets, operator }] : [];
   });
 }
 

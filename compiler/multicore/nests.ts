@@ -2,9 +2,9 @@
 import type { Definitions } from "../core/definitions.ts";
 import { type Atom, is, isArray, type Statement, type Sweep } from "../core/ir.ts";
 import { isIndependent, isLight, writesOutside } from "../core/sweeps.ts";
-import { nestedIn } from "../core/traverse.ts";
+import { knownBefore, nestedIn } from "../core/traverse.ts";
 import { planLanes } from "../cpu/plan.ts";
-import { isSlight, knownBefore } from "./work.ts";
+import { isSlight } from "./work.ts";
 
 /** With this many iterations, the sweeps inside need not be cut. */
 const plenty = 1024;

@@ -1,6 +1,6 @@
 /** Estimates of how much work a sweep does, as far as that can be told before it starts. */
 import type { Atom, Block, Statement, Sweep } from "../core/ir.ts";
-import { freeVariables, nestedIn } from "../core/traverse.ts";
+import { knownBefore, nestedIn } from "../core/traverse.ts";
 import type { Bindings } from "../imp/bindings.ts";
 import type { Expression } from "../imp/code.ts";
 import { convert, numberOf, primitive } from "../imp/writer.ts";
@@ -34,12 +34,6 @@ export function total(terms: readonly Expression[]): Expression {
   const unknown = terms.filter(({ kind }) => kind !== "constant");
   const parts = known === 0 && unknown.length > 0 ? unknown : [real(known), ...unknown];
   return parts.reduce((sum, term) => primitive("add", sum, term));
-}
-
-/** Tells the atoms that have their values before a statement starts. */
-export function knownBefore(statement: Statement): (atom: Atom) => boolean {
-  const free = freeVariables(statement);
-  return (atom) => atom.kind === "constant" || free.has(atom);
 }
 
 /** `known` gives the number of iterations of a loop or sweep, where that can be told. */

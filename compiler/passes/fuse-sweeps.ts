@@ -20,7 +20,8 @@ import {
   sweepParts,
   type Variable,
 } from "../core/ir.ts";
-import { hasLoops, isIndependent, operatorsOf, prefixOf, worksOnArrays, writesOutside } from "../core/sweeps.ts";
+import { worksOnArrays } from "../core/operators.ts";
+import { hasLoops, isIndependent, operatorsOf, prefixOf, writesOutside } from "../core/sweeps.ts";
 import { freeVariables, usesAny } from "../core/traverse.ts";
 import { isCpu } from "../program-map.ts";
 import { type PassContext, rewritten } from "./pass.ts";

@@ -25,7 +25,7 @@ import {
   canFail,
   contains,
   forEachStatement,
-  freeVariables,
+  knownBefore,
   nestedIn,
   someStatement,
   usesAny,
@@ -141,14 +141,13 @@ class Hoister extends Rewriter {
         operation.array.shape.every((size) => size.kind === "constant")
       );
     if (operation.kind !== "sweep" || canFail([statement]) || writesOutside([statement], true).length > 0) return false;
-    const free = freeVariables(statement);
+    const isKnown = knownBefore(statement);
     const widths = new Map<Atom, Atom>();
     forEachStatement(
       [statement],
       (inner) => is(inner, "sweep") && widths.set(inner.operation.index, inner.operation.width),
     );
-    const isKnownSize = (size: Atom) =>
-      (size.kind === "constant" || free.has(size)) && this.b.facts.provesGap(i64(0), this.atom(size), 0n);
+    const isKnownSize = (size: Atom) => isKnown(size) && this.b.facts.provesGap(i64(0), this.atom(size), 0n);
     return !someStatement([statement], ({ operation: inner }) => {
       if (inner.kind === "sweep") return !isKnownSize(inner.width);
       if (inner.kind !== "index") return !["primitive", "branch", "prefix"].includes(inner.kind);

@@ -20,7 +20,7 @@ import {
   type Variable,
 } from "../core/ir.ts";
 import { Rewriter } from "../core/rewrite.ts";
-import { forEachStatement, freeVariables, someStatement } from "../core/traverse.ts";
+import { forEachStatement, knownBefore, someStatement } from "../core/traverse.ts";
 import { eachDefinition, type Pass, type PassContext, rewritten } from "./pass.ts";
 
 type Capture = Statement<Extract<Statement["operation"], { kind: "trace" }>>;
@@ -49,10 +49,9 @@ function blocksToLeave({ operation }: Statement): readonly Block[] {
 }
 
 function liftable(statement: Statement): Capture[] {
-  const isOutside = (size: Atom) => size.kind === "constant" || freeVariables(statement).has(size);
   return blocksToLeave(statement)
     .flatMap(({ statements }) => statements.filter(isCapture))
-    .filter(({ operation }) => operation.value.shape.every(isOutside));
+    .filter(({ operation }) => operation.value.shape.every(knownBefore(statement)));
 }
 
 function lostIn(statements: readonly Statement[], { remark }: PassContext): ReadonlySet<Statement> {

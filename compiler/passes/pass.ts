@@ -1,10 +1,9 @@
 /** What a pass is. */
 import type { Builder } from "../core/builder.ts";
 import type { Definition, Origin, Program } from "../core/ir.ts";
-import { rangeText, sourceExpression, userFrame } from "../core/origins.ts";
 import { rewriteDefinition, type Rewriter } from "../core/rewrite.ts";
 import type { Stage } from "../core/verify.ts";
-import type { Backend, Remark } from "../program-map.ts";
+import type { Backend } from "../program-map.ts";
 import type { Switches } from "../switches.ts";
 import { removeDeadCode } from "./dead-code.ts";
 
@@ -19,28 +18,6 @@ export interface PassContext {
   readonly backend: Backend;
   readonly switches: Switches;
   readonly remark: (origin: Origin, applied: boolean, message: string) => void;
-}
-
-/** Keeps each distinct remark once. */
-export class Remarks {
-  private readonly remarks = new Map<string, Omit<Remark, "source"> & { readonly origin: Origin }>();
-
-  add(pass: string, origin: Origin, applied: boolean, message: string): void {
-    const { file, start } = userFrame(origin).span;
-    this.remarks.set(`${file.path}:${start}:${message}`, { pass, applied, message, origin });
-  }
-
-  /** Fusion tries again and again, so a refusal may have been overtaken. */
-  list(): Remark[] {
-    const all = [...this.remarks.values()].map(({ origin, ...said }) => ({
-      ...said,
-      source: sourceExpression(origin),
-    }));
-    const fused = new Set(
-      all.filter(({ message }) => message.startsWith("fused")).map(({ source }) => rangeText(source)),
-    );
-    return all.filter(({ message, source }) => !message.startsWith("not fused") || !fused.has(rangeText(source)));
-  }
 }
 
 export const eachDefinition = (program: Program, change: (definition: Definition) => Definition): Program => ({

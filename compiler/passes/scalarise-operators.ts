@@ -21,15 +21,8 @@ import {
   sweepParts,
   type Variable,
 } from "../core/ir.ts";
-import {
-  isMap,
-  operatorsOf,
-  prefixOf,
-  worksOnArrays,
-  writeArray,
-  writeElements,
-  writesOutside,
-} from "../core/sweeps.ts";
+import { worksOnArrays } from "../core/operators.ts";
+import { isMap, operatorsOf, prefixOf, writeArray, writeElements, writesOutside } from "../core/sweeps.ts";
 import { backwardSlice, canFail, contains, freeInBlock, operandsOf, someStatement } from "../core/traverse.ts";
 import { eachDefinition, type Pass, type PassContext, rewritten } from "./pass.ts";
 import { Simplifier } from "./simplify.ts";

@@ -8,8 +8,9 @@
 import type { Builder } from "../core/builder.ts";
 import { type Atom, type Definition, is, type Statement, type Sweep, sweepParts, type Variable } from "../core/ir.ts";
 import * as P from "../core/polynomial.ts";
+import { worksOnArrays } from "../core/operators.ts";
 import { Rewriter } from "../core/rewrite.ts";
-import { hasLoops, prefixOf, worksOnArrays } from "../core/sweeps.ts";
+import { hasLoops, prefixOf } from "../core/sweeps.ts";
 import { backwardSlice, canFail, definitionsIn } from "../core/traverse.ts";
 import { type PassContext, rewritten } from "./pass.ts";
 import { outerIndex, pathFrom, type Place, Uses } from "./uses.ts";

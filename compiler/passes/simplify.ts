@@ -18,8 +18,9 @@ import {
   type Sweep,
   type Variable,
 } from "../core/ir.ts";
+import { plainOperation } from "../core/operators.ts";
 import { Rewriter } from "../core/rewrite.ts";
-import { ownRow, plainOperation, reducedOnly, reindex, writeArray, writeElements } from "../core/sweeps.ts";
+import { ownRow, reducedOnly, reindex, writeArray, writeElements } from "../core/sweeps.ts";
 import { hasLayout } from "../memory/layout.ts";
 import { isFloat } from "../syntax/primitive-types.ts";
 import { type PassContext, rewritingPass } from "./pass.ts";

@@ -7,8 +7,9 @@
  */
 import type { Builder } from "../core/builder.ts";
 import { type Atom, is, sameAtom, type Statement, type Sweep } from "../core/ir.ts";
+import { worksOnArrays } from "../core/operators.ts";
 import { Rewriter } from "../core/rewrite.ts";
-import { prefixOf, worksOnArrays } from "../core/sweeps.ts";
+import { prefixOf } from "../core/sweeps.ts";
 import { isCpu } from "../program-map.ts";
 import { rewritingPass } from "./pass.ts";
 
