@@ -61,6 +61,19 @@ function divideExactly(b: Builder, x: Atom, divisor: Atom): { quotient: Atom; re
   return at >= 0 && cannotWrap && isBelow(remainder) ? { quotient: factors[1 - at], remainder } : undefined;
 }
 
+/** As `divideExactly`, rounding towards zero, which is the same unless something is left of a negative number. */
+function truncateExactly(b: Builder, x: Atom, divisor: Atom): ReturnType<typeof divideExactly> {
+  const exact = divideExactly(b, x, divisor);
+  const agrees = exact && (isConstant(exact.remainder, 0n) || isAtLeast(b, exact.quotient, 0n) || isAtLeast(b, x, 0n));
+  return agrees ? exact : undefined;
+}
+
+/** Whether `wrap x period` is certain to be `mod x period`. */
+export function isWithinOnePeriod(b: Builder, x: Atom, period: Atom): boolean {
+  const [value, length] = [b.facts.exact(x), b.facts.exact(period)];
+  return b.facts.proves(P.plus(value, length)) && b.facts.proves(P.offset(P.minus(P.plus(length, length), value), -1n));
+}
+
 function powerOfTwo(atom: Atom): bigint | undefined {
   if (atom.kind !== "constant" || typeof atom.value !== "bigint" || atom.value <= 0n) return undefined;
   return (atom.value & (atom.value - 1n)) === 0n ? BigInt(atom.value.toString(2).length - 1) : undefined;
@@ -85,8 +98,8 @@ const rules: Partial<Record<PrimitiveName, Rule>> = {
   min: extreme(true),
   max: extreme(false),
   pow: (b, [x, y]) => (isOne(y) ? x : isConstant(y, 2n) || isConstant(y, 2) ? b.primitive("mul", x, x) : undefined),
-  quot: (b, [x, y]) => (isOne(y) ? x : divideExactly(b, x, y)?.quotient),
-  rem: (b, [x, y], type) => (isOne(y) ? zero(type) : divideExactly(b, x, y)?.remainder),
+  quot: (b, [x, y]) => (isOne(y) ? x : truncateExactly(b, x, y)?.quotient),
+  rem: (b, [x, y], type) => (isOne(y) ? zero(type) : truncateExactly(b, x, y)?.remainder),
   div(b, [x, y], type) {
     if (isOne(y)) return x;
     if (isFloat(type)) return undefined;
@@ -100,12 +113,8 @@ const rules: Partial<Record<PrimitiveName, Rule>> = {
     if (exact) return exact.remainder;
     const shift = powerOfTwo(y);
     if (shift !== undefined) return b.primitive("and", x, constant(type, (1n << shift) - 1n));
-    const [value, period] = [b.facts.exact(x), b.facts.exact(y)];
-    const isNear =
-      isSigned(type) &&
-      b.facts.proves(P.plus(value, period)) &&
-      b.facts.proves(P.offset(P.minus(P.plus(period, period), value), -1n));
-    return isNear ? b.primitive("wrap", x, y) : bothNatural(b, x, y) ? b.primitive("rem", x, y) : undefined;
+    if (isSigned(type) && isWithinOnePeriod(b, x, y)) return b.primitive("wrap", x, y);
+    return bothNatural(b, x, y) ? b.primitive("rem", x, y) : undefined;
   },
   wrap: (b, [x, period]) => (isAtLeast(b, x, 0n) && b.facts.provesGap(x, period, 1n) ? x : undefined),
   convert(b, [x], type) {

@@ -14,7 +14,7 @@ const logical = ["and", "or", "xor", "not"] as const;
 
 /**
  * On integers. `quot` and `rem` round towards zero. `shr` is `>>` and `lshr` is `>>>`.
- * `wrap x n` is `mod x n` for `-n <= x < 2n`.
+ * `wrap x n` is `mod x n` for `-n <= x < 2n`. `Facts` takes that range for granted, as it holds wherever the result is used.
  */
 const integral = ["quot", "rem", "wrap", "shl", "shr", "lshr", "mul_hi", "popc", "clz", "ctz"] as const;
 

@@ -2,7 +2,8 @@
  * Moves a read that is in bounds in any case out of its branch, in an innermost sweep. The C compiler cannot tell that
  * it is harmless, and so would make no vectors of the loop.
  */
-import { type Atom, is, isArray, type Statement, type Sweep } from "../core/ir.ts";
+import { isWithinOnePeriod } from "../core/fold.ts";
+import { type Atom, is, isArray, isConstant, type Statement, type Sweep } from "../core/ir.ts";
 import { Rewriter } from "../core/rewrite.ts";
 import { hasLoops } from "../core/sweeps.ts";
 import { canFail, freeVariables, nestedIn } from "../core/traverse.ts";
@@ -36,6 +37,19 @@ class EarlyReader extends Rewriter {
     if (!operation.indices.every((index) => index.kind === "constant" || outside.has(index))) return;
     const [array, indices] = [this.atom(operation.array), this.atoms(operation.indices)];
     const isSafe = isArray(array) && b.inBounds(indices, array.shape);
-    if (isSafe && isSafe.kind === "constant" && isSafe.value) b.index(array, indices);
+    if (isSafe && isConstant(isSafe, true) && this.wrapsHold(indices)) b.index(array, indices);
+  }
+
+  /** A `wrap` may have risen out of the very branch whose condition keeps its argument in range. */
+  private wrapsHold(indices: readonly Atom[]): boolean {
+    const { b } = this;
+    const sources = new Set(indices);
+    for (const atom of sources) {
+      const operation = b.definitions.operation(atom);
+      if (operation?.kind !== "primitive") continue;
+      if (operation.name === "wrap" && !isWithinOnePeriod(b, operation.args[0], operation.args[1])) return false;
+      for (const arg of operation.args) sources.add(arg);
+    }
+    return true;
   }
 }

@@ -23,7 +23,7 @@ import type { Bindings } from "./bindings.ts";
 import type { Element, Expression, LoopHint, Scalar } from "./code.ts";
 import type { Tables } from "./tables.ts";
 import { permuted, reshaped, sliced } from "./views.ts";
-import { convert, integer, load, primitive, reference, Writer } from "./writer.ts";
+import { convert, integer, load, primitive, reference, truth, Writer } from "./writer.ts";
 
 /** The arrays that a loop carries or a branch yields. */
 export interface Carrier {
@@ -124,9 +124,8 @@ export abstract class SequentialGenerator {
           .map((atom) => convert("i64", bindings.value(atom)));
         const failure = this.tables.failure(op.message, origin);
         const holds = bindings.value(op.condition);
-        return holds.kind === "constant"
-          ? this.fail(failure, numbers)
-          : w.if(primitive("not", holds), () => this.fail(failure, numbers));
+        const fails = holds.kind === "constant" ? truth(!holds.value) : primitive("not", holds);
+        return w.if(fails, () => this.fail(failure, numbers));
       }
       case "index":
         return bindings.bind(results, [this.read(bindings.element(op.array, op.indices), result, origin)]);

@@ -89,7 +89,9 @@ export class Names {
   private readonly counts = new Map<string, number>();
 
   fresh(hint: string): string {
-    const stem = hint.replace(/[^A-Za-z0-9]+/g, "_").replace(/^[_0-9]+|_+$/g, "") || "t";
+    const plain = hint.replace(/[^A-Za-z0-9]+/g, "_").replace(/^[_0-9]+|_+$/g, "") || "t";
+    // C and OpenCL C have macros that end in a number too, such as `M_PI_2` and `CL_VERSION_1_2`.
+    const stem = /^(M|CL)_/.test(plain) ? plain.toLowerCase() : plain;
     const count = (this.counts.get(stem) ?? 0) + 1;
     this.counts.set(stem, count);
     return `${stem}_${count}`;

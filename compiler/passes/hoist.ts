@@ -40,11 +40,14 @@ class Hoister extends Rewriter {
   private readonly aliases: Aliases;
   private readonly context: PassContext;
   private readonly moved = new Set<Statement>();
+  /** The class of each array that the function returns. */
+  private readonly returned: readonly Variable[];
 
   constructor(b: Builder, definition: Definition, context: PassContext) {
     super(b);
     this.aliases = Aliases.of(definition);
     this.context = context;
+    this.returned = definition.body.results.filter(isArray).map((array) => this.aliases.classOf(array));
   }
 
   override statement(statement: Statement): void {
@@ -130,9 +133,15 @@ class Hoister extends Rewriter {
     return true;
   }
 
+  /** Each iteration's array may be updated. So may, by a caller, one of two results that come from different iterations. */
+  private needsOwnMemory(array: Variable): boolean {
+    const own = this.aliases.classOf(array);
+    return this.aliases.isEverConsumed(array) || this.returned.indexOf(own) !== this.returned.lastIndexOf(own);
+  }
+
   private isHarmless(statement: Statement): boolean {
     const { operation, results } = statement;
-    if (results.some((result) => this.aliases.isEverConsumed(result))) return false;
+    if (results.some((result) => this.needsOwnMemory(result))) return false;
     if (operation.kind === "primitive") return true;
     if (operation.kind === "literal") return operation.rows.every((row) => row.shape.length === 0);
     if (operation.kind === "reshape")

@@ -12,7 +12,11 @@ const { term } = fc.letrec((self) => ({
   term: fc.oneof(
     { maxDepth: 3 },
     fc.constantFrom("i", "n", "k", 0n, 1n, -1n, 2n, 7n, 2n ** 62n, -(2n ** 63n)),
-    fc.tuple(fc.constantFrom("add", "sub", "mul", "min", "max", "mod", "div", "and"), self("term"), self("term")),
+    fc.tuple(
+      fc.constantFrom("add", "sub", "mul", "min", "max", "mod", "div", "rem", "quot", "and"),
+      self("term"),
+      self("term"),
+    ),
   ),
 }));
 const comparison = fc.tuple(fc.constantFrom("lt", "le", "eq", "ne"), term, term);
@@ -24,7 +28,7 @@ const values = fc
 function evaluate(node, known) {
   if (!Array.isArray(node)) return known[node] ?? node;
   const [name, ...args] = node.map((part, at) => (at === 0 ? part : evaluate(part, known)));
-  if (args.includes(undefined) || (["mod", "div"].includes(name) && args[1] === 0n)) return undefined;
+  if (args.includes(undefined) || (["mod", "div", "rem", "quot"].includes(name) && args[1] === 0n)) return undefined;
   return apply(name, args, ["lt", "le", "eq", "ne"].includes(name) ? "bool" : "i64");
 }
 

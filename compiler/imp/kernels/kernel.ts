@@ -1,5 +1,5 @@
 /** ImpCode for a kernel and for its launch: how the iterations of each schedule map to blocks and threads. */
-import { type Atom, is, type Kernel, type Statement, type Sweep } from "../../core/ir.ts";
+import { type Atom, is, type Kernel, sameAtom, type Statement, type Sweep, type Variable } from "../../core/ir.ts";
 import { hasLoops, operatorsOf, prefixOf } from "../../core/sweeps.ts";
 import { canFail, countStatements, forEachStatement, someStatement } from "../../core/traverse.ts";
 import { contractionOf } from "../../gpu/contraction.ts";
@@ -69,14 +69,19 @@ export function generateKernel(host: HostGenerator, statement: Statement<Kernel>
 export const kernelCanFail = ({ body }: Kernel): boolean =>
   someStatement(body.statements, (statement) => is(statement, "assert"));
 
-/** After a failure, arrays hold garbage. That is harmless to a kernel whose addresses and loops do not depend on it. */
+/**
+ * After a failure, arrays hold garbage. That is harmless to a kernel whose addresses and loops do not depend on it.
+ * Nor may its addresses rest on the check that failed, as they can in the later parts of a nest that was taken apart.
+ */
 function safetyOf(kernel: Kernel, othersCanFail: boolean): Safety {
   if (kernelCanFail(kernel)) return "can_fail";
-  const own = new Set<Atom>(kernel.space.map(({ index }) => index));
-  const isAtRisk = ({ operation }: Statement) =>
-    "indices" in operation
-      ? !operation.indices.every((index) => own.has(index))
-      : operation.kind !== "primitive" && operation.kind !== "branch";
+  const isInside = (indices: readonly Atom[], { shape }: Variable) =>
+    indices.every((atom, at) => kernel.space.some(({ index, width }) => index === atom && sameAtom(width, shape[at])));
+  const isAtRisk = ({ operation: op }: Statement) => {
+    if (op.kind === "index") return !isInside(op.indices, op.array);
+    if (op.kind === "accumulate") return !isInside(op.indices, op.targets[0]);
+    return op.kind !== "primitive" && op.kind !== "branch";
+  };
   return othersCanFail && someStatement(kernel.body.statements, isAtRisk) ? "stops_after_failure" : "ignores_failure";
 }
 

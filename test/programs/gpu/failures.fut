@@ -20,3 +20,12 @@ entry in_loop (xs: []i32) (is: []i64) = iterate 4 (\is -> map (\i -> i64.i32 xs[
 -- input { [4, 0, 2] } error: division by zero
 
 entry divided (xs: []i32) = map (12 /) xs
+
+-- The last part of this nest reads `xs[i]` again, which only the first part checks.
+-- ==
+-- entry: in_parts
+-- input { 100i64 [1, 2] [1, 2, 3, 4, 5, 6, 7, 8] } error: out of bounds for array of shape \[2\]
+
+entry in_parts (n: i64) (xs: []i32) (ys: [8]i32) =
+  #[flattening(only_inner)]
+  tabulate n (\i -> let x = xs[i] let total = i32.sum (map (^ x) ys) in map (+ x + total) ys)

@@ -44,3 +44,14 @@ entry twin_rows (rows: [][]i32) =
 -- random input { [20000]i32 } auto output
 
 entry twin_scans (xs: []i32) = unzip ((map (\x -> (x, x)) (scan (+) 0 xs)) with [0] = (7, 8))
+
+-- An array that every iteration makes alike is still a new one each time, if a caller gets two of them.
+-- ==
+-- entry: two_iterations
+-- input { 3i64 2i64 } output { [7i64, 2, 4] [0i64, 2, 4] }
+
+#[noinline]
+def last_two (m: i64) (n: i64) : (*[m]i64, *[m]i64) =
+  loop (a, _) = (iota m, iota m) for _i < n do (map (* 2) (iota m), a)
+
+entry two_iterations m n = let (a, b) = last_two m n in (a with [0] = 7, b)
