@@ -18,17 +18,18 @@ import {
   i64,
   is,
   isArray,
+  isConstant,
   type Operator,
   sameAtoms,
   type Statement,
   type Variable,
 } from "../core/ir.ts";
-import { operationOf } from "../core/operators.ts";
+import { operationOf, plainOperator } from "../core/operators.ts";
 import { isLight, writesOutside } from "../core/sweeps.ts";
 import { backwardSlice, freeInBlock, knownBefore, someStatement } from "../core/traverse.ts";
 import { eachDefinition, type Pass, type PassContext, rewritten } from "../passes/pass.ts";
 import { isCpu } from "../program-map.ts";
-import { sumOperator } from "./linear.ts";
+import { zero } from "./linear.ts";
 import { dimensionsOf, isRegular, type Path, placesIn, Replay, type Slot, withEntries } from "./replay.ts";
 
 export const gatherSums: Pass = {
@@ -137,8 +138,10 @@ class Gatherer extends Replay {
   private gathered(plan: Plan, target: Variable, tapes: readonly Atom[]): Atom {
     const { b } = this;
     const { write, kept, summed, innermost, statements, slots } = plan;
-    const { indices, values } = write.operation;
-    const plus = () => sumOperator(b, target.element);
+    const { indices, values, operator } = write.operation;
+    // Starting from 0 in place of -0 would change the sign of a sum of negative zeros.
+    const start = operator?.neutral.find((atom) => isConstant(atom, -0)) ?? zero(target.element);
+    const plus = () => plainOperator(b, "add", start);
     const term = () => {
       slots.forEach(({ atom, path }, at) => this.bind([atom], [b.index(tapes[at], this.position(path))]));
       return this.block({ statements, results: values });
