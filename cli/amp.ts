@@ -1,11 +1,12 @@
 /** `kenaz amp`. */
-import { mkdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join, parse } from "node:path";
 import { buildAmp } from "../amp/build.ts";
 import { splitArguments } from "../amp/flags.ts";
 import type { Target } from "../amp/target-names.ts";
 import type { Dump } from "../amp/targets.ts";
 import { BuildError } from "../compiler/build-error.ts";
+import { makeFolder } from "../compiler/driver/folders.ts";
 import { reportWarnings } from "./check.ts";
 import { warn } from "./report.ts";
 
@@ -31,7 +32,7 @@ export async function compileAmp(words: readonly string[], options: AmpFlags): P
   if (dump === undefined) return;
   // The executable runs without them, so they are missed only here.
   build.omitted.forEach(warn);
-  mkdirSync(dump, { recursive: true });
+  makeFolder(dump);
   for (const each of build.dumps)
     writeFileSync(join(dump, `${parse(each.source).name}.${endingOf(each)}`), each.content);
 }

@@ -1,8 +1,9 @@
 /** `kenaz desktop`: a menu entry, file types and the command, for one user, in the places that freedesktop.org names. */
 import { spawnSync } from "node:child_process";
-import { lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { lstatSync, readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
+import { makeFolder } from "../compiler/driver/folders.ts";
 import fileTypes from "../desktop/file-types.json" with { type: "json" };
 import manifest from "../package.json" with { type: "json" };
 import { RunError } from "../profiles/failure.ts";
@@ -44,7 +45,7 @@ function linkCommand(command: string, remove: boolean): void {
   }
   rmSync(link, { force: true });
   if (remove) return;
-  mkdirSync(dirname(link), { recursive: true });
+  makeFolder(dirname(link));
   symlinkSync(command, link);
   if (!process.env.PATH?.split(delimiter).includes(dirname(link))) warn(`${dirname(link)} is not on your PATH.`);
 }
@@ -60,7 +61,7 @@ export function addToDesktop({ remove = false }: { readonly remove?: boolean }):
     [`icons/hicolor/scalable/apps/${id}.svg`]: readFileSync(join(dist, "desktop/icon.svg")),
   };
   for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(data, name)), { recursive: true });
+    makeFolder(dirname(join(data, name)));
     if (remove) rmSync(join(data, name), { force: true });
     else writeFileSync(join(data, name), content);
   }

@@ -1,9 +1,10 @@
 /** `kenaz doc`. */
-import { mkdirSync, statSync, writeFileSync } from "node:fs";
+import { statSync, writeFileSync } from "node:fs";
 import { dirname, join, normalize } from "node:path";
 import type { CheckedFile } from "../compiler/check.ts";
 import { documentFile } from "../compiler/documentation/items.ts";
 import { renderSite } from "../compiler/documentation/pages.ts";
+import { makeFolder } from "../compiler/driver/folders.ts";
 import { checkFile } from "../compiler/driver/sources.ts";
 import { isError, ProgramError } from "../compiler/syntax/diagnostics.ts";
 import { programsIn } from "./programs.ts";
@@ -32,7 +33,7 @@ export function doc(path: string, { outputDirectory, verbose }: DocOptions): voi
   for (const [name, text] of pages) {
     const page = join(outputDirectory, name);
     report(`Writing ${page}`);
-    mkdirSync(dirname(page), { recursive: true });
+    makeFolder(dirname(page));
     writeFileSync(page, text);
   }
   showStatus();

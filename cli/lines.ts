@@ -1,6 +1,7 @@
 /** Lines of standard input for the REPL. A paused program is still on the stack, so some must be read synchronously. */
-import { openSync, readSync } from "node:fs";
+import { openSync } from "node:fs";
 import { createInterface } from "node:readline";
+import { readWaiting } from "../compiler/driver/data-files.ts";
 
 export class Lines {
   readonly #isTerminal = process.stdin.isTTY;
@@ -12,7 +13,7 @@ export class Lines {
   read(prompt: string): string | undefined {
     if (this.#isTerminal) process.stdout.write(prompt);
     const [line, byte]: [number[], Buffer] = [[], Buffer.alloc(1)];
-    while (readSync(this.#descriptor, byte) > 0) {
+    while (readWaiting(this.#descriptor, byte) > 0) {
       if (byte[0] === 10) return Buffer.from(line).toString();
       line.push(byte[0]);
     }

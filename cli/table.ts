@@ -12,7 +12,7 @@ export const printable = (text: string): string => text.replace(/\p{Cc}/gu, "�
 
 export function formatTable<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): string {
   const lines = [
-    columns.map(({ title }) => title),
+    columns.map(({ title }) => printable(title)),
     ...rows.map((row) => columns.map(({ cell }) => printable(`${cell(row)}`))),
   ];
   const widths = columns.map((_, at) => lines.reduce((width, cells) => Math.max(width, cells[at].length), 0));

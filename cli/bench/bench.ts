@@ -57,6 +57,8 @@ function optionsOf(flags: BenchFlags, signal: AbortSignal): BenchOptions {
 
 /** Before the work, so that none is lost to a bad name. */
 function checkWritable(path: string): void {
+  // Other commands' `--json` takes no file, so `--json *.fut` is an easy slip.
+  if (path.endsWith(".fut")) throw new RunError("input", `--json takes the file to write, and ${path} is a program.`);
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new RunError("input", `${path} is a folder.`);
   accessSync(existsSync(path) ? path : dirname(path), constants.W_OK);
 }

@@ -1,6 +1,7 @@
 /** `kenaz profile FILE.json`: a folder of readable files from the results of `bench --profile`, or from a bare report. */
-import { mkdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { makeFolder } from "../../compiler/driver/folders.ts";
 import {
   type BenchResult,
   type Event,
@@ -99,7 +100,7 @@ function writeFolder(path: string): void {
   const folder = `${basename(path).replace(/\.json(\.gz)?$/i, "")}.prof`;
   for (const [at, { stem, report, log }] of profiles.entries()) {
     const nameFor = (ending: string) => join(folder, stem ? stem + ending : ending.slice(1));
-    mkdirSync(dirname(nameFor(".log")), { recursive: true });
+    makeFolder(dirname(nameFor(".log")));
     if (typeof log === "string") writeFileSync(nameFor(".log"), log);
     if (report) writeFileSync(nameFor(".summary"), summaryText(report));
     if (report) writeFileSync(nameFor(".timeline"), report.events.map(eventText).join("\n"));

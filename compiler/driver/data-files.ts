@@ -46,20 +46,24 @@ export class FileSpool implements Spool {
   }
 }
 
+/** As `readSync`, but waits for a pipe even if it is non-blocking, which any process that shares it can make it. */
+export function readWaiting(descriptor: number, into: Uint8Array, position = -1): number {
+  for (let pauseMs = 0.1; ; pauseMs = Math.min(2 * pauseMs, 10)) {
+    try {
+      return readSync(descriptor, into, 0, into.length, position);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "EAGAIN") throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pauseMs);
+    }
+  }
+}
+
 /** Reads from where the descriptor stands, or from `position`. */
 export function readerOf(descriptor: number, { wraps = false, position = -1 } = {}): ValueReader {
   function read(into: Uint8Array): number {
-    for (;;) {
-      try {
-        const count = readSync(descriptor, into, 0, into.length, position);
-        if (position >= 0) position += count;
-        return count;
-      } catch (error) {
-        // Any process that shares a pipe can make it non-blocking.
-        if ((error as NodeJS.ErrnoException).code !== "EAGAIN") throw error;
-        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 0.1);
-      }
-    }
+    const count = readWaiting(descriptor, into, position);
+    if (position >= 0) position += count;
+    return count;
   }
   return new ValueReader(read, { wraps, spool: new FileSpool() });
 }

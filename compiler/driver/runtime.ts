@@ -1,10 +1,10 @@
 /** Compiles the runtime once for each back end and choice of C compiler, and links programs with it. */
 import { createHash, randomUUID } from "node:crypto";
-import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { backends, type Backend, isCpu } from "../program-map.ts";
 import { compilerCommand, finishAll, runCompiler, withScratchFolder } from "./c-compiler.ts";
-import { cacheFolder, prebuiltFolder, runtimeFolder } from "./folders.ts";
+import { cacheFolder, makeFolder, prebuiltFolder, runtimeFolder } from "./folders.ts";
 
 const everywhere = [
   "main",
@@ -80,7 +80,7 @@ export function cacheName(part: Part): string {
 export function keepInCache(file: string, name: string): void {
   const folder = cacheFolder();
   try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    makeFolder(folder, 0o700);
     const partial = join(folder, randomUUID());
     copyFileSync(file, partial);
     renameSync(partial, join(folder, name));
@@ -132,7 +132,7 @@ export async function withRuntime(
 
 /** Fills the `prebuilt` folder of a distribution, so that its first build is as quick as any other. */
 export async function prebuildRuntime(folder: string): Promise<void> {
-  mkdirSync(folder, { recursive: true });
+  makeFolder(folder);
   const wanted = new Map([...backends, "server" as const].map((part) => [`${cacheName(part)}.o`, part]));
   for (const name of readdirSync(folder)) if (!wanted.delete(name)) rmSync(join(folder, name));
   for (const [name, part] of wanted) {

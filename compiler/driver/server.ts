@@ -34,7 +34,9 @@ export interface Field {
 
 export type Word = string | number | bigint;
 
-const [done, failed] = ["%%% OK", "%%% FAILURE"];
+/** Ends each answer, and a server's start. */
+export const done = "%%% OK";
+const failed = "%%% FAILURE";
 const keptMessageLines = 40;
 
 /** A program may trace without end. Earlier lines of an answer are then logged at once. */

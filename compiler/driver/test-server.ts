@@ -1,6 +1,6 @@
 /** Builds and starts a program's server, and gives it the inputs of test cases. */
 import { execFile } from "node:child_process";
-import { closeSync, existsSync, openSync, readSync } from "node:fs";
+import { closeSync, existsSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { CheckedProgram } from "../check.ts";
 import { compileProgram } from "../compile.ts";
@@ -18,7 +18,7 @@ import { withEntryPoints } from "./entry-points.ts";
 import { linkExecutable, withDeviceHeaders } from "./link.ts";
 import { builtinsIn, readDataFile } from "./scripting/builtins.ts";
 import { elementOf, Evaluator } from "./scripting/evaluator.ts";
-import { cannotRun, Server, type ServerOptions } from "./server.ts";
+import { cannotRun, done, Server, type ServerOptions } from "./server.ts";
 import { checkFile } from "./sources.ts";
 import { chosenSwitches } from "./switches.ts";
 
@@ -87,8 +87,17 @@ function runOtherCompiler([program, ...args]: readonly string[], signal?: AbortS
   });
 }
 
+/** An ordinary executable would wait for its arguments, and this process for its greeting, for ever. */
+function requireServer(executable: string): void {
+  if (!statSync(executable, { throwIfNoEntry: false })?.isFile()) return;
+  const bytes = readFileSync(executable);
+  if (bytes.toString("latin1", 0, 4) === "\x7fELF" && !bytes.includes(done))
+    throw new BuildError(`${executable} is not a server. Build it with --server.`);
+}
+
 /** Another compiler is asked for its version, as a server ends if it is sent a command that it lacks. */
 export async function startServer(path: string, executable: string, options: RunnerOptions & ServerOptions) {
+  requireServer(executable);
   const version = options.compiler && (await runOtherCompiler([...options.compiler.command, "--version"]));
   const unpacksTuples = /^Futhark 0\.(1?\d|2[0-5])\./.test(version ?? "");
   return Server.start(serverCommand(path, executable, options), { ...options, unpacksTuples });

@@ -1,5 +1,6 @@
 /** Turns each expression of the typed tree into a closure. Parts are compiled in the order in which they run. */
 import { location } from "../core/origins.ts";
+import { onOneLine } from "../syntax/source.ts";
 import type { Block, Expression, Loop, Type } from "../types/tree.ts";
 import { anyPart, scalars } from "../types/types.ts";
 import { fromRows } from "./arrays.ts";
@@ -92,12 +93,7 @@ export function compile(expression: Expression, scope: Scope): Code {
       return compileLoop(expression, scope);
     case "assert": {
       const condition = compile(expression.condition, scope);
-      const { file, start, end } = expression.condition.span;
-      const refuse = failure(
-        expression,
-        scope,
-        `Assertion is false: ${file.text.slice(start, end).replace(/\s+/g, " ")}`,
-      );
+      const refuse = failure(expression, scope, `Assertion is false: ${onOneLine(expression.condition.span)}`);
       const body = compile(expression.body, scope);
       return (frame) => (isTrue(condition(frame)) ? body(frame) : refuse(frame));
     }

@@ -1,6 +1,6 @@
 /** Evaluates the typed tree, emitting what cannot be known until run time. */
 import { type Atom, bool, constant, scalar } from "../core/ir.ts";
-import type { Span } from "../syntax/source.ts";
+import { onOneLine } from "../syntax/source.ts";
 import type { Apply, Block, Expression, Name } from "../types/tree.ts";
 import { arrayLiteral, coercion, indexed, rangeSequence, updated } from "./arrays.ts";
 import { attributed } from "./attributes.ts";
@@ -96,7 +96,7 @@ export function evaluate(lowering: Lowering, expression: Expression, frame: Fram
     case "assert": {
       const condition = evaluateAtom(lowering, expression.condition, frame);
       lowering.at(expression, frame);
-      lowering.check(() => condition, [`Assertion is false: ${textOf(expression.condition.span)}`]);
+      lowering.check(() => condition, [`Assertion is false: ${onOneLine(expression.condition.span)}`]);
       return evaluate(lowering, expression.body, frame);
     }
     case "attribute":
@@ -115,8 +115,6 @@ export function evaluate(lowering: Lowering, expression: Expression, frame: Fram
     }
   }
 }
-
-const textOf = ({ file, start, end }: Span): string => file.text.slice(start, end).replace(/\s+/g, " ");
 
 function named(lowering: Lowering, name: Name, frame: Frame): Value {
   const { variable } = name;

@@ -1,7 +1,7 @@
 /** Where a name is defined, and everywhere that it occurs. */
 import { posix } from "node:path";
 import { nodesAround } from "../syntax/nodes.ts";
-import { rangeOf, type SourceRange, type Span } from "../syntax/source.ts";
+import { lineText, rangeOf, type SourceRange, type Span } from "../syntax/source.ts";
 import type { Analysis } from "./analysis.ts";
 import { inTextOrder } from "./edits.ts";
 import { kindOf } from "./describe.ts";
@@ -107,8 +107,7 @@ export function findSymbol(
 
 function referenceAt(analysis: Analysis, span: Span, isDefinition: boolean): Reference {
   const range = rangeOf(span);
-  const { text, lineStarts } = analysis.parsed.source;
-  const excerpt = text.slice(lineStarts[range.line - 1], lineStarts[range.line]).trimEnd();
+  const excerpt = lineText(analysis.parsed.source, range.line);
   return { range, isDefinition, isPun: isPun(analysis, span.start), excerpt };
 }
 

@@ -1,5 +1,5 @@
 /** Errors and warnings about a program, as plain data and as text. */
-import { rangeOf, type SourceRange, type Span } from "./source.ts";
+import { lineText, rangeOf, type SourceRange, type Span } from "./source.ts";
 
 /** A place with a remark on it. It carries its line of source, so a diagnostic can be shown without the files. */
 export interface Label {
@@ -52,8 +52,7 @@ export function diagnostic(
 
 function labelAt(span: Span, message: string): Label {
   const range = rangeOf(span);
-  const { text, lineStarts } = span.file;
-  return { range, message, excerpt: text.slice(lineStarts[range.line - 1], lineStarts[range.line]).trimEnd() };
+  return { range, message, excerpt: lineText(span.file, range.line) };
 }
 
 /** A fault in the user's program. The message is the formatted diagnostics. */

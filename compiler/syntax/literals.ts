@@ -49,7 +49,7 @@ const escapes: Readonly<Record<string, string | undefined>> = {
 
 function unescape(quoted: string, span: Span): string {
   return quoted.slice(1, -1).replace(/\\(\d+|x[\da-fA-F]+|o[0-7]+|.)/g, (whole, escape: string) => {
-    const code = Number(`0${escape}`);
+    const code = /^\w/.test(escape) ? Number(`0${escape}`) : NaN;
     const character = code <= 0x10ffff ? String.fromCodePoint(code) : escapes[escape];
     return character ?? fail(span, `\`${whole}\` does not stand for a character`);
   });

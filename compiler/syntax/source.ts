@@ -43,7 +43,13 @@ export function lineAt({ lineStarts }: SourceFile, offset: number): number {
   return low + 1;
 }
 
+/** A line, counted from 1, without the white space at its end. */
+export const lineText = ({ text, lineStarts }: SourceFile, line: number): string =>
+  text.slice(lineStarts[line - 1], lineStarts[line]).trimEnd();
+
 export const textOf = ({ file, start, end }: Span): string => file.text.slice(start, end);
+
+export const onOneLine = (span: Span): string => textOf(span).replace(/\s+/g, " ");
 
 /** The empty span at the end of another. */
 export const endOf = (span: Span): Span => ({ ...span, start: span.end });

@@ -1,5 +1,6 @@
 /** Types and sizes in Futhark's notation. */
 import { debuggingLevel } from "../debugging.ts";
+import { onOneLine } from "../syntax/source.ts";
 import { bareSize } from "./traversal.ts";
 import type { Size, Type, Uniqueness, Variable } from "./tree.ts";
 import { canAlias, isTuple, resolve, uniquenessOf, variableOf } from "./types.ts";
@@ -90,7 +91,7 @@ export function showSize(original: Size): string {
       return (size.isInfix && !/^\w/.test(head) ? [rest[0], head, ...rest.slice(1)] : [head, ...rest]).join(" ");
     }
     default:
-      return size.span.file.text.slice(size.span.start, size.span.end).replace(/\s+/g, " ");
+      return onOneLine(size.span);
   }
 }
 

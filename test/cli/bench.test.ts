@@ -42,6 +42,12 @@ def main (xs: *[]i32) = xs with [0] = xs[0] + 1`,
   assert.equal(bench("suite/bump.fut --spec-file spec --no-store").status, 2);
 });
 
+test("a program is not taken for the file of --json", () => {
+  const source = "-- ==\n-- input { 1 }\ndef main (x: i32) = x";
+  assert.match(bench(`--json ${file("first.fut", source)} ${file("second.fut", source)}`).stderr, /is a program/);
+  assert.equal(read("first.fut"), source);
+});
+
 test("a dataset that takes too long is ended, and a file with the server's name is kept", () => {
   file("spin", "notes");
   file(

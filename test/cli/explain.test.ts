@@ -32,6 +32,13 @@ test("explain says what fused and what did not, what is parallel, and where chec
   );
 });
 
+test("explain quotes the same lines whatever ends them", () => {
+  const explained = (ending) => kenaz(["explain", file("ended.fut", text.replaceAll("\n", ending))]).stdout;
+  const plain = explained("\n");
+  assert.match(plain, /let picked/);
+  assert.equal(explained("\r"), plain);
+});
+
 test("a pass's changes can be narrowed to an expression", () => {
   const { steps, programs } = tracePasses(checkFile("nest.fut", { "nest.fut": text }), "c");
   const at = steps.findIndex(({ name }) => name === "fuse");

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { test } from "node:test";
-import { file, kenaz } from "./kenaz.ts";
+import { command, environment, file, kenaz } from "./kenaz.ts";
 
 const source = [
   "def scale (by: f32) (xs: []f32) = #[break] map (* by) xs",
@@ -49,6 +50,11 @@ test("the REPL keeps definitions across errors, until a file is loaded", () => {
     stderr.match(/^error: .*/gm).map((line) => /`(.*?)`/.exec(line)[1]),
     ["nope", "x"],
   );
+});
+
+test("the REPL waits for a pipe that has no line yet", () => {
+  const line = `coproc "$0" repl; for sum in 1+1 2+2; do echo $sum >&"\${COPROC[1]}"; read -r it <&"\${COPROC[0]}"; echo $it; sleep 0.1; done`;
+  assert.equal(spawnSync("bash", ["-c", line, command], { env: environment, encoding: "utf8" }).stdout, "2\n4\n");
 });
 
 test("at a breakpoint, the variables of each call can be used", () => {

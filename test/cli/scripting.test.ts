@@ -29,6 +29,7 @@ test("scripts call, bind, index and print any value", () => {
   file("pair.in", "\ufeff20i64\r\n22i64");
   const values = {
     "add (add 1 2) -4": "-1i64",
+    "let a = 5 in (pick [a, 6] 0, total [item a], [[a], [7]])": "(5i32, 5.0f64, [[5i32], [7i32]])",
     'add ($loaddata "pair.in")': "42i64",
     "let (a, b) = swap (1, 2) let g = grid 3 in (a, b, g[2], g[0, 1], [g[1], [0, 0, 7]])":
       "(2.0f32, 1i32, [2i64, 1i64, 0i64], -1i64, [[1i64, 0i64, -1i64], [0i64, 0i64, 7i64]])",
@@ -64,6 +65,11 @@ test("an executable reads a tuple as its parts", () => {
   file("tupled.fut", "def main (a: i32, b: []f32) = f32.i32 a + b[0]");
   kenaz(["c", "tupled.fut"]);
   assert.equal(execFileSync(join(folder, "tupled"), { input: "1 [2]", encoding: "utf8" }), "3.0f32\n");
+});
+
+test("an executable that is no server is refused, and not waited for", () => {
+  kenaz(["c", file("plain.fut", "def main (a: i32) = a")]);
+  assert.match(kenaz(["script", "./plain", "main 1"]).stderr, /plain is not a server/);
 });
 
 test("a script is the input of a profile, opaque values and all", () => {

@@ -95,4 +95,5 @@ local def secret = 1`,
   }
   assert.equal(kenaz(["doc", file("wrong/a.fut", "def x : bool = 1"), "-o", "never"]).status, 2);
   assert.ok(!existsSync(join(folder, "never")));
+  assert.match(kenaz(["doc", "outside.fut", "-o", "/proc/absent"]).stderr, /Cannot make the folder \/proc\/absent/);
 });

@@ -65,6 +65,8 @@ rejects([
   ["def x = let y = 1 y", "to go with this `let`"],
   ['def x = "abc', "not closed"],
   ['def x = "\\q"', "does not stand for a character"],
+  ['def x = "a\\.b"', "does not stand for a character"],
+  ['def x = "a\\ b"', "does not stand for a character"],
   ["def x = 1 ! 2", "prefix operator"],
   ["def x : u8 = -1", "-1 does not fit in u8"],
   ["def x : f32 = 1e39", "1e39 does not fit in f32"],

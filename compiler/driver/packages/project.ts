@@ -1,5 +1,5 @@
 /** A project's `futhark.pkg`, and the changes that `kenaz pkg` makes to it. */
-import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import {
   type Manifest,
@@ -11,6 +11,7 @@ import {
 import { selectVersions } from "../../packages/selection.ts";
 import { commitOf, compareVersions } from "../../packages/versions.ts";
 import { BuildError } from "../c-compiler.ts";
+import { makeFolder } from "../folders.ts";
 import { projectRootOf } from "../project-files.ts";
 import { manifestFrom, type Repositories } from "./repositories.ts";
 
@@ -29,7 +30,7 @@ export const writeManifest = async (folder: string, manifest: Manifest): Promise
 
 export async function initialise(folder: string, path: string): Promise<void> {
   if (hasManifest(folder)) throw new BuildError(`There is a ${manifestName} here already.`);
-  mkdirSync(join(folder, "lib", path), { recursive: true });
+  makeFolder(join(folder, "lib", path));
   await writeManifest(folder, { path, requirements: [] });
 }
 

@@ -3,6 +3,7 @@ import { lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, wr
 import { dirname, join } from "node:path";
 import type { Requirement } from "../../packages/manifest.ts";
 import { BuildError } from "../c-compiler.ts";
+import { makeFolder } from "../folders.ts";
 import { chosenVersions, readManifest } from "./project.ts";
 import type { PackageFile, Repositories } from "./repositories.ts";
 
@@ -31,12 +32,12 @@ export async function sync(folder: string, repositories: Repositories): Promise<
   try {
     mkdirSync(fresh);
     for (const [path, { bytes, isExecutable }] of files) {
-      mkdirSync(dirname(join(fresh, path)), { recursive: true });
+      makeFolder(dirname(join(fresh, path)));
       writeFileSync(join(fresh, path), bytes, { flag: "wx", mode: isExecutable ? 0o777 : 0o666 });
     }
     // The project's own package is moved and not copied, so that shells and editors stay in it.
     const own = manifest.path && isThere(join(lib, manifest.path)) ? [manifest.path] : [];
-    for (const path of own) mkdirSync(dirname(join(fresh, path)), { recursive: true });
+    for (const path of own) makeFolder(dirname(join(fresh, path)));
     moveAll([
       ...(isThere(lib) ? [[lib, old]] : []),
       [fresh, lib],

@@ -1,12 +1,12 @@
 /** Carries out the directives of a literate program. */
 import { createHash } from "node:crypto";
-import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import type { Directive } from "../../script/literate.ts";
 import type { DataValue } from "../../testing/values.ts";
 import { isTuple } from "../../types/types.ts";
 import { BuildError } from "../c-compiler.ts";
+import { makeFolder } from "../folders.ts";
 import { dataOf, Evaluator, mismatch, type ScriptValue } from "./evaluator.ts";
 import { saveFilm, saveImage } from "./images.ts";
 import { saveGnuplot, saveLinePlot, type Tables } from "./plots.ts";
@@ -84,7 +84,7 @@ export async function carryOut(evaluator: Evaluator, directive: Directive, sourc
       /^[^\s/.][^\s/]*\.\w+$/,
       "a name with an extension, and no folder or space",
     );
-    mkdirSync(places.media, { recursive: true });
+    makeFolder(places.media);
     await save(join(places.media, name));
     const link = [places.link, name].map((part) => encodeURIComponent(part).replace(/[()]/g, "\\$&")).join("/");
     return `![](${link})`;

@@ -229,7 +229,10 @@ export class Evaluator {
 
   async #array(elements: readonly ScriptValue[]): Promise<ScriptValue> {
     if (!elements.every(isPlain)) return { kind: "array", elements };
-    const likely = elementOf(typeOfValue(elements.find(({ kind }) => kind !== "literal")!));
+    const typed = elements.find(({ kind }) => kind !== "literal");
+    const texts = elements.flatMap((element) => (element.kind === "literal" ? element.text : []));
+    if (!typed) return { kind: "literal", text: `[${texts.join()}]` };
+    const likely = elementOf(typeOfValue(typed));
     const rows = await Promise.all(elements.map((element) => this.data(element, likely)));
     const odd = rows.find((row) => typeText(row) !== typeText(rows[0]));
     if (odd) throw new BuildError(`An array cannot hold both ${typeText(rows[0])} and ${typeText(odd)}.`);
