@@ -2,22 +2,19 @@
 import type { Backend } from "../compiler/program-map.ts";
 import { RunError } from "../profiles/failure.ts";
 import { formatCount, formatDuration, plural } from "../profiles/format.ts";
-import type { Input } from "../profiles/run.ts";
 import type { Trial, TunedInput, TunedParameter, TuneRequest, Tuning } from "../profiles/tuning/shapes.ts";
 import { tune } from "../profiles/tuning/tune.ts";
+import { type InputLists, inputsOf } from "./commands/run-options.ts";
 import { withControl } from "./control.ts";
 import { printJson } from "./report.ts";
 import { showStatus } from "./status.ts";
 import { formatTable, printable, shortPath, type Column } from "./table.ts";
 
-export interface AutotuneOptions {
+export interface AutotuneOptions extends InputLists {
   readonly target?: string;
   readonly backend?: Backend;
   readonly device?: string;
   readonly entry?: string;
-  readonly input?: readonly string[];
-  readonly values?: readonly string[];
-  readonly random?: readonly string[];
   readonly specFile?: string;
   readonly runs?: number;
   readonly timeout?: number;
@@ -31,12 +28,8 @@ export interface AutotuneOptions {
 }
 
 function requestOf(path: string, options: AutotuneOptions): TuneRequest {
-  const { target, backend, device, entry, input = [], values = [], random = [] } = options;
-  const inputs: Input[] = [
-    ...input.map((path) => ({ kind: "file", path }) as const),
-    ...values.map((text) => ({ kind: "values", text }) as const),
-    ...random.map((shapes) => ({ kind: "random", shapes }) as const),
-  ];
+  const { target, backend, device, entry } = options;
+  const inputs = inputsOf(options);
   return {
     ...{ path, target, backend, device, entry, inputs, specificationFile: options.specFile },
     ...{ repetitions: options.runs, timeoutSeconds: options.timeout, executableOptions: options.passOption },

@@ -1,6 +1,6 @@
 /** `kenaz check`. */
-import { checkFile } from "../compiler/driver/sources.ts";
-import { type Diagnostic, formatDiagnostic, isError, ProgramError } from "../compiler/syntax/diagnostics.ts";
+import { type CheckedSources, checkFile } from "../compiler/driver/sources.ts";
+import { type Diagnostic, formatDiagnostic, ProgramError, requireNoErrors } from "../compiler/syntax/diagnostics.ts";
 import { printMessages } from "./report.ts";
 
 export interface CheckOptions {
@@ -9,10 +9,11 @@ export interface CheckOptions {
 }
 
 /** Prints the warnings, or throws the errors. */
-export function check(path: string, options: CheckOptions): void {
-  const { diagnostics } = checkFile(path);
-  if (diagnostics.some(isError)) throw new ProgramError(diagnostics.filter(isError));
-  reportWarnings(diagnostics, options);
+export function check(path: string, options: CheckOptions): CheckedSources {
+  const checked = checkFile(path);
+  requireNoErrors(checked.diagnostics);
+  reportWarnings(checked.diagnostics, options);
+  return checked;
 }
 
 export function reportWarnings(diagnostics: readonly Diagnostic[], options: CheckOptions): void {

@@ -8,8 +8,8 @@ import { listingOf, offeredPanes } from "../profiles/code/panes.ts";
 import { RunError } from "../profiles/failure.ts";
 import { formatShare } from "../profiles/format.ts";
 import { findRun } from "../profiles/history/references.ts";
-import { openStore } from "../profiles/store.ts";
 import { printJson } from "./report.ts";
+import { withStore } from "./stored/with-store.ts";
 import { formatTable, printable } from "./table.ts";
 
 export interface CodeOptions {
@@ -28,15 +28,12 @@ export async function code(what: string, options: CodeOptions): Promise<void> {
     if (options.editable) throw new RunError("input", "--editable needs a run, and not a file.");
     return show(codeOfFile(what), options);
   }
-  const store = openStore();
-  try {
+  await withStore(async (store) => {
     const run = findRun(store, what);
-    if (!options.editable) return await show(codeOfRun(store, run), options);
+    if (!options.editable) return show(codeOfRun(store, run), options);
     const { editableCode } = await import("../profiles/code/edits.ts");
     process.stdout.write(await editableCode(store, run, options.pane ?? "kernels"));
-  } finally {
-    store.close();
-  }
+  });
 }
 
 async function show(set: CodeSet, options: CodeOptions): Promise<void> {

@@ -1,4 +1,4 @@
-/** `kenaz c`, `kenaz opencl` and `kenaz cuda`. */
+/** `kenaz c`, `kenaz multicore`, `kenaz opencl` and `kenaz cuda`. */
 import { writeFileSync } from "node:fs";
 import { join, parse } from "node:path";
 import { buildExecutable } from "../compiler/driver/build.ts";

@@ -3,7 +3,6 @@ import { type Command, Option } from "commander";
 import { compileProgram, runPasses } from "../compiler/compile.ts";
 import { fusionGraph } from "../compiler/core/graph.ts";
 import { printProgram } from "../compiler/core/print.ts";
-import { checkFile } from "../compiler/driver/sources.ts";
 import { chosenSwitches } from "../compiler/driver/switches.ts";
 import { allPasses, checkOrder, inputStage, passNamed } from "../compiler/pass-choice.ts";
 import type { Pass } from "../compiler/passes/pass.ts";
@@ -13,7 +12,7 @@ import { verifyPass } from "../compiler/verify-pass.ts";
 import { RunError } from "../profiles/failure.ts";
 import { check } from "./check.ts";
 import { withSource } from "./commands/declaration.ts";
-import { withPassFlags } from "./commands/passes.ts";
+import { passNames, withPassFlags } from "./commands/passes.ts";
 import type { CompileOptions } from "./compile.ts";
 import { watchingPasses } from "./pass-log.ts";
 
@@ -49,7 +48,7 @@ export function declareDev(command: Command): void {
     command.addOption(option).on(`option:${option.name()}`, act);
   };
   withPassFlags(withSource(command));
-  command.on("option:passes", (list: string) => plan.passes.push(...(list.match(/[^\s,]+/g) ?? []).map(passNamed)));
+  command.on("option:passes", (list: string) => plan.passes.push(...passNames(list).map(passNamed)));
 
   command.optionsGroup("Passes, which run in the order given:");
   for (const [name, pass] of allPasses) {
@@ -99,8 +98,7 @@ async function dev(path: string, plan: Plan, options: DevOptions): Promise<void>
   const backend = plan.impBackend ?? plan.pipelineBackend ?? likely;
   checkOrder(passes, backend);
   await watchingPasses(path, options, (observe = verifyPass) => {
-    check(path, options);
-    const [checked, settings] = [checkFile(path), { observe, switches: chosenSwitches() }];
+    const [checked, settings] = [check(path, options), { observe, switches: chosenSwitches() }];
     if (plan.impBackend) {
       const { deviceCode, hostCode } = compileProgram(checked, backend, { ...settings, passes: { order, without } });
       process.stdout.write(deviceCode + hostCode);

@@ -6,7 +6,7 @@ import { documentFile } from "../compiler/documentation/items.ts";
 import { renderSite } from "../compiler/documentation/pages.ts";
 import { makeFolder } from "../compiler/driver/folders.ts";
 import { checkFile } from "../compiler/driver/sources.ts";
-import { isError, ProgramError } from "../compiler/syntax/diagnostics.ts";
+import { requireNoErrors } from "../compiler/syntax/diagnostics.ts";
 import { programsIn } from "./programs.ts";
 import { warn } from "./report.ts";
 import { showStatus } from "./status.ts";
@@ -23,7 +23,7 @@ export function doc(path: string, { outputDirectory, verbose }: DocOptions): voi
     if (files.has(normalize(program))) continue;
     report(`Reading ${program}`);
     const { diagnostics, files: read } = checkFile(normalize(program));
-    if (diagnostics.some(isError)) throw new ProgramError(diagnostics.filter(isError));
+    requireNoErrors(diagnostics);
     for (const file of read) files.set(file.source.path, file);
   }
   const { pages, warnings } = renderSite(

@@ -8,9 +8,9 @@ import type { Backend } from "../compiler/program-map.ts";
 import { compilerVersion } from "../profiles/compiler-version.ts";
 import { rankDevices, type Device } from "../profiles/devices.ts";
 import { findTool } from "../profiles/external-tools.ts";
-import { formatBytes } from "../profiles/format.ts";
-import { openStore } from "../profiles/store.ts";
+import { formatBytes, plural } from "../profiles/format.ts";
 import { versionOf } from "../profiles/toolchains/toolchain.ts";
+import { withStore } from "./stored/with-store.ts";
 import { formatTable, type Column } from "./table.ts";
 
 const needsCompiler = "Every back end needs a C compiler: sudo apt-get install gcc libc6-dev";
@@ -58,12 +58,9 @@ function describeAmp(): string {
   return [version, ...limits].join(`\n${" ".repeat(12)}`);
 }
 
-function describeStore(): string {
+async function describeStore(): Promise<string> {
   try {
-    const store = openStore();
-    const count = store.list().length;
-    store.close();
-    return `${store.path} (${count} ${count === 1 ? "run" : "runs"})`;
+    return await withStore((store) => `${store.path} (${plural(store.list().length, "run")})`);
   } catch (error) {
     process.exitCode = 1;
     return (error as Error).message;
@@ -79,7 +76,7 @@ export async function doctor(): Promise<void> {
     "C compiler": describeCompiler(),
     "CUDA files": await describeNvcc(),
     "C++ AMP": describeAmp(),
-    Store: describeStore(),
+    Store: await describeStore(),
   };
   for (const [name, state] of Object.entries(tools)) console.log(name.padEnd(12) + state);
   if (devices.length === 0) {

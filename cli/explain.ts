@@ -1,5 +1,4 @@
 /** `kenaz explain`. */
-import { checkFile } from "../compiler/driver/sources.ts";
 import { chosenSwitches } from "../compiler/driver/switches.ts";
 import { explain as remarksOn } from "../compiler/explain/remarks.ts";
 import type { Backend } from "../compiler/program-map.ts";
@@ -14,8 +13,7 @@ export interface ExplainOptions extends CheckOptions {
 }
 
 export function explain(path: string, options: ExplainOptions): void {
-  check(path, options);
-  const checked = checkFile(path);
+  const checked = check(path, options);
   const remarks = remarksOn(checked, options.backend, { switches: chosenSwitches() });
   if (options.json) return printJson(remarks);
   const files = new Map(checked.files.map(({ source }) => [source.path, source]));

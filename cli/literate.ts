@@ -22,11 +22,11 @@ export async function literate(path: string, flags: LiterateFlags): Promise<void
         (verbose ? console.error : showStatus)(`${path}:${line}: >${text.split("\n")[0]}`),
       onFailure({ line }, message) {
         if (stopOnError) throw new RunError("input", `${path}:${line}: ${message}`);
-        showStatus("");
+        showStatus();
         console.error(`${path}:${line}: ${message}`);
       },
     });
   } finally {
-    showStatus("");
+    showStatus();
   }
 }

@@ -2,41 +2,26 @@
 import { readFileSync } from "node:fs";
 import type { Backend } from "../compiler/program-map.ts";
 import { recordRun } from "../profiles/record.ts";
-import type { Input, Run } from "../profiles/run.ts";
+import type { Run } from "../profiles/run.ts";
 import type { Store } from "../profiles/store.ts";
 import { filterOf, type PartOptions } from "./commands/part-options.ts";
+import { inputOf, type InputOptions } from "./commands/run-options.ts";
 import { settingsOf, type SettingOptions } from "./commands/setting-options.ts";
 import { withControl } from "./control.ts";
 import { reportFailure } from "./report.ts";
 import { showRun, type ShowOptions } from "./show-run.ts";
 import { withStore } from "./stored/with-store.ts";
 
-export interface ProfileOptions extends ShowOptions, PartOptions, SettingOptions {
+export interface ProfileOptions extends ShowOptions, InputOptions, PartOptions, SettingOptions {
   readonly target?: string;
   readonly backend?: Backend;
   readonly device?: string;
   readonly entry?: string;
   readonly toolchain?: string;
-  readonly input?: string;
-  readonly values?: string;
-  readonly random?: string;
-  readonly script?: string;
   readonly runs?: number;
   readonly tuning?: boolean;
   readonly counters?: true;
   readonly kernels?: string;
-}
-
-export function inputOf({
-  input,
-  values,
-  random,
-  script,
-}: Pick<ProfileOptions, "input" | "values" | "random" | "script">): Input | undefined {
-  if (input !== undefined) return { kind: "file", path: input === "-" ? "/dev/stdin" : input };
-  if (values !== undefined) return { kind: "values", text: values };
-  if (script !== undefined) return { kind: "script", text: script };
-  return random === undefined ? undefined : { kind: "random", shapes: random };
 }
 
 /** Reports a failure. A program that began and did not finish still gives its run. */

@@ -3,8 +3,9 @@ import { writeFileSync } from "node:fs";
 import { plural } from "../profiles/format.ts";
 import { reduceProgram } from "../profiles/reduce/reduce.ts";
 import { openStore } from "../profiles/store.ts";
+import { inputOf } from "./commands/run-options.ts";
 import { withControl } from "./control.ts";
-import { inputOf, type ProfileOptions } from "./profile.ts";
+import type { ProfileOptions } from "./profile.ts";
 
 export type ReduceOptions = Pick<ProfileOptions, "backend" | "entry" | "input" | "values" | "random"> & {
   readonly between?: string;

@@ -1,6 +1,5 @@
 /** `kenaz run`. */
 import { buffer } from "node:stream/consumers";
-import { checkFile } from "../compiler/driver/sources.ts";
 import { Interpreter, RunFailure, toData } from "../compiler/interpreter/interpreter.ts";
 import { showValue } from "../compiler/interpreter/show.ts";
 import { readValues } from "../compiler/testing/read-values.ts";
@@ -14,8 +13,7 @@ export interface RunOptions extends CheckOptions {
 }
 
 export async function run(path: string, options: RunOptions): Promise<void> {
-  check(path, options.warnings ? options : { ...options, w: true });
-  const { entryPoints, entryDefinitions } = checkFile(path);
+  const { entryPoints, entryDefinitions } = check(path, options.warnings ? options : { ...options, w: true });
   const at = entryPoints.findIndex(({ name }) => name === options.entryPoint);
   if (at < 0) {
     const others =

@@ -5,9 +5,10 @@ import { describePlace, describeShape } from "../profiles/check-text.ts";
 import { RunError } from "../profiles/failure.ts";
 import { formatCount, formatShare, plural } from "../profiles/format.ts";
 import { isProgram } from "../profiles/language-text.ts";
+import { inputOf } from "./commands/run-options.ts";
 import { settingsOf, type SettingOptions } from "./commands/setting-options.ts";
 import { withControl } from "./control.ts";
-import { inputOf, type ProfileOptions } from "./profile.ts";
+import type { ProfileOptions } from "./profile.ts";
 import { printJson, reportFailure } from "./report.ts";
 import { formatTable, printable, shortPath, type Column } from "./table.ts";
 

@@ -3,10 +3,11 @@ import { analyse } from "../profiles/analysis/analyse.ts";
 import { compareRuns } from "../profiles/compare/comparison.ts";
 import { findRun } from "../profiles/history/references.ts";
 import type { Run } from "../profiles/run.ts";
-import { openStore, type Store } from "../profiles/store.ts";
+import type { Store } from "../profiles/store.ts";
 import { describeViews } from "./analysis-text.ts";
 import type { View } from "./commands/views.ts";
 import { describeRun } from "./run-text.ts";
+import { withStore } from "./stored/with-store.ts";
 
 export interface ShowOptions {
   readonly json?: true;
@@ -25,11 +26,5 @@ export function runText(store: Store, run: Run, { json, show }: ShowOptions): st
 
 export const showRun = (...given: Parameters<typeof runText>): void => console.log(runText(...given));
 
-export function report(reference: string, options: ShowOptions): void {
-  const store = openStore();
-  try {
-    showRun(store, findRun(store, reference), options);
-  } finally {
-    store.close();
-  }
-}
+export const report = (reference: string, options: ShowOptions): Promise<void> =>
+  withStore((store) => showRun(store, findRun(store, reference), options));

@@ -1,8 +1,8 @@
 /** What `kenaz test` prints: failures and a summary on standard output, and progress on standard error. */
 import type { TestOutcome } from "../compiler/driver/test-program.ts";
+import { showStatus } from "./status.ts";
 
 const quietMs = 60_000;
-const clearLine = "\r\x1b[K";
 
 export class TestProgress {
   readonly #total: number;
@@ -18,7 +18,7 @@ export class TestProgress {
 
   start(path: string): void {
     const status = `${this.#outcomes.length} of ${this.#total} done, ${this.#failed} failed; testing ${path}`;
-    if (this.#isTerminal) process.stderr.write(clearLine + status.slice(0, (process.stderr.columns || 80) - 1));
+    if (this.#isTerminal) showStatus(status);
     else if (performance.now() - this.#reportedAt > quietMs) {
       console.error(status);
       this.#reportedAt = performance.now();
@@ -55,7 +55,7 @@ export class TestProgress {
   }
 
   #print(text: string): void {
-    if (this.#isTerminal) process.stderr.write(clearLine);
+    showStatus();
     console.log(text);
   }
 }

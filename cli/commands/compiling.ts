@@ -42,9 +42,9 @@ export const compiling: readonly Declaration[] = [
     description: "report a program's errors and warnings",
     example: "kenaz check dot.fut",
     declare: (command) =>
-      withSource(command).action(async (path: string, options: CheckOptions) =>
-        (await import("../check.ts")).check(path, options),
-      ),
+      withSource(command).action(async (path: string, options: CheckOptions) => {
+        (await import("../check.ts")).check(path, options);
+      }),
   },
   {
     name: "dev",

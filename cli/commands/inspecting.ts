@@ -1,14 +1,13 @@
 /** The commands that look into any program's kernels. */
 import { Option } from "commander";
-import { backends } from "../../compiler/program-map.ts";
 import { panes } from "../../profiles/code/listing.ts";
 import type { CodeOptions } from "../code.ts";
 import type { SanitizeOptions } from "../sanitize.ts";
 import type { TraceOptions } from "../trace.ts";
 import { type Declaration, repeated, wholeNumber } from "./declaration.ts";
-import { inputOption } from "./profiling.ts";
-import { withSettingOptions } from "./setting-options.ts";
 import { withPartOptions } from "./part-options.ts";
+import { backendOption, withInputOptions } from "./run-options.ts";
+import { withSettingOptions } from "./setting-options.ts";
 import { targetOption } from "./targets.ts";
 import { showOption } from "./views.ts";
 
@@ -65,17 +64,12 @@ export const inspecting: readonly Declaration[] = [
     description: "find invalid accesses and races, and show how kernels reach their buffers",
     example: "kenaz sanitize dot.fut --random '[1000]f64 [1000]f64'",
     declare: (command) =>
-      withSettingOptions(command)
+      withInputOptions(withSettingOptions(command), "read arguments, or an executable's input, from a file")
         .argument("<program>", "a Futhark program, or after -- any executable")
         .argument("[arguments...]")
-        .addOption(
-          new Option("--backend <name>", "cuda uses compute-sanitizer, and the others Oclgrind").choices(backends),
-        )
+        .addOption(backendOption("cuda uses compute-sanitizer, and the others Oclgrind"))
         .option("--device <name>", "part of a device's name")
         .option("--entry <name>", "the entry point (default: main, or else the first)")
-        .addOption(inputOption("input", "file", "read arguments, or an executable's input, from a file"))
-        .addOption(inputOption("values", "text", "arguments in Futhark's text format"))
-        .addOption(inputOption("random", "shapes", "random arguments, such as '[1000][3]f32 16i64'"))
         .option("--timeout <seconds>", "report what was found by then (default: 30)", wholeNumber(1, 2 ** 21))
         .option("--json", "print the report as JSON")
         .addHelpText("after", "\nThe exit status is 1 if anything was found, or the program did not finish.")

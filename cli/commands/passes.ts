@@ -8,12 +8,15 @@ export interface PassFlags {
   readonly verboseFile?: string;
 }
 
-const names = (list: string, earlier: readonly string[] = []) => [...earlier, ...(list.match(/[^\s,]+/g) ?? [])];
+export const passNames = (list: string, earlier: readonly string[] = []) => [
+  ...earlier,
+  ...(list.match(/[^\s,]+/g) ?? []),
+];
 
 export const withPassFlags = (command: Command) =>
   command
-    .option("--without <passes>", "leave out these passes, which `kenaz dev --help` lists", names)
-    .option("--passes <passes>", "optimise with these passes, in this order", names)
+    .option("--without <passes>", "leave out these passes, which `kenaz dev --help` lists", passNames)
+    .option("--passes <passes>", "optimise with these passes, in this order", passNames)
     .option("-v, --verbose", "verify and time each pass; -vFILE writes faulty IR to FILE")
     .addOption(new Option("--verbose-file <file>").implies({ verbose: true }).hideHelp());
 

@@ -1,39 +1,10 @@
 /** The commands that record runs. */
-import { type Command, Option } from "commander";
-import { backends } from "../../compiler/program-map.ts";
-import { mostRepetitions } from "../../profiles/limits.ts";
 import type { ProfileOptions } from "../profile.ts";
 import type { ShowOptions } from "../show-run.ts";
-import { type Declaration, wholeNumber } from "./declaration.ts";
-import { targetOption } from "./targets.ts";
+import type { Declaration } from "./declaration.ts";
+import { withRunOptions } from "./run-options.ts";
 import { tuning } from "./tuning.ts";
-import { withPartOptions } from "./part-options.ts";
-import { withSettingOptions } from "./setting-options.ts";
 import { showOption } from "./views.ts";
-
-const inputOptions = ["input", "values", "random", "script"];
-export const inputOption = (name: string, argument: string, description: string) =>
-  new Option(`--${name} <${argument}>`, description).conflicts(inputOptions.filter((other) => other !== name));
-
-/** What to run a program on, and how much of its timeline to keep. */
-export const withRunOptions = (command: Command) =>
-  withPartOptions(
-    withSettingOptions(command)
-      .addOption(targetOption())
-      .addOption(new Option("--backend <name>", "the back end (default: that of the best device)").choices(backends))
-      .option("--device <name>", "part of a device's name")
-      .option("--entry <name>", "the entry point or kernel (default: main, or else the first)")
-      .option("--toolchain <name>", "the compiler, as `kenaz toolchain` lists them (default: this one)")
-      .addOption(inputOption("input", "file", "read arguments from a file, or - for standard input"))
-      .addOption(inputOption("values", "text", "arguments in Futhark's text format"))
-      .addOption(inputOption("random", "shapes", "random arguments, such as '[1000][3]f32 16i64'"))
-      .addOption(inputOption("script", "expression", "FutharkScript that makes the arguments, such as 'grid 1000'"))
-      .option(
-        "--runs <count>",
-        "timed repetitions (default: until the time is known well)",
-        wholeNumber(1, mostRepetitions),
-      ),
-  );
 
 export const profiling: readonly Declaration[] = [
   {

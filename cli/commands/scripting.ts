@@ -1,13 +1,13 @@
 /** The commands that run FutharkScript. */
-import { type Command, Option } from "commander";
-import { backends } from "../../compiler/program-map.ts";
+import type { Command } from "commander";
 import type { LiterateFlags } from "../literate.ts";
 import type { ScriptFlags, ScriptSource } from "../script.ts";
 import { type Declaration, repeated } from "./declaration.ts";
+import { backendOption } from "./run-options.ts";
 
 const withServer = (command: Command) =>
   command
-    .addOption(new Option("--backend <name>", "the back end").choices(backends).default("c"))
+    .addOption(backendOption("the back end").default("c"))
     .option("--futhark <program>", "build with this compiler")
     .option("--pass-option <option>", "give the server this option", repeated)
     .option("--pass-compiler-option <option>", "give the compiler this option", repeated)

@@ -1,8 +1,8 @@
 /** The commands that run test blocks. */
 import { type Command, Option } from "commander";
-import { backends } from "../../compiler/program-map.ts";
 import type { TestFlags } from "../test.ts";
 import { type Declaration, repeated, wholeNumber } from "./declaration.ts";
+import { backendOption } from "./run-options.ts";
 
 const testModes = {
   c: "compile and run (the default)",
@@ -17,7 +17,7 @@ const testModes = {
 export const withServerOptions = (command: Command) =>
   command
     .argument("<files or folders...>")
-    .addOption(new Option("--backend <name>", "the back end").choices(backends).default("c"))
+    .addOption(backendOption("the back end").default("c"))
     .option("-p, --pass-option <option>", "give executables this option", repeated)
     .option("--pass-compiler-option <option>", "give the compiler this option", repeated)
     .option("--runner <program>", "run executables through this program")

@@ -3,7 +3,7 @@ import type { MemoryOptions } from "../timeline/memory.ts";
 import type { TimelineOptions } from "../timeline/timeline.ts";
 import type { Declaration } from "./declaration.ts";
 import { duration } from "./part-options.ts";
-import { withRunOptions } from "./profiling.ts";
+import { withRunOptions } from "./run-options.ts";
 
 const runOrProgram = ["[run]", "a stored run's number, name or tag, or a program.fut to run now", "latest"] as const;
 

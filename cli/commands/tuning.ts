@@ -1,9 +1,9 @@
 /** `kenaz autotune`. */
-import { InvalidArgumentError, Option } from "commander";
-import { backends } from "../../compiler/program-map.ts";
+import { InvalidArgumentError } from "commander";
 import { mostRepetitions } from "../../profiles/limits.ts";
 import type { AutotuneOptions } from "../autotune.ts";
 import { type Declaration, repeated, wholeNumber } from "./declaration.ts";
+import { backendOption } from "./run-options.ts";
 import { targetOption } from "./targets.ts";
 
 function seconds(text: string): number {
@@ -20,7 +20,7 @@ export const tuning: readonly Declaration[] = [
       command
         .argument("<program.fut>")
         .addOption(targetOption())
-        .addOption(new Option("--backend <name>", "the back end (default: that of the best device)").choices(backends))
+        .addOption(backendOption())
         .option("--device <name>", "part of a device's name")
         .option("--entry <name>", "tune only this entry point")
         .option("--input <file>", "tune for the arguments in a file; may be repeated", repeated)

@@ -7,8 +7,8 @@ import { planMatrix } from "../../profiles/matrix/plan.ts";
 import { runMatrix } from "../../profiles/matrix/run.ts";
 import { settingSweepOf } from "../../profiles/matrix/settings.ts";
 import type { MatrixRequest, MatrixSummary } from "../../profiles/matrix/shapes.ts";
-import type { Input } from "../../profiles/run.ts";
 import type { Store } from "../../profiles/store.ts";
+import { type InputLists, inputsOf } from "../commands/run-options.ts";
 import { settingsOf, type SettingOptions } from "../commands/setting-options.ts";
 import { withControl } from "../control.ts";
 import { printJson, reportFailure } from "../report.ts";
@@ -17,7 +17,7 @@ import { withStore } from "../stored/with-store.ts";
 import { matrixText } from "./matrix-text.ts";
 import { pageFor } from "./page.ts";
 
-export interface MatrixOptions extends SettingOptions {
+export interface MatrixOptions extends InputLists, SettingOptions {
   readonly sweep?: readonly string[];
   readonly toolchain?: readonly string[];
   readonly target?: readonly string[];
@@ -25,9 +25,6 @@ export interface MatrixOptions extends SettingOptions {
   readonly backend?: readonly Backend[];
   readonly device?: string;
   readonly entry?: string;
-  readonly input?: readonly string[];
-  readonly values?: readonly string[];
-  readonly random?: readonly string[];
   readonly sizes?: string;
   readonly runs?: number;
   readonly resume?: number | true;
@@ -38,12 +35,8 @@ export interface MatrixOptions extends SettingOptions {
 }
 
 function requestOf(paths: readonly string[], options: MatrixOptions): MatrixRequest {
-  const { input = [], values = [], random = [], entry, device, backend = [undefined] } = options;
-  const given: Input[] = [
-    ...input.map((path) => ({ kind: "file", path: path === "-" ? "/dev/stdin" : path }) as const),
-    ...values.map((text) => ({ kind: "values", text }) as const),
-    ...random.map((shapes) => ({ kind: "random", shapes }) as const),
-  ];
+  const { entry, device, backend = [undefined] } = options;
+  const given = inputsOf(options);
   return {
     programs: paths.map((path) => ({ path, entry, inputs: given.length > 0 ? given : "tests" })),
     devices: backend.map((backend) => ({ backend, device })),

@@ -3,7 +3,7 @@ import type { TextDocument } from "vscode-languageserver-textdocument";
 import * as lsp from "vscode-languageserver/node";
 import { Session, withEntryPlaces } from "../../compiler/driver/session.ts";
 import type { Overlay } from "../../compiler/driver/sources.ts";
-import { withinTime } from "../../compiler/driver/test-runners.ts";
+import { withinTime } from "../../compiler/driver/time-limit.ts";
 import { showValue } from "../../compiler/interpreter/show.ts";
 
 export const evaluationCommand = "kenaz.evaluate";

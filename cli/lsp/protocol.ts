@@ -11,7 +11,7 @@ import type { SignatureHelp } from "../../compiler/service/signature-help.ts";
 import { isError, type Diagnostic } from "../../compiler/syntax/diagnostics.ts";
 import type { SourceRange } from "../../compiler/syntax/source.ts";
 
-export const uriOf = (path: string): string => pathToFileURL(pathOnDisk(path)).href;
+const uriOf = (path: string): string => pathToFileURL(pathOnDisk(path)).href;
 
 export const rangeOf = ({ line, column, endLine, endColumn }: SourceRange): lsp.Range =>
   lsp.Range.create(line - 1, column - 1, endLine - 1, endColumn - 1);

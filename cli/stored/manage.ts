@@ -1,4 +1,4 @@
-/** `kenaz name`, `tag`, `pin`, `delete` and `restore`. */
+/** `kenaz name`, `tag`, `pin`, `delete`, `restore` and `erase-deleted`. */
 import { RunError } from "../../profiles/failure.ts";
 import { plural } from "../../profiles/format.ts";
 import { daysToUndo, deleteRuns, eraseDeleted, restoreRuns } from "../../profiles/history/deletion.ts";

@@ -18,7 +18,7 @@ export function localTime(iso: string): string {
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
 }
 
-export const labelsText = ({ name, tags = [], isPinned }: RunSummary): string =>
+const labelsText = ({ name, tags = [], isPinned }: RunSummary): string =>
   [name, isPinned && "(baseline)", ...tags.map((tag) => `[${tag}]`)].filter(Boolean).join(" ");
 
 const columns: readonly Column<RunSummary>[] = [

@@ -1,7 +1,7 @@
 /** What `kenaz timeline` and `kenaz memory` share: finding or making the run, and printing long lists. */
-import { languageOf } from "../../profiles/language-text.ts";
 import { basename } from "node:path";
 import { findRun } from "../../profiles/history/references.ts";
+import { languageOf } from "../../profiles/language-text.ts";
 import type { Run, SiteDescription } from "../../profiles/run.ts";
 import { openTimeline, type Timeline } from "../../profiles/timeline/timeline.ts";
 import { inPieces, writePieces } from "../output.ts";

@@ -1,16 +1,14 @@
 /** From a source file to an executable, a server or a library. */
 import { statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { BuildError } from "../build-error.ts";
 import { type CompileOptions, compileProgram } from "../compile.ts";
 import { type Backend, isCpu, type ProgramMap } from "../program-map.ts";
-import { isError, ProgramError, type Diagnostic } from "../syntax/diagnostics.ts";
-import { BuildError } from "./c-compiler.ts";
+import { requireNoErrors, type Diagnostic } from "../syntax/diagnostics.ts";
 import { withEntryPoints } from "./entry-points.ts";
 import { linkExecutable, withDeviceHeaders } from "./link.ts";
 import { checkFile, type Overlay, type SourceText } from "./sources.ts";
 import { chosenSwitches } from "./switches.ts";
-
-export { BuildError };
 
 export interface BuildOptions extends CompileOptions {
   readonly path: string;
@@ -50,7 +48,7 @@ export async function buildExecutable(options: BuildOptions): Promise<Build> {
   const started = performance.now();
   const own = checkFile(path, overlay);
   const { sources, diagnostics } = own;
-  if (diagnostics.some(isError)) throw new ProgramError(diagnostics.filter(isError));
+  requireNoErrors(diagnostics);
   const checked = withEntryPoints(own, options.entryPoints ?? []);
   const checkedAt = performance.now();
   const files = product === "library" ? libraryExtensions.map((extension) => `${output}.${extension}`) : [output];

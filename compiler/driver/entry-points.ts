@@ -1,8 +1,8 @@
 /** Makes entry points of functions that the source does not mark as such. */
+import { BuildError } from "../build-error.ts";
 import type { CheckedProgram } from "../check.ts";
 import { ProgramError } from "../syntax/diagnostics.ts";
 import { describeEntry } from "../types/entry-points.ts";
-import { BuildError } from "./c-compiler.ts";
 
 /** Throws `BuildError` for a name that the file does not define, and `ProgramError` for one of the wrong type. */
 export function withEntryPoints<Checked extends CheckedProgram>(checked: Checked, names: readonly string[]): Checked {

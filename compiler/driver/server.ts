@@ -4,10 +4,10 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { BuildError } from "../build-error.ts";
 import { debuggingLevel } from "../debugging.ts";
 import { readValues } from "../testing/read-values.ts";
 import { type DataValue, encodeValues, typeName } from "../testing/values.ts";
-import { BuildError } from "./c-compiler.ts";
 import { guardFolder } from "./guardian.ts";
 
 /** The server refused a command, or the program failed in it. The server goes on. */

@@ -1,14 +1,14 @@
 /** Definitions and expressions that are entered one at a time. Each is a file that opens the one before it. */
 import { resolve } from "node:path";
+import { BuildError } from "../build-error.ts";
 import { Interpreter, RunFailure, type Observers, type TypedValue } from "../interpreter/interpreter.ts";
 import { typeOfValue } from "../interpreter/show.ts";
-import { isError, ProgramError, type Diagnostic } from "../syntax/diagnostics.ts";
+import { requireNoErrors, type Diagnostic } from "../syntax/diagnostics.ts";
 import { parseFile } from "../syntax/parser.ts";
 import { sourceFile, type SourceRange } from "../syntax/source.ts";
 import { showType } from "../types/show.ts";
 import type { Definition } from "../types/tree.ts";
 import { anyPart } from "../types/types.ts";
-import { BuildError } from "./c-compiler.ts";
 import { checkFile, type Overlay } from "./sources.ts";
 
 export type Variables = ReadonlyMap<string, TypedValue>;
@@ -89,7 +89,7 @@ export class Session {
 
   #check(path: string, isNew: (range: SourceRange) => boolean, overlay?: Overlay) {
     const checked = checkFile(path, overlay);
-    if (checked.diagnostics.some(isError)) throw new ProgramError(checked.diagnostics.filter(isError));
+    requireNoErrors(checked.diagnostics);
     // What one enters is often left to the default types, so those warnings would only be noise.
     const isNoise = ({ range, message }: Diagnostic) =>
       isEntered(range) && message.startsWith("nothing says which type");

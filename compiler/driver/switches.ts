@@ -1,6 +1,6 @@
 /** Reads the compiler's switches from the environment. */
+import { BuildError } from "../build-error.ts";
 import { type Switches, switchVariables } from "../switches.ts";
-import { BuildError } from "./c-compiler.ts";
 
 function isOn(variable: string): boolean {
   const value = process.env[variable] || "1";

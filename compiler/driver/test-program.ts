@@ -1,6 +1,7 @@
 /** Carries out one program's test blocks. */
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { BuildError } from "../build-error.ts";
 import { RunFailure } from "../interpreter/interpreter.ts";
 import type { EntryPoint } from "../program-map.ts";
 import { formatDiagnostic, isError, ProgramError, type Diagnostic } from "../syntax/diagnostics.ts";
@@ -9,11 +10,12 @@ import { refute } from "../testing/properties.ts";
 import { readValues } from "../testing/read-values.ts";
 import { checkStructure, ownCounts } from "../testing/structure.ts";
 import { parseTests, type ProgramTests, type TestCase } from "../testing/test-blocks.ts";
-import { BuildError, withScratchFolder } from "./c-compiler.ts";
+import { withScratchFolder } from "./c-compiler.ts";
 import { possibleEntryPoints } from "./entry-points.ts";
 import { type CheckedSources, checkFile, type Overlay } from "./sources.ts";
-import { compileVerified, interpreterOf, type Runner, ServerRunner, valuesOf, withinTime } from "./test-runners.ts";
+import { compileVerified, interpreterOf, type Runner, ServerRunner, valuesOf } from "./test-runners.ts";
 import { buildServer, bytesOf, namesInScript, type RunnerOptions } from "./test-server.ts";
+import { withinTime } from "./time-limit.ts";
 
 /** How far each program is taken. `generate` stops before the C compiler, and `compile` after it. */
 export type TestMode = "check" | "generate" | "compile" | "run" | "interpret" | "structure";

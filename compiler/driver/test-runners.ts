@@ -1,21 +1,21 @@
 /** The ways in which `kenaz test` runs an entry point. */
 import { dirname } from "node:path";
-import { runInNewContext } from "node:vm";
+import { BuildError } from "../build-error.ts";
 import type { CheckedProgram } from "../check.ts";
 import { compileProgram, type Compiled } from "../compile.ts";
 import { copy } from "../interpreter/arrays.ts";
 import { Interpreter, RunFailure, toData, type TypedValue } from "../interpreter/interpreter.ts";
 import type { Backend, EntryPoint } from "../program-map.ts";
-import { isError, ProgramError } from "../syntax/diagnostics.ts";
+import { requireNoErrors } from "../syntax/diagnostics.ts";
 import { leavesAsData } from "../testing/leaves.ts";
 import { scriptEntry } from "../testing/scripts.ts";
 import type { TestInput } from "../testing/test-blocks.ts";
 import type { DataValue } from "../testing/values.ts";
 import { verifyPass } from "../verify-pass.ts";
-import { BuildError } from "./c-compiler.ts";
 import { type Server, ServerFailure } from "./server.ts";
 import { checkFile, type CheckedSources } from "./sources.ts";
 import { bytesOf, inputValues, loadInput, loadValues, type RunnerOptions, startServer, textOf } from "./test-server.ts";
+import { tooSlow, withinTime } from "./time-limit.ts";
 
 /** A `failure` is one that the program reports. Any other way to go wrong, such as a crash, is a `BuildError`. */
 export type RunResult = { readonly values: readonly DataValue[] } | { readonly failure: string };
@@ -35,18 +35,6 @@ export function valuesOf(result: RunResult): readonly DataValue[] {
 
 export const compileVerified = (checked: CheckedProgram, backend: Backend): Compiled =>
   compileProgram(checked, backend, { observe: verifyPass });
-
-/** Stops synchronous work that takes too long. */
-export function withinTime<Result>(seconds: number | undefined, work: () => Result): Result {
-  try {
-    return seconds ? (runInNewContext("work()", { work }, { timeout: 1000 * seconds }) as Result) : work();
-  } catch (error) {
-    const isLate = (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
-    throw isLate ? tooSlow(seconds) : error;
-  }
-}
-
-const tooSlow = (seconds?: number) => new BuildError(`it took more than ${seconds} s`);
 
 function interpreted(seconds: number | undefined, work: () => TypedValue[]): RunResult {
   try {
@@ -76,7 +64,7 @@ export function interpreterOf(checked: CheckedSources, seconds?: number): Runner
     const made = scriptEntry("test_script", script, entry, (file) => bytesOf({ kind: "file", path: file }, folder));
     const texts = Object.fromEntries(checked.sources.map((source) => [source.path, source.text]));
     const extended = checkFile(path, { ...texts, [path]: text + made.source });
-    if (extended.diagnostics.some(isError)) throw new ProgramError(extended.diagnostics.filter(isError));
+    requireNoErrors(extended.diagnostics);
     const result = interpretedRunner(extended, seconds)(made.name, made.arguments);
     return made.callsEntry ? result : call(entry.name, valuesOf(result));
   }

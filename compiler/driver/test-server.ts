@@ -2,18 +2,18 @@
 import { execFile } from "node:child_process";
 import { closeSync, existsSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { BuildError } from "../build-error.ts";
 import type { CheckedProgram } from "../check.ts";
 import { compileProgram } from "../compile.ts";
 import type { Backend } from "../program-map.ts";
 import { namesUsedBy, parseScript } from "../script/parse.ts";
-import { isError, ProgramError } from "../syntax/diagnostics.ts";
+import { requireNoErrors } from "../syntax/diagnostics.ts";
 import { decodeHeader, headerBytes, mostDimensions } from "../testing/binary-values.ts";
 import { parseShapes, randomValues } from "../testing/random-values.ts";
 import { type ReadOptions, readValues } from "../testing/read-values.ts";
 import type { TestCase, TestInput, TestValues } from "../testing/test-blocks.ts";
 import { type DataValue, typeName } from "../testing/values.ts";
 import { verifyPass } from "../verify-pass.ts";
-import { BuildError } from "./c-compiler.ts";
 import { withEntryPoints } from "./entry-points.ts";
 import { linkExecutable, withDeviceHeaders } from "./link.ts";
 import { builtinsIn, readDataFile } from "./scripting/builtins.ts";
@@ -57,7 +57,7 @@ export async function buildServer(path: string, output: string, options: RunnerO
     ));
   }
   const checked = source.checked ?? checkFile(path);
-  if (checked.diagnostics.some(isError)) throw new ProgramError(checked.diagnostics.filter(isError));
+  requireNoErrors(checked.diagnostics);
   const settings = {
     product: "server",
     switches: chosenSwitches(),

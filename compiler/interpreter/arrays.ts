@@ -15,7 +15,7 @@ export const shapeText = (sizes: readonly unknown[]): string => sizes.map((size)
 export const packed = (sizes: readonly number[]): Axis | undefined =>
   sizes.reduceRight<Axis | undefined>((inner, size) => ({ size, stride: leafCount(inner), inner }), undefined);
 
-export function forEachPosition(offset: number, axis: Axis | undefined, visit: (position: number) => void): void {
+function forEachPosition(offset: number, axis: Axis | undefined, visit: (position: number) => void): void {
   if (!axis) return visit(offset);
   const { size, stride, inner } = axis;
   if (!inner) for (let at = 0; at < size; at++) visit(offset + at * stride);

@@ -15,7 +15,7 @@ import { apply, Callable, fail, isTrue, Sum, toNumber, type ArrayValue, type Val
 
 export type ExpressionOf<Kind extends Expression["kind"]> = Extract<Expression, { kind: Kind }>;
 
-export const primitiveIn = (type: Type, scope: Scope) =>
+const primitiveIn = (type: Type, scope: Scope) =>
   type.kind === "primitive" ? type.name : primitiveOf(beforeRunning(type, scope));
 
 export function compile(expression: Expression, scope: Scope): Code {

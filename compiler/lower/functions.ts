@@ -11,7 +11,7 @@ import { noteConstant, unshared } from "./sharing.ts";
 import { readSizes, sizeOf } from "./sizes.ts";
 import { atomsOf, functionValue, isAtom, isRecord, type Leaf, leavesOf, type Value } from "./values.ts";
 
-type Code = Omit<Definition, "variable" | "type" | "declared" | "isForwarder">;
+type Code = Omit<Definition, "variable" | "type" | "declared">;
 
 /** A definition or lambda, with what its free names stand for. */
 export interface Closure {

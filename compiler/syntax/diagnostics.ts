@@ -83,6 +83,11 @@ export function unlessFaulty<T>(work: () => T): T | undefined {
 
 export const isError = ({ severity }: Diagnostic): boolean => severity === "error";
 
+/** Throws those that are errors, if any is. */
+export function requireNoErrors(diagnostics: readonly Diagnostic[]): void {
+  if (diagnostics.some(isError)) throw new ProgramError(diagnostics.filter(isError));
+}
+
 /** Several lines of text, without a final newline. */
 export function formatDiagnostic({ severity, message, range, labels, notes }: Diagnostic): string {
   const lineOf = ({ file, line }: SourceRange) => `${file}:${line}`;

@@ -5,7 +5,7 @@ import { tokenize, type Token, type TokenKind } from "./lexer.ts";
 import { endOf, type SourceFile, type Span } from "./source.ts";
 
 /** Every later stage recurses over the tree, so its depth is limited here. Chains of `let` do not count. */
-export const maximumNesting = 500;
+const maximumNesting = 500;
 
 export const declarationKeywords = new Set<TokenKind>(["def", "entry", "type", "module", "open", "import", "local"]);
 
@@ -38,8 +38,8 @@ export class TokenStream {
   }
 
   /** Whether the token touches the one before it. */
-  isAdjacent(distance = 0): boolean {
-    return this.peek(distance - 1).end === this.peek(distance).start;
+  isAdjacent(): boolean {
+    return this.peek(-1).end === this.token.start;
   }
 
   next(): Token {

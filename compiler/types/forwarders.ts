@@ -22,7 +22,10 @@ function hidingArity(type: Type): number {
   return later > 0 || hidesSizes(type.parameter) ? later + 1 : 0;
 }
 
-/** The variable for `given` at the type `wanted`: its own, if neither has parameters. */
+/**
+ * The variable for `given` at the type `wanted`: its own, if neither has parameters. Otherwise it names a new definition,
+ * whose body is `given` with its type and size arguments. That takes parameters only to read sizes that a `type~` hides.
+ */
 export function forward(wanted: Value, given: Value, path: string, place: Place): Variable {
   const { span } = given.variable;
   const inference = new Inference(new Scope(none));
@@ -93,7 +96,6 @@ export function forward(wanted: Value, given: Value, path: string, place: Place)
     body,
     attributes: none,
     isRecursive: false,
-    isForwarder: true,
   };
   if (sizeParameters.length + given.sizeParameters.length > 0) checkCausality({ ...definition, parameters: none });
   meaning.definition = definition;

@@ -165,7 +165,6 @@ export function inferDefinition(
       ...checked,
       attributes,
       isRecursive: uses.size > 0,
-      isForwarder: false,
     };
     for (const use of uses.keys()) instantiateRecursion(inference, definition, use);
     inference.later((final) => {

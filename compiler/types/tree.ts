@@ -156,11 +156,6 @@ export interface Definition {
   readonly body: Expression;
   readonly attributes: readonly Attribute[];
   readonly isRecursive: boolean;
-  /**
-   * Made by the checker where a module meets a module type. Its body is the name of the implementation, with that
-   * one's type and size arguments. It has parameters, which it passes on, only to read sizes that a `type~` hides.
-   */
-  readonly isForwarder: boolean;
   /** What its annotations call the parts of `type`. Present at the top of a user's file. */
   naming?: Naming;
 }
@@ -293,7 +288,7 @@ export interface Loop extends Typed {
 }
 
 export type LoopForm =
-  /** The index has the bound's type, which is any integer type. */
+  /** The index has the bound's type, which is any signed integer type. */
   | { readonly kind: "for"; readonly index: Variable; readonly bound: Expression }
   | { readonly kind: "forIn"; readonly pattern: Pattern; readonly array: Expression }
   | { readonly kind: "while"; readonly condition: Expression };

@@ -335,7 +335,7 @@ export class Solver {
 }
 
 /** How lifted a resolved type is, apart from its components. */
-export function ownLifting(type: Type): Lifting {
+function ownLifting(type: Type): Lifting {
   if (type.kind === "parameter" || type.kind === "abstract") return type.name.lifting;
   return type.kind === "function" ? "full" : type.kind === "exists" ? "size" : "plain";
 }

@@ -1,6 +1,7 @@
 /** A project's `futhark.pkg`, and the changes that `kenaz pkg` makes to it. */
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { BuildError } from "../../build-error.ts";
 import {
   type Manifest,
   manifestName,
@@ -10,7 +11,6 @@ import {
 } from "../../packages/manifest.ts";
 import { selectVersions } from "../../packages/selection.ts";
 import { commitOf, compareVersions } from "../../packages/versions.ts";
-import { BuildError } from "../c-compiler.ts";
 import { makeFolder } from "../folders.ts";
 import { projectRootOf } from "../project-files.ts";
 import { manifestFrom, type Repositories } from "./repositories.ts";

@@ -1,6 +1,7 @@
 /** Packages' Git repositories. Nothing is checked out, so no hook, filter or link of theirs has any effect. */
 import { execFile } from "node:child_process";
 import { join } from "node:path";
+import { BuildError } from "../../build-error.ts";
 import { type Manifest, manifestName, parseManifest, type Requirement } from "../../packages/manifest.ts";
 import {
   belongsTo,
@@ -10,7 +11,7 @@ import {
   isVersion,
   repositoryOf,
 } from "../../packages/versions.ts";
-import { BuildError, withScratchFolder } from "../c-compiler.ts";
+import { withScratchFolder } from "../c-compiler.ts";
 
 export interface PackageOptions {
   /** Told what is being fetched. */

@@ -1,8 +1,8 @@
 /** Fills `lib/` with the packages that a project requires, wholly or not at all. */
 import { lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { BuildError } from "../../build-error.ts";
 import type { Requirement } from "../../packages/manifest.ts";
-import { BuildError } from "../c-compiler.ts";
 import { makeFolder } from "../folders.ts";
 import { chosenVersions, readManifest } from "./project.ts";
 import type { PackageFile, Repositories } from "./repositories.ts";

@@ -2,9 +2,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { gunzipSync } from "node:zlib";
+import { BuildError } from "../../build-error.ts";
 import { readValues } from "../../testing/read-values.ts";
 import { encodeValues } from "../../testing/values.ts";
-import { BuildError } from "../c-compiler.ts";
 import { asOne, type Builtin, bytesAsData, dataOf, type Evaluator, type ScriptValue } from "./evaluator.ts";
 
 export function readDataFile(path: string): Buffer {

@@ -2,10 +2,10 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { BuildError } from "../../build-error.ts";
 import type { Directive } from "../../script/literate.ts";
 import type { DataValue } from "../../testing/values.ts";
 import { isTuple } from "../../types/types.ts";
-import { BuildError } from "../c-compiler.ts";
 import { makeFolder } from "../folders.ts";
 import { dataOf, Evaluator, mismatch, type ScriptValue } from "./evaluator.ts";
 import { saveFilm, saveImage } from "./images.ts";

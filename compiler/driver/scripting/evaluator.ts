@@ -1,11 +1,11 @@
 /** Evaluates FutharkScript against a server. Values stay where they were made until they are needed elsewhere. */
+import { BuildError } from "../../build-error.ts";
 import { type Script, tupleOf } from "../../script/parse.ts";
 import { isInteger, type PrimitiveType, primitiveTypes } from "../../syntax/primitive-types.ts";
 import { dataBytes, typeText } from "../../testing/binary-values.ts";
 import { readValues } from "../../testing/read-values.ts";
 import { type DataValue, elementReader, typeName } from "../../testing/values.ts";
 import { inOrder, isTuple } from "../../types/types.ts";
-import { BuildError } from "../c-compiler.ts";
 import type { Server } from "../server.ts";
 
 export type ScriptValue =

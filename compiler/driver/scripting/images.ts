@@ -2,8 +2,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { extname } from "node:path";
 import { PNG } from "pngjs";
+import { BuildError } from "../../build-error.ts";
 import { type DataValue, elementsOf, typeName } from "../../testing/values.ts";
-import { BuildError } from "../c-compiler.ts";
 import { runMediaTool } from "./media-tools.ts";
 
 /** What white is, in the types that stand for grey. */

@@ -1,8 +1,8 @@
 /** From a literate program to Markdown and a folder of images. */
 import { existsSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, parse, resolve } from "node:path";
+import { BuildError } from "../../build-error.ts";
 import { type Block, type Directive, literateBlocks, parseDirective } from "../../script/literate.ts";
-import { BuildError } from "../c-compiler.ts";
 import type { Server } from "../server.ts";
 import { builtinsIn } from "./builtins.ts";
 import { carryOut, fenced, type Places } from "./directives.ts";

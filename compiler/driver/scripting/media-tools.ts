@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { Readable } from "node:stream";
 import { buffer, text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import { BuildError } from "../c-compiler.ts";
+import { BuildError } from "../../build-error.ts";
 
 const packages = { convert: "imagemagick", ffmpeg: "ffmpeg", ffprobe: "ffmpeg", gnuplot: "gnuplot-nox" };
 

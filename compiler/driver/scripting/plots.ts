@@ -1,8 +1,9 @@
 /** Arrays as plots, through gnuplot. */
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { BuildError } from "../../build-error.ts";
 import { type DataValue, elementReader, typeName } from "../../testing/values.ts";
-import { BuildError, withScratchFolder } from "../c-compiler.ts";
+import { withScratchFolder } from "../c-compiler.ts";
 import { runMediaTool } from "./media-tools.ts";
 
 /** By name, vectors of one length. */

@@ -1,7 +1,7 @@
 /** A running server for the scripts of one program. */
 import { join } from "node:path";
 import { namesUsedBy, type Script } from "../../script/parse.ts";
-import { isError, ProgramError } from "../../syntax/diagnostics.ts";
+import { requireNoErrors } from "../../syntax/diagnostics.ts";
 import { withScratchFolder } from "../c-compiler.ts";
 import { possibleEntryPoints } from "../entry-points.ts";
 import type { Server, ServerOptions } from "../server.ts";
@@ -18,7 +18,7 @@ export interface SessionOptions extends RunnerOptions, ServerOptions {
 
 async function built(path: string, output: string, scripts: readonly Script[], options: SessionOptions) {
   const checked = checkFile(path, options.unsaved);
-  if (checked.diagnostics.some(isError)) throw new ProgramError(checked.diagnostics.filter(isError));
+  requireNoErrors(checked.diagnostics);
   const entryPoints = possibleEntryPoints(checked, [...scripts.flatMap(namesUsedBy), ...(options.entryPoints ?? [])]);
   await buildServer(path, output, options, { checked, entryPoints });
   return output;

@@ -1,7 +1,7 @@
 /** Arrays as sounds, through FFmpeg. An array has a row for each channel, and FFmpeg has them side by side. */
+import { BuildError } from "../../build-error.ts";
 import { byteSize } from "../../syntax/primitive-types.ts";
 import { type DataValue, typeName } from "../../testing/values.ts";
-import { BuildError } from "../c-compiler.ts";
 import { runMediaTool } from "./media-tools.ts";
 
 const formats: Partial<Record<DataValue["element"], string>> = {
