@@ -28,6 +28,7 @@ export function reportFailure({ kind, message }: Failure): void {
 
 const verbs: Readonly<Record<string, string>> = {
   mkdir: "make the folder",
+  mkdtemp: "make the folder",
   scandir: "list",
   stat: "find",
   lstat: "find",

@@ -15,6 +15,9 @@ export function readAtMost(path: string, limit: number): Buffer | undefined {
     let length = 0;
     for (let count = 1; count > 0 && length <= limit; length += count) count = readSync(file, room.subarray(length));
     return length > limit ? undefined : room.subarray(0, length);
+  } catch (error) {
+    // What fails on a descriptor names no file.
+    throw Object.assign(error as Error, { path });
   } finally {
     closeSync(file);
   }

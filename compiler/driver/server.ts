@@ -227,6 +227,13 @@ export class Server {
     });
   }
 
+  copy(variable: string, type: string): Promise<string> {
+    return this.withFile(async (file) => {
+      await this.send("store", file, variable);
+      return (await this.restore(file, [type]))[0];
+    });
+  }
+
   /** Rejects if a server that was well until now ends badly, as it does under a runner that has found an error. */
   async close(): Promise<void> {
     const wasAlive = this.isAlive;

@@ -156,7 +156,7 @@ export async function loadInput(server: Server, entry: string, input: TestInput,
   return loadValues(server, entry, inputValues(input, folder, elements));
 }
 
-/** The same variable may stand for several parameters. */
+/** The same variable may stand for several parameters that are not consumed. */
 async function loadScript(server: Server, entry: string, text: string, folder: string): Promise<string[]> {
   const evaluator = new Evaluator(server, builtinsIn(folder).forReading);
   let variables: string[] = [];

@@ -105,7 +105,7 @@ const excerptWidth = 140;
 
 /** One line of source with its labels. The last label's text follows its underline, and the others hang below theirs. */
 function formatLine(group: readonly Label[]): string[] {
-  if (group.length === 0) return [];
+  if (group.every(({ excerpt, message }) => !excerpt && !message)) return [];
   const labels = group.toSorted((a, b) => a.range.column - b.range.column);
   const { excerpt } = labels[0];
   const first = labels[0].range.column - 1;

@@ -42,6 +42,7 @@ test("a typo or a back end that Kenaz lacks gets the nearest name, on standard e
     ["hip a.fut -o a", /no hip back end\. The nearest is opencl/],
     ["wasm-multicore --library a.fut", /The nearest is multicore/],
     ["test --backend=ispc .", /no ispc back end\. The nearest is multicore/],
+    ["fmt .", /^error: Cannot read \.: it is a folder\.\n$/],
     ["hash absent.fut", /^error: Cannot find absent\.fut: no such file or directory\.\n$/],
   ]) {
     const { status, stdout, stderr } = kenaz(line.split(" "));

@@ -16,6 +16,7 @@ file(
   entry add (x: i64) (y: i64) = #[trace(sum)] x + y
   entry grid (n: i64) = tabulate_2d n n (-)
   entry pick (xs: []i32) (i: i64) = #[unsafe] xs[i]
+  entry mark (xs: *[][]i64) (ys: [][]i64) = (xs with [0, 0] = 5, ys[0, 0])
   entry swap (a: i32, b: f32) = (b, a)`,
 );
 assert.equal(kenaz(["c", "--server", "--safe", "--entry-point=item", "tools.fut"]).stderr, "");
@@ -29,6 +30,7 @@ test("scripts call, bind, index and print any value", () => {
   file("pair.in", "\ufeff20i64\r\n22i64");
   const values = {
     "add (add 1 2) -4": "-1i64",
+    "let g = grid 1 in mark g g": "([[5i64]], 0i64)",
     "let a = 5 in (pick [a, 6] 0, total [item a], [[a], [7]])": "(5i32, 5.0f64, [[5i32], [7i32]])",
     'add ($loaddata "pair.in")': "42i64",
     "let (a, b) = swap (1, 2) let g = grid 3 in (a, b, g[2], g[0, 1], [g[1], [0, 0, 7]])":
@@ -55,6 +57,7 @@ test("a script's mistakes are named", () => {
     "absent 1": /absent is no entry point/,
     "pick [1] 1": /^1: error: Index \[1\] out of bounds/,
     '$loaddata "absent"': /Cannot open .*absent/,
+    [`$loaddata "${file("plain.gz", "1 2 3")}"`]: /^1: error: Cannot unpack .*plain\.gz/,
     $dance: /There is no \$dance/,
   };
   for (const [text, message] of Object.entries(messages)) assert.match(script(text), message);

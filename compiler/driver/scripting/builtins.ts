@@ -9,7 +9,11 @@ import { asOne, type Builtin, bytesAsData, dataOf, type Evaluator, type ScriptVa
 
 export function readDataFile(path: string): Buffer {
   const bytes = readFileSync(path);
-  return path.endsWith(".gz") ? gunzipSync(bytes) : bytes;
+  try {
+    return path.endsWith(".gz") ? gunzipSync(bytes) : bytes;
+  } catch (error) {
+    throw new BuildError(`Cannot unpack ${path}: ${(error as Error).message}.`);
+  }
 }
 
 /** `usage` has a word for each argument, after the name. */

@@ -160,6 +160,11 @@ export class Evaluator {
     }
     const variables: string[] = [];
     for (const [at, { type }] of inputs.entries()) variables.push(await this.variable(args[at], type));
+    // The entry point takes for granted that what it consumes is no other argument.
+    for (const [at, { type, consumed }] of inputs.entries()) {
+      const isShared = variables.some((other, place) => place !== at && other === variables[at]);
+      if (consumed && isShared) variables[at] = this.#own(await this.server.copy(variables[at], type));
+    }
     return variables;
   }
 
