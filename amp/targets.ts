@@ -52,7 +52,7 @@ const linking = (paths: readonly string[]) =>
 const callsLibrary = ({ kernels }: DeviceCode) =>
   kernels.some(({ declarations }) => declarations.some((line) => line.startsWith("KZ_DECLARE")));
 
-/** For the oldest architecture, so that any driver can finish it for its own GPU. */
+/** For an old architecture, which a driver can finish for any later GPU. */
 async function ptx(code: DeviceCode, { llvm }: TargetJob): Promise<Dump[] | undefined> {
   const libraries = callsLibrary(code) ? findLibdevice() : [];
   if (!libraries) return undefined;

@@ -127,7 +127,7 @@ void device::fail(kz_status status, char *message) {
 }
 
 kz_context *device::context() {
-  if (context_) return context_;
+  if (context_) return backend->enter(context_), context_;
   context_ = backend->open(&chosen_program, facts.number);
   atexit([] { end_devices(), is_exiting = true; }); /* Only now, so that it comes before the driver's own. */
   return context_;

@@ -55,6 +55,7 @@ private:
   bool is_busy_ = false;
   std::set<int> launched_;
 
+  /* Opens it at first, and enters it. */
   kz_context *context();
   void note_work(bool has_waited);
   [[noreturn]] static void fail(kz_status status, char *message);

@@ -32,6 +32,8 @@ typedef struct {
   /* Those that suit the program and its runtime, or else it throws the reason that none does. */
   int (*devices)(const kz_amp_program *program, kz_amp_device **devices);
   kz_context *(*open)(const kz_amp_program *program, int device);
+  /* Makes it the calling thread's until the attempt ends, as CUDA's driver needs. */
+  void (*enter)(kz_context *context);
   /* Sends the last events. `worked_until` is when the host last gave work to a device, or waited for one. */
   void (*end)(kz_context *context, int64_t worked_until);
 

@@ -21,6 +21,7 @@ bool kz_amp_is_built_for(const kz_amp_program *program, const char *target) {
 static kz_status attempt(void (*work)(void *), void *closure, char **message) {
   kz_handler handler;
   KZ_TRY(&handler) work(closure);
+  kz_backend_leave();
   *message = handler.message;
   return kz_end_try(&handler);
 }
@@ -91,6 +92,6 @@ static void end(kz_context *context, int64_t worked_until) {
 }
 
 const kz_amp_backend KZ_AMP_BACKEND = {
-  attempt, devices, open_device, end, kz_amp_share, kz_amp_hand_over, kz_amp_unshare, kz_amp_launch,
-  kz_replace, kz_release, kz_read, kz_write, kz_copy, kz_backend_flush, kz_backend_finish,
+  attempt, devices, open_device, kz_backend_enter, end, kz_amp_share, kz_amp_hand_over, kz_amp_unshare,
+  kz_amp_launch, kz_replace, kz_release, kz_read, kz_write, kz_copy, kz_backend_flush, kz_backend_finish,
 };

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <random>
 #include <sstream>
+#include <thread>
 
 #include "expect.h"
 using namespace concurrency;
@@ -93,6 +94,16 @@ void use_arrays() {
   EXPECT_THROW(out_of_memory, array<int, 2>(100000, 100000));
 }
 
+// A driver's context belongs to one thread, and an accelerator to all.
+void use_another_thread() {
+  std::vector<int> numbers(1 << 16, 1);
+  array_view<int, 3> view(16, 64, 64, numbers);
+  std::thread([&] { add(view, 1); }).join();
+  add(view, 1);
+  std::thread([&] { view.synchronize(); }).join();
+  EXPECT(numbers.back() == 3);
+}
+
 int main() {
   std::vector<int> source(6 * 7 * 5);
   array<int, 3> owned(6, 7, 5);
@@ -101,4 +112,5 @@ int main() {
   follow_a_model(owned);
   synchronise_lazily();
   use_arrays();
+  use_another_thread();
 }
