@@ -8,24 +8,40 @@ using namespace cupti;
 
 namespace {
 
+void* Driver() { return dlopen("libcuda.so.1", RTLD_NOW); }
+
+// As 1000 * major + 10 * minor, or 0 if there is no driver.
+int DriverVersion() {
+  int version = 0;
+  if (void* const driver = Driver()) CallIn(driver, "cuDriverGetVersion", &version);
+  return version;
+}
+
+// CUPTI refuses a driver of an earlier major version than its own, with which its file's name ends.
+bool SuitsDriver(const std::string& path) {
+  const int major = DriverVersion() / 1000;
+  return major == 0 || atoi(path.substr(path.rfind('.') + 1).c_str()) <= major;
+}
+
 // A copy that the program brought, as PyTorch does, comes first: two in one process would disturb each other.
 void* LoadCupti() {
   for (const char* name : {"libcupti.so.13", "libcupti.so.12"})
     if (void* loaded = dlopen(name, RTLD_NOW | RTLD_NOLOAD)) return loaded;
   for (const std::string& path : SettingList("CUPTI"))
-    if (void* library = dlopen(path.c_str(), RTLD_NOW)) return library;
+    if (void* library = SuitsDriver(path) ? dlopen(path.c_str(), RTLD_NOW) : nullptr) return library;
   return nullptr;
 }
 
 void RecordDevice(CUcontext context) {
-  void* const driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
-  uint32_t device = 0;
+  void* const driver = Driver();
+  const int version = DriverVersion();
+  uint32_t number = 0;
+  CUdevice device = 0;
   char name[256] = "";
-  int version = 0;
   size_t bytes = 0;
-  Cupti("cuptiGetDeviceId", context, &device);
+  Cupti("cuptiGetDeviceId", context, &number);
+  CallIn(driver, "cuDeviceGet", &device, static_cast<int>(number));
   CallIn(driver, "cuDeviceGetName", name, int{sizeof name}, device);
-  CallIn(driver, "cuDriverGetVersion", &version);
   CallIn(driver, "cuDeviceTotalMem_v2", &bytes, device);
   const auto ask = [&](uint32_t attribute) {
     int answer = 0;
@@ -45,7 +61,7 @@ void RecordDevice(CUcontext context) {
           .Text("kind", "gpu")
           .Text("platform", "CUDA")
           .Text("driver", std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10))
-          .Text("selector", "#" + std::to_string(device))
+          .Text("selector", "#" + std::to_string(number))
           .Number("computeUnits", ask(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT))
           .Number("memoryBytes", bytes)
           .Object("unit", unit);
@@ -99,7 +115,8 @@ uint32_t Subscribe() {
 bool Start() {
   if (!CuptiLibrary()) {
     Stream::Get().AddProblem(
-        "CUPTI (libcupti.so) was not found. Install a CUDA toolkit, or set CUDA_HOME to the folder of one.");
+        "No CUPTI (libcupti.so) that suits the driver was found. Install a CUDA toolkit from version 12 to the driver's, "
+        "or set CUDA_HOME to the folder of one.");
     return false;
   }
   const uint32_t status = Subscribe();

@@ -64,7 +64,8 @@ export const thisMachine: Machine = {
   listDevices,
   sign: (run) => run,
   async runTraced(command, settings, control) {
-    const env = tracerEnvironment({ ...settings, cupti: cuptiLibraries() }, { ...process.env, ...command.env });
+    const inherited = { ...process.env, ...command.env };
+    const env = tracerEnvironment({ ...settings, cupti: cuptiLibraries(inherited) }, inherited);
     const startedAt = process.hrtime.bigint();
     const ending = await runCommand(command, env, settings.folder, control);
     return { ...ending, startedAt, path: locateProgram(command), cwd: command.cwd ?? process.cwd() };

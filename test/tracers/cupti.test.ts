@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { EventKind } from "../../native/events.ts";
@@ -57,6 +57,26 @@ test("CUDA programs", { skip }, async (t) => {
     execFileSync("c++", ["-std=c++20", "-w", "-I", headers, fixture("mock-cupti.cc"), ...flags]);
   build("-shared", "-fPIC", "-Wl,-soname,libcupti.so.13", "-o", library);
   build("-DPROGRAM", library, "-Wl,-rpath,$ORIGIN", "-ldl", "-o", program);
+
+  await t.test("a CUPTI of a later major version than the driver's is passed over", async () => {
+    const toolkit = join(folder, "toolkit");
+    mkdirSync(join(toolkit, "lib"), { recursive: true });
+    const included = ["dlfcn.h", "stdio.h", "stdlib.h"].flatMap((name) => ["-include", name]);
+    const compile = (input, ...flags) => execFileSync("cc", [...included, "-xc", "-", ...flags, "-ldl"], { input });
+    const shared = (path, source) => compile(source, "-shared", "-fPIC", "-o", join(toolkit, path));
+    shared("libcuda.so.1", 'int cuDriverGetVersion(int *version) { *version = atoi(getenv("DRIVER")); return 0; }');
+    for (const major of [12, 13])
+      shared(`lib/libcupti.so.${major}`, `int cuptiSubscribe() { puts("CUPTI ${major}"); return 15; }`);
+    const inject = '((int (*)())dlsym(dlopen(getenv("CUDA_INJECTION64_PATH"), RTLD_NOW), "InitializeInjection"))()';
+    const starter = join(toolkit, "starter");
+    compile(`int main() { return ${inject}; }`, "-o", starter);
+
+    const trace = (DRIVER) =>
+      traceProgram({ program: starter, args: [], env: { DRIVER, CUDA_HOME: toolkit, LD_LIBRARY_PATH: toolkit } });
+    await assert.rejects(trace("13000"), /CUPTI 13$/);
+    await assert.rejects(trace("12080"), /CUPTI 12$/);
+    await assert.rejects(trace("11080"), /No CUPTI .* suits the driver/);
+  });
 
   await t.test("records without times are left out, and the run says so", async () => {
     const { run } = await traceProgram({ program, args: [], env: { MOCK_UNTIMED: "1" } });
