@@ -11,7 +11,7 @@ import {
 import { explainKernels } from "./analysis/kernels.ts";
 import type { EventTable } from "./event-table.ts";
 import type { Run, Trace, TracedMeasurement, TraceFilter } from "./run.ts";
-import { quartiles } from "./statistics.ts";
+import { medianAndSpread } from "./statistics.ts";
 import type { Recording } from "./store.ts";
 import { Tally } from "./tally.ts";
 import { TraceKeeper } from "./trace-keeper.ts";
@@ -89,13 +89,12 @@ export class Collector {
     const events = keeper.packed;
     const { filter, whole } = this.#options;
     const samplesUs = facts.samplesUs ?? (whole ? [keeper.durationNs / 1000] : this.#samplesUs);
-    const { lower, median, upper } = quartiles(samplesUs.length > 0 ? samplesUs : [0]);
     const run: Recording["run"] = {
       ...{ startedAt: this.#startedAt, status: "finished", entry: "", toolchain: "", compilerVersion: "" },
       ...{ backend: this.#device?.backend ?? "c", device: this.#device?.name ?? "" },
       ...(this.#device && { deviceDescription: this.#device }),
       ...{ input: { kind: "values", text: "" }, inputLabel: "", inputHash: "", inputBytes: 0 },
-      ...{ results: [], resultHash: "", samplesUs, medianUs: median, spread: (upper - lower) / 2 / median || 0 },
+      ...{ results: [], resultHash: "", samplesUs, ...medianAndSpread(samplesUs) },
       overheads: this.#overheads,
       timedBy: synchronous ? "synchronous" : "timeline",
       kernels: explainKernels(timed.tally.kernels(map, this.#resources), map, this.#device),

@@ -16,3 +16,9 @@ export function quartiles(samples: readonly number[]): Quartiles {
   };
   return { lower: at(0.25), median: at(0.5), upper: at(0.75) };
 }
+
+/** The spread is half the interquartile range over the median. A coarse clock can make the median 0, and it is then 0 too. */
+export function medianAndSpread(samplesUs: readonly number[]): { medianUs: number; spread: number } {
+  const { lower, median, upper } = quartiles(samplesUs.length > 0 ? samplesUs : [0]);
+  return { medianUs: median, spread: median > 0 ? (upper - lower) / 2 / median : 0 };
+}

@@ -5,7 +5,7 @@ import type { EventTable } from "./event-table.ts";
 import { keptLaunchTimes, mostLaunchTimes, mostWorkloads } from "./limits.ts";
 import type { AllocationStatistics, CopyStatistics, KernelStatistics, WaitStatistics, Workload } from "./run.ts";
 import { describeSite, inheritedSite } from "./sites.ts";
-import { quartiles } from "./statistics.ts";
+import { medianAndSpread } from "./statistics.ts";
 
 type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
 
@@ -52,11 +52,10 @@ class Launches {
 
   get times() {
     const { count, totalUs, minUs, maxUs, timesUs } = this;
-    const { lower, median, upper } = quartiles(timesUs);
     const kept = Math.min(timesUs.length, keptLaunchTimes);
     return {
-      ...{ launches: count, totalUs, meanUs: totalUs / count, medianUs: median, minUs, maxUs },
-      spread: (upper - lower) / 2 / median || 0,
+      ...{ launches: count, totalUs, meanUs: totalUs / count, minUs, maxUs },
+      ...medianAndSpread(timesUs),
       timesUs: Array.from({ length: kept }, (_, at) => timesUs[Math.floor((at * timesUs.length) / kept)]),
     };
   }

@@ -9,7 +9,7 @@ import { cancellation, RunError } from "./failure.ts";
 import { commitOf } from "./history/commit.ts";
 import { defaultRepetitions, defaultTimingMs } from "./limits.ts";
 import type { Failure, Progress, RunRequest } from "./run.ts";
-import { quartiles } from "./statistics.ts";
+import { medianAndSpread } from "./statistics.ts";
 import type { Recording } from "./store.ts";
 import type { PreparedInput } from "./subject.ts";
 
@@ -119,12 +119,11 @@ export class Trial {
 
   #timing() {
     const samplesUs = this.#timed.flatMap((it) => it.samplesUs);
-    const { lower, median, upper } = quartiles(samplesUs);
     const processes = this.#timed.map(({ samplesUs, crowding }) => ({
       repetitions: samplesUs.length,
       fastestUs: Math.min(...samplesUs),
       crowding,
     }));
-    return { samplesUs, processes, medianUs: median, spread: (upper - lower) / 2 / median || 0 };
+    return { samplesUs, processes, ...medianAndSpread(samplesUs) };
   }
 }

@@ -109,7 +109,9 @@ function measure(
     if (status !== 0) return undefined;
     const { kernels } = collector.recording({ path: program, origin: "compiled" }).run;
     const best = (figure: (work: Work) => number | undefined) =>
-      Math.max(...kernels.map(({ work, position }) => (1e6 * ((work && figure(work)) ?? 0)) / leastUs[position]));
+      Math.max(
+        ...kernels.map(({ work, position }) => (1e6 * ((work && figure(work)) ?? 0)) / (leastUs[position] || Infinity)),
+      );
     return {
       bytesPerSecond: best((work) =>
         work.readBytes + work.writtenBytes >= 4 * length ? work.readBytes + work.writtenBytes : 0,

@@ -49,6 +49,15 @@ test("a profile of 0.25.27 gives its shapes in words", () => {
   assert.deepEqual([name, blocks, threads, sharedBytes], ["main.scan_stage1_5598", 2, 32, 128]);
 });
 
+test("times too short for the reference compiler's clock make a run that can be exported and read again", async () => {
+  const store = newStore();
+  const [recording] = readRuns(
+    fileOf(JSON.stringify({ "p.fut": { datasets: { tiny: { runtimes: [0, 0, 0, 1, 1] } } } })),
+  );
+  const [{ medianUs, spread }] = runsIn(fileOf(await exported(store, store.add(recording), { format: "kenaz" })));
+  assert.deepEqual([medianUs, spread], [0, 0]);
+});
+
 test("a multicore task is counted once", () => {
   const expected = { futhark_mc_segscan_task_5739: [1, 6], futhark_mc_segred_task_5751: [1, 2] };
   assert.deepEqual(kernelsOf(smallIn("futhark-multicore")), expected);
