@@ -1,8 +1,9 @@
 /** The compilers to choose from: this Kenaz, the reference compiler's releases on `PATH`, and those registered. */
-import { accessSync, constants, readdirSync, realpathSync, statSync } from "node:fs";
-import { delimiter, isAbsolute, join } from "node:path";
+import { readdirSync, realpathSync } from "node:fs";
+import { basename, delimiter, isAbsolute, join } from "node:path";
 import { quote } from "shlex";
 import { compilerVersion } from "../compiler-version.ts";
+import { isExecutable } from "../external-tools.ts";
 import { RunError } from "../failure.ts";
 import type { Store } from "../store.ts";
 import { anchored, ownName, parseCommand, versionOf, type Toolchain } from "./toolchain.ts";
@@ -14,29 +15,25 @@ export const builtIn: Definition = { name: ownName, command: ownName, origin: "b
 const registered = (store: Store): Definition[] =>
   store.query<Definition>("SELECT name, definition AS command, 'registered' AS origin FROM toolchains ORDER BY name");
 
+const isFuthark = /^futhark(-?\d[\w.-]*|-nightly)?$/;
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
 /** A folder that is given relative to the working one is left out, as it may hold anyone's files. */
 function onPath(): (Definition & { readonly file: string })[] {
-  const attempt = <T>(look: () => T[]): T[] => {
-    try {
-      return look();
-    } catch {
-      return [];
-    }
-  };
   const found = (process.env.PATH ?? "")
     .split(delimiter)
     .filter(isAbsolute)
-    .flatMap((folder) =>
-      attempt(() => readdirSync(folder))
-        .filter((name) => /^futhark(-?\d[\w.-]*|-nightly)?$/.test(name))
-        .flatMap((name) =>
-          attempt(() => {
-            const path = join(folder, name);
-            accessSync(path, constants.X_OK);
-            const definition = { name, command: quote(path), origin: "on PATH", file: realpathSync(path) } as const;
-            return statSync(path).isFile() ? [definition] : [];
-          }),
-        ),
+    .flatMap((folder) => namesIn(folder).flatMap((name) => (isFuthark.test(name) ? join(folder, name) : [])))
+    .filter(isExecutable)
+    .map(
+      (path) => ({ name: basename(path), command: quote(path), origin: "on PATH", file: realpathSync(path) }) as const,
     );
   return found.filter((it, at) => found.findIndex(({ name }) => name === it.name) === at);
 }

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import * as fs from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { unlessGone } from "../../compiler/driver/guardian.ts";
+import { isExecutable } from "../external-tools.ts";
 import { RunError } from "../failure.ts";
 import type { Command } from "./request.ts";
 import { Tail } from "./tail.ts";
@@ -27,8 +28,9 @@ export function locateProgram({ program, cwd = ".", env }: Command): string {
   if (!fs.statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
     throw new RunError("input", `There is no folder ${cwd}.`);
   const folders = program.includes("/") ? [""] : (env?.PATH ?? process.env.PATH ?? "").split(delimiter);
-  const isFile = (path: string) => fs.statSync(path, { throwIfNoEntry: false })?.isFile();
-  const path = folders.map((folder) => resolve(cwd, folder, program)).find(isFile);
+  const isFile = (path: string) => fs.existsSync(path) && fs.statSync(path).isFile();
+  const paths = folders.map((folder) => resolve(cwd, folder, program));
+  const path = paths.find(isExecutable) ?? paths.find(isFile);
   if (path) return path;
   const hint = isFile(resolve(cwd, program)) ? ` For the one in this folder, write ./${program}.` : "";
   throw new RunError("input", `There is no program "${program}".${hint}`);

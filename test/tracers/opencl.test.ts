@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -113,4 +113,13 @@ test("kenaz trace says why there is no run", () => {
     'error: There is no program "linked". For the one in this folder, write ./linked.',
   ]);
   assert.deepEqual(outcome(`./${file("notes", "")}`), [127, "error: Cannot run ./notes: it is not executable."]);
+});
+
+test("what cannot be run or looked at on PATH is passed over, as a shell does", async () => {
+  const [plain, unreadable] = [join(folder, "plain"), join(folder, "loop")];
+  mkdirSync(plain);
+  writeFileSync(join(plain, "linked"), "");
+  symlinkSync(unreadable, unreadable);
+  const PATH = [unreadable, plain, folder, process.env.PATH].join(":");
+  assert.equal((await trace("linked", [], { env: { PATH } })).run.path, linked);
 });
