@@ -38,7 +38,10 @@ export function translate(main: string, { unsaved = {}, macros = {}, folders = [
   const libraries = new Set<string>();
   /** Files that have nothing more to add: those being read, and guarded ones that were included unconditionally. */
   const spent = new Set<string>();
-  const output = Object.entries(macros).map(([name, value]) => `#define ${name} ${value.replace(/\s+/g, " ")}`);
+  const definitionOf = (name: string) => `#define ${name} ${macros[name].replace(/\s+/g, " ")}`;
+  /** These come first. The rest stay where the source defines them, since one such as N would upset a library's headers. */
+  const undefinedYet = new Set(Object.keys(macros));
+  const output: string[] = [];
   let characters = 0;
 
   function isThere(path: string): boolean {
@@ -57,6 +60,7 @@ export function translate(main: string, { unsaved = {}, macros = {}, folders = [
     const once = /^[ \t]*#\s*pragma\s+once\b/m.test(bare) && `KZ_ONCE_${[...sources.keys()].indexOf(path)}`;
     const mark = (line: number) => `#line ${line} ${JSON.stringify(path)}`;
     let depth = hasGuard ? -1 : 0;
+    let absentName = "";
 
     spent.add(path);
     output.push(...(once ? [`#ifndef ${once}`, `#define ${once}`] : []), mark(1));
@@ -72,10 +76,14 @@ export function translate(main: string, { unsaved = {}, macros = {}, folders = [
       depth += directive.startsWith("if") ? 1 : directive === "endif" ? -1 : 0;
       if (header) include(header, isCertain && depth <= 0);
       else if (name) libraries.add(name);
-      const isReplaced = directive === "define" && Object.hasOwn(macros, /^\w*/.exec(rest)![0]) && !rest.endsWith("\\");
+      const [macro] = /^\w*/.exec(rest)!;
+      if (/^(if|el|endif)/.test(directive)) absentName = directive === "ifndef" ? macro : "";
+      const isReplaced = directive === "define" && Object.hasOwn(macros, macro) && !rest.endsWith("\\");
+      if (isReplaced && isCertain && depth <= Number(macro === absentName)) undefinedYet.delete(macro);
       const isDropped = header || isReplaced || (directive === "pragma" && rest.trim() === "once");
       // A comment that starts on a line that is dropped may go on.
-      output.push(isDropped ? (/\/\*(?!.*\*\/).*/.exec(lines[at])?.[0] ?? "") : lines[at]);
+      const kept = isDropped ? (/\/\*(?!.*\*\/).*/.exec(lines[at])?.[0] ?? "") : lines[at];
+      output.push(isReplaced ? `${definitionOf(macro)} ${kept}` : kept);
       if (header) output.splice(-1, 0, mark(at + 1));
       // Marks in a branch that is not taken are skipped, while the lines of its headers are counted.
       else if (/^(el|endif)/.test(directive) && sources.size > 1 && !/\/\*|\\$/.test(lines[at]))
@@ -89,7 +97,7 @@ export function translate(main: string, { unsaved = {}, macros = {}, folders = [
   if (sources.get(main)?.includes("\0")) throw new RunError("input", `${main} is not UTF-8 text.`);
   include(main, true);
   return {
-    text: `${output.join("\n")}\n`,
+    text: `${[...undefinedYet].map(definitionOf).concat(output).join("\n")}\n`,
     sources: [...sources].map(([path, text]) => ({ path, text })),
     libraries: [...libraries],
   };

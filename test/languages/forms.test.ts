@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { readDiagnostics } from "../../profiles/languages/compiler-messages.ts";
 import { evaluate } from "../../profiles/languages/expressions.ts";
 import { compilerDiagnostics, outlineOf } from "../../profiles/languages/outline.ts";
+import { translate } from "../../profiles/languages/translation.ts";
 import { parseSweep } from "../../profiles/matrix/settings.ts";
 import { loadSubject } from "../../profiles/subject.ts";
 import { folder, write } from "./programs.ts";
@@ -69,6 +72,21 @@ test("a macro takes the place of the source's own, from the form or from its fla
   const text = "#define W 16\nkernel void k(global int *xs) { local int t[W]; xs[get_local_id(0)] = t[0]; }";
   for (const form of [{ macros: { W: 8 } }, { flags: "-D W=8" }])
     assert.equal(kernelsOf("macro.cl", text, form)[0].label, "W=8 block=8");
+});
+
+test("a macro is defined no earlier than the source's own, and also where that is never reached", () => {
+  write("library/sizes.h", "template <int N> struct sized {};");
+  const definitions = {
+    N: ["#define N 1 /* one\n*/", "#ifndef N\n#define N 1\n#endif", "#define N 1\n#undef N\n#define N 2"],
+    M: ["", "#ifdef ABSENT\n#define M 1\n#endif", "#ifndef ABSENT\n#define M 1\n#endif"],
+  };
+  for (const [name, texts] of Object.entries(definitions)) {
+    for (const text of texts) {
+      const path = write("placed.cpp", `#include <sizes.h>\n${text}\nstatic_assert(${name} == 7);`);
+      const input = translate(path, { macros: { [name]: "7" } }).text;
+      execFileSync("c++", ["-Werror", "-fsyntax-only", "-I", join(folder, "library"), "-xc++", "-"], { input });
+    }
+  }
 });
 
 test("uses, shapes and threads are guessed from the body", () => {
