@@ -47,3 +47,14 @@ export async function chooseTarget(
   const names = devices.map(({ backend, name }) => `\n  ${backend}: ${name}`).join("");
   throw new RunError("device", `No device is named "${device}". These are present:${names}`);
 }
+
+/** The one that a Kenaz executable would choose. */
+export async function deviceOf({ machine, backend, selector }: Target): Promise<ListedDevice> {
+  const { devices: own, missing } = await machine.listDevices([backend]);
+  const named = own.find(
+    (device) => device.selector === selector || device.name.toLowerCase().includes(selector.toLowerCase()),
+  );
+  const device = selector ? named : (own.find(({ kind }) => kind === "gpu") ?? own.at(0));
+  if (device) return device;
+  throw new RunError("device", missing.at(0)?.reason ?? `No device is named "${selector}".`);
+}

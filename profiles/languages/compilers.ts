@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { dirname } from "node:path";
 import { join } from "shlex";
 import { compilerCommand } from "../../compiler/driver/c-compiler.ts";
+import { loadAddon } from "../../native/addon.ts";
 import { findTool } from "../external-tools.ts";
 import { RunError } from "../failure.ts";
 import { canCompile, languageNames } from "../language-text.ts";
@@ -79,6 +80,12 @@ export async function compilerOf(choice: Choice, reading: Reading, signal?: Abor
 /** Part of a build's key in the cache. If flags bring in files that may have changed, it is never the same twice. */
 export const freshnessOf = ({ flags }: Choice): string =>
   flags.some((flag) => !isHarmless(flag) || /^-(I\/|L)/.test(flag)) ? randomUUID() : "";
+
+/** Part of nvcc's keys: what `-arch=native` depends on. A home folder may be shared between machines. */
+export async function nativeGpus(): Promise<unknown> {
+  const names = (await loadAddon().sampleGpus()).map(({ name }) => name);
+  return [names, process.env.CUDA_VISIBLE_DEVICES, process.env.CUDA_DEVICE_ORDER];
+}
 
 export const hasArchitecture = (flags: readonly string[]): boolean =>
   flags.some((flag) => /^(-arch|-gencode|--gpu-architecture|--generate-code)/.test(flag));

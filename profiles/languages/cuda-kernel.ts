@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readRuntimeFile } from "../../compiler/driver/runtime.ts";
+import { deviceOf, type Target } from "../devices.ts";
 import { RunError } from "../failure.ts";
 import type { BuildRequest } from "../toolchains/build.ts";
 import { compile, hasArchitecture, type Compiler } from "./compilers.ts";
@@ -18,7 +19,8 @@ export interface CudaKernel {
 const holdingKernel = () => /^extern "C" __global__ void kz_hold[^]*?^}/m.exec(readRuntimeFile("cuda-kernels.h"))![0];
 
 /** Makes the chosen GPU the only one that `-arch=native` finds. */
-function visibleDevice(selector: string): Record<string, string> {
+async function visibleDevice(target: Target): Promise<Record<string, string>> {
+  const { selector } = /^(#|$)/.test(target.selector) ? target : await deviceOf(target);
   const number = /^#(\d+)$/.exec(selector)?.[1] ?? "0";
   return { CUDA_VISIBLE_DEVICES: process.env.CUDA_VISIBLE_DEVICES?.split(",").at(+number) ?? number };
 }
@@ -31,7 +33,7 @@ export async function compileCudaKernel(
   { target, scratch, signal }: BuildRequest,
 ): Promise<CudaKernel> {
   const isHere = !target.machine.target;
-  const nvcc = { ...compiler, variables: { ...visibleDevice(target.selector), ...compiler.variables } };
+  const nvcc = { ...compiler, variables: { ...(isHere && (await visibleDevice(target))), ...compiler.variables } };
   const file = (extension: string) => join(scratch, `kernel.${extension}`);
   async function ptxWith(ending: string, product: "cubin" | "ptx"): Promise<string> {
     const runtime = `namespace kz {\ntypedef unsigned u32;\ntypedef int i32;\ntypedef long long i64;\n${holdingKernel()}\n}`;

@@ -12,7 +12,7 @@ import type { Subject } from "../subject.ts";
 import type { BuildRequest } from "../toolchains/build.ts";
 import type { Definition } from "../toolchains/registry.ts";
 import { compilerError } from "./compiler-messages.ts";
-import { choiceOf, compilerOf, freshnessOf } from "./compilers.ts";
+import { choiceOf, compilerOf, freshnessOf, nativeGpus } from "./compilers.ts";
 import { compileCudaKernel } from "./cuda-kernel.ts";
 import { entryValueOf, hostCodeFor, inputsOf, outputsOf } from "./host-code.ts";
 import { chooseKernel, kernelOf } from "./kernel-form.ts";
@@ -70,7 +70,7 @@ async function build(
     compilerVersion(),
     text,
     choice,
-    nvcc,
+    nvcc && [nvcc, await nativeGpus()],
     hostCodeFor(plan, name, ""),
     plan.templateArguments,
     selector,

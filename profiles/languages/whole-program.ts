@@ -1,48 +1,31 @@
-/** Builds a program that has its own `main`, by Kenaz's command or the user's, and runs it under the tracer. */
-import { createHash } from "node:crypto";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, dirname, extname, join, resolve } from "node:path";
-import { readSource } from "../../compiler/driver/sources.ts";
-import { cached } from "../build-cache.ts";
+/** A program that has its own `main`, as a subject. It is measured under the tracer. */
+import { statSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
 import type { Code } from "../code/dumps.ts";
 import { RunError } from "../failure.ts";
+import { hashFile } from "../input-file.ts";
+import { hashOf } from "../parts.ts";
 import type { Recording } from "../store.ts";
 import type { PreparedInput, Subject } from "../subject.ts";
 import type { BuildRequest } from "../toolchains/build.ts";
-import { ownName } from "../toolchains/toolchain.ts";
 import type { Definition } from "../toolchains/registry.ts";
 import { readCommandLine } from "../trace/command-line.ts";
 import type { Command } from "../trace/request.ts";
 import { traceProgram } from "../trace/trace.ts";
 import type { Sitting } from "../trial.ts";
-import {
-  choiceOf,
-  compile,
-  compilerOf,
-  freshnessOf,
-  hasArchitecture,
-  usualCompiler,
-  type Choice,
-} from "./compilers.ts";
+import { choiceOf } from "./compilers.ts";
 import { readDeclarations } from "./declarations.ts";
 import { preprocess } from "./preprocessor.ts";
 import { describeKernel, type Reading } from "./reading.ts";
-import { linesOf, translate } from "./translation.ts";
+import { translate } from "./translation.ts";
+import { buildWhole, type Product } from "./whole-build.ts";
 import type { Built, Written } from "./written.ts";
-
-/** An executable, and how it came to be. */
-interface Product {
-  readonly executable: string;
-  readonly version: string;
-  readonly ptx?: string;
-  /** Called before each process. */
-  readonly renew?: (signal?: AbortSignal) => Promise<void>;
-}
 
 /** `$NAME` stands for a macro's value. */
 export function commandOf({ path, form }: Reading, executable: string): Command {
   const line = (form.arguments ?? "").replace(/\$\{?(\w+)\}?/g, (whole, name: string) => form.macros?.[name] ?? whole);
-  return { ...readCommandLine(`program ${line}`, dirname(path)), program: executable };
+  const { inputFile, ...command } = readCommandLine(`program ${line}`, dirname(path));
+  return { ...command, program: executable, inputFile: inputFile && resolve(dirname(path), inputFile) };
 }
 
 export function wholeSubject(reading: Reading): Subject & Pick<Written, "build" | "prepareInput"> {
@@ -57,9 +40,6 @@ export function wholeSubject(reading: Reading): Subject & Pick<Written, "build" 
     .flat()
     .join(" ");
   const input = { kind: "values", text: "" } as const;
-  const inputHash = createHash("sha256")
-    .update(JSON.stringify([args, inputFile]))
-    .digest("hex");
   return {
     ...{ path, sources, checkUs: 0, offers: [{ label: label || "no arguments", origin: "type", input }] },
     entry: {
@@ -72,115 +52,28 @@ export function wholeSubject(reading: Reading): Subject & Pick<Written, "build" 
       reading.language === "amp" && !form.build
         ? (await import("./amp-program.ts")).buildAmpProgram(reading, toolchain, request)
         : buildTraced(reading, toolchain, request),
-    prepareInput(given): Promise<PreparedInput> {
+    async prepareInput(given, _scratchPath, signal): Promise<PreparedInput> {
       if (given && (given.kind !== "values" || given.text))
         throw new RunError(
           "input",
           "A program with a main takes no values. Give it arguments, or a file as < FILE among them.",
         );
-      return Promise.resolve({
+      const status = inputFile && statSync(inputFile, { throwIfNoEntry: false });
+      if (inputFile && !status) throw new RunError("input", `There is no file ${inputFile}.`);
+      const read = status && status.isFile() ? await hashFile(inputFile, signal) : undefined;
+      const inputHash = hashOf(JSON.stringify([args, read?.hash ?? inputFile]));
+      return {
         file: "/dev/null",
-        facts: { input, inputLabel: label || "no arguments", inputHash, inputBytes: 0 },
-      });
+        facts: { input, inputLabel: label || "no arguments", inputHash, inputBytes: read?.bytes ?? 0 },
+      };
     },
-  };
-}
-
-const librariesByHeader: readonly (readonly [RegExp, string])[] = [
-  [/^(CL|OpenCL)\//, "-l:libOpenCL.so.1"],
-  [/^cuda\.h$/, "-lcuda"],
-  ...["cublas", "cufft", "curand", "cusparse", "nvrtc"].map(
-    (name) => [new RegExp(`^${name}(_v2)?\\.h$`), `-l${name}`] as const,
-  ),
-];
-
-async function buildAlone(
-  reading: Reading,
-  choice: Choice,
-  { scratch, signal, target }: BuildRequest,
-): Promise<Product> {
-  const compiler = await compilerOf(choice, reading, signal);
-  const { flags, version } = compiler;
-  const { text, libraries } = reading.translation;
-  const isNvcc = version.startsWith("nvcc");
-  const { executable, ptx } = await cached(
-    [text, compiler, freshnessOf(choice), target.machine.target],
-    scratch,
-    async (output) => {
-      const file = join(scratch, `program${extname(reading.path)}`);
-      writeFileSync(file, text);
-      const native = hasArchitecture(flags) || target.machine.target ? [] : ["-arch=native"];
-      const own = isNvcc ? ["-lineinfo", "--keep", "--keep-dir", scratch, ...native] : ["-pthread"];
-      const linked = librariesByHeader.flatMap(([header, flag]) =>
-        libraries.some((name) => header.test(name)) ? flag : [],
-      );
-      const optimise = flags.some((flag) => flag.startsWith("-O")) ? [] : ["-O2"];
-      // clang links C++'s library only when it is called clang++.
-      const mode = version.startsWith("clang") && reading.language !== "c" ? ["--driver-mode=g++"] : [];
-      await compile(
-        compiler,
-        [...mode, ...optimise, "-I.", ...own, file, "-o", output, ...flags, ...linked, "-lm"],
-        reading,
-        scratch,
-        signal,
-      );
-      const kept = join(scratch, "program.ptx");
-      return existsSync(kept) ? { ptx: readFileSync(kept, "utf8") } : {};
-    },
-  );
-  return { executable, ptx, version: [version, ...flags].join(" ") };
-}
-
-/** By executable: the build that made it last. The cells of a matrix take turns, and each may build it differently. */
-const latestBuilds = new Map<string, object>();
-
-async function buildByCommand(
-  reading: Reading,
-  toolchain: Definition,
-  choice: Choice,
-  { scratch, signal }: BuildRequest,
-): Promise<Product> {
-  const { path, form, saved, sources } = reading;
-  const { build = "", program, macros = {} } = form;
-  if (!program) throw new RunError("input", "A build command needs the name of the program that it makes.");
-  const unsaved = sources.find(
-    (source) => linesOf(readSource(source.path) ?? "").join() !== linesOf(source.text).join(),
-  );
-  if (unsaved)
-    throw new RunError("input", `Save ${basename(unsaved.path)} first: a build command reads the files on disk.`);
-  const isUsed = (name: string) => new RegExp(`\\$\\{?${name}\\b`).test(`${build} ${form.arguments ?? ""}`);
-  const changed = [
-    ...Object.keys(macros).filter((name) => macros[name] !== saved.macros?.[name]),
-    ...(choice.program ? ["COMPILER"] : []),
-    ...(choice.flags.length > 0 ? ["FLAGS"] : []),
-  ];
-  const ignored = changed.find((name) => !isUsed(name));
-  if (ignored) throw new RunError("input", `The build command does not use $${ignored}, so that would change nothing.`);
-
-  const compiler = isUsed("COMPILER") ? { COMPILER: (choice.program ?? usualCompiler(reading)).join(" ") } : undefined;
-  const variables = { ...macros, ...compiler, FLAGS: choice.flags.join(" "), ...choice.variables };
-  const executable = resolve(dirname(path), program);
-  async function renew(signal?: AbortSignal): Promise<void> {
-    if (latestBuilds.get(executable) === variables) return;
-    latestBuilds.delete(executable);
-    await compile({ program: ["/bin/sh", "-c"], variables }, [build], reading, scratch, signal);
-    if (!existsSync(executable)) throw new RunError("tool", `The build command made no ${program}.`);
-    latestBuilds.set(executable, variables);
-  }
-  await renew(signal);
-  return {
-    executable,
-    renew,
-    version: [build, ...(toolchain.name === ownName ? [] : [toolchain.command]), ...choice.flags].join(" "),
   };
 }
 
 async function buildTraced(reading: Reading, toolchain: Definition, request: BuildRequest): Promise<Built> {
   const started = performance.now();
   const choice = await choiceOf(toolchain, reading, request.signal);
-  const product = await (reading.form.build
-    ? buildByCommand(reading, toolchain, choice, request)
-    : buildAlone(reading, choice, request));
+  const product = await buildWhole(reading, toolchain, choice, request);
   const compileUs = 1000 * (performance.now() - started);
   const command = { ...commandOf(reading, product.executable), env: choice.variables, files: {} };
 

@@ -9,7 +9,7 @@ import { isCpu, type KernelDescription } from "../../compiler/program-map.ts";
 import type { Files } from "../build-cache.ts";
 import { kernelSource, type Code } from "../code/dumps.ts";
 import { Collector, type RunFacts } from "../collector.ts";
-import type { Target } from "../devices.ts";
+import { deviceOf } from "../devices.ts";
 import { unpackEvents } from "../event-table.ts";
 import { explainExit } from "../exit.ts";
 import { RunError } from "../failure.ts";
@@ -172,17 +172,6 @@ function retold(traced: Recording, describe: (symbol: string) => KernelDescripti
     })),
   });
   return collector.recording(facts);
-}
-
-/** The one that a Kenaz executable would choose. */
-async function deviceOf({ machine, backend, selector }: Target): Promise<Device> {
-  const { devices: own, missing } = await machine.listDevices([backend]);
-  const named = own.find(
-    (device) => device.selector === selector || device.name.toLowerCase().includes(selector.toLowerCase()),
-  );
-  const device = selector ? named : (own.find(({ kind }) => kind === "gpu") ?? own.at(0));
-  if (device) return device;
-  throw new RunError("device", missing.at(0)?.reason ?? `No device is named "${selector}".`);
 }
 
 /** Compilers number OpenCL's devices differently, so those go by name. */

@@ -10,7 +10,7 @@ const text = readFileSync(path, "utf8");
 const lineOf = (words) => text.split("\n").findIndex((line) => line.includes(words)) + 1;
 
 test("the C++ AMP example takes its settings, and its code and errors lead to its lines", async () => {
-  const made = await run(path, { backend: "opencl", settings: { arguments: "6", TILE: "4" } });
+  const made = await run(path, { backend: "opencl", settings: { arguments: "6 < matmul.cpp", TILE: "4" } });
   const [{ blocks, threads, sources }] = made.kernels;
   assert.deepEqual([made.language, made.printed, blocks, threads], ["amp", "The diagonal is right.\n", 4, 16]);
   assert.equal(sources[0].line, lineOf("parallel_for_each"));

@@ -7,6 +7,7 @@ import { compilerDiagnostics } from "../../profiles/languages/outline.ts";
 import { openLedger, readMatrix } from "../../profiles/matrix/ledger.ts";
 import { planMatrix } from "../../profiles/matrix/plan.ts";
 import { runMatrix } from "../../profiles/matrix/run.ts";
+import { loadSubject, prepareInput } from "../../profiles/subject.ts";
 import { trust } from "../../profiles/trust.ts";
 import { attempt, folder, linesBehind, run, store, write } from "./programs.ts";
 
@@ -54,6 +55,16 @@ test("a program with a main is built, traced and linked with the kernels that it
   const { report } = await checkProgram({ path, settings: { arguments: "5" } });
   const { source } = report.findings.find(({ kind }) => kind === "invalid access").places[0];
   assert.deepEqual([source.file, source.line], [kernels, 3]);
+});
+
+test("standard input is a file in the program's folder, and counts by its content", async () => {
+  const path = write("reader/reader.c", host, { arguments: "1 < given" });
+  const subject = await loadSubject({ path });
+  const factsWith = async (text) => (write("reader/given", text), (await prepareInput(subject, undefined, "")).facts);
+  await assert.rejects(prepareInput(subject, undefined, ""), /There is no file .*reader\/given/);
+  const [first, second] = [await factsWith("one"), await factsWith("other")];
+  assert.notEqual(first.inputHash, second.inputHash);
+  assert.deepEqual([first.inputBytes, await factsWith("one")], [3, first]);
 });
 
 test("a folder's build command and flags wait for trust, and each setting gets its own build", async () => {
