@@ -21,15 +21,22 @@ export interface TargetJob {
 
 export const usualAmdGpus = ["gfx942", "gfx1100"];
 
-const firstThere = (paths: readonly string[]) => paths.find((path) => existsSync(path));
-
 export const findLibdevice = (): string | undefined =>
-  firstThere([...cudaToolkits(), "/usr/lib/cuda"].map((toolkit) => join(toolkit, "nvvm/libdevice/libdevice.10.bc")));
+  [...cudaToolkits(), "/usr/lib/cuda"]
+    .map((toolkit) => join(toolkit, "nvvm/libdevice/libdevice.10.bc"))
+    .find(existsSync);
 
-export function findRocmLibraries(): string | undefined {
-  const roots = [process.env.ROCM_PATH, "/opt/rocm", process.env.CONDA_PREFIX && `${process.env.CONDA_PREFIX}/lib`];
+/** Where ROCm's own packages, conda-forge's and Debian's put them. Those in `beside` come before the last two. */
+export function findRocmLibraries(beside?: string): string | undefined {
+  const roots = [
+    process.env.ROCM_PATH,
+    "/opt/rocm",
+    beside,
+    process.env.CONDA_PREFIX && `${process.env.CONDA_PREFIX}/lib`,
+  ];
   const debians = globSync("/usr/lib/{*,llvm-*/lib/clang/*}/amdgcn/bitcode");
-  return firstThere([...roots.flatMap((root) => (root ? join(root, "amdgcn/bitcode") : [])), ...debians]);
+  const folders = [...roots.flatMap((root) => (root ? join(root, "amdgcn/bitcode") : [])), ...debians];
+  return folders.find((folder) => existsSync(join(folder, "ocml.bc")));
 }
 
 export const lacks = {

@@ -1,6 +1,6 @@
 /** The binary event format that every producer writes. `docs/events.md` gives the layout and each kind's fields. */
 
-export const formatVersion = 1;
+const formatVersion = 1;
 
 /** The numbers are part of the format, and match `compiler/runtime/events.h`. */
 export const EventKind = {
@@ -69,7 +69,7 @@ export const unfinished = 255;
 export const spaces = ["device", "pinned", "managed"] as const;
 
 /** Device queues and host threads share the numbers in the `queue` column. */
-export const nameables = ["kernel", "site", "queue", "thread"] as const;
+const nameables = ["kernel", "site", "queue", "thread"] as const;
 
 export interface Name {
   readonly of: (typeof nameables)[number];

@@ -3,13 +3,13 @@ import type { AmpBuild } from "../amp/build.ts";
 import { isCpu } from "../compiler/program-map.ts";
 import type { CodeDump, Measurement } from "../native/events.ts";
 import { captureProcess } from "./capture.ts";
-import { collectCode, type Code } from "./code/dumps.ts";
+import { collectCode, ptxCode, type Code } from "./code/dumps.ts";
 import type { RunFacts } from "./collector.ts";
 import type { Target } from "./devices.ts";
 import { RunError } from "./failure.ts";
 import type { TraceFilter } from "./run.ts";
 import type { Command } from "./trace/request.ts";
-import type { Executable, Sitting } from "./trial.ts";
+import { timeProcesses, type Executable, type Sitting } from "./trial.ts";
 
 export interface AmpProvenance {
   /** Its program is the executable. */
@@ -32,11 +32,7 @@ function codeOf({ dumps }: AmpBuild, loaded: readonly CodeDump[]): Code[] {
   const textOf = (wanted: string) =>
     dumps.flatMap(({ target, content }) => (target === wanted ? String(content) : [])).join("\n");
   const ran = collectCode("opencl", "", textOf("opencl"), loaded).filter(({ kind }) => kind !== "host");
-  const hasPtx = ran.some(({ kind }) => kind === "ptx") || textOf("ptx") === "";
-  const ptx: Code[] = hasPtx
-    ? []
-    : [{ kind: "ptx", title: "PTX", language: "ptx", content: Buffer.from(textOf("ptx")) }];
-  return [...ran, ...ptx];
+  return ran.some(({ kind }) => kind === "ptx") ? ran : [...ran, ...ptxCode(textOf("ptx"))];
 }
 
 export function ampExecutable(build: AmpBuild, { command, target, facts }: AmpProvenance): Executable {
@@ -71,21 +67,13 @@ export function ampExecutable(build: AmpBuild, { command, target, facts }: AmpPr
     return capture;
   }
 
-  async function time(sitting: Sitting, count = sitting.repetitions): Promise<number[]> {
-    const samplesUs = [];
-    while (samplesUs.length < count) {
-      const { failure, medianUs } = (await run(sitting, "untraced")).recording.run;
-      if (failure) throw new RunError(failure.kind, failure.message);
-      samplesUs.push(medianUs);
-    }
-    return samplesUs;
-  }
+  const time = (sitting: Sitting) => timeProcesses(sitting, async () => (await run(sitting, "untraced")).recording);
 
   return {
     time,
     async profile(sitting, { filter }) {
       const { recording, exit } = await run(sitting, "timeline", filter);
-      const others = recording.run.failure ? [] : await time(sitting, sitting.repetitions - 1);
+      const others = recording.run.failure ? [] : await time({ ...sitting, repetitions: sitting.repetitions - 1 });
       const printed = new TextDecoder().decode(Buffer.concat([exit.stdout.bytes, exit.stderr.bytes]));
       const measured = { ...recording.run, samplesUs: [...recording.run.samplesUs, ...others], printed };
       return { ...recording, run: measured, sources: build.sources, code: codeOf(build, exit.dumps) };

@@ -1,5 +1,4 @@
 /** Keeps recent executables, so that running an unchanged program again compiles nothing. */
-import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { cpus } from "node:os";
 import { dirname, join } from "node:path";
@@ -11,6 +10,7 @@ import { cacheFolder } from "../compiler/driver/folders.ts";
 import type { SourceText } from "../compiler/driver/sources.ts";
 import type { Backend } from "../compiler/program-map.ts";
 import { compilerVersion } from "./compiler-version.ts";
+import { hashOf } from "./parts.ts";
 import { thisMachine, type Machine } from "./targets/machine.ts";
 
 export interface Files {
@@ -36,8 +36,6 @@ interface Manifest<Facts = object> {
 }
 
 const mostPrograms = 64;
-
-const hashOf = (content: string | Uint8Array): string => createHash("sha256").update(content).digest("hex");
 
 const entryFor = (cache: string, key: unknown) =>
   join(dirname(cacheFolder()), cache, hashOf(JSON.stringify(key)).slice(0, 32));

@@ -49,3 +49,10 @@ export function failureOf(error: unknown): Failure | undefined {
   const { file, line, column } = error.diagnostics[0].range;
   return { kind: "program", message: error.message, place: { file, line, column } };
 }
+
+/** Throws a fault in Kenaz again. Once work is cancelled, any error is put down to that. */
+export function expectedFailure(error: unknown, signal?: AbortSignal): Failure {
+  const failure = signal?.aborted ? cancellation : failureOf(error);
+  if (!failure) throw error;
+  return failure;
+}

@@ -2,7 +2,7 @@
  * A recording as named strings of bytes, which is how both the store and a run file hold it. No field is listed here
  * unless it is treated apart, so a new one is carried with no change.
  */
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Labels, Run } from "./run.ts";
 import type { Recording } from "./store.ts";
 
@@ -15,7 +15,7 @@ export interface Part {
 /** Gives the value of the part of that name. */
 export type PartReader = (name: string) => unknown;
 
-export const hashOf = (content: string | Uint8Array): string => createHash("sha256").update(content).digest("hex");
+export const hashOf = (content: string | Uint8Array): string => hash("sha256", content);
 
 export const valueOf = ({ isJson, content }: Omit<Part, "name">): unknown =>
   isJson ? JSON.parse(new TextDecoder().decode(content)) : content;

@@ -4,7 +4,7 @@ import { finishAll, withScratchFolder } from "../compiler/driver/c-compiler.ts";
 import { withCeilings } from "./analysis/ceilings.ts";
 import { storeRun } from "./capture.ts";
 import { chooseTarget } from "./devices.ts";
-import { cancellation, failureOf } from "./failure.ts";
+import { expectedFailure } from "./failure.ts";
 import type { Progress, RunOutcome, RunRequest } from "./run.ts";
 import type { Recording, Store } from "./store.ts";
 import { backendFor, loadSubject, prepareInput } from "./subject.ts";
@@ -25,10 +25,7 @@ export async function recordRun(request: RunRequest, options: RecordOptions): Pr
     );
     return storeRun(options.store, recording);
   } catch (error) {
-    if (options.signal?.aborted) return { ok: false, failure: cancellation };
-    const failure = failureOf(error);
-    if (!failure) throw error;
-    return { ok: false, failure };
+    return { ok: false, failure: expectedFailure(error, options.signal) };
   }
 }
 

@@ -47,18 +47,6 @@ export class Store extends Connection {
     });
   }
 
-  /** Adds to a stored run, or replaces some of it. */
-  amend(id: number, change: Partial<Omit<Recording, "run">> & { readonly run?: Partial<Recording["run"]> }): void {
-    this.atomically(() => {
-      const stored = this.recording(id);
-      if (!stored) throw storeError(this.path, `it has no run ${id}`);
-      const recording = { ...stored, ...change, run: { ...stored.run, ...change.run } };
-      writeSummary(this, recording, id);
-      this.execute("DELETE FROM parts WHERE run = ?", id);
-      this.#writeParts(id, this.#pack(recording));
-    });
-  }
-
   /** Newest first. */
   list(filter: RunFilter = {}): RunSummary[] {
     const { condition, values } = conditionsOf(filter);

@@ -33,6 +33,17 @@ export interface Executable {
   time(sitting: Sitting): Promise<readonly number[]>;
 }
 
+/** For a program of which each repetition is a process. */
+export async function timeProcesses({ repetitions }: Sitting, record: () => Promise<Recording>): Promise<number[]> {
+  const samplesUs = [];
+  while (samplesUs.length < repetitions) {
+    const { failure, medianUs } = (await record()).run;
+    if (failure) throw new RunError(failure.kind, failure.message);
+    samplesUs.push(medianUs);
+  }
+  return samplesUs;
+}
+
 const processCounts = { least: 3, most: 10, sharingRepetitions: 5 };
 
 /** Timing ends once the confidence interval is within this share of the time, or once the further processes took this long. */

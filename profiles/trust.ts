@@ -2,7 +2,6 @@
  * The folders whose own commands may run. Trust is given to one folder by its real path: not to those inside it, which
  * may arrive later, and never by a file that the folder itself could hold.
  */
-import { createHash } from "node:crypto";
 import {
   existsSync,
   mkdirSync,
@@ -16,13 +15,14 @@ import {
 import { join, resolve } from "node:path";
 import { configFolder } from "../compiler/driver/folders.ts";
 import { RunError, UntrustedError } from "./failure.ts";
+import { hashOf } from "./parts.ts";
 
 const marksFolder = () => join(configFolder(), "trusted");
 
 const realPathOf = (folder: string) => (existsSync(folder) ? realpathSync(folder) : resolve(folder));
 
 /** With a file for each folder, two processes cannot undo each other's changes. */
-const markOf = (folder: string) => join(marksFolder(), createHash("sha256").update(realPathOf(folder)).digest("hex"));
+const markOf = (folder: string) => join(marksFolder(), hashOf(realPathOf(folder)));
 
 export const isTrusted = (folder: string): boolean => existsSync(markOf(folder));
 

@@ -64,7 +64,7 @@ export const instructionsOf = ({ blocks }: Definition): Instruction[] => blocks.
 
 export const roundUp = (bytes: number, unit: number): number => Math.ceil(bytes / unit) * unit;
 
-export function alignmentOf(type: Type): number {
+function alignmentOf(type: Type): number {
   if (type.kind === "array") return alignmentOf(type.element);
   if (type.kind === "struct") return type.isPacked ? 1 : Math.max(1, ...type.fields.map(alignmentOf));
   return Math.max(sizeOf(type), 1);

@@ -1,5 +1,4 @@
 /** Measures what a device can do at best, once, and keeps that in the cache folder. */
-import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { buildExecutable } from "../../compiler/driver/build.ts";
@@ -7,6 +6,7 @@ import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
 import { cacheFolder } from "../../compiler/driver/folders.ts";
 import { type DeviceDescription, EventKind, type Measurement } from "../../native/index.ts";
 import { Collector } from "../collector.ts";
+import { hashOf } from "../parts.ts";
 import type { Recording } from "../store.ts";
 import { thisMachine, type Machine } from "../targets/machine.ts";
 import type { Control } from "../trial.ts";
@@ -53,7 +53,7 @@ async function ceilingsOf(
     text,
     machine.target,
   ]);
-  const file = join(dirname(cacheFolder()), "ceilings", createHash("sha256").update(key).digest("hex").slice(0, 32));
+  const file = join(dirname(cacheFolder()), "ceilings", hashOf(key).slice(0, 32));
   const known = wish === "new" ? undefined : attempt(() => JSON.parse(readFileSync(file, "utf8")) as Cached);
   if (wish === "skip" || (known && (known.isCalm || !isCalm))) return known?.ceilings;
   control.onProgress?.({ stage: "timing", message: "Measuring the device's ceilings, once" });

@@ -1,4 +1,4 @@
-/** Small folds that the analyses share. */
+/** Small folds over figures. */
 
 export function total<Item>(items: Iterable<Item>, figure: (item: Item) => number): number {
   let sum = 0;

@@ -8,7 +8,7 @@ import { cachedBuild } from "../build-cache.ts";
 import { readMarkedCode } from "../code/marked-code.ts";
 import { WrittenLines } from "../code/written-lines.ts";
 import { chooseTarget, type Target } from "../devices.ts";
-import { cancellation, failureOf, RunError } from "../failure.ts";
+import { expectedFailure, RunError } from "../failure.ts";
 import { formatBytes } from "../format.ts";
 import { mostSimulatedInputBytes } from "../limits.ts";
 import type { Written } from "../languages/written.ts";
@@ -34,9 +34,7 @@ export async function checkProgram(request: CheckRequest, control: CheckControl 
     );
     return { ok: true, report };
   } catch (error) {
-    const failure = control.signal?.aborted ? cancellation : failureOf(error);
-    if (!failure) throw error;
-    return { ok: false, failure };
+    return { ok: false, failure: expectedFailure(error, control.signal) };
   }
 }
 

@@ -1,12 +1,12 @@
 /** Builds the plug-in that notes accesses, against the headers of the installed Oclgrind and of its LLVM. */
 import { execFile } from "node:child_process";
-import { createHash } from "node:crypto";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { cacheFolder } from "../../compiler/driver/folders.ts";
 import { keepInCache } from "../../compiler/driver/runtime.ts";
 import { findTool } from "../external-tools.ts";
+import { hashOf } from "../parts.ts";
 
 const source = join(import.meta.dirname, "../../native/oclgrind/accesses.cc");
 const run = promisify(execFile);
@@ -17,10 +17,8 @@ export async function accessPlugin(
   signal?: AbortSignal,
 ): Promise<{ path: string } | { lack: string }> {
   const oclgrind = findTool("oclgrind");
-  const key = createHash("sha256")
-    .update(`${statSync(oclgrind).mtimeMs}`)
-    .update(readFileSync(source));
-  const name = `oclgrind-${key.digest("hex").slice(0, 24)}.so`;
+  const key = hashOf(statSync(oclgrind).mtimeMs + readFileSync(source, "utf8"));
+  const name = `oclgrind-${key.slice(0, 24)}.so`;
   if (existsSync(join(cacheFolder(), name))) return { path: join(cacheFolder(), name) };
 
   // Oclgrind puts its library into the program that it runs, where it brings LLVM's along.

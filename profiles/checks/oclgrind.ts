@@ -44,7 +44,7 @@ function findingIn(report: string): Finding[] {
 }
 
 /** Each report starts in the first column, and goes on in lines that start with a tab. */
-export function readOclgrindLog(log: string): Pick<Observations, "findings" | "notes"> {
+function readOclgrindLog(log: string): Pick<Observations, "findings" | "notes"> {
   const reports = log.split(/^(?=\S)/m).filter((report) => report.trim());
   const isLast = (report: string) => report.includes("suppressing further errors");
   return {

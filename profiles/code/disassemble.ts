@@ -1,6 +1,7 @@
 /** Gets machine code as text from the tools of its makers. */
-import { existsSync, globSync, writeFileSync } from "node:fs";
+import { globSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { findRocmLibraries } from "../../amp/targets.ts";
 import { runCompiler, withScratchFolder } from "../../compiler/driver/c-compiler.ts";
 import { hostFlags } from "../../compiler/driver/link.ts";
 import type { Backend } from "../../compiler/program-map.ts";
@@ -54,13 +55,9 @@ export const hostAssembly = (hostCode: string, backend: Backend): Promise<string
     return runTool("objdump", [...objdumpOptions, "-l", "--inlines", `${path}.so`], "objdump cannot read this code:");
   });
 
-/** Where ROCm's own packages, Debian's and conda-forge's put OpenCL's built-in functions for AMD's cards. */
+/** The folder of OpenCL's built-in functions for AMD's cards. */
 function deviceLibraries(): string {
-  const roots = [process.env.ROCM_PATH, "/opt/rocm", join(dirname(findTool("clang")), "..", "lib"), "/usr/lib/*"];
-  const patterns = [...roots, "/usr/lib/llvm-*/lib/clang/*"].flatMap((root) => (root ? `${root}/amdgcn/bitcode` : []));
-  const found = patterns
-    .flatMap((pattern) => globSync(pattern))
-    .find((folder) => existsSync(join(folder, "opencl.bc")));
+  const found = findRocmLibraries(join(dirname(findTool("clang")), "../lib"));
   if (found) return found;
   const advice = "On Debian or Ubuntu: sudo apt-get install rocm-device-libs";
   throw new RunError("tool", `This needs ROCm's device libraries, which are not installed. ${advice}`);

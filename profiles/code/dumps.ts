@@ -1,23 +1,25 @@
 /** Generated code, as a run stores it. */
-import { isUtf8 } from "node:buffer";
 import { type Backend, isCpu } from "../../compiler/program-map.ts";
 import type { CodeDump as DriverDump } from "../../native/events.ts";
 import { mostTracedCodeBytes } from "../limits.ts";
 import type { CodeDump, Run } from "../run.ts";
 import { elfMagic, symbolsOf } from "./elf.ts";
+import { asText } from "./formats.ts";
 
 export interface Code extends Omit<CodeDump, "bytes" | "hash"> {
   readonly content: Uint8Array;
 }
 
 const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-const withoutPadding = (bytes: Uint8Array) => bytes.subarray(0, bytes.findLastIndex((byte) => byte !== 0) + 1);
-const joined = (texts: readonly Uint8Array[]) => Buffer.concat(texts.flatMap((it) => [Buffer.from("\n"), it]).slice(1));
 
 export const kernelSource = (backend: Backend, content: Uint8Array): Code => ({
   ...{ kind: "device", title: backend === "cuda" ? "CUDA" : "OpenCL C" },
   ...{ language: "c", content },
 });
+
+/** Nothing if there is no text. */
+export const ptxCode = (text = ""): Code[] =>
+  text ? [{ kind: "ptx", title: "PTX", language: "ptx", content: Buffer.from(text) }] : [];
 
 /** The kernels come first, since they are what the user is likeliest to want. */
 export function collectCode(backend: Backend, hostCode: string, kernels: string, dumps: readonly DriverDump[]): Code[] {
@@ -56,12 +58,12 @@ export function tracedCode(
 
 /** Kernels are compiled as they are needed, so their code comes in pieces. Those of PTX are stored as one text. */
 function fromDriver(dumps: readonly DriverDump[]): Code[] {
-  const [ptx, binaries]: [Uint8Array[], Code[]] = [[], []];
+  const [ptx, binaries]: [string[], Code[]] = [[], []];
   for (const { kind, bytes } of dumps) {
     if (kind === "kernelSource") continue;
     // NVIDIA's OpenCL binary is PTX.
-    const text = withoutPadding(bytes);
-    if (!text.includes(0) && isUtf8(text)) ptx.push(text);
+    const text = asText(bytes);
+    if (text !== undefined) ptx.push(text);
     else
       binaries.push({
         kind: "binary",
@@ -70,7 +72,5 @@ function fromDriver(dumps: readonly DriverDump[]): Code[] {
         content: bytes,
       });
   }
-  return ptx.length > 0
-    ? [{ kind: "ptx", title: "PTX", language: "ptx", content: joined(ptx) }, ...binaries]
-    : binaries;
+  return [...ptxCode(ptx.join("\n")), ...binaries];
 }

@@ -1,4 +1,5 @@
 /** What changed between two runs. */
+import { total } from "../analysis/sums.ts";
 import { RunError } from "../failure.ts";
 import { formatBytes } from "../format.ts";
 import type { KernelStatistics, Run } from "../run.ts";
@@ -18,9 +19,9 @@ export const sideOf = ({ kernels, sources }: Pick<Run, "kernels" | "sources">, t
 });
 
 export const timeOf = (parts: readonly { readonly totalUs: number }[]): number =>
-  parts.reduce((sum, { totalUs }) => sum + totalUs, 0);
+  total(parts, ({ totalUs }) => totalUs);
 
-const launchesOf = (kernels: readonly KernelStatistics[]) => kernels.reduce((sum, { launches }) => sum + launches, 0);
+const launchesOf = (kernels: readonly KernelStatistics[]) => total(kernels, ({ launches }) => launches);
 
 export function compareRuns(first: Run, second: Run, texts: Pick<Store, "text" | "events">): Comparison {
   const [before, after] = timedAlike([first, second], texts);
@@ -53,7 +54,7 @@ const measures: readonly (readonly [string, Figure["unit"], (run: Run) => number
   ["Kernels", "us", ({ kernels }) => timeOf(kernels)],
   ["Launches", "count", ({ kernels }) => launchesOf(kernels)],
   ["Copies", "us", ({ copies }) => timeOf(copies)],
-  ["Copied", "bytes", ({ copies }) => copies.reduce((sum, { bytes }) => sum + bytes, 0)],
+  ["Copied", "bytes", ({ copies }) => total(copies, ({ bytes }) => bytes)],
   ["Peak memory", "bytes", ({ peakBytes }) => peakBytes],
   ["Compile time", "us", ({ overheads }) => overheads.buildUs ?? overheads.compileUs],
 ];

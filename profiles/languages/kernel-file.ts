@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { ProgramMap } from "../../compiler/program-map.ts";
 import { cached, type Program } from "../build-cache.ts";
+import { ptxCode } from "../code/dumps.ts";
 import { compilerVersion } from "../compiler-version.ts";
 import { RunError } from "../failure.ts";
 import { kenazExecutable } from "../kenaz-executable.ts";
@@ -108,9 +109,7 @@ async function build(
     const kernels = run.kernels.map((it) =>
       cuda && it.resources ? { ...it, resources: { ...it.resources, symbol: cuda.symbol } } : it,
     );
-    const ptx = cuda?.cubin
-      ? [{ kind: "ptx", title: "PTX", language: "ptx", content: Buffer.from(cuda.ptx) } as const]
-      : [];
+    const ptx = cuda?.cubin ? ptxCode(cuda.ptx) : [];
     const failure = run.failure && explain(run.failure, reading, map);
     return {
       ...{ ...rest, code: [...code, ...ptx] },

@@ -1,5 +1,4 @@
 /** The arrays that a kernel starts with, as an executable reads them. */
-import { createHash } from "node:crypto";
 import { createReadStream, createWriteStream } from "node:fs";
 import { basename } from "node:path";
 import { pipeline } from "node:stream/promises";
@@ -7,6 +6,7 @@ import { isDeepStrictEqual } from "node:util";
 import { isFloat } from "../../compiler/syntax/primitive-types.ts";
 import { typeText } from "../../compiler/testing/binary-values.ts";
 import { hashFile } from "../input-file.ts";
+import { hashOf } from "../parts.ts";
 import type { Input } from "../run.ts";
 import { prepareInput, type PreparedInput, type Subject } from "../subject.ts";
 import { inputsOf } from "./host-code.ts";
@@ -77,9 +77,6 @@ export async function prepareKernelInput(
   // The sizes of the input arrays are in their hash already.
   const sizes = arrays.flatMap(({ name }) => JSON.stringify(form.arguments[name]).match(/\w+/g) ?? []);
   const others = scalarsOf(plan).flatMap(({ name, values }) => (sizes.includes(name) ? [] : values));
-  const inputHash =
-    others.length > 0
-      ? createHash("sha256").update(`${facts.inputHash} ${others.join()}`).digest("hex")
-      : facts.inputHash;
+  const inputHash = others.length > 0 ? hashOf(`${facts.inputHash} ${others.join()}`) : facts.inputHash;
   return { file, facts: { ...facts, inputHash, inputLabel: isOwn ? label : `${facts.inputLabel}, ${label}` } };
 }

@@ -5,7 +5,7 @@ import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
 import type { Overlay } from "../../compiler/driver/sources.ts";
 import type { Diagnostic } from "../../compiler/syntax/diagnostics.ts";
 import { findTool } from "../external-tools.ts";
-import { failureOf } from "../failure.ts";
+import { expectedFailure, failureOf } from "../failure.ts";
 import { runCommand } from "../trace/command.ts";
 import { readDiagnostics } from "./compiler-messages.ts";
 import { isHarmless, usualCompiler } from "./compilers.ts";
@@ -17,12 +17,6 @@ import { describePlan, planLaunch } from "./launch-plan.ts";
 import { readProgram, type Reading } from "./reading.ts";
 import type { Form, Outline, OutlinedKernel } from "./shapes.ts";
 
-function problemOf(error: unknown): string {
-  const failure = failureOf(error);
-  if (failure) return failure.message;
-  throw error;
-}
-
 function outlineKernel(reading: Reading, declaration: KernelDeclaration): OutlinedKernel {
   const kernel = kernelOf(reading, declaration);
   const { name } = declaration;
@@ -31,7 +25,7 @@ function outlineKernel(reading: Reading, declaration: KernelDeclaration): Outlin
     const plan = planLaunch(kernel);
     return { ...known, label: labelOf(plan, reading.form.macros), summary: describePlan(plan) };
   } catch (error) {
-    return { ...known, problem: problemOf(error) };
+    return { ...known, problem: expectedFailure(error).message };
   }
 }
 
@@ -43,7 +37,7 @@ function readAnyway(path: string, unsaved: Overlay): Reading & { readonly proble
     onDisk = form.form;
     return { ...readProgram(path, form, unsaved), onDisk };
   } catch (error) {
-    return { ...readProgram(path, { form: {} }, unsaved), onDisk, problem: problemOf(error) };
+    return { ...readProgram(path, { form: {} }, unsaved), onDisk, problem: expectedFailure(error).message };
   }
 }
 

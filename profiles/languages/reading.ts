@@ -1,10 +1,11 @@
 /** Reads a program in OpenCL C, CUDA, C or C++, with its form. Nothing of the program's own is run. */
 import { basename, dirname, isAbsolute, resolve } from "node:path";
-import { split } from "shlex";
 import { readSource, type Overlay, type SourceText } from "../../compiler/driver/sources.ts";
 import type { Backend, KernelDescription } from "../../compiler/program-map.ts";
+import { foreignKernel } from "../collector.ts";
 import { RunError } from "../failure.ts";
 import { languageOf, type WrittenLanguage } from "../language-text.ts";
+import { splitAssignment, wordsOf } from "../shell-words.ts";
 import { readDeclarations, type Declarations, type KernelDeclaration } from "./declarations.ts";
 import type { SavedForm } from "./form-file.ts";
 import { preprocess } from "./preprocessor.ts";
@@ -32,16 +33,8 @@ export interface Reading {
 const programFields = ["flags", "build", "program", "arguments"];
 export const kernelFields = ["threads", "block", "shared"];
 
-export function wordsOf(text: string, what: string): string[] {
-  try {
-    return split(text);
-  } catch {
-    throw new RunError("input", `${what} have a quotation mark that is not closed.`);
-  }
-}
-
 /** `-I x` becomes `-Ix`. */
-const flagsOf = (text = "") => wordsOf(text.replace(/(?<=^|\s)(-[IDUlL])\s+/g, "$1"), "The flags");
+const flagsOf = (text = "") => wordsOf(text.replace(/(?<=^|\s)(-[IDUlL])\s+/g, "$1"), "the flags");
 
 const isOwnFolder = (flag: string) => flag.startsWith("-I") && !isAbsolute(flag.slice(2));
 
@@ -74,9 +67,7 @@ export function readProgram(path: string, saved: SavedForm, unsaved: Overlay = {
   );
   const usual = {
     ...Object.fromEntries(
-      definitions.map(
-        (flag) => `${flag.slice(2)}${flag.includes("=") ? "" : "=1"}`.split(/=(.*)/s, 2) as [string, string],
-      ),
+      definitions.map((flag) => splitAssignment(`${flag.slice(2)}${flag.includes("=") ? "" : "=1"}`)),
     ),
     ...fields.macros,
   };
@@ -131,12 +122,5 @@ export function describeKernel(
     endLine: line,
     endColumn: Math.min(column + heading.text.length, text.length + 1),
   };
-  return {
-    name,
-    identity: name,
-    kind: "other",
-    strategy: "",
-    tunables: [],
-    sources: [{ ...range, definition: name, callers: [] }],
-  };
+  return { ...foreignKernel(name), sources: [{ ...range, definition: name, callers: [] }] };
 }

@@ -1,7 +1,7 @@
 /** A program that has its own `main`, as a subject. It is measured under the tracer. */
 import { statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import type { Code } from "../code/dumps.ts";
+import { kernelSource, ptxCode, type Code } from "../code/dumps.ts";
 import { RunError } from "../failure.ts";
 import { hashFile } from "../input-file.ts";
 import { hashOf } from "../parts.ts";
@@ -12,7 +12,7 @@ import type { Definition } from "../toolchains/registry.ts";
 import { readCommandLine } from "../trace/command-line.ts";
 import type { Command } from "../trace/request.ts";
 import { traceProgram } from "../trace/trace.ts";
-import type { Sitting } from "../trial.ts";
+import { timeProcesses, type Sitting } from "../trial.ts";
 import { choiceOf } from "./compilers.ts";
 import { readDeclarations } from "./declarations.ts";
 import { preprocess } from "./preprocessor.ts";
@@ -90,16 +90,7 @@ async function buildTraced(reading: Reading, toolchain: Definition, request: Bui
     );
   }
 
-  /** Each repetition is a process. */
-  async function time(sitting: Sitting): Promise<number[]> {
-    const samplesUs = [];
-    while (samplesUs.length < sitting.repetitions) {
-      const { failure, medianUs } = (await trace(sitting, { withoutCode: true })).run;
-      if (failure) throw new RunError(failure.kind, failure.message);
-      samplesUs.push(medianUs);
-    }
-    return samplesUs;
-  }
+  const time = (sitting: Sitting) => timeProcesses(sitting, () => trace(sitting, { withoutCode: true }));
 
   return {
     time,
@@ -141,14 +132,10 @@ function withSources({ run, map, code, ...rest }: Recording, reading: Reading, {
       dump.kind === "device" ? loaded.findIndex(({ text }) => text === Buffer.from(dump.content).toString()) : -1;
     return at < 0 ? dump : { ...dump, content: Buffer.from(translations[at].text) };
   };
-  const own: Code[] = ptx ? [{ kind: "ptx", title: "PTX", language: "ptx", content: Buffer.from(ptx) }] : [];
-  const source: Code[] =
-    reading.language === "cuda"
-      ? [{ kind: "device", title: "CUDA", language: "c", content: Buffer.from(translation.text) }]
-      : [];
+  const source = reading.language === "cuda" ? [kernelSource("cuda", Buffer.from(translation.text))] : [];
   return {
     ...{ ...rest, sources, map: { ...map, kernels: map.kernels.map(placed) } },
     run: { ...run, kernels: run.kernels.map(placed) },
-    code: [...source, ...own, ...code.map(marked)],
+    code: [...source, ...ptxCode(ptx), ...code.map(marked)],
   };
 }

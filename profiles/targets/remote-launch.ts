@@ -3,11 +3,12 @@ import { constants } from "node:os";
 import { basename, dirname } from "node:path";
 import { defaultOutputLimit, launch, variablesOf, type LaunchResult, type Starter } from "../../native/index.ts";
 import { RunError } from "../failure.ts";
+import { Tail } from "../tail.ts";
 import type { Host } from "./host.ts";
 import type { Launch, Linked } from "./machine.ts";
 import { fetchResults } from "./results.ts";
 import { exporting, lines, sh } from "./shell.ts";
-import { signalOf, stage, Tail } from "./staging.ts";
+import { signalOf, stage } from "./staging.ts";
 
 /** `executable` is a path on the host. */
 export async function launchOn(host: Host, executable: string, options: Launch): Promise<LaunchResult & Linked> {

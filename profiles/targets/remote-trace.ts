@@ -6,12 +6,14 @@ import { tracerFiles, tracerVariables, type TracerSettings } from "../../native/
 import { cuptiLibraries } from "../external-tools.ts";
 import { RunError } from "../failure.ts";
 import { mostKeptOutputBytes } from "../limits.ts";
+import { splitAssignment } from "../shell-words.ts";
+import { Tail } from "../tail.ts";
 import { locateProgram, type CommandControl } from "../trace/command.ts";
 import type { Command } from "../trace/request.ts";
 import type { Host } from "./host.ts";
 import type { TracedEnding } from "./machine.ts";
 import { exporting, lines, sh, type Script } from "./shell.ts";
-import { signalOf, stage, Tail } from "./staging.ts";
+import { signalOf, stage } from "./staging.ts";
 
 /** A program that heeds SIGTERM has this long to do so. */
 const graceMs = 2000;
@@ -46,7 +48,7 @@ async function survey(host: Host, command: Command, program: string) {
     ${exporting(command.env ?? {})}
     command -v -- "$program" || { echo "There is no program \\"$program\\"." >&2; exit 1; }`;
   const [cwd, variables, toolkits, path] = await host.must(script, "The program cannot be run");
-  const env = Object.fromEntries(variables.split("\0").map((it) => it.split(/=(.*)/s, 2) as [string, string]));
+  const env = Object.fromEntries(variables.split("\0").map(splitAssignment));
   return {
     cwd,
     path: resolve(cwd, path.slice(0, -1)),

@@ -1,7 +1,7 @@
 /** The way to a target's shell: through `ssh`, then its set-up commands, then `srun`. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { wordsOf } from "../toolchains/toolchain.ts";
+import { wordsOf } from "../shell-words.ts";
 import type { TargetDefinition } from "./shapes.ts";
 import { asOneLine, lines, sh, type Script } from "./shell.ts";
 
@@ -16,7 +16,7 @@ const reader = 'newline=${IFS#??}; IFS= read -r line && eval "$line"';
 
 /** What would get in the way of a command's streams is turned off, as `scp` does. The user's options come first, and win. */
 export const sshArguments = ({ host, ssh = "" }: TargetDefinition): string[] => [
-  ...wordsOf(ssh),
+  ...wordsOf(ssh, "the options for ssh"),
   ...["RemoteCommand=none", "ClearAllForwardings=yes", "ServerAliveInterval=15"].flatMap((it) => ["-o", it]),
   ...["-T", "-x", "--", host, sh`exec sh -c ${reader}`.text],
 ];
@@ -29,7 +29,7 @@ function afterSetup(setup: string): Script {
 
 /** A job that waits in the queue reads no input, so `cat` notices the end of it. */
 const inAllocation = (options: string): Script => sh`{ cat; sleep 2; kill 0; } | {
-  srun --job-name=kenaz ${wordsOf(options)} --nodes=1 --ntasks=1 --unbuffered sh -c ${reader}; kill 0; }`;
+  srun --job-name=kenaz ${wordsOf(options, "the options for srun")} --nodes=1 --ntasks=1 --unbuffered sh -c ${reader}; kill 0; }`;
 
 /** A line for each reader on the way, the last of which becomes the session. */
 export function openingOf({ setup, slurm, folder = "" }: TargetDefinition, mark: string): string {

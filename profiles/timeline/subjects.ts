@@ -5,7 +5,7 @@ import { describeSite } from "../sites.ts";
 import type { Activity, Subject } from "./shapes.ts";
 
 /** Why the device was idle, when the host was in no call that events record. */
-export const idleCauses = {
+const idleCauses = {
   hostLate: "Idle: the host had sent nothing",
   latency: "Idle: between queued operations",
   sequential: "Sequential code",

@@ -2,7 +2,7 @@
 import { isCpu, type ProgramMap } from "../../compiler/program-map.ts";
 import { EventKind, unfinished } from "../../native/events.ts";
 import { unpackEvents, type EventTable } from "../event-table.ts";
-import { formatDuration } from "../format.ts";
+import { formatCount, formatDuration } from "../format.ts";
 import { mostStoredEvents } from "../limits.ts";
 import type { Run } from "../run.ts";
 import type { Store } from "../store.ts";
@@ -155,7 +155,6 @@ function detailsOf(events: EventTable, row: number): Partial<Slice> {
 
 function notesOn({ status, trace }: Run): string[] {
   const { measurement, durationUs, eventCount, filter = {}, cutUs } = trace;
-  const count = (events: number) => events.toLocaleString("en");
   const [from, to] = [filter.fromUs ?? 0, Math.min(filter.toUs ?? Infinity, durationUs)].map(formatDuration);
   return [
     status !== "finished" &&
@@ -165,7 +164,7 @@ function notesOn({ status, trace }: Run): string[] {
     filter.kernel && `Only kernels with "${filter.kernel}" in their names were recorded.`,
     cutUs !== undefined &&
       `The timeline is cut at ${formatDuration(cutUs)} of ${formatDuration(durationUs)}: ` +
-        `${count(mostStoredEvents)} of ${count(eventCount)} events are stored. ` +
+        `${formatCount(mostStoredEvents)} of ${formatCount(eventCount)} events are stored. ` +
         "The kernels' and the memory's totals count them all.",
   ].filter((note): note is string => !!note);
 }

@@ -1,6 +1,7 @@
 /** What the reference compiler needs in order to build for CUDA, which its manual leaves to the user. */
 import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { cudaToolkits } from "../../compiler/driver/toolkits.ts";
 
 /** CUDA 13 gave `cuCtxCreate` a parameter, and releases from before it call the function without. */
 const header = `#define _GNU_SOURCE
@@ -18,11 +19,9 @@ function findToolkit(env: NodeJS.ProcessEnv): string | undefined {
     .split(delimiter)
     .map((folder) => join(folder, "nvcc"))
     .filter(existsSync);
-  const conda = env.CONDA_PREFIX && join(env.CONDA_PREFIX, "targets/x86_64-linux");
-  const usual = ["/usr/local/cuda", "/opt/cuda", ...compilers.map((nvcc) => join(realpathSync(nvcc), "../..")), conda];
-  return [env.CUDA_HOME, env.CUDA_ROOT, env.CUDA_PATH, ...usual].find(
-    (root) => root && existsSync(join(root, "include/cuda.h")),
-  );
+  const conda = env.CONDA_PREFIX ? [join(env.CONDA_PREFIX, "targets/x86_64-linux")] : [];
+  const others = [...compilers.map((nvcc) => join(realpathSync(nvcc), "../..")), ...conda];
+  return [...cudaToolkits(env, []), ...others].find((root) => existsSync(join(root, "include/cuda.h")));
 }
 
 /** Variables to add to `env`, for a compiler that runs in `folder`. `CFLAGS` cannot hold a path with spaces. */

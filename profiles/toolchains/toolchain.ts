@@ -5,6 +5,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import * as shlex from "shlex";
 import { RunError } from "../failure.ts";
+import { splitAssignment, wordsOf } from "../shell-words.ts";
 
 export interface Toolchain {
   readonly name: string;
@@ -30,14 +31,6 @@ export interface Invocation {
 const isAssignment = (word: string) => /^[A-Za-z_]\w*=/.test(word);
 const isPath = (word: string) => !word.startsWith("-") && !isAssignment(word) && word.includes("/") && existsSync(word);
 
-export function wordsOf(command: string): string[] {
-  try {
-    return shlex.split(command);
-  } catch (error) {
-    throw new RunError("input", `Cannot read the command ${command}: ${(error as Error).message}.`);
-  }
-}
-
 /** Makes paths absolute, so that the command means the same in every folder. */
 export function anchored(command: string): string {
   const words = wordsOf(existsSync(command) ? shlex.quote(command) : command);
@@ -53,9 +46,7 @@ export function parseCommand(command: string): Invocation {
   if (start < 0) throw new RunError("input", "The command names no program.");
   const firstFlag = words.findIndex((word, at) => at > start && word.startsWith("-") && !words.slice(at).some(isPath));
   const end = firstFlag < 0 ? words.length : firstFlag;
-  const variables = Object.fromEntries(
-    words.slice(0, start).map((word) => word.split(/=(.*)/s, 2) as [string, string]),
-  );
+  const variables = Object.fromEntries(words.slice(0, start).map(splitAssignment));
   const [program, flags] = [words.slice(start, end), words.slice(end)];
   if (program[0] !== ownName) return { variables, program, flags };
   return {

@@ -1,16 +1,8 @@
 /** Reads a command as it would be typed at a shell: `NAME=VALUE program "an argument" < input`. */
 import { homedir } from "node:os";
-import { split } from "shlex";
 import { RunError } from "../failure.ts";
+import { splitAssignment, wordsOf } from "../shell-words.ts";
 import type { Command } from "./request.ts";
-
-function wordsOf(line: string): string[] {
-  try {
-    return split(line);
-  } catch {
-    throw new RunError("input", "The command has a quotation mark that is not closed.");
-  }
-}
 
 /** `home` is what `~` stands for. */
 export function readCommandLine(line: string, cwd: string, home = homedir()): Command {
@@ -23,6 +15,6 @@ export function readCommandLine(line: string, cwd: string, home = homedir()): Co
   const words = [...wordsOf(line.slice(0, at)).map(withHome), ...rest];
   const first = words.findIndex((word) => !/^\w+=/.test(word));
   if (first < 0) throw new RunError("input", "Name a program to run.");
-  const env = Object.fromEntries(words.slice(0, first).map((word) => word.split(/=(.*)/s, 2) as [string, string]));
+  const env = Object.fromEntries(words.slice(0, first).map(splitAssignment));
   return { program: words[first], args: words.slice(first + 1), cwd: withHome(cwd), env, inputFile };
 }

@@ -6,8 +6,8 @@ import { delimiter, resolve } from "node:path";
 import { unlessGone } from "../../compiler/driver/guardian.ts";
 import { isExecutable } from "../external-tools.ts";
 import { RunError } from "../failure.ts";
+import { OutputPipe } from "./output-pipe.ts";
 import type { Command } from "./request.ts";
-import { Tail } from "./tail.ts";
 
 export interface CommandControl {
   readonly signal?: AbortSignal;
@@ -47,12 +47,12 @@ export async function runCommand(
 ): Promise<Ending> {
   const { program, args, cwd, inputFile, outputFile } = command;
   const path = locateProgram(command);
-  const tail = new Tail(scratch);
+  const pipe = new OutputPipe(scratch);
   const opened: number[] = [];
   const open = (file: string, flags: string) => opened[opened.push(fs.openSync(resolve(cwd ?? "", file), flags)) - 1];
   try {
     signal?.throwIfAborted();
-    const log = open(tail.path, "w");
+    const log = open(pipe.path, "w");
     const stdio = [
       inputFile ? open(inputFile, "r") : attachedTo ? 0 : ("ignore" as const),
       outputFile ? open(outputFile, "w") : (attachedTo ?? log),
@@ -70,9 +70,9 @@ export async function runCommand(
       })
       .finally(() => signal?.removeEventListener("abort", kill));
     if (!attachedTo) killGroup(child);
-    return { status: child.exitCode, signal: child.signalCode, output: tail.text() };
+    return { status: child.exitCode, signal: child.signalCode, output: pipe.text() };
   } finally {
-    tail.close();
+    pipe.close();
     for (const file of opened) fs.closeSync(file);
   }
 }

@@ -1,4 +1,5 @@
 /** Hardware counters of CUDA kernels, read in a process of their own since reading them replays launches. */
+import { total } from "../analysis/sums.ts";
 import type { Run } from "../run.ts";
 import type { Control } from "../trial.ts";
 import { describeEnding } from "./command.ts";
@@ -48,24 +49,22 @@ export const metrics = [...Object.values(figures), ...Object.values(stallReasons
 
 type Sample = Readonly<Partial<Record<string, number>>>;
 
-const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
-
-export function summariseCounters(samples: readonly Sample[]): KernelCounters {
-  const total = (metric: string) => sum(samples.map((sample) => sample[metric] ?? 0));
-  const nanoseconds = total(figures.nanoseconds);
+function summariseCounters(samples: readonly Sample[]): KernelCounters {
+  const sumOf = (metric: string) => total(samples, (sample) => sample[metric] ?? 0);
+  const nanoseconds = sumOf(figures.nanoseconds);
   // A rate comes from counts made in different replays, so it can pass 100% by a little.
   const rate = (metric: string) =>
-    Math.min(1, sum(samples.map((it) => (it[metric] ?? 0) * (it[figures.nanoseconds] ?? 0))) / nanoseconds / 100 || 0);
+    Math.min(1, total(samples, (it) => (it[metric] ?? 0) * (it[figures.nanoseconds] ?? 0)) / nanoseconds / 100 || 0);
   const cycles = Object.entries(stallReasons).map(([reason, states]) => ({
     reason,
-    count: sum(states.map((state) => total(stallMetric(state)))),
+    count: total(states, (state) => sumOf(stallMetric(state))),
   }));
-  const allCycles = sum(cycles.map(({ count }) => count));
+  const allCycles = total(cycles, ({ count }) => count);
   return {
     launches: samples.length,
     durationUs: nanoseconds / samples.length / 1000,
-    dramReadBytes: Math.round(total(figures.read) / samples.length),
-    dramWrittenBytes: Math.round(total(figures.written) / samples.length),
+    dramReadBytes: Math.round(sumOf(figures.read) / samples.length),
+    dramWrittenBytes: Math.round(sumOf(figures.written) / samples.length),
     l1HitRate: rate(figures.l1),
     l2HitRate: rate(figures.l2),
     achievedOccupancy: rate(figures.occupancy),

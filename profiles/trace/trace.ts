@@ -1,5 +1,4 @@
 /** Makes a run of any OpenCL or CUDA program. */
-import { createHash } from "node:crypto";
 import { join } from "shlex";
 import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
 import { EventKind, type CodeDump } from "../../native/events.ts";
@@ -8,7 +7,8 @@ import { storeRun } from "../capture.ts";
 import { tracedCode } from "../code/dumps.ts";
 import { Collector } from "../collector.ts";
 import { endingWith } from "../exit.ts";
-import { cancellation, failureOf, RunError } from "../failure.ts";
+import { cancellation, expectedFailure, RunError } from "../failure.ts";
+import { hashOf } from "../parts.ts";
 import type { RunOutcome } from "../run.ts";
 import type { Recording, Store } from "../store.ts";
 import { thisMachine, withMachine } from "../targets/machine.ts";
@@ -35,9 +35,7 @@ export async function recordTrace(
       await withMachine(request.target, control, (machine) => traceProgram(request, { ...control, machine })),
     );
   } catch (error) {
-    const failure = control.signal?.aborted ? cancellation : failureOf(error);
-    if (!failure) throw error;
-    return { ok: false, failure };
+    return { ok: false, failure: expectedFailure(error, control.signal) };
   }
 }
 
@@ -110,7 +108,7 @@ function collect(request: TraceRequest, traced: TracedProcess, isCancelled: bool
     ...{ origin: "traced", path, command: [program, ...args] },
     ...{
       inputLabel,
-      inputHash: createHash("sha256").update(inputLabel).digest("hex"),
+      inputHash: hashOf(inputLabel),
       samplesUs: working.us === undefined ? [] : [working.us],
     },
     ...endingWith(failure),

@@ -1,8 +1,6 @@
 /** Builds a program, searches its parameters over some inputs, and writes its tuning file. */
-import { execFile } from "node:child_process";
 import { existsSync, mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { promisify } from "node:util";
 import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
 import type { ProgramMap } from "../../compiler/program-map.ts";
 import { cachedBuild } from "../build-cache.ts";
@@ -11,6 +9,7 @@ import { explainExit } from "../exit.ts";
 import { RunError } from "../failure.ts";
 import { prepareInput, type Subject } from "../subject.ts";
 import { withMachine, type Machine } from "../targets/machine.ts";
+import { invoke } from "../toolchains/toolchain.ts";
 import type { Control } from "../trial.ts";
 import { datasetsOf } from "./datasets.ts";
 import { isUsers, parametersOf } from "./parameters.ts";
@@ -27,19 +26,6 @@ interface Built {
 
 const defaultTimeoutSeconds = 60;
 
-async function outputOf(command: string, args: readonly string[], signal?: AbortSignal): Promise<string> {
-  try {
-    return (await promisify(execFile)(command, args, { signal, maxBuffer: 2 ** 26 })).stdout;
-  } catch (error) {
-    signal?.throwIfAborted();
-    const { code, stderr } = error as { code?: unknown; stderr?: string };
-    throw new RunError(
-      "tool",
-      code === "ENOENT" ? `There is no program ${command}.` : `${command} failed:\n${stderr?.trim()}`,
-    );
-  }
-}
-
 async function build(
   request: TuneRequest,
   subject: Subject,
@@ -52,7 +38,10 @@ async function build(
     throw new RunError("tool", `There is no program ${resolve(request.executable)}.`);
   if (request.executable) return { ...files, executable: resolve(request.executable) };
   if (!request.compiler) return cachedBuild(subject.sources, backend, scratch, signal, { machine });
-  await outputOf(request.compiler, [backend, subject.path, "-o", files.executable], signal);
+  const compiler = { program: [request.compiler], variables: {}, flags: [] };
+  await invoke(compiler, [backend, subject.path, "-o", files.executable], { signal }).finally(() =>
+    signal?.throwIfAborted(),
+  );
   return files;
 }
 

@@ -6,7 +6,7 @@ import type { Remark } from "../../compiler/program-map.ts";
 import { cachedBuild } from "../build-cache.ts";
 import { chooseTarget } from "../devices.ts";
 import { explainExit } from "../exit.ts";
-import { cancellation, failureOf, RunError } from "../failure.ts";
+import { cancellation, expectedFailure, RunError } from "../failure.ts";
 import type { Built } from "../languages/written.ts";
 import type { RunRequest } from "../run.ts";
 import { backendFor, loadSubject, prepareInput } from "../subject.ts";
@@ -88,9 +88,10 @@ export function captureValues(
   }
   return withMachine(request.target, { signal, onProgress }, (machine) =>
     withScratchFolder((scratch) => capture(machine, scratch)),
-  ).catch((error: unknown) => {
-    const failure = signal?.aborted ? cancellation : failureOf(error);
-    if (!failure) throw error;
-    return { label: basename(request.path), arrays: [], notes: [], failure };
-  });
+  ).catch((error: unknown) => ({
+    label: basename(request.path),
+    arrays: [],
+    notes: [],
+    failure: expectedFailure(error, signal),
+  }));
 }

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { csvLines } from "../../profiles/exchange/csv.ts";
 import { exportRun } from "../../profiles/exchange/export.ts";
 import { tableNames } from "../../profiles/exchange/formats.ts";
-import { importFile } from "../../profiles/exchange/import.ts";
+import { importFile, readRuns } from "../../profiles/exchange/import.ts";
 import { formatDuration } from "../../profiles/format.ts";
 import { recordedRun } from "../fixtures/recorded-runs.ts";
 import { sampleRecording } from "../profiles/samples.ts";
@@ -57,9 +57,9 @@ test("names stay text in a report", async () => {
     { ph: "X", name: hostile, cat: "kernel", ts: 0, dur: 5 },
     { ph: "X", name: hostile, ts: 0, dur: 9 },
   ];
-  importFile(store, fileOf(JSON.stringify(events)));
+  const [imported] = readRuns(fileOf(JSON.stringify(events)));
   const facts = { name: hostile, entry: hostile, device: hostile, inputLabel: hostile, toolchain: hostile };
-  store.amend(1, { run: facts, sources: [{ path: "/<b>.fut", text: hostile }] });
+  store.add({ ...imported, run: { ...imported.run, ...facts }, sources: [{ path: "/<b>.fut", text: hostile }] });
   store.add(sampleRecording({ failure: { kind: "run", message: hostile }, status: "crashed", samplesUs: [] }));
   store.add(sampleRecording());
   for (const [id, before] of [[1], [2], [1, store.get(3)]]) {

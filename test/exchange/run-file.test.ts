@@ -30,12 +30,12 @@ for (const name of recordedRunNames()) {
   });
 }
 
-test("fields that the store has never heard of are carried, and can be added later", async () => {
+test("fields that the store has never heard of are carried", async () => {
   const [here, there] = [newStore(), newStore()];
   const recording = { ...sampleRecording({ novel: [1] }), bytes: Buffer.of(0, 255), json: { a: null } };
-  here.amend(here.add(recording), { run: { later: true }, more: Buffer.of(1) });
+  here.add(recording);
   importFile(there, fileOf(await exported(here, 1, { format: "kenaz" })));
-  assert.deepEqual(there.recording(1), { ...recording, run: { ...recording.run, later: true }, more: Buffer.of(1) });
+  assert.deepEqual(there.recording(1), recording);
 });
 
 test("an imported pin does not displace the user's own", () => {

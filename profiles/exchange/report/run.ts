@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import type { SourceExpression } from "../../../compiler/program-map.ts";
 import { analyse } from "../../analysis/analyse.ts";
 import type { Advice, LineCost } from "../../analysis/shapes.ts";
+import { total } from "../../analysis/sums.ts";
 import { formatBytes, formatCount, formatDuration, formatShare, plural, roughly } from "../../format.ts";
 import { fieldSets, fieldsFor, type Field, type KernelRow } from "../../kernel-text.ts";
 import type { AllocationStatistics, CopyStatistics, Run, SiteDescription } from "../../run.ts";
@@ -16,12 +17,15 @@ import { cards, cautions, colourOf, figure, note, page, section, swatch, table, 
 const mostBars = 20;
 
 const placeOf = (source?: SourceExpression) => source && `${basename(source.file)}:${source.line}`;
-const sum = (figures: readonly number[]) => figures.reduce((total, figure) => total + figure, 0);
 
 function headline({ status, medianUs, spread, samplesUs, kernels, copies, peakBytes }: Run): Content {
   const repetitions = `±${formatShare(spread)} over ${plural(samplesUs.length, "repetition")}`;
-  const time = (parts: readonly { totalUs: number }[]) => formatDuration(sum(parts.map(({ totalUs }) => totalUs)));
-  const launches = plural(sum(kernels.map(({ launches }) => launches)), "launch", "launches");
+  const time = (parts: readonly { totalUs: number }[]) => formatDuration(total(parts, ({ totalUs }) => totalUs));
+  const launches = plural(
+    total(kernels, ({ launches }) => launches),
+    "launch",
+    "launches",
+  );
   return cards([
     {
       title: "Time",
@@ -29,7 +33,7 @@ function headline({ status, medianUs, spread, samplesUs, kernels, copies, peakBy
       detail: samplesUs.length > 1 ? repetitions : "",
     },
     { title: "In kernels", figure: time(kernels), detail: `${launches} of ${plural(kernels.length, "kernel")}` },
-    { title: "In copies", figure: time(copies), detail: formatBytes(sum(copies.map(({ bytes }) => bytes))) },
+    { title: "In copies", figure: time(copies), detail: formatBytes(total(copies, ({ bytes }) => bytes)) },
     { title: "Peak memory", figure: formatBytes(peakBytes) },
   ]);
 }
