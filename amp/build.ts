@@ -140,11 +140,11 @@ export function buildAmp(options: AmpOptions): Promise<AmpBuild> {
     if (isObject) await llvm.run("ld.lld", ["-r", ...objects, "-o", output]);
     else await llvm.run("clang", [...linking, "-ldl", "-pthread", "-o", output]);
     return {
-      ...{ sources, map: programMapOf(units), dumps: units.flatMap((unit) => unit.dumps) },
-      ...{
-        warnings: units.flatMap((unit) => unit.warnings),
-        omitted: [...new Set(units.flatMap((unit) => unit.omitted))],
-      },
+      sources,
+      map: programMapOf(units),
+      dumps: units.flatMap((unit) => unit.dumps),
+      warnings: units.flatMap((unit) => unit.warnings),
+      omitted: [...new Set(units.flatMap((unit) => unit.omitted))],
     };
   });
 }

@@ -40,26 +40,20 @@ export function ampExecutable(build: AmpBuild, { command, target, facts }: AmpPr
 
   async function run({ signal, onProgress, input }: Sitting, measurement: Measurement, filter?: TraceFilter) {
     const capture = await captureProcess({
-      ...{
-        executable,
-        args,
-        cwd,
-        stdin: inputFile === undefined ? undefined : { file: inputFile },
-        outputLimit: 2 ** 14,
-      },
-      ...{
-        env: { ...env, ...ampEnvironment(target, env?.CLAMP_RUNTIME) },
-        machine: target.machine,
-        repetitions: [measurement],
-      },
-      ...{
-        map: build.map,
-        sampled: measurement,
-        facts: { backend: target.backend, ...input.facts, ...facts },
-        filter,
-        signal,
-        onProgress,
-      },
+      executable,
+      args,
+      cwd,
+      stdin: inputFile === undefined ? undefined : { file: inputFile },
+      outputLimit: 2 ** 14,
+      env: { ...env, ...ampEnvironment(target, env?.CLAMP_RUNTIME) },
+      machine: target.machine,
+      repetitions: [measurement],
+      map: build.map,
+      sampled: measurement,
+      facts: { backend: target.backend, ...input.facts, ...facts },
+      filter,
+      signal,
+      onProgress,
     });
     const { failure } = capture.recording.run;
     if (failure && !capture.hasBegun) throw new RunError(failure.kind, failure.message);

@@ -90,11 +90,22 @@ export class Collector {
     const { filter, whole } = this.#options;
     const samplesUs = facts.samplesUs ?? (whole ? [keeper.durationNs / 1000] : this.#samplesUs);
     const run: Recording["run"] = {
-      ...{ startedAt: this.#startedAt, status: "finished", entry: "", toolchain: "", compilerVersion: "" },
-      ...{ backend: this.#device?.backend ?? "c", device: this.#device?.name ?? "" },
+      startedAt: this.#startedAt,
+      status: "finished",
+      entry: "",
+      toolchain: "",
+      compilerVersion: "",
+      backend: this.#device?.backend ?? "c",
+      device: this.#device?.name ?? "",
       ...(this.#device && { deviceDescription: this.#device }),
-      ...{ input: { kind: "values", text: "" }, inputLabel: "", inputHash: "", inputBytes: 0 },
-      ...{ results: [], resultHash: "", samplesUs, ...medianAndSpread(samplesUs) },
+      input: { kind: "values", text: "" },
+      inputLabel: "",
+      inputHash: "",
+      inputBytes: 0,
+      results: [],
+      resultHash: "",
+      samplesUs,
+      ...medianAndSpread(samplesUs),
       overheads: this.#overheads,
       timedBy: synchronous ? "synchronous" : "timeline",
       kernels: explainKernels(timed.tally.kernels(map, this.#resources), map, this.#device),
@@ -163,6 +174,10 @@ export class Collector {
 }
 
 export const foreignKernel = (name: string): KernelDescription => ({
-  ...{ name, identity: name, kind: "other", strategy: "" },
-  ...{ sources: [], tunables: [] },
+  name,
+  identity: name,
+  kind: "other",
+  strategy: "",
+  sources: [],
+  tunables: [],
 });

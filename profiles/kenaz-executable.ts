@@ -26,7 +26,10 @@ export interface Provenance {
 }
 
 export const factsOf = ({ subject, target, compiler }: Provenance, { input }: Sitting): RunFacts => ({
-  ...{ origin: "compiled", path: subject.path, entry: subject.entry.name, backend: target.backend },
+  origin: "compiled",
+  path: subject.path,
+  entry: subject.entry.name,
+  backend: target.backend,
   ...compiler,
   ...input.facts,
 });
@@ -48,10 +51,16 @@ export function kenazExecutable(program: Program, provenance: Provenance): Execu
   const untraced = ({ repetitions }: Sitting) => [...rehearsals, ...Array<Measurement>(repetitions).fill("untraced")];
   const files = { reads: program.loading?.files, keeps: [program.deviceCache] };
   const launchOf = (sitting: Sitting) => ({
-    ...{ executable: program.executable, map: program.map, facts: factsOf(provenance, sitting) },
-    ...{ machine: target.machine, env: program.loading?.env, ...files },
-    ...{ stdin: { file: sitting.input.file, hash: sitting.input.facts.inputHash }, outputLimit: 2 ** 14 },
-    ...{ untracedBudgetMs: sitting.budgetMs, signal: sitting.signal },
+    executable: program.executable,
+    map: program.map,
+    facts: factsOf(provenance, sitting),
+    machine: target.machine,
+    env: program.loading?.env,
+    ...files,
+    stdin: { file: sitting.input.file, hash: sitting.input.facts.inputHash },
+    outputLimit: 2 ** 14,
+    untracedBudgetMs: sitting.budgetMs,
+    signal: sitting.signal,
   });
 
   return {
@@ -71,7 +80,11 @@ export function kenazExecutable(program: Program, provenance: Provenance): Execu
           env: { ...program.loading?.env, KENAZ_PRINT_FIRST: "1" },
           onOutput: showResults,
         }),
-        ...{ args: ["-b", ...args], stdoutFile, repetitions, filter, onProgress: sitting.onProgress },
+        args: ["-b", ...args],
+        stdoutFile,
+        repetitions,
+        filter,
+        onProgress: sitting.onProgress,
       });
       const { failure, overheads } = recording.run;
       if (failure && !hasBegun) throw new RunError(failure.kind, failure.message, failure.place);

@@ -4,8 +4,12 @@
 export type WrittenLanguage = "opencl" | "cuda" | "c" | "c++" | "amp";
 
 export const languageNames: Readonly<Record<WrittenLanguage | "futhark", string>> = {
-  ...{ futhark: "Futhark", opencl: "OpenCL C", cuda: "CUDA" },
-  ...{ c: "C", "c++": "C++", amp: "C++ AMP" },
+  futhark: "Futhark",
+  opencl: "OpenCL C",
+  cuda: "CUDA",
+  c: "C",
+  "c++": "C++",
+  amp: "C++ AMP",
 };
 
 const programs = new Map<string, WrittenLanguage | "futhark">([
@@ -36,8 +40,12 @@ export const formFileOf = (path: string): string => `${path}.launch.json`;
 
 /** The makers, as a toolchain's version begins. As Kenaz, a toolchain adds variables and flags to the usual compiler. */
 const makers: Readonly<Record<WrittenLanguage | "futhark", readonly string[]>> = {
-  ...{ futhark: ["Futhark"], opencl: [], cuda: ["nvcc"] },
-  ...{ c: ["gcc", "clang", "nvcc"], "c++": ["gcc", "clang", "nvcc"], amp: ["clang"] },
+  futhark: ["Futhark"],
+  opencl: [],
+  cuda: ["nvcc"],
+  c: ["gcc", "clang", "nvcc"],
+  "c++": ["gcc", "clang", "nvcc"],
+  amp: ["clang"],
 };
 
 export const canCompile = (version: string, language: WrittenLanguage | "futhark"): boolean =>

@@ -54,7 +54,11 @@ class Launches {
     const { count, totalUs, minUs, maxUs, timesUs } = this;
     const kept = Math.min(timesUs.length, keptLaunchTimes);
     return {
-      ...{ launches: count, totalUs, meanUs: totalUs / count, minUs, maxUs },
+      launches: count,
+      totalUs,
+      meanUs: totalUs / count,
+      minUs,
+      maxUs,
       ...medianAndSpread(timesUs),
       timesUs: Array.from({ length: kept }, (_, at) => timesUs[Math.floor((at * timesUs.length) / kept)]),
     };
@@ -148,7 +152,12 @@ export class Tally {
     const kernels = launched.map(([position, launches]): KernelStatistics => {
       const { name, identity, kind, strategy, sources } = map.kernels[position];
       return {
-        ...{ name, position, identity, kind, strategy, ...launches.times },
+        name,
+        position,
+        identity,
+        kind,
+        strategy,
+        ...launches.times,
         share: launches.totalUs / allUs || 0,
         ...launches.shape,
         ...(needs.has(position) && { resources: needs.get(position) }),
@@ -177,7 +186,11 @@ export class Tally {
     return [...this.#sites]
       .map(([site, { count, totalBytes, largestBytes, bytesAtPeak, fresh }]) => ({
         ...describeSite(map, site),
-        ...{ count, totalBytes, largestBytes, bytesAtPeak, fresh: cold.#sites.get(site)?.fresh ?? fresh },
+        count,
+        totalBytes,
+        largestBytes,
+        bytesAtPeak,
+        fresh: cold.#sites.get(site)?.fresh ?? fresh,
       }))
       .sort((a, b) => b.bytesAtPeak - a.bytesAtPeak || b.totalBytes - a.totalBytes);
   }

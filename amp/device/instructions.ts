@@ -15,8 +15,15 @@ function firstLeaf(type: Type, [index, ...rest]: readonly number[]): number {
 
 /** What each atomic operation makes of `old`. */
 const updates: Readonly<Record<string, Code>> = {
-  ...{ add: "(uint)old + a", sub: "(uint)old - a", and: "old & a", or: "old | a", xor: "old ^ a" },
-  ...{ max: "old > a ? old : a", min: "old < a ? old : a", xchg: "a", cmpxchg: "old == a ? b : old" },
+  add: "(uint)old + a",
+  sub: "(uint)old - a",
+  and: "old & a",
+  or: "old | a",
+  xor: "old ^ a",
+  max: "old > a ? old : a",
+  min: "old < a ? old : a",
+  xchg: "a",
+  cmpxchg: "old == a ? b : old",
 };
 
 /** No device has atomic operations on a thread's own memory, which needs none. */

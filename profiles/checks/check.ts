@@ -94,7 +94,9 @@ async function checkSource(request: RunRequest, scratch: string, control: CheckC
     { ...control, isSampled },
   );
   return {
-    ...{ ...seen, path: subject.path, inputLabel },
+    ...seen,
+    path: subject.path,
+    inputLabel,
     findings: seen.findings.map((it) => ({ ...it, places: it.places.map((place) => locate(place, it.kernel)) })),
     patterns: seen.patterns.map((it) => ({ ...it, place: locate(it.place, it.kernel) })),
     texts: Object.fromEntries(subject.sources.map(({ path, text }) => [path, text])),

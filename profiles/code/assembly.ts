@@ -43,8 +43,12 @@ const elsewhere = /\.h:\d|^\s*\.loc\s+(?![01]\s)/;
 const debugSection = /^\s*\.(section\s+\.debug|amdgpu_metadata)/;
 const amdNeed = /^; (NumVgprs|NumSgprs|TotalNumSgprs|ScratchSize|LDSByteSize|Occupancy): (\d+)/;
 const needNames: Readonly<Record<string, string>> = {
-  ...{ NumVgprs: "vector registers", NumSgprs: "scalar registers", TotalNumSgprs: "scalar registers" },
-  ...{ ScratchSize: "B of scratch", LDSByteSize: "B of fixed LDS", Occupancy: "waves a SIMD" },
+  NumVgprs: "vector registers",
+  NumSgprs: "scalar registers",
+  TotalNumSgprs: "scalar registers",
+  ScratchSize: "B of scratch",
+  LDSByteSize: "B of fixed LDS",
+  Occupancy: "waves a SIMD",
 };
 
 export interface Links {
@@ -114,8 +118,11 @@ export function readAssembly(text: string, set: InstructionSet, links: Links = {
     ...(needs.has(kernel.name) && { needs: needs.get(kernel.name)?.join(", ") }),
   });
   return {
-    ...{ language: set === "ptx" ? "ptx" : "assembly", text: rows.map((row) => row.text).join("\n") },
-    ...{ kernels: kernels.map(describe), kernelOf, codeLineOf },
+    language: set === "ptx" ? "ptx" : "assembly",
+    text: rows.map((row) => row.text).join("\n"),
+    kernels: kernels.map(describe),
+    kernelOf,
+    codeLineOf,
     sources: (code ?? written)?.sources ?? [],
     sourceOf: rows.map(({ codeLine, source = -1 }) => code?.sourceOf[codeLine - 1] ?? source),
   };

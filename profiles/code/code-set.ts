@@ -25,9 +25,16 @@ export const codeOfRun = (store: Store, run: Run): CodeSet => ({
 });
 
 const shownAs: Readonly<Record<Format, readonly [CodeKind, string]>> = {
-  ...{ ptx: ["ptx", "PTX"], opencl: ["device", "OpenCL C"], cuda: ["device", "CUDA"] },
-  ...{ cubin: ["binary", "SASS"], hsaco: ["binary", "AMD ISA"], amdText: ["binary", "AMD ISA"] },
-  ...{ x86: ["binary", "x86-64"], pocl: ["binary", "x86-64"], spir: ["binary", "SPIR"], spirv: ["binary", "SPIR-V"] },
+  ptx: ["ptx", "PTX"],
+  opencl: ["device", "OpenCL C"],
+  cuda: ["device", "CUDA"],
+  cubin: ["binary", "SASS"],
+  hsaco: ["binary", "AMD ISA"],
+  amdText: ["binary", "AMD ISA"],
+  x86: ["binary", "x86-64"],
+  pocl: ["binary", "x86-64"],
+  spir: ["binary", "SPIR"],
+  spirv: ["binary", "SPIR-V"],
 };
 
 export const titleOfBinary = (bytes: Buffer): string => {

@@ -13,8 +13,10 @@ export interface Code extends Omit<CodeDump, "bytes" | "hash"> {
 const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
 export const kernelSource = (backend: Backend, content: Uint8Array): Code => ({
-  ...{ kind: "device", title: backend === "cuda" ? "CUDA" : "OpenCL C" },
-  ...{ language: "c", content },
+  kind: "device",
+  title: backend === "cuda" ? "CUDA" : "OpenCL C",
+  language: "c",
+  content,
 });
 
 /** Nothing if there is no text. */

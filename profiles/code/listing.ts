@@ -47,6 +47,11 @@ export interface Listing {
 }
 
 export const plainListing = (language: Language, text: string): Listing => ({
-  ...{ language, text, kernels: [], sources: [] },
-  ...{ kernelOf: [], sourceOf: [], codeLineOf: [] },
+  language,
+  text,
+  kernels: [],
+  sources: [],
+  kernelOf: [],
+  sourceOf: [],
+  codeLineOf: [],
 });

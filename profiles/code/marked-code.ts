@@ -94,7 +94,8 @@ export function readMarkedCode(text: string, kind: "ir" | "device" | "host" | "c
   const lines = text.split(/\r?\n/);
   const owners = kind === "ir" ? [] : kind === "device" ? deviceOwners(lines) : hostOwners(lines, context.kernelNames);
   return {
-    ...{ language: kind === "ir" ? "ir" : "c", text: lines.join("\n") },
+    language: kind === "ir" ? "ir" : "c",
+    text: lines.join("\n"),
     ...numberKernels(owners),
     ...readOrigins(lines, context.files),
     codeLineOf: kind === "device" || kind === "cpu" ? lines.map((_, at) => at + 1) : [],

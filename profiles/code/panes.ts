@@ -108,7 +108,8 @@ async function amdListing(set: CodeSet, card: string | undefined): Promise<Listi
       "amd",
       set.run?.language ? linksOf(set) : { code },
     ),
-    ...{ cards: { known, chosen }, note: `Compiled here by clang for ${chosen}, and not run.` },
+    cards: { known, chosen },
+    note: `Compiled here by clang for ${chosen}, and not run.`,
   };
 }
 

@@ -56,9 +56,12 @@ export async function buildAmpProgram(
   const { version } = await compilerOf({ program: program ?? [usualClang], variables, flags }, reading, signal);
   const command = { ...commandOf(reading, output), env: variables };
   const facts = {
-    ...({ origin: "compiled", path: reading.path, entry: "main" } as const),
-    ...{ toolchain: toolchain.name, compilerVersion: [version, ...flags].join(" ") },
-  };
+    origin: "compiled",
+    path: reading.path,
+    entry: "main",
+    toolchain: toolchain.name,
+    compilerVersion: [version, ...flags].join(" "),
+  } as const;
   const executable = ampExecutable(build, { command, target, facts });
   return {
     time: (sitting) => executable.time(sitting),

@@ -83,7 +83,8 @@ export function readDeclarations(tokens: readonly Token[]): Declarations {
     const required = head.indexOf("reqd_work_group_size");
     found.kernels.push({
       name: [...scopes.flat(), name].join("::"),
-      ...{ heading: tokens[start + head.indexOf(name)], lastLine: tokens[Math.min(end, tokens.length - 1)].line },
+      heading: tokens[start + head.indexOf(name)],
+      lastLine: tokens[Math.min(end, tokens.length - 1)].line,
       template: splitAt(",", template),
       parameters: splitAt(",", inside(plain, list)).filter((parameter) => parameter.join() !== "void"),
       body: words.slice(opening + 1, end),

@@ -14,7 +14,9 @@ const text = z.pipe(
 );
 const array = z.strictObject({ use: z.enum(uses), shape: text, data: z._default(text, "") });
 const kernel = z.strictObject({
-  ...{ threads: text, block: text, shared: text },
+  threads: text,
+  block: text,
+  shared: text,
   arguments: z.record(z.string(), z.union([text, array])),
 });
 
@@ -22,7 +24,10 @@ export const formSchema = z.partial(
   z.strictObject({
     macros: z.record(z.string().check(z.regex(/^[A-Za-z_]\w*$/)), text),
     kernels: z.record(z.string(), z.partial(kernel)),
-    ...{ flags: z.string(), build: z.string(), program: z.string(), arguments: z.string() },
+    flags: z.string(),
+    build: z.string(),
+    program: z.string(),
+    arguments: z.string(),
   }),
 ) satisfies z.ZodMiniType<Form>;
 

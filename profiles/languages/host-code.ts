@@ -10,8 +10,11 @@ export const outputsOf = (plan: LaunchPlan): PlannedArray[] => arraysOf(plan).fi
 
 /** A kernel may write to what it is not told is constant, so each repetition gets a fresh copy of that. */
 export const entryValueOf = (array: PlannedArray): EntryValue => ({
-  ...{ name: array.name, type: typeText(array), element: array.element },
-  ...{ shape: array.shape, consumed: !array.isConstant },
+  name: array.name,
+  type: typeText(array),
+  element: array.element,
+  shape: array.shape,
+  consumed: !array.isConstant,
 });
 
 const quoted = JSON.stringify;

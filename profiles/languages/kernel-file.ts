@@ -112,7 +112,8 @@ async function build(
     const ptx = cuda?.cubin ? ptxCode(cuda.ptx) : [];
     const failure = run.failure && explain(run.failure, reading, map);
     return {
-      ...{ ...rest, code: [...code, ...ptx] },
+      ...rest,
+      code: [...code, ...ptx],
       run: { ...run, kernels, compilerVersion: [version, ...choice.flags].join(" "), ...(failure && { failure }) },
     };
   }
@@ -121,7 +122,10 @@ async function build(
     time: (sitting) => executable.time(sitting),
     profile: async (...given) => retold(await executable.profile(...given)),
     once: ({ file: inputFile }) => ({
-      ...{ program: program.executable, inputFile, env: choice.variables, files: { reads: [file] } },
+      program: program.executable,
+      inputFile,
+      env: choice.variables,
+      files: { reads: [file] },
       args: ["-n", "-e", name, ...options, ...(backend === "cuda" && selector ? ["-d", selector] : [])],
     }),
     explain: (failure) => explain(failure, reading, map),

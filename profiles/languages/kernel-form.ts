@@ -56,7 +56,9 @@ export function kernelOf(reading: Reading, declaration: KernelDeclaration): Kern
   );
   const field = (name: "threads" | "block" | "shared") => settings[name] ?? saved[name] ?? guess[name];
   const form = {
-    ...{ threads: field("threads"), block: field("block"), shared: field("shared") },
+    threads: field("threads"),
+    block: field("block"),
+    shared: field("shared"),
     arguments: { ...instance, ...filledIn(guess.arguments) },
   };
   const stray = Object.keys(settings).find(

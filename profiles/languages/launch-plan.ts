@@ -153,7 +153,11 @@ export function planLaunch({ path, isCuda, parameters, form, requiredBlock, name
     const { use, shape, data } = form.arguments[name] as ArrayForm;
     return [
       {
-        ...{ kind: "array", name, element, use, isConstant: parameter.isConstant },
+        kind: "array",
+        name,
+        element,
+        use,
+        isConstant: parameter.isConstant,
         shape: [...sizesOf(`the shape of ${name}`, shape, 1, 7), ...(lanes > 1 ? [lanes] : [])],
         ...(use !== "output" && { data: within(`the data of ${name}`, data.trim(), (text) => dataOf(text, element)) }),
       },
@@ -185,7 +189,10 @@ export function planLaunch({ path, isCuda, parameters, form, requiredBlock, name
     templateArguments: parameters.flatMap(({ name, kind }) =>
       kind === "template type" ? textOf(name) : kind === "template value" ? `${scope(name)}` : [],
     ),
-    ...{ arguments: planned, grid, block, spareThreads: product(grid) * product(block) - product(wanted) },
+    arguments: planned,
+    grid,
+    block,
+    spareThreads: product(grid) * product(block) - product(wanted),
     sharedBytes: isCuda
       ? (sizesOf("the shared memory", form.shared, 0, 1, 0).at(0) ?? 0)
       : planned.reduce((sum, it) => sum + (it.kind === "local" ? it.bytes : 0), 0),

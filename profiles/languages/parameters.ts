@@ -4,9 +4,18 @@ import { spelled, splitAt, type Declarations, type KernelDeclaration, type Words
 import type { Parameter, ValueType } from "./shapes.ts";
 
 const spellings: Readonly<Record<PrimitiveType, string>> = {
-  ...{ i8: "char|int8_t", u8: "uchar|uint8_t", i16: "short|int16_t", u16: "ushort|uint16_t" },
-  ...{ i32: "int|int32_t", u32: "uint|uint32_t", i64: "long|longlong|int64_t|ptrdiff_t" },
-  ...{ u64: "ulong|ulonglong|uint64_t|size_t", f16: "half|__half", f32: "float", f64: "double", bool: "bool" },
+  i8: "char|int8_t",
+  u8: "uchar|uint8_t",
+  i16: "short|int16_t",
+  u16: "ushort|uint16_t",
+  i32: "int|int32_t",
+  u32: "uint|uint32_t",
+  i64: "long|longlong|int64_t|ptrdiff_t",
+  u64: "ulong|ulonglong|uint64_t|size_t",
+  f16: "half|__half",
+  f32: "float",
+  f64: "double",
+  bool: "bool",
 };
 const elements = new Map(
   Object.entries(spellings).flatMap(([element, names]) =>
@@ -85,7 +94,8 @@ function parameterOf(declared: Words, position: number, names: TypeNames): Param
 
 export const templateParameters = ({ template }: KernelDeclaration): Parameter[] =>
   template.map(withoutDefault).map((words) => ({
-    ...{ name: words[words.length - 1], type: spelled(words.slice(0, -1)) },
+    name: words[words.length - 1],
+    type: spelled(words.slice(0, -1)),
     kind: words[0] === "typename" || words[0] === "class" ? "template type" : "template value",
   }));
 

@@ -21,7 +21,9 @@ const cpp = "__cplusplus=201703L";
 const predefined: Readonly<Record<WrittenLanguage, readonly string[]>> = {
   opencl: ["__OPENCL_VERSION__=120", "__OPENCL_C_VERSION__=120", "CL_VERSION_1_2=120", "cl_khr_fp64"],
   cuda: ["__CUDACC__", "__NVCC__", cpp],
-  ...{ c: [], "c++": [cpp], amp: [cpp] },
+  c: [],
+  "c++": [cpp],
+  amp: [cpp],
 };
 
 const token = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\d[\w.]*|[\p{L}_$][\p{L}\d_$]*|::|[-+*/|&^<>=!]=|\+\+|--|\S/gu;

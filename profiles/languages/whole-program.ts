@@ -41,7 +41,10 @@ export function wholeSubject(reading: Reading): Subject & Pick<Written, "build" 
     .join(" ");
   const input = { kind: "values", text: "" } as const;
   return {
-    ...{ path, sources, checkUs: 0, offers: [{ label: label || "no arguments", origin: "type", input }] },
+    path,
+    sources,
+    checkUs: 0,
+    offers: [{ label: label || "no arguments", origin: "type", input }],
     entry: {
       name: "main",
       source: { file: path, line: 1, column: 1, endLine: 1, endColumn: 1 },
@@ -134,7 +137,9 @@ function withSources({ run, map, code, ...rest }: Recording, reading: Reading, {
   };
   const source = reading.language === "cuda" ? [kernelSource("cuda", Buffer.from(translation.text))] : [];
   return {
-    ...{ ...rest, sources, map: { ...map, kernels: map.kernels.map(placed) } },
+    ...rest,
+    sources,
+    map: { ...map, kernels: map.kernels.map(placed) },
     run: { ...run, kernels: run.kernels.map(placed) },
     code: [...source, ...ptxCode(ptx), ...code.map(marked)],
   };

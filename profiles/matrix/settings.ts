@@ -51,7 +51,9 @@ export function settingSweepOf({ rows, columns, cells }: Matrix): SettingSweep |
   const isOneProblem = new Set(measured.map((place) => runAt(place)?.inputHash)).size === 1;
   const [fastest] = measured.toSorted((a, b) => runAt(a)!.medianUs - runAt(b)!.medianUs);
   return {
-    ...{ axis, values, ...(isOneProblem && { fastest }) },
+    axis,
+    values,
+    ...(isOneProblem && { fastest }),
     lines: [...lines].map(([name, own]) => ({
       name: name || "Time",
       column: own[0].column,

@@ -47,9 +47,12 @@ export async function launchOn(host: Host, executable: string, options: Launch):
       .then((status) => {
         isRunning = false;
         onNews(new Uint8Array(), {
-          ...{ status, signal: signalOf(status)?.[1] ?? 0 },
-          ...{ stdout: stdout.bytes, stdoutBytes: Number(stdoutSize.bytes.toString()) },
-          ...{ stderr: stderr.bytes, stderrBytes: stderr.totalBytes },
+          status,
+          signal: signalOf(status)?.[1] ?? 0,
+          stdout: stdout.bytes,
+          stdoutBytes: Number(stdoutSize.bytes.toString()),
+          stderr: stderr.bytes,
+          stderrBytes: stderr.totalBytes,
         });
       });
     return (signal) => isRunning && connection.signal(signal === constants.signals.SIGKILL ? "KILL" : "TERM");

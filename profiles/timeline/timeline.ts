@@ -84,7 +84,9 @@ export class Timeline {
     const coveredUs = Math.min(toUs, span.toUs) - Math.max(fromUs, span.fromUs);
     const knowsGaps = Math.min(toUs, span.toUs) <= this.#gapsUntilUs;
     return {
-      ...{ fromUs, toUs, ...(knowsGaps && { busyUs: Math.max(coveredUs - idleUs, 0) }) },
+      fromUs,
+      toUs,
+      ...(knowsGaps && { busyUs: Math.max(coveredUs - idleUs, 0) }),
       peakBytes: this.buffers.peakWithin({ fromUs, toUs }),
       totals: totals.filter(({ count }) => count > 0).sort((a, b) => b.totalUs - a.totalUs),
     };

@@ -127,7 +127,9 @@ export async function foreignExecutable(
       sitting.onProgress?.({ stage: "timing", message: "Timing" });
       const facts: RunFacts = {
         ...factsOf(provenance, sitting),
-        ...{ device: device.name, samplesUs: await time(sitting), ...(await describeOutput(outputFile)) },
+        device: device.name,
+        samplesUs: await time(sitting),
+        ...(await describeOutput(outputFile)),
         ...(reported && { peakBytes: reported.peakBytes }),
         overheads: {
           startUpUs: 0,

@@ -55,9 +55,14 @@ export function lastCall(events: EventTable, calls: number): EventTable {
 }
 
 const rowOf = (events: EventTable, row: number): EventRow => ({
-  ...{ kind: events.kind[row] as EventKind, detail: events.detail[row], queue: events.queue[row] },
-  ...{ reference: events.reference[row], start: events.start[row], end: events.end[row] },
-  ...{ bytes: events.bytes[row], address: events.address[row] },
+  kind: events.kind[row] as EventKind,
+  detail: events.detail[row],
+  queue: events.queue[row],
+  reference: events.reference[row],
+  start: events.start[row],
+  end: events.end[row],
+  bytes: events.bytes[row],
+  address: events.address[row],
   blocks: [...events.blocks.subarray(3 * row, 3 * row + 3)],
   threads: [...events.threads.subarray(3 * row, 3 * row + 3)],
 });

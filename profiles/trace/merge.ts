@@ -56,8 +56,11 @@ export function* mergeProcesses(files: readonly TraceFile[]): Generator<MergedBa
 
     // A process's memory goes with it, and the next may use the same addresses.
     const freed = ([address, bytes]: [number, number]): EventRow => ({
-      ...{ kind: EventKind.free, reference: -1 },
-      ...{ start: lastTime, address, bytes },
+      kind: EventKind.free,
+      reference: -1,
+      start: lastTime,
+      address,
+      bytes,
     });
     if (process < files.length - 1) yield eventTable([...live].map(freed));
   }

@@ -105,12 +105,12 @@ function collect(request: TraceRequest, traced: TracedProcess, isCancelled: bool
   const failure = isCancelled ? cancellation : fault;
   const inputLabel = [join(args), inputFile ? `< ${join([inputFile])}` : ""].join(" ").trim();
   const recording = collector.recording({
-    ...{ origin: "traced", path, command: [program, ...args] },
-    ...{
-      inputLabel,
-      inputHash: hashOf(inputLabel),
-      samplesUs: working.us === undefined ? [] : [working.us],
-    },
+    origin: "traced",
+    path,
+    command: [program, ...args],
+    inputLabel,
+    inputHash: hashOf(inputLabel),
+    samplesUs: working.us === undefined ? [] : [working.us],
     ...endingWith(failure),
     traced: { cwd, ...(inputFile && { inputFile }), output, problems: [...problems] },
   });

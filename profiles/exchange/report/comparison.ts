@@ -27,7 +27,10 @@ function waterfall({ before, after, waterfall: steps }: Comparison): Bar[] {
   const total = (name: string, toUs: number) => ({ name, toUs, colour: colourOf(-1), text: formatDuration(toUs) });
   let us = before.medianUs;
   const bars = steps.map(({ name, changeUs }) => ({
-    ...{ name, fromUs: us, toUs: (us += changeUs), text: formatSigned(changeUs) },
+    name,
+    fromUs: us,
+    toUs: (us += changeUs),
+    text: formatSigned(changeUs),
     colour: changeUs < 0 ? "var(--good)" : "var(--error)",
   }));
   return [total("Before", before.medianUs), ...bars, total("After", after.medianUs)];
