@@ -57,7 +57,7 @@ export function kenazExecutable(program: Program, provenance: Provenance): Execu
     machine: target.machine,
     env: program.loading?.env,
     ...files,
-    stdin: { file: sitting.input.file, hash: sitting.input.facts.inputHash },
+    stdin: { file: sitting.input.file, hash: sitting.input.fileHash },
     outputLimit: 2 ** 14,
     untracedBudgetMs: sitting.budgetMs,
     signal: sitting.signal,

@@ -69,6 +69,8 @@ export function checkSubject(request: SubjectRequest): Subject {
 export interface PreparedInput {
   /** For the executable's standard input. */
   readonly file: string;
+  /** Of that file's bytes, if known. The run's own may stand for more, such as a kernel's scalars. */
+  readonly fileHash?: string;
   readonly facts: Pick<Run, "input" | "inputLabel" | "inputHash" | "inputBytes">;
 }
 
@@ -101,7 +103,7 @@ export async function prepareInput(
   const { path, hash, bytes } = await (input.kind === "script" || isTable
     ? hashFile(scratchPath, signal)
     : inputFile(input, scratchPath, signal));
-  return { file: path, facts: { input, inputLabel, inputHash: hash, inputBytes: bytes } };
+  return { file: path, fileHash: hash, facts: { input, inputLabel, inputHash: hash, inputBytes: bytes } };
 }
 
 function chooseEntry(entryPoints: readonly EntryPoint[], wanted: string | undefined): EntryPoint {

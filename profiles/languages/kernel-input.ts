@@ -69,14 +69,18 @@ export async function prepareKernelInput(
     };
     await pipeline(contents(files), createWriteStream(scratchPath), { signal });
     const { hash, bytes } = await hashFile(scratchPath, signal);
-    return { file: scratchPath, facts: { input: offer, inputLabel: label, inputHash: hash, inputBytes: bytes } };
+    return {
+      file: scratchPath,
+      fileHash: hash,
+      facts: { input: offer, inputLabel: label, inputHash: hash, inputBytes: bytes },
+    };
   }
 
   const hasFiles = isOwn && arrays.some(({ data }) => data && "file" in data);
-  const { file, facts } = await (hasFiles ? joined() : prepareInput(plain, given, scratchPath, signal));
+  const { facts, ...prepared } = await (hasFiles ? joined() : prepareInput(plain, given, scratchPath, signal));
   // The sizes of the input arrays are in their hash already.
   const sizes = arrays.flatMap(({ name }) => JSON.stringify(form.arguments[name]).match(/\w+/g) ?? []);
   const others = scalarsOf(plan).flatMap(({ name, values }) => (sizes.includes(name) ? [] : values));
   const inputHash = others.length > 0 ? hashOf(`${facts.inputHash} ${others.join()}`) : facts.inputHash;
-  return { file, facts: { ...facts, inputHash, inputLabel: isOwn ? label : `${facts.inputLabel}, ${label}` } };
+  return { ...prepared, facts: { ...facts, inputHash, inputLabel: isOwn ? label : `${facts.inputLabel}, ${label}` } };
 }

@@ -74,6 +74,12 @@ describe("remote targets", { skip: lacksSshd }, async () => {
     assert.equal(existsSync(join(server.home, "ran")), false);
   });
 
+  test("a kernel whose scalar is no size gives what it does here", () => {
+    const text = "kernel void scale(global float *xs, float by) { xs[get_global_id(0)] *= by; }";
+    const resultOn = (target) => json(["profile", file("by.cl", text), "--set=by=3", "--runs=1", target]).resultHash;
+    assert.equal(resultOn("--target=box"), resultOn("--target=local"));
+  });
+
   test("a failed check is reported at its place in the source", () => {
     const { status, stderr } = kenaz(["profile", sums, "--values=[1] 5i64", "--backend=c", ...onBox]);
     assert.match(stderr, /Index \[5\] out of bounds[^]*sums\.fut:1:/);
