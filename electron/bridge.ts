@@ -37,8 +37,6 @@ export interface DeviceChoice {
   readonly target?: string;
 }
 
-export type { RunFilter };
-
 export interface RunDetails {
   readonly run: Run;
   readonly analysis: Analysis;

@@ -1,20 +1,16 @@
 /** What the Compare and Matrix views and the menu of compilers ask. */
-import type { BrowserWindow } from "electron";
 import * as z from "zod";
 import { backends } from "../compiler/program-map.ts";
 import { diffSubjects } from "../profiles/compare/shapes.ts";
 import { isProgram } from "../profiles/language-text.ts";
 import { mostRepetitions } from "../profiles/limits.ts";
 import { inputSchema } from "../profiles/request.ts";
-import type { Progress } from "../profiles/run.ts";
 import type { CompareJobs } from "./engine/compare-jobs.ts";
-import type { Services } from "./requests.ts";
-import { notify } from "./window.ts";
-
-type Name = keyof CompareJobs;
+import type { ResultOf } from "./engine/jobs.ts";
+import type { HandlersOf, SchemasOf, Services } from "./requests.ts";
 
 export type CompareRequests = {
-  readonly [Each in Name]: (...args: Parameters<CompareJobs[Each]>) => Awaited<ReturnType<CompareJobs[Each]>>;
+  readonly [Name in keyof CompareJobs]: (...args: Parameters<CompareJobs[Name]>) => ResultOf<Name>;
 };
 
 const id = z.int().positive();
@@ -37,7 +33,7 @@ const matrixRequest = z.object({
   repetitions: z.int().min(1).max(mostRepetitions).optional(),
 });
 
-export const compareSchemas: { readonly [Each in Name]: z.ZodType<Parameters<CompareJobs[Each]>> } = {
+export const compareSchemas: SchemasOf<CompareRequests> = {
   compare: z.tuple([id, id]),
   diff: z.tuple([
     id,
@@ -54,8 +50,7 @@ export const compareSchemas: { readonly [Each in Name]: z.ZodType<Parameters<Com
   matrixKernels: z.tuple([z.array(id.optional())]),
 };
 
-export function compareHandlers(window: BrowserWindow, { engine, recorder, workspace }: Services) {
-  const onProgress = (progress: Progress) => notify(window, { kind: "progress", progress });
+export function compareHandlers({ engine, recorder, workspace }: Services): HandlersOf<CompareRequests> {
   return {
     ...engine.forward(
       "compare",
@@ -67,15 +62,8 @@ export function compareHandlers(window: BrowserWindow, { engine, recorder, works
       "matrix",
       "matrixKernels",
     ),
-    planMatrix: (...[request]: Parameters<CompareJobs["planMatrix"]>) =>
-      engine.run("planMatrix", [{ ...request, unsaved: workspace.texts }]),
-    runMatrix: (id: number) =>
-      recorder.alone((signal) =>
-        // A thread that is stopped in the compiler fails, and has lost no more than the row that it was on.
-        engine.run("runMatrix", [id], { signal, onProgress }).catch((error: unknown) => {
-          if (!signal.aborted) throw error;
-          return [];
-        }),
-      ),
+    planMatrix: (request) => engine.run("planMatrix", [{ ...request, unsaved: workspace.texts }]),
+    // Cancelling loses no more than the row that is being measured.
+    runMatrix: (id) => recorder.run("runMatrix", [id], () => []),
   };
 }

@@ -13,11 +13,9 @@ import type { Reduction } from "../profiles/reduce/reduce.ts";
 import { passChoiceSchema, runRequestSchema } from "../profiles/request.ts";
 import type { RunRequest } from "../profiles/run.ts";
 import type { ArrayStatistics, ValueSet, Viewed, Window } from "../profiles/values/shapes.ts";
-import { patiently } from "./editing/requests.ts";
 import type { Compilation } from "./engine/explore-jobs.ts";
-import type { JobControl } from "./engine/jobs.ts";
-import type { Handlers, SchemasOf, Services } from "./requests.ts";
-import { notify } from "./window.ts";
+import type { Jobs } from "./engine/jobs.ts";
+import type { HandlersOf, SchemasOf, Services } from "./requests.ts";
 
 type Run = Omit<RunRequest, "unsaved">;
 
@@ -84,7 +82,7 @@ const compileSeconds = 60;
 export function exploreHandlers(
   window: BrowserWindow,
   { engine, recorder, workspace }: Services,
-): Pick<Handlers, keyof ExploreRequests> {
+): HandlersOf<ExploreRequests> {
   const [captured, chosen] = [new Set<string>(), new Set<string>()];
   let root: string | undefined;
   app.on("will-quit", () => root && rmSync(root, { recursive: true, force: true }));
@@ -94,24 +92,19 @@ export function exploreHandlers(
     if (!isKnown(wanted.path) || !isKnown(wanted.minus)) throw new Error("The request was refused.");
     return wanted;
   }
-  const compiling = <T>(work: (control: Partial<JobControl>) => Promise<T>) =>
-    patiently("Compiling", compileSeconds, (signal) => work({ signal }));
-  const alone = <T>(work: (control: JobControl) => Promise<T>) =>
-    recorder.alone((signal) =>
-      work({ signal, onProgress: (progress) => notify(window, { kind: "progress", progress }) }),
-    );
+  const compile = <Name extends keyof Jobs>(job: Name, args: Parameters<Jobs[Name]>) =>
+    engine.runWithin(compileSeconds, "Compiling", job, args);
   const withTexts = (request: Run) => ({ ...request, unsaved: workspace.texts });
 
   return {
-    remarks: (wanted) => compiling((control) => engine.run("remarks", [wanted, workspace.texts], control)),
-    passes: (wanted) => compiling((control) => engine.run("passes", [wanted, workspace.texts], control)),
-    irAfter: (wanted, ...rest) =>
-      compiling((control) => engine.run("irAfter", [wanted, workspace.texts, ...rest], control)),
-    fusion: (wanted) => compiling((control) => engine.run("fusion", [wanted, workspace.texts], control)),
+    remarks: (wanted) => compile("remarks", [wanted, workspace.texts]),
+    passes: (wanted) => compile("passes", [wanted, workspace.texts]),
+    irAfter: (wanted, ...rest) => compile("irAfter", [wanted, workspace.texts, ...rest]),
+    fusion: (wanted) => compile("fusion", [wanted, workspace.texts]),
 
     async capture(request, names) {
       const folder = mkdtempSync(join((root ??= mkdtempSync(join(tmpdir(), "kenaz-values-"))), "run-"));
-      const set = await alone((control) => engine.run("capture", [withTexts(request), names, folder], control));
+      const set = await recorder.run("capture", [withTexts(request), names, folder]);
       for (const { path } of set.arrays) captured.add(path);
       return set;
     },
@@ -131,7 +124,7 @@ export function exploreHandlers(
     arrayStatistics: (wanted) => engine.run("arrayStatistics", [permitted(wanted)]),
     findOddElement: (wanted, after) => engine.run("findOddElement", [permitted(wanted), after]),
 
-    debug: (request, asked) => alone((control) => engine.run("debug", [withTexts(request), asked], control)),
-    reduce: (request, between) => alone((control) => engine.run("reduce", [withTexts(request), between], control)),
+    debug: (request, asked) => recorder.run("debug", [withTexts(request), asked]),
+    reduce: (request, between) => recorder.run("reduce", [withTexts(request), between]),
   };
 }

@@ -10,9 +10,7 @@ import type { RunOutcome, RunRequest, TraceFilter } from "../profiles/run.ts";
 import { readCommandLine } from "../profiles/trace/command-line.ts";
 import type { TraceRequest } from "../profiles/trace/request.ts";
 import type { CodeSubject } from "./engine/inspect-jobs.ts";
-import type { JobControl } from "./engine/jobs.ts";
-import type { Handlers, Services } from "./requests.ts";
-import { notify } from "./window.ts";
+import type { HandlersOf, SchemasOf, Services } from "./requests.ts";
 
 /** What the user fills in to trace or check a program. An empty folder is their home. */
 export interface TraceForm {
@@ -51,7 +49,7 @@ const form = z.object({
   filter: traceFilterSchema.optional(),
 });
 
-export const inspectSchemas = {
+export const inspectSchemas: SchemasOf<InspectRequests> = {
   panes: z.tuple([subject]),
   listing: z.tuple([subject, z.object({ pane: z.enum(panes), card: z.string().optional() })]),
   chooseCodeFile: z.tuple([]),
@@ -66,17 +64,14 @@ export const inspectSchemas = {
 export function inspectHandlers(
   window: BrowserWindow,
   { engine, recorder, workspace }: Services,
-): Pick<Handlers, keyof InspectRequests> {
+): HandlersOf<InspectRequests> {
   const chosenFiles = new Set<string | undefined>();
   function permitted(wanted: CodeSubject): CodeSubject {
     if (typeof wanted === "string" && !chosenFiles.has(wanted)) throw new Error("The request was refused.");
     return wanted;
   }
   const choose = async (title: string) => (await dialog.showOpenDialog(window, { title })).filePaths.find(Boolean);
-  const alone = <Outcome>(work: (control: JobControl) => Promise<Outcome>) =>
-    recorder.alone((signal) =>
-      work({ signal, onProgress: (progress) => notify(window, { kind: "progress", progress }) }),
-    );
+
   const commandOf = ({ commandLine, folder }: TraceForm) => readCommandLine(commandLine, folder.trim() || homedir());
   function tracedCommandOf(form: TraceForm): TraceRequest {
     const { target, isSent, commandLine, folder } = form;
@@ -94,22 +89,15 @@ export function inspectHandlers(
       chosenFiles.add(path);
       return path;
     },
-    editableCode: (...args) => engine.run("editableCode", args),
-    recordEdited: (...args) => alone((control) => engine.run("recordEdited", args, control)),
+    ...engine.forward("editableCode"),
+    recordEdited: (...args) => recorder.run("recordEdited", args),
     chooseExecutable: () => choose("Choose a program to trace"),
     trace(given) {
       const measurement = given.isSynchronous ? "synchronous" : "timeline";
-      return alone((control) =>
-        engine.run(
-          "trace",
-          [{ ...tracedCommandOf(given), measurement, counters: given.counters, filter: given.filter }],
-          control,
-        ),
-      );
+      const { counters, filter } = given;
+      return recorder.run("trace", [{ ...tracedCommandOf(given), measurement, counters, filter }]);
     },
-    sanitize: (request) =>
-      alone((control) => engine.run("sanitize", [{ ...request, unsaved: workspace.texts }], control)),
-    sanitizeCommand: (given, backend) =>
-      alone((control) => engine.run("sanitize", [{ ...commandOf(given), backend }], control)),
+    sanitize: (request) => recorder.run("sanitize", [{ ...request, unsaved: workspace.texts }]),
+    sanitizeCommand: (given, backend) => recorder.run("sanitize", [{ ...commandOf(given), backend }]),
   };
 }

@@ -11,7 +11,7 @@ import { Recorder } from "./recorder.ts";
 import { messageOf } from "./reply.ts";
 import { askForTrust } from "./trust-dialogs.ts";
 import { registerPageScheme } from "./walls.ts";
-import { openWindow } from "./window.ts";
+import { notify, openWindow } from "./window.ts";
 import { Workspace } from "./workspace.ts";
 
 /** Closing asks nothing, since the next start restores unsaved text. It asks only if that cannot be promised. */
@@ -31,7 +31,7 @@ async function start(openings: Openings): Promise<void> {
   const window = openWindow();
   const workspace = new Workspace(join(app.getPath("userData"), "session.json"));
   const engine = new Engine((question) => askForTrust(window, question));
-  const recorder = new Recorder(engine);
+  const recorder = new Recorder(engine, (progress) => notify(window, { kind: "progress", progress }));
   const tester = new Tester(engine);
   const folder = new ProjectFolder(join(app.getPath("userData"), "projects.json"));
   guardAgainstMishaps(window, { workspace, engine, recorder, tester });

@@ -35,10 +35,13 @@ export class Openings {
 
   showIn(window: BrowserWindow, folder: ProjectFolder): void {
     app.on("second-instance", () => {
+      if (window.isDestroyed()) return;
       if (window.isMinimized()) window.restore();
       window.show();
     });
     this.#open = (path) => {
+      // The app outlives its window while a run ends.
+      if (window.isDestroyed()) return;
       if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) folder.choose(path);
       else if (path.endsWith(".kenaz")) {
         this.runFiles.push(path);

@@ -4,10 +4,11 @@ import type { BrowserWindow } from "electron";
 import * as z from "zod";
 import { isProgram } from "../profiles/language-text.ts";
 import { runRequestSchema } from "../profiles/request.ts";
+import type { FailureKind, RunOutcome } from "../profiles/run.ts";
 import type { Requests } from "./bridge.ts";
 import { compareHandlers, compareSchemas } from "./compare-requests.ts";
 import type { ProjectFolder } from "./editing/folder.ts";
-import { editingHandlers, editingSchemas, patiently } from "./editing/requests.ts";
+import { editingHandlers, editingSchemas } from "./editing/requests.ts";
 import type { Tester } from "./editing/tester.ts";
 import type { Engine } from "./engine/engine.ts";
 import { exploreHandlers, exploreSchemas } from "./explore-requests.ts";
@@ -15,12 +16,11 @@ import { chooseInputFile } from "./file-dialogs.ts";
 import { inspectHandlers, inspectSchemas } from "./inspect-requests.ts";
 import { launchHandlers, launchSchemas } from "./launch-requests.ts";
 import type { Recorder } from "./recorder.ts";
-import { replyOf } from "./reply.ts";
+import { messageOf, replyOf } from "./reply.ts";
 import { storedHandlers, storedSchemas } from "./stored-requests.ts";
 import { targetHandlers, targetSchemas } from "./target-requests.ts";
 import { timelineHandlers, timelineSchemas } from "./timeline-requests.ts";
 import { isOwnPage } from "./walls.ts";
-import { notify } from "./window.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface Services {
@@ -29,8 +29,8 @@ export interface Services {
   readonly recorder: Recorder;
   readonly folder: ProjectFolder;
   readonly tester: Tester;
-  /** The files on the command line. */
-  readonly namedFiles: readonly string[];
+  /** The files on the command line that are still to be opened. */
+  readonly namedFiles: string[];
   /** The run files on it that are still to be imported. */
   readonly namedRunFiles: string[];
 }
@@ -42,7 +42,6 @@ export type HandlersOf<Shape extends Functions<Shape>> = {
     ...args: Parameters<Shape[Name]>
   ) => ReturnType<Shape[Name]> | Promise<ReturnType<Shape[Name]>>;
 };
-export type Handlers = HandlersOf<Requests>;
 
 export type SchemasOf<Shape extends Functions<Shape>> = {
   readonly [Name in keyof Shape]: z.ZodType<Parameters<Shape[Name]>>;
@@ -72,11 +71,13 @@ const schemas: SchemasOf<Requests> = {
 
 const isRequest = (name: unknown): name is keyof Requests => typeof name === "string" && Object.hasOwn(schemas, name);
 
-function handlersFor(window: BrowserWindow, services: Services): Handlers {
+const failed = (kind: FailureKind, message: string): RunOutcome => ({ ok: false, failure: { kind, message } });
+
+function handlersFor(window: BrowserWindow, services: Services): HandlersOf<Requests> {
   const { workspace, engine, recorder } = services;
   return {
-    ...compareHandlers(window, services),
-    ...targetHandlers(window, services),
+    ...compareHandlers(services),
+    ...targetHandlers(services),
     ...timelineHandlers(engine),
     ...inspectHandlers(window, services),
     ...exploreHandlers(window, services),
@@ -84,16 +85,13 @@ function handlersFor(window: BrowserWindow, services: Services): Handlers {
     ...storedHandlers(window, services),
     ...editingHandlers(window, services),
     chooseInputFile: () => chooseInputFile(window, workspace),
-    check: (path) => patiently("Checking", 15, (signal) => engine.run("check", [path, workspace.texts], { signal })),
-    devices: () => engine.run("devices", []),
+    check: (path) => engine.runWithin(15, "Checking", "check", [path, workspace.texts]),
     record: (request) =>
-      recorder.record({ ...request, unsaved: workspace.texts }, (progress) =>
-        notify(window, { kind: "progress", progress }),
-      ),
+      recorder
+        .run("record", [{ ...request, unsaved: workspace.texts }], () => failed("cancelled", "The run was cancelled."))
+        .catch((error: unknown) => failed("crash", messageOf(error))),
     cancel: () => recorder.cancel(),
-
-    runs: (...args) => engine.run("runs", args),
-    details: (...args) => engine.run("details", args),
+    ...engine.forward("devices", "runs", "details"),
   };
 }
 

@@ -11,8 +11,7 @@ import { inputSchema, runRequestSchema } from "../profiles/request.ts";
 import type { Labels } from "../profiles/run.ts";
 import type { Settings, TuneRequest, Tuning } from "../profiles/tuning/shapes.ts";
 import { readTuning, tuningFileOf, writeTuning } from "../profiles/tuning/tuning-file.ts";
-import type { Handlers, Services } from "./requests.ts";
-import { notify } from "./window.ts";
+import type { HandlersOf, SchemasOf, Services } from "./requests.ts";
 
 export interface StoredRequests {
   history(query: HistoryQuery): History;
@@ -37,7 +36,7 @@ const program = z.string().refine(isProgram).refine(isAbsolute);
 const labels = z.object({ name: z.string(), tags: z.array(z.string()), isPinned: z.boolean() }).partial();
 const target = runRequestSchema.pick({ entry: true, target: true, backend: true, device: true });
 
-export const storedSchemas: { readonly [Name in keyof StoredRequests]: z.ZodType<Parameters<StoredRequests[Name]>> } = {
+export const storedSchemas: SchemasOf<StoredRequests> = {
   history: z.tuple([z.object({ run: id, by: z.enum(groupings), last: id.optional() })]),
   relabel: z.tuple([id, labels]),
   deleteRuns: z.tuple([z.array(id)]),
@@ -54,7 +53,7 @@ export const storedSchemas: { readonly [Name in keyof StoredRequests]: z.ZodType
 export function storedHandlers(
   window: BrowserWindow,
   { engine, recorder, workspace, namedRunFiles }: Services,
-): Pick<Handlers, keyof StoredRequests> {
+): HandlersOf<StoredRequests> {
   let lastFolder: string | undefined;
   const folder = () => lastFolder ?? (workspace.active === undefined ? app.getPath("home") : dirname(workspace.active));
 
@@ -70,10 +69,7 @@ export function storedHandlers(
   }
 
   return {
-    history: (...args) => engine.run("history", args),
-    relabel: (...args) => engine.run("relabel", args),
-    deleteRuns: (...args) => engine.run("deleteRuns", args),
-    restoreRuns: (...args) => engine.run("restoreRuns", args),
+    ...engine.forward("history", "relabel", "deleteRuns", "restoreRuns"),
 
     async importRuns() {
       const filters = [
@@ -101,18 +97,7 @@ export function storedHandlers(
       if (path) replaceFile(path, Buffer.from(content));
     },
 
-    tune: (request) =>
-      recorder.alone((signal) =>
-        engine
-          .run("tune", [{ ...request, unsaved: workspace.texts }], {
-            signal,
-            onProgress: (progress) => notify(window, { kind: "progress", progress }),
-          })
-          .catch((error: unknown) => {
-            if (!signal.aborted) throw error;
-            return undefined;
-          }),
-      ),
+    tune: (request) => recorder.run("tune", [{ ...request, unsaved: workspace.texts }], () => undefined),
     tuning: (path) => readTuning(tuningFileOf(path)),
     async removeTuning(path) {
       const file = tuningFileOf(path);

@@ -1,11 +1,8 @@
 /** What the device menu asks about remote targets. */
-import type { BrowserWindow } from "electron";
 import * as z from "zod";
-import type { Progress } from "../profiles/run.ts";
 import { listTargets, removeTarget } from "../profiles/targets/registry.ts";
 import type { KnownTarget, TargetDefinition } from "../profiles/targets/shapes.ts";
 import type { HandlersOf, SchemasOf, Services } from "./requests.ts";
-import { notify } from "./window.ts";
 
 export interface TargetRequests {
   targets(): readonly KnownTarget[];
@@ -24,17 +21,14 @@ export const targetSchemas: SchemasOf<TargetRequests> = {
   removeTarget: z.tuple([z.string()]),
 };
 
-export function targetHandlers(window: BrowserWindow, { engine, recorder }: Services): HandlersOf<TargetRequests> {
-  const onProgress = (progress: Progress) => notify(window, { kind: "progress", progress });
+export function targetHandlers({ recorder }: Services): HandlersOf<TargetRequests> {
   return {
     targets: listTargets,
     removeTarget,
     async addTarget(target) {
-      await recorder.alone((signal) =>
-        engine.run("addTarget", [target], { signal, onProgress }).catch((error: unknown) => {
-          throw signal.aborted ? new Error("Connecting was cancelled, and nothing was changed.") : error;
-        }),
-      );
+      await recorder.run("addTarget", [target], () => {
+        throw new Error("Connecting was cancelled, and nothing was changed.");
+      });
     },
   };
 }

@@ -2,9 +2,9 @@
 import * as z from "zod";
 import type { Engine } from "./engine/engine.ts";
 import type { TimelineJobs } from "./engine/timeline-jobs.ts";
+import type { SchemasOf } from "./requests.ts";
 
 export type TimelineRequests = TimelineJobs;
-type Name = keyof TimelineRequests;
 
 const id = z.int().positive();
 const span = z.object({ fromUs: z.number(), toUs: z.number() });
@@ -22,7 +22,7 @@ const allocations = z.object({
   limit: z.int().positive(),
 });
 
-export const timelineSchemas: { readonly [Each in Name]: z.ZodType<Parameters<TimelineRequests[Each]>> } = {
+export const timelineSchemas: SchemasOf<TimelineRequests> = {
   timelineOutline: z.tuple([id]),
   timelineView: z.tuple([id, view]),
   timelineStatistics: z.tuple([id, span]),
@@ -32,18 +32,5 @@ export const timelineSchemas: { readonly [Each in Name]: z.ZodType<Parameters<Ti
   allocations: z.tuple([id, allocations]),
 };
 
-export function timelineHandlers(engine: Engine) {
-  const forward =
-    <Each extends Name>(name: Each) =>
-    (...args: Parameters<typeof engine.run<Each>>[1]) =>
-      engine.run(name, args);
-  return {
-    timelineOutline: forward("timelineOutline"),
-    timelineView: forward("timelineView"),
-    timelineStatistics: forward("timelineStatistics"),
-    timelineSlice: forward("timelineSlice"),
-    findSlice: forward("findSlice"),
-    memoryChart: forward("memoryChart"),
-    allocations: forward("allocations"),
-  };
-}
+export const timelineHandlers = (engine: Engine) =>
+  engine.forward(...(Object.keys(timelineSchemas) as (keyof TimelineRequests)[]));

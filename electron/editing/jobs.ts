@@ -13,6 +13,7 @@ import { parseTests, type TestCase } from "../../compiler/testing/test-blocks.ts
 import { describeInput, offeredInputs } from "../../profiles/inputs.ts";
 import { isFuthark, isSource } from "../../profiles/language-text.ts";
 import { compilerDiagnostics, outlineOf } from "../../profiles/languages/outline.ts";
+import type { OfferedInput } from "../../profiles/run.ts";
 import type { CheckResult } from "../bridge.ts";
 import { search } from "./search.ts";
 import type { Query, TestedFile, TestReport, TestRequest } from "./shapes.ts";
@@ -33,13 +34,23 @@ function projectOf(texts: Overlay, root?: string): Project {
   );
 }
 
+/** The window remembers an offer by its label, which two long inputs that begin alike would share. */
+const toldApart = (offers: readonly OfferedInput[]) =>
+  offers.map((offer, position) => {
+    const twins = offers.slice(0, position).filter(({ label }) => label === offer.label).length;
+    return twins > 0 ? { ...offer, label: `${offer.label} (${twins + 1})` } : offer;
+  });
+
 async function check(path: string, texts: Overlay): Promise<CheckResult | undefined> {
   if (!isFuthark(path)) return { diagnostics: [], entries: [], ...outlineOf(path, texts) };
   const program = await checkInBackground(projectOf(texts), path, () => !isDeepStrictEqual(texts, latest));
   if (!program) return undefined;
   return {
     diagnostics: program.diagnostics,
-    entries: program.entryPoints.map((entry) => ({ ...entry, inputs: offeredInputs(path, texts[path], entry) })),
+    entries: program.entryPoints.map((entry) => ({
+      ...entry,
+      inputs: toldApart(offeredInputs(path, texts[path], entry)),
+    })),
     files: program.files.flatMap(({ source }) => (source.isPrelude ? [] : source.path)),
   };
 }

@@ -77,19 +77,6 @@ export const editingSchemas: SchemasOf<EditingRequests> = {
   theme: z.tuple([orNone(z.enum(["system", "light", "dark"]))]),
 };
 
-/** A job that takes longer is stopped, as it may never end. */
-export async function patiently<T>(what: string, seconds: number, work: (signal: AbortSignal) => Promise<T>) {
-  const controller = new AbortController();
-  const timer = setTimeout(() => controller.abort(), 1000 * seconds);
-  try {
-    return await work(controller.signal);
-  } catch (error) {
-    throw controller.signal.aborted ? new Error(`${what} was given up after ${seconds} seconds.`) : error;
-  } finally {
-    clearTimeout(timer);
-  }
-}
-
 function fileMenu(window: BrowserWindow, isFolder: boolean): Promise<FileAction | undefined> {
   const labels = { new: "New File…", ...(isFolder ? {} : { move: "Rename or Move…", delete: "Delete" }) };
   return new Promise((resolve) => {
@@ -119,7 +106,7 @@ export function editingHandlers(window: BrowserWindow, services: Services): Hand
     restore() {
       const { files, active, isNew } = workspace;
       const isUnprompted = isNew && namedFiles.length === 0 && folder.root === undefined;
-      return { files, active, toOpen: isUnprompted ? [exampleCopy(firstExample)] : namedFiles };
+      return { files, active, toOpen: isUnprompted ? [exampleCopy(firstExample)] : namedFiles.splice(0) };
     },
     open: (path) => workspace.open(path),
     prelude: (name) => readText(`${preludeFolder}/${name}`),
@@ -152,11 +139,10 @@ export function editingHandlers(window: BrowserWindow, services: Services): Hand
     search(query) {
       const { root } = folder;
       if (root === undefined) return { matches: [], isComplete: true };
-      return patiently("The search", 10, (signal) => engine.run("search", [query, root, workspace.texts], { signal }));
+      return engine.runWithin(10, "The search", "search", [query, root, workspace.texts]);
     },
 
-    ask: (...args) =>
-      patiently("Checking", 15, (signal) => engine.run("ask", [...args, workspace.texts, folder.root], { signal })),
+    ask: (...args) => engine.runWithin(15, "Checking", "ask", [...args, workspace.texts, folder.root]),
 
     tests: () => engine.run("tests", [folder.root, workspace.texts]),
     test: (request) => tester.test(request, workspace.texts),

@@ -3,28 +3,24 @@ import { join } from "node:path";
 import { utilityProcess, type UtilityProcess } from "electron";
 import type { TrustQuestion } from "../../profiles/failure.ts";
 import type { Reply } from "../bridge.ts";
-import type { JobControl, Jobs } from "./jobs.ts";
+import type { JobControl, Jobs, ResultOf } from "./jobs.ts";
 import type { Notice, Order, Report, ThreadName } from "./messages.ts";
 
+const on = <Name extends keyof Jobs>(thread: ThreadName, ...names: Name[]) =>
+  Object.fromEntries(names.map((name) => [name, thread])) as Record<Name, ThreadName>;
+
 const threadOf: Readonly<Record<keyof Jobs, ThreadName>> = {
-  ...{ check: "checker", ask: "checker", listProject: "reader", search: "reader", tests: "reader", test: "tester" },
-  ...{ devices: "recorder", addTarget: "recorder" },
-  record: "recorder",
-  runs: "reader",
-  details: "reader",
-  ...{ panes: "reader", listing: "converter", editableCode: "converter" },
-  ...{ recordEdited: "recorder", trace: "recorder", sanitize: "recorder" },
-  ...{ compare: "reader", diff: "reader", matrices: "reader", matrix: "reader", matrixKernels: "reader" },
-  ...{ toolchains: "reader", addToolchain: "reader", removeToolchain: "reader" },
-  compilerDiagnostics: "explainer",
-  ...{ remarks: "explainer", passes: "explainer", irAfter: "explainer", fusion: "explainer" },
-  ...{ capture: "recorder", debug: "recorder", reduce: "recorder", describeArray: "viewer", windowTexts: "viewer" },
-  ...{ windowNumbers: "viewer", arrayStatistics: "viewer", findOddElement: "viewer" },
-  ...{ planMatrix: "recorder", runMatrix: "recorder" },
-  ...{ timelineOutline: "reader", timelineView: "reader", timelineStatistics: "reader", timelineSlice: "reader" },
-  ...{ findSlice: "reader", memoryChart: "reader", allocations: "reader" },
-  ...{ history: "reader", relabel: "reader", deleteRuns: "reader", restoreRuns: "reader" },
-  ...{ importFile: "converter", exportFile: "converter", syncPackages: "converter", tune: "recorder" },
+  ...on("checker", "check", "ask"),
+  ...on("tester", "test"),
+  ...on("recorder", "devices", "addTarget", "record", "recordEdited", "trace", "sanitize", "tune"),
+  ...on("recorder", "capture", "debug", "reduce", "planMatrix", "runMatrix"),
+  ...on("reader", "listProject", "search", "tests", "toolchains", "addToolchain", "removeToolchain"),
+  ...on("reader", "runs", "details", "panes", "history", "relabel", "deleteRuns", "restoreRuns"),
+  ...on("reader", "compare", "diff", "matrices", "matrix", "matrixKernels", "memoryChart", "allocations"),
+  ...on("reader", "timelineOutline", "timelineView", "timelineStatistics", "timelineSlice", "findSlice"),
+  ...on("converter", "listing", "editableCode", "importFile", "exportFile", "syncPackages"),
+  ...on("explainer", "compilerDiagnostics", "remarks", "passes", "irAfter", "fusion"),
+  ...on("viewer", "describeArray", "windowTexts", "windowNumbers", "arrayStatistics", "findOddElement"),
 };
 
 export class Engine {
@@ -43,12 +39,30 @@ export class Engine {
     job: Name,
     args: Parameters<Jobs[Name]>,
     control: Partial<JobControl> = {},
-  ): Promise<Awaited<ReturnType<Jobs[Name]>>> {
+  ): Promise<ResultOf<Name>> {
     for (;;) {
       const reply = await this.#attempt(job, args, control);
-      if ("value" in reply) return reply.value as Awaited<ReturnType<Jobs[Name]>>;
+      if ("value" in reply) return reply.value as ResultOf<Name>;
       const isNowTrusted = reply.question !== undefined && (await this.#askForTrust(reply.question));
       if (!isNowTrusted || control.signal?.aborted) throw new Error(reply.error);
+    }
+  }
+
+  /** For a job that may never end. `what` names it to the user. */
+  async runWithin<Name extends keyof Jobs>(
+    seconds: number,
+    what: string,
+    job: Name,
+    args: Parameters<Jobs[Name]>,
+  ): Promise<ResultOf<Name>> {
+    const controller = new AbortController();
+    const timer = setTimeout(() => controller.abort(), 1000 * seconds);
+    try {
+      return await this.run(job, args, { signal: controller.signal });
+    } catch (error) {
+      throw controller.signal.aborted ? new Error(`${what} was given up after ${seconds} seconds.`) : error;
+    } finally {
+      clearTimeout(timer);
     }
   }
 
@@ -56,7 +70,7 @@ export class Engine {
   forward<Name extends keyof Jobs>(...names: Name[]) {
     const handlers = names.map((name) => [name, (...args: Parameters<Jobs[Name]>) => this.run(name, args)]);
     return Object.fromEntries(handlers) as {
-      [Each in Name]: (...args: Parameters<Jobs[Each]>) => Promise<Awaited<ReturnType<Jobs[Each]>>>;
+      [Each in Name]: (...args: Parameters<Jobs[Each]>) => Promise<ResultOf<Each>>;
     };
   }
 
@@ -85,6 +99,8 @@ export class Engine {
     child.on("message", (message: Report | Notice) =>
       message.kind === "notice" ? this.onNotice(message.text) : this.#listeners.get(message.id)?.(message),
     );
+    // A fatal error of V8 would be thrown here if nothing listened. The exit follows it.
+    child.on("error", () => {});
     child.on("exit", () => {
       this.#process = undefined;
       const error = "The compiler's process crashed, perhaps for lack of memory. Edits and stored runs are intact.";

@@ -15,7 +15,7 @@ import type { Control } from "../../profiles/trial.ts";
 export type CodeSubject = number | string;
 
 export function inspectJobs(store: () => Store, control: Control) {
-  const runOf = (id: number) => findRun(store(), `#${id}`);
+  const runOf = (id: number) => findRun(store(), id);
   const codeOf = (subject: CodeSubject) =>
     typeof subject === "string" ? codeOfFile(subject) : codeOfRun(store(), runOf(subject));
   return {

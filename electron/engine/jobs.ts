@@ -4,12 +4,13 @@ import { listDevices } from "../../compiler/driver/devices.ts";
 import { analyse } from "../../profiles/analysis/analyse.ts";
 import { rankDevices } from "../../profiles/devices.ts";
 import { RunError } from "../../profiles/failure.ts";
+import type { RunFilter } from "../../profiles/history/search.ts";
 import { recordRun } from "../../profiles/record.ts";
 import type { Progress, Run, RunOutcome, RunRequest } from "../../profiles/run.ts";
 import { openStore, type Store } from "../../profiles/store.ts";
 import { addTarget } from "../../profiles/targets/adding.ts";
 import type { TargetDefinition } from "../../profiles/targets/shapes.ts";
-import type { DeviceChoice, RunDetails, RunFilter } from "../bridge.ts";
+import type { DeviceChoice, RunDetails } from "../bridge.ts";
 import { compareJobs } from "./compare-jobs.ts";
 import { editingJobs } from "../editing/jobs.ts";
 import { exploreJobs } from "./explore-jobs.ts";
@@ -67,3 +68,4 @@ export const jobs = (control: JobControl) => ({
 });
 
 export type Jobs = ReturnType<typeof jobs>;
+export type ResultOf<Name extends keyof Jobs> = Awaited<ReturnType<Jobs[Name]>>;
