@@ -31,9 +31,10 @@
     const kernel = kernelNamed(name);
     workbench.selection = kernel && { kernel, sources: [], origin: "panel" };
     const source = place?.source;
-    if (!source) return;
+    const checked = source && report.texts[source.file];
+    if (!source || checked === undefined) return;
     const { view } = await workbench.documents.open(source.file);
-    const found = locator(report.texts[source.file], view.state.doc)(source);
+    const found = locator(checked, view.state.doc)(source);
     if (found) view.dispatch({ selection: { anchor: found.from, head: found.to }, scrollIntoView: true });
   }
 
@@ -86,7 +87,7 @@
       onselect={(row) => reveal((pattern = row).kernel, row.place)}
     />
   {/if}
-  {#each notes as note (note)}<p class="dim note">{note}</p>{/each}
+  {#each notes as note, at (at)}<p class="dim note">{note}</p>{/each}
 {/snippet}
 
 {#snippet second()}

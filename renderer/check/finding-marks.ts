@@ -1,5 +1,5 @@
 /** Puts a check's findings on the lines of the source. */
-import { StateEffect, type Range } from "@codemirror/state";
+import type { Range } from "@codemirror/state";
 import { Decoration, EditorView, WidgetType } from "@codemirror/view";
 import type { CheckReport } from "../../profiles/checks/report.ts";
 import { markLayer } from "../editor/code-view.ts";
@@ -28,6 +28,8 @@ const theme = EditorView.baseTheme({
   },
 });
 
+export const findingMarks = [layer.field, theme];
+
 /** The marks follow later edits by themselves. */
 export function showFindings(view: EditorView, path: string, report: CheckReport | undefined): void {
   const marks: Range<Decoration>[] = [];
@@ -46,9 +48,6 @@ export function showFindings(view: EditorView, path: string, report: CheckReport
   for (const [lineEnd, kinds] of labels) {
     marks.push(Decoration.widget({ widget: new Label([...kinds].join(" · ")), side: 1 }).range(lineEnd));
   }
-  if (!view.state.field(layer.field, false)) {
-    if (marks.length === 0) return;
-    view.dispatch({ effects: StateEffect.appendConfig.of([layer.field, theme]) });
-  }
+
   layer.set(view, Decoration.set(marks, true));
 }

@@ -31,9 +31,10 @@
   const reasons = { step: "Paused", breakpoint: "At a breakpoint", failure: "Failed", end: "Finished" };
   let typed = $state("");
 
-  async function evaluate(event: SubmitEvent) {
+  function evaluate(event: SubmitEvent) {
     event.preventDefault();
-    if (typed.trim()) await debugging.evaluate(typed);
+    if (!typed.trim() || workbench.runs.progress) return;
+    void debugging.evaluate(typed);
     typed = "";
   }
 </script>

@@ -10,7 +10,7 @@ import { breakpointLines, toggleBreakpoint } from "./breakpoints.ts";
 interface Session {
   readonly run: RunRequest;
   /** An edit ends the session, as steps are counted in the text that it began with. */
-  readonly revision: number;
+  readonly edits: number;
   /** The latest last. */
   readonly stops: readonly DebugStop[];
 }
@@ -34,7 +34,7 @@ export class Debugging {
 
   get stops(): readonly DebugStop[] {
     const { editing, program } = this.#workbench;
-    return this.#session?.revision === editing.revision && this.#session.run.path === program?.path
+    return this.#session?.edits === editing.edits && this.#session.run.path === program?.path
       ? this.#session.stops
       : [];
   }
@@ -83,12 +83,15 @@ export class Debugging {
     const breakpoints = documents.files.flatMap(({ path, view }) =>
       breakpointLines(view).map((line) => ({ file: path, line })),
     );
-    const { revision } = editing;
+    const [{ edits }, session] = [editing, this.#session];
     if (!paused) this.answers = [];
     await this.#ask(
       async () => paused?.run ?? program.runRequest(undefined),
       { from: paused && last ? last.step : -1, move: !paused && move !== "on" ? "into" : move, breakpoints },
-      (stop, run) => (this.#session = { run, revision, stops: [...(paused?.stops ?? []), stop] }),
+      (stop, run) => {
+        // The user may have stopped, or stepped back, meanwhile.
+        if (this.#session === session) this.#session = { run, edits, stops: [...(paused?.stops ?? []), stop] };
+      },
     );
   }
 
@@ -98,7 +101,6 @@ export class Debugging {
     hear: (stop: DebugStop, run: RunRequest) => unknown,
   ) {
     const { runs } = this.#workbench;
-    if (runs.progress) return;
     await runs.occupy(prepare, async (run) => {
       runs.progress = { stage: "preparing", message: "Interpreting" };
       hear(await request("debug", run, question), run);

@@ -19,7 +19,7 @@
       if (count === undefined) return;
       workbench.editing.remark(`Synced ${plural(count, "package")}.`);
       await workbench.editing.catchUp();
-      program.recheck();
+
       await program.settled;
       text = "No package in futhark.pkg has that file. Require one with `kenaz pkg add`.";
     } catch (error) {

@@ -1,17 +1,19 @@
 <!-- One open document, with the problems, costs and selection that belong to it. -->
 <script lang="ts">
   import type { Extension } from "@codemirror/state";
-  import { Decoration, EditorView } from "@codemirror/view";
-  import { untrack } from "svelte";
+  import { EditorView } from "@codemirror/view";
+  import { getAbortSignal, untrack } from "svelte";
   import { on } from "svelte/events";
   import type { SourceRange } from "../../compiler/syntax/source.ts";
   import { isFuthark } from "../../profiles/language-text.ts";
+  import { showFindings } from "../check/finding-marks.ts";
   import { showRemarks } from "../explain/remark-marks.ts";
   import { kernelsAt, showCosts } from "../kernels/cost-gutter.ts";
   import type { Tab } from "../state/groups.svelte.ts";
   import type { Workbench } from "../state/workbench.svelte.ts";
   import { litLayer } from "./code-view.ts";
   import { markingDiagnostics } from "./diagnostics.ts";
+  import { litMarks } from "./lighting.ts";
   import { asEditorText, locator } from "./places.ts";
   import { extensionsFor, preferences, vimKeys } from "./preferences.ts";
   import { resurvey } from "./survey.ts";
@@ -25,7 +27,6 @@
   const recorded = $derived(shown?.texts[document.path]);
   const recordedText = $derived(recorded === undefined ? undefined : asEditorText(recorded));
   const isEdited = $derived(recordedText?.eq(document.text) === false);
-  const lit = Decoration.mark({ class: "cm-lit" });
 
   /** Marks follow later edits by themselves, so this reads the text without depending on it. */
   function locatorOfRun() {
@@ -34,6 +35,11 @@
   }
 
   $effect(() => showCosts(view, shown, locatorOfRun()));
+
+  $effect(() => {
+    const { check } = workbench.inspection;
+    showFindings(view, document.path, check?.ok && document.isFile ? check.report : undefined);
+  });
 
   $effect(() => {
     const { said } = workbench.explorer;
@@ -50,8 +56,7 @@
 
   $effect(() => {
     const extents = workbench.selection?.sources.map(locatorOfRun()).filter((extent) => extent !== undefined) ?? [];
-    const marks = extents.filter(({ from, to }) => from < to).map(({ from, to }) => lit.range(from, to));
-    litLayer.set(view, Decoration.set(marks, true));
+    litLayer.set(view, litMarks(extents));
   });
 
   $effect(() => {
@@ -67,7 +72,9 @@
   $effect(() => {
     const chosen = extensionsFor(settings, document.isFile && isFuthark(document.path));
     const apply = (keys: Extension) => view.dispatch({ effects: preferences.reconfigure([keys, chosen]) });
-    if (settings.usesVim) void vimKeys((command) => workbench.obey(command)).then(apply);
+    const stale = getAbortSignal();
+    if (settings.usesVim)
+      void vimKeys((command) => workbench.obey(command)).then((keys) => stale.aborted || apply(keys));
     else untrack(() => apply([]));
   });
 

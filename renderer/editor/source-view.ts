@@ -13,6 +13,7 @@ import {
   tooltips,
 } from "@codemirror/view";
 import { isFuthark } from "../../profiles/language-text.ts";
+import { findingMarks } from "../check/finding-marks.ts";
 import { breakpointGutter } from "../debug/breakpoints.ts";
 import { remarkMarks } from "../explain/remark-marks.ts";
 import { costGutter } from "../kernels/cost-gutter.ts";
@@ -45,6 +46,7 @@ export const sourceExtensions = (title: string, path: string): Extension => [
   costGutter,
   isFuthark(path) ? breakpointGutter : [],
   remarkMarks,
+  findingMarks,
   lineNumbers(),
   highlightActiveLine(),
   highlightActiveLineGutter(),

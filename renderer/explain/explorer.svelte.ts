@@ -7,10 +7,18 @@ import type { SourceRange } from "../../compiler/syntax/source.ts";
 import type { Compilation } from "../../electron/engine/explore-jobs.ts";
 import { request } from "../bridge.ts";
 import { light } from "../editor/lighting.ts";
+import { isPrelude } from "../state/document.svelte.ts";
 import type { Workbench } from "../state/workbench.svelte.ts";
 
 export interface PlannedPass extends Pick<PassStep, "name" | "isOptional"> {
   readonly isOn: boolean;
+}
+
+/** The remarks on a program, as it was at that revision. */
+interface Said {
+  readonly path: string;
+  readonly revision: number;
+  readonly remarks: readonly Remark[];
 }
 
 /** Remarks take a compilation, which waits for a pause in typing. */
@@ -18,13 +26,17 @@ const pauseMs = 350;
 
 export class Explorer {
   view: "Remarks" | "Passes" | "Fusion" = $state("Remarks");
-  /** Of the text at that revision. */
-  said: { readonly remarks: readonly Remark[]; readonly revision: number } | undefined = $state.raw();
+  #said: Said | undefined = $state.raw();
   readonly #workbench: Workbench;
   #plan: { readonly backend: string; readonly passes: readonly PlannedPass[] } | undefined = $state.raw();
 
   constructor(workbench: Workbench) {
     this.#workbench = workbench;
+  }
+
+  /** Only if it was of the present program. */
+  get said(): Said | undefined {
+    return this.#said?.path === this.#workbench.program?.path ? this.#said : undefined;
   }
 
   /** Nothing while the pipeline is the usual one. */
@@ -58,7 +70,7 @@ export class Explorer {
       let isCurrent = true;
       const ask = async () => {
         const remarks = await request("remarks", compilation).catch(() => []);
-        if (isCurrent) this.said = { remarks, revision };
+        if (isCurrent) this.#said = { path: compilation.path, revision, remarks };
       };
       const timer = setTimeout(() => void ask(), pauseMs);
       return () => {
@@ -84,7 +96,7 @@ export class Explorer {
   /** Lights expressions of the text as it stands, and scrolls to the first. */
   async point(sources: readonly SourceRange[]): Promise<void> {
     const [first] = sources;
-    if (!first || first.file.startsWith("/prelude/")) return;
+    if (!first || isPrelude(first.file)) return;
     const { view } = await this.#workbench.documents.open(first.file);
     light(
       view,

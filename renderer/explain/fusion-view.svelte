@@ -1,6 +1,7 @@
 <!-- The flow of arrays before and after fusion. Choosing an operation lights its source, and its kin on the other side. -->
 <script lang="ts">
-  import type { Flow, FlowNode } from "../../compiler/core/graph.ts";
+  import type { FlowNode } from "../../compiler/core/graph.ts";
+  import type { Compilation } from "../../electron/engine/explore-jobs.ts";
   import { request } from "../bridge.ts";
   import { plural } from "../labels.ts";
   import { Answer } from "../state/answer.svelte.ts";
@@ -10,12 +11,14 @@
 
   const { explorer }: { explorer: Explorer } = $props();
 
-  const graphs = new Answer(() => {
-    const { compilation } = explorer;
-    if (!compilation) return undefined;
-    const ask = () => Promise.all([request("fusion", compilation), import("./flow-layout.ts")]);
-    return () => ask().then(([{ before, after }, { layOut }]) => [before, after].map((flow: Flow) => layOut(flow)));
-  });
+  async function draw(compilation: Compilation) {
+    const [{ before, after }, { layOut }] = await Promise.all([
+      request("fusion", compilation),
+      import("./flow-layout.ts"),
+    ]);
+    return [layOut(before), layOut(after)];
+  }
+  const graphs = new Answer(() => explorer.compilation && draw(explorer.compilation), { showsFailure: true });
 
   let chosen: FlowNode | undefined = $state.raw();
   const isKin = ({ sources }: FlowNode) =>

@@ -22,10 +22,7 @@
   let isNarrowed = $state(false);
 
   const compilation = $derived(explorer.compilation && { ...explorer.compilation, passes: explorer.choice });
-  const steps = new Answer(() => {
-    const wanted = compilation;
-    return wanted && (() => request("passes", wanted));
-  });
+  const steps = new Answer(() => compilation && request("passes", compilation), { showsFailure: true });
   const plan: readonly PlannedPass[] = $derived(
     explorer.plan ?? steps.value?.map((step) => ({ ...step, isOn: true })) ?? [],
   );
@@ -49,15 +46,13 @@
     };
   });
 
-  const lines = new Answer(() => {
-    const [wanted, step, asChanges, range] = [
-      compilation,
-      stepOf(chosen),
-      form === "Changes" && plan[chosen]?.isOn,
-      within,
-    ];
-    return wanted && step >= 0 ? () => request("irAfter", wanted, step, asChanges, range) : undefined;
-  });
+  const lines = new Answer(
+    () => {
+      const [step, asChanges] = [stepOf(chosen), form === "Changes" && plan.at(chosen)?.isOn === true];
+      return compilation && step >= 0 ? request("irAfter", compilation, step, asChanges, within) : undefined;
+    },
+    { showsFailure: true },
+  );
   const count = (change: string) => lines.value?.filter((line) => line.change === change).length ?? 0;
 
   /** The passes that make memory and kernels stay last. */

@@ -2,6 +2,7 @@
 import { Decoration, EditorView, WidgetType } from "@codemirror/view";
 import type { Remark } from "../../compiler/program-map.ts";
 import { markLayer } from "../editor/code-view.ts";
+import { nearestLine } from "../editor/places.ts";
 
 class Label extends WidgetType {
   readonly #remarks: readonly Remark[];
@@ -48,9 +49,9 @@ export const remarkMarks = [
 
 export function showRemarks(view: EditorView, remarks: readonly Remark[]): void {
   const { doc } = view.state;
-  const byLine = Map.groupBy(remarks, ({ source }) => Math.min(source.line, doc.lines));
-  const marks = [...byLine].map(([line, group]) =>
-    Decoration.widget({ widget: new Label(group), side: 2 }).range(doc.line(line).to),
+  const byLine = Map.groupBy(remarks, ({ source }) => nearestLine(doc, source.line).to);
+  const marks = [...byLine].map(([lineEnd, group]) =>
+    Decoration.widget({ widget: new Label(group), side: 2 }).range(lineEnd),
   );
   layer.set(view, Decoration.set(marks, true));
 }

@@ -1,9 +1,10 @@
 <!-- The time of the run on show among those of the same work, over runs, commits or compilers. -->
 <script lang="ts">
   import { formatDuration, plural } from "../../profiles/format.ts";
-  import type { Grouping, History, ProgramStep } from "../../profiles/history/shapes.ts";
+  import type { Grouping, ProgramStep } from "../../profiles/history/shapes.ts";
   import { describeCauses, describeChange } from "../../profiles/history-text.ts";
   import { request } from "../bridge.ts";
+  import { Answer } from "../state/answer.svelte.ts";
   import { Preference } from "../state/preference.svelte.ts";
   import type { ShownRun } from "../state/runs.svelte.ts";
   import type { Workbench } from "../state/workbench.svelte.ts";
@@ -26,15 +27,15 @@
   const range = new Preference<keyof typeof ranges>("history range", "All");
   const subject = new Preference<"Total" | "Each kernel">("history subject", "Total");
 
-  let history: History | undefined = $state.raw();
-  $effect(() => {
-    // Any change to the store refreshes the list.
-    void workbench.runs.list;
-    let isWanted = true;
-    const query = { run: shown.run.id, by: groupings[grouping.value], last: ranges[range.value] };
-    void request("history", query).then((answer) => isWanted && (history = answer));
-    return () => (isWanted = false);
-  });
+  const answer = new Answer(
+    () => {
+      // Any change to the store refreshes the list.
+      void workbench.runs.list;
+      return request("history", { run: shown.run.id, by: groupings[grouping.value], last: ranges[range.value] });
+    },
+    { showsFailure: true },
+  );
+  const history = $derived(answer.value);
 
   const points = $derived(history?.points ?? []);
   const marked = $derived(points.findIndex(({ run }) => run === shown.run.id));
@@ -129,7 +130,9 @@
       {shown.run.isPinned ? `Unpin #${shown.run.id}` : `Pin #${shown.run.id} as the baseline`}
     </button>
   </div>
-  {#if history && points.length < 2}
+  {#if answer.failure}
+    <Empty title="The history cannot be read">{answer.failure}</Empty>
+  {:else if history && points.length < 2}
     <Empty title="No history yet">{howToGetMore[grouping.value]}</Empty>
   {:else if history}
     {const isTotal = $derived(subject.value === "Total")}

@@ -16,6 +16,8 @@ export interface Draft {
   readonly pane: Pane;
   readonly title: string;
   text: string;
+  /** The text that a run has, and that closing would therefore not lose. */
+  stored: string;
 }
 
 /** Typing moves the cursor too, and must not wait for the panes. */
@@ -69,13 +71,18 @@ export class Inspection {
   }
 
   async edit(run: number, pane: Pane, title: string): Promise<void> {
-    this.draft = { run, pane, title, text: await request("editableCode", run, pane) };
+    const text = await request("editableCode", run, pane);
+    this.draft ??= { run, pane, title, text, stored: text };
   }
 
-  runDraft({ run, text }: Draft): Promise<void> {
+  runDraft(draft: Draft): Promise<void> {
     return this.#workbench.record(
-      () => Promise.resolve(text),
-      (kernels) => request("recordEdited", run, kernels),
+      () => Promise.resolve(draft.text),
+      async (text) => {
+        const outcome = await request("recordEdited", draft.run, text);
+        if (outcome.ok) draft.stored = text;
+        return outcome;
+      },
     );
   }
 

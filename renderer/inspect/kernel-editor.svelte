@@ -12,8 +12,6 @@
   const { workbench, draft }: { workbench: Workbench; draft: Draft } = $props();
   const { inspection, runs } = $derived(workbench);
 
-  /** Whether closing would lose changes that no run has stored. */
-  let isUnstored = $state(false);
   let isAsking = $state(false);
 
   function attachView(parent: HTMLElement) {
@@ -24,7 +22,7 @@
         ...[codeExtensions(`Edited ${draft.title}`), languages[draft.pane === "ptx" ? "ptx" : "c"]],
         ...[lineNumbers(), history(), keymap.of(historyKeymap)],
         EditorView.updateListener.of(({ docChanged, state }) => {
-          if (docChanged) [draft.text, isUnstored, isAsking] = [state.doc.toString(), true, false];
+          if (docChanged) [draft.text, isAsking] = [state.doc.toString(), false];
         }),
       ],
     });
@@ -34,23 +32,19 @@
     return () => view.destroy();
   }
 
-  async function run() {
-    const { text } = draft;
-    await inspection.runDraft(draft);
-    if (!runs.failure && text === draft.text) isUnstored = false;
+  function close() {
+    if (draft.text !== draft.stored && !isAsking) isAsking = true;
+    else inspection.draft = undefined;
   }
 </script>
 
 <section class="pane" aria-label="Kernel editor">
   <header>
     <h2>{draft.title} of #{draft.run}, edited</h2>
-    <button class="button primary" disabled={runs.progress !== undefined} onclick={run}>
+    <button class="button primary" disabled={runs.progress !== undefined} onclick={() => inspection.runDraft(draft)}>
       <Play size={10} fill="currentColor" />Run edited
     </button>
-    <button
-      class="button"
-      onclick={() => (isUnstored && !isAsking ? (isAsking = true) : (inspection.draft = undefined))}
-    >
+    <button class="button" onclick={close}>
       {isAsking ? "Discard changes" : "Close"}
     </button>
   </header>

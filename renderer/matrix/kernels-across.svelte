@@ -5,6 +5,7 @@
   import type { MatrixCell, MatrixColumn } from "../../profiles/matrix/shapes.ts";
   import { request } from "../bridge.ts";
   import { linkKernels } from "../compare/linking.ts";
+  import { Answer } from "../state/answer.svelte.ts";
   import type { Workbench } from "../state/workbench.svelte.ts";
   import { barChart, chartText, type ChartOption } from "../widgets/chart-options.ts";
   import Chart from "../widgets/chart.svelte";
@@ -20,16 +21,10 @@
   }
   const { workbench, columns, cells }: Props = $props();
 
-  let kernels: readonly KernelRow[] | undefined = $state.raw();
   const ids = $derived(cells.map(({ run }) => run?.id));
+  const kernels = new Answer(() => request("matrixKernels", ids));
 
-  $effect(() => {
-    let isCurrent = true;
-    void request("matrixKernels", ids).then((answer) => isCurrent && (kernels = answer));
-    return () => (isCurrent = false);
-  });
-
-  const rows = $derived(kernels?.filter((row) => row.cells.length === columns.length) ?? []);
+  const rows = $derived(kernels.value?.filter((row) => row.cells.length === columns.length) ?? []);
   const shown = $derived(workbench.runs.shown);
   const shownColumn = $derived(shown ? ids.indexOf(shown.run.id) : -1);
   const link = $derived(linkKernels(workbench, shown, (row: KernelRow) => row.cells[shownColumn]?.kernels ?? []));
@@ -121,6 +116,6 @@
     isSelected={link.isSelected}
     onselect={(row) => select(row)}
   />
-{:else if kernels}
+{:else if kernels.value}
   <Empty title="These runs have no kernels">Only their total times can be compared.</Empty>
 {/if}

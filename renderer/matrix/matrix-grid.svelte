@@ -69,7 +69,7 @@
     {/each}
   </tbody>
 </table>
-{#each failures as failure (failure)}<pre class="slower" role="alert">{failure}</pre>{/each}
+{#each failures as failure, at (at)}<pre class="slower" role="alert">{failure}</pre>{/each}
 
 <style>
   th,

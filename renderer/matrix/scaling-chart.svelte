@@ -34,10 +34,10 @@
 
   /** Shows the run of a point, by default the line's last, and lights the line's kernel in it. */
   async function select(at: number, point = lines[at].timesUs.findLastIndex(Boolean)) {
-    const line = lines[at];
+    const [line, isKernel] = [lines[at], column !== undefined && !isTotal(at)];
     const { run, change } = matrix.cells[rows[point]]?.[column ?? at] ?? {};
     if (run) await workbench.openRun(run.id, change?.baseline);
-    if (column !== undefined && !isTotal(at)) link.select(line);
+    if (isKernel) link.select(line);
   }
 
   const hintAt = (point: number) =>
@@ -64,7 +64,7 @@
 <div class="scaling">
   <Chart label="Time against size" {option} onseries={select} />
   <div class="legend" role="group" aria-label="Growth">
-    {#each lines as line, at (line.name)}
+    {#each lines as line, at (at)}
       <button
         aria-pressed={link.isSelected(line)}
         title="{line.name}: how its time grew between its last two sizes"

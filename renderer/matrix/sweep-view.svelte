@@ -75,7 +75,7 @@
   {#snippet header()}
     {#if fastest && best}
       <span>Fastest: <b>{matrix.rows[fastest.row].label}</b></span>
-      {#each best.change?.cautions.filter((it) => it.startsWith("The results")) ?? [] as caution (caution)}<span
+      {#each best.change?.cautions.filter((it) => it.startsWith("The results")) ?? [] as caution, at (at)}<span
           class="caution"
         >
           {caution}
@@ -91,7 +91,7 @@
     <Chart label="Time against {axis}" {option} onseries={select} />
     {#if lines.length > 1}
       <ul aria-label="Lines">
-        {#each lines as { name }, at (name)}<li><i style:background={colours[at]}></i>{name}</li>{/each}
+        {#each lines as { name }, at (at)}<li><i style:background={colours[at]}></i>{name}</li>{/each}
       </ul>
     {/if}
   </div>

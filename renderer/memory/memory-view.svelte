@@ -3,11 +3,10 @@
   import { formatBytes, formatCount, formatDuration, plural } from "../../profiles/format.ts";
   import type { Run, SiteDescription } from "../../profiles/run.ts";
   import { describePool } from "../../profiles/timeline-text.ts";
-  import type { AllocationList, MemoryChart } from "../../profiles/timeline/shapes.ts";
   import { request } from "../bridge.ts";
+  import { Answer } from "../state/answer.svelte.ts";
   import { Preference } from "../state/preference.svelte.ts";
   import type { Workbench } from "../state/workbench.svelte.ts";
-  import { Latest } from "../timeline/latest.svelte.ts";
   import Chart from "../widgets/chart.svelte";
   import Empty from "../widgets/empty.svelte";
   import Segments from "../widgets/segments.svelte";
@@ -24,13 +23,11 @@
   let liveAt: number | "peak" = $state("peak");
   let limit = $state(1000);
 
-  const chart = new Latest<MemoryChart>();
-  $effect(() => void chart.ask(() => request("memoryChart", run.id)));
-  const list = new Latest<AllocationList>();
-  $effect(() => {
+  const listsEach = $derived(table.value === "Live" || table.value === "Allocations");
+  const chart = new Answer(() => request("memoryChart", run.id));
+  const list = new Answer(() => {
     const wanted = { limit, liveAt: table.value === "Live" ? liveAt : undefined };
-    if (table.value === "Live" || table.value === "Allocations")
-      void list.ask(() => request("allocations", run.id, wanted));
+    return listsEach ? request("allocations", run.id, wanted) : undefined;
   });
 
   const markedUs = $derived(table.value !== "Live" ? undefined : liveAt === "peak" ? chart.value?.peakUs : liveAt);
@@ -50,7 +47,7 @@
     <Subpane>
       {#snippet header()}
         <Segments label="Table" items={tables} selected={table.value} onselect={(it) => (table.value = it)} />
-        {#if list.value && (table.value === "Live" || table.value === "Allocations")}
+        {#if list.value && listsEach}
           {const { count, bytes, allocations } = $derived(list.value)}
           <span data-testid="listed">
             {formatBytes(bytes)} in {plural(count, "allocation")}

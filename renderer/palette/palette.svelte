@@ -41,7 +41,8 @@
   let dialog: Dialog;
 
   function choose(choice: Choice | undefined) {
-    if (!choice) return;
+    // It may have closed while Enter waited for the choices.
+    if (!choice || workbench.editing.palette === undefined) return;
     dialog.close();
     void choice.choose();
   }

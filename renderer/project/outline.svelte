@@ -35,7 +35,6 @@
   <List
     label="Outline"
     items={symbols}
-    key={(_, position) => position}
     isSelected={(symbol) => symbol === current}
     onselect={({ nameRange }) => workbench.goTo(nameRange)}
   >

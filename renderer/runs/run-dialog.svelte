@@ -20,7 +20,7 @@
   let tags = $derived(run.tags?.join(" ") ?? "");
   let isPinned = $derived(run.isPinned ?? false);
   let problem: string | undefined = $state();
-  let dialog: Dialog;
+  let dialog: Dialog | undefined = $state();
 
   /** What was typed is kept, whichever button ends the dialog. */
   async function finish(action?: (id: number) => Promise<void>) {
@@ -31,7 +31,8 @@
       problem = messageOf(error);
       return;
     }
-    dialog.close();
+    // Escape may have closed it meanwhile.
+    dialog?.close();
     await action?.(id);
   }
 
@@ -63,7 +64,7 @@
     {#if problem}<p class="slower" role="alert">{problem}</p>{/if}
     <footer>
       <button type="button" class="button slower" onclick={() => finish((id) => catalogue.delete([id]))}>Delete</button>
-      <button type="button" class="button" onclick={() => dialog.close()}>Cancel</button>
+      <button type="button" class="button" onclick={() => dialog?.close()}>Cancel</button>
       <button class="button primary">Save</button>
     </footer>
   </form>

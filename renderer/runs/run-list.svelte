@@ -19,8 +19,11 @@
 
   function onkeydown(event: KeyboardEvent) {
     const run = runAt(event);
-    if (run && event.key === "F2") catalogue.editing = run;
-    if (run && event.key === "Delete") void catalogue.delete([run.id]);
+    if (!run || !["F2", "Delete"].includes(event.key)) return;
+    // Or else the menus would take F2 too, and rename a symbol.
+    event.preventDefault();
+    if (event.key === "F2") catalogue.editing = run;
+    else void catalogue.delete([run.id]);
   }
 
   /** The dialog waits for the button's release, which would otherwise count as a click beside it. */

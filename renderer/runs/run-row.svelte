@@ -31,7 +31,7 @@
   <small>{formatMoment(run.startedAt)}</small>
   {#if run.tags}
     <span class="tags">
-      {#each run.tags as tag (tag)}<small class="name">{tag}</small>{/each}
+      {#each run.tags as tag, at (at)}<small class="name">{tag}</small>{/each}
     </span>
   {/if}
 </div>

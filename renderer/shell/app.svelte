@@ -54,7 +54,7 @@
   {/if}
 {/snippet}
 
-<main style:--lit={lit}>
+<main aria-busy={!workbench.isStarted} style:--lit={lit}>
   <h1 class="unseen">Kenaz</h1>
   <Toolbar {workbench} />
   <Split name="sidebar" initial={0.15} only={hidden.sidebar ? "second" : undefined} first={sidebar} second={work} />

@@ -5,27 +5,31 @@ export class Answer<Value> {
   /** The last answer stays until the next one comes. */
   value: Value | undefined = $state.raw();
   failure: string | undefined = $state();
-  #isAsking = false;
-  #waiting: (() => Promise<Value>) | undefined;
+  #answered = $state(0);
 
-  /** `prepare` reads the state, and gives a function that asks. Only one question is under way at a time. */
-  constructor(prepare: () => (() => Promise<Value>) | undefined) {
+  /**
+   * `ask` is called again when the state that it read has changed, but not before its last question is answered, and
+   * never once the component is gone. A failure becomes the window's notice, unless the component shows it.
+   */
+  constructor(ask: () => Promise<Value> | undefined, { showsFailure = false } = {}) {
+    let isAsking = false;
     $effect(() => {
-      this.#waiting = prepare();
-      if (!this.#isAsking) void this.#ask();
+      // Reading the count runs this again after the answer.
+      if (isAsking) return void this.#answered;
+      const asked = ask();
+      isAsking = asked !== undefined;
+      void asked
+        ?.then(
+          (value) => ([this.value, this.failure] = [value, undefined]),
+          (error: unknown) => {
+            [this.value, this.failure] = [undefined, messageOf(error)];
+            if (!showsFailure) throw error;
+          },
+        )
+        .finally(() => {
+          isAsking = false;
+          this.#answered++;
+        });
     });
-  }
-
-  async #ask(): Promise<void> {
-    this.#isAsking = true;
-    for (let ask; (ask = this.#waiting);) {
-      this.#waiting = undefined;
-      const reply = await ask().then(
-        (value) => ({ value, failure: undefined }),
-        (error: unknown) => ({ value: undefined, failure: messageOf(error) }),
-      );
-      if (!this.#waiting) Object.assign(this, reply);
-    }
-    this.#isAsking = false;
   }
 }

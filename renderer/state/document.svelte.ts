@@ -10,7 +10,7 @@ import type { Runnable } from "../../compiler/service/survey.ts";
 import { fileName } from "../labels.ts";
 
 export interface DocumentHooks {
-  /** Hears of every change to what the compiler would read. */
+  /** Hears when a text is edited, or a file is closed or renamed. */
   readonly onChange: () => void;
   readonly perform: (path: string, action: RunAction, runnable: Runnable) => void;
 }

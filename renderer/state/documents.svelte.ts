@@ -152,7 +152,6 @@ export class Documents {
       if (text !== undefined && (!document.isUnsaved || text === document.text.toString())) document.load(text);
       else document.onDisk = change;
     }
-    this.#hooks.onChange();
   }
 
   async #loadIfPresent(path: string): Promise<Document | undefined> {

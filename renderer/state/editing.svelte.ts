@@ -42,8 +42,10 @@ export class Editing {
   wantsWelcome = $state(false);
   /** A passing word on the last command, for the status bar. */
   lastRemark: string | undefined = $state();
-  /** Counts the changes to open and stored files, for the views that follow them. */
+  /** Counts the times that an open or a stored file may have changed, for the views that follow them. */
   revision = $state(0);
+  /** Counts those in which an open one did. */
+  edits = $state(0);
 
   readonly #settings = new Preference<Partial<Settings>>("settings", {});
   readonly settings: Settings = $derived({ ...defaultSettings, ...this.#settings.value });
@@ -76,9 +78,14 @@ export class Editing {
 
   /** Looks at what other programs may have done. */
   async catchUp(): Promise<void> {
-    [this.project] = await Promise.all([request("project"), this.#workbench.documents.reload()]);
-    // Its form or its headers may have changed.
-    if (this.#workbench.program?.outline) this.#workbench.program.recheck();
+    const reloading = this.#workbench.documents.reload().then(() => this.revise());
+    [this.project] = await Promise.all([request("project"), reloading]);
+  }
+
+  /** After anything that the compiler reads may have changed. */
+  revise(): void {
+    this.revision++;
+    this.#workbench.program?.recheck();
   }
 
   configure(change: Partial<Settings>): void {

@@ -90,8 +90,12 @@ export class Runs {
     });
   }
 
-  /** Stays busy from the first moment, while `prepare` still waits for the checker or the list of devices. */
+  /**
+   * Does nothing if busy. Otherwise it is so from the first moment, while `prepare` still waits for the checker or the
+   * list of devices.
+   */
   async occupy<Plan>(prepare: () => Promise<Plan>, measure: (plan: Plan) => Promise<void>): Promise<void> {
+    if (this.progress) return;
     this.failure = undefined;
     this.progress = { stage: "compiling", message: "Compiling" };
     try {

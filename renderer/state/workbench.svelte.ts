@@ -37,11 +37,13 @@ export interface Selection {
   readonly origin: "panel" | "source" | "code";
 }
 
+const isPanelCommand = (command: Command): command is `show-${Panel}` => command.startsWith("show-");
+
 export class Workbench {
   readonly documents = new Documents({
     onChange: () => {
-      this.editing.revision++;
-      this.program?.recheck();
+      this.editing.edits++;
+      this.editing.revise();
     },
     perform: (...action) => void this.editing.perform(...action),
   });
@@ -215,6 +217,7 @@ export class Workbench {
   async obey(command: Command): Promise<unknown> {
     this.notice = undefined;
     if (isEditingCommand(command)) return editingCommands[command](this);
+    if (isPanelCommand(command)) return this.#showPanel(command.slice("show-".length) as Panel);
     switch (command) {
       case "run":
         return this.run();
@@ -236,29 +239,17 @@ export class Workbench {
         return this.debugging.obey(command);
       case "cancel":
         return this.runs.cancel();
-      case "show-launch":
-      case "show-kernels":
-      case "show-advice":
-      case "show-timeline":
-      case "show-memory":
-      case "show-compare":
-      case "show-matrix":
-      case "show-history":
-      case "show-tune":
-      case "show-check":
-      case "show-compiler":
-      case "show-values":
-      case "show-debug":
-      case "show-tests":
-      case "show-output":
-      case "show-problems":
-        this.panel = command.slice("show-".length) as Panel;
-        this.editing.show("panels");
-        await tick();
-        return document.querySelector<HTMLElement>("#panel [tabindex='0']")?.focus();
+
       default:
         return this.catalogue.obey(command);
     }
+  }
+
+  async #showPanel(panel: Panel): Promise<void> {
+    this.panel = panel;
+    this.editing.show("panels");
+    await tick();
+    document.querySelector<HTMLElement>("#panel [tabindex='0']")?.focus();
   }
 
   async #hear(notification: Notification): Promise<void> {

@@ -103,7 +103,7 @@ export class TimelineState {
   }
 
   #take(slice: Slice | undefined): void {
-    if (!slice) return;
+    if (!slice || this.#workbench.runs.shown !== this.#shown) return;
     this.slice = slice;
     this.select(this.outline.subjects[slice.subject]);
   }

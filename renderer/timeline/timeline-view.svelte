@@ -8,12 +8,11 @@
   import ZoomOut from "@lucide/svelte/icons/zoom-out";
   import { plural } from "../../profiles/format.ts";
   import type { TraceFilter } from "../../profiles/run.ts";
-  import type { SpanStatistics } from "../../profiles/timeline/shapes.ts";
   import { request } from "../bridge.ts";
   import Cautions from "../kernels/cautions.svelte";
+  import { Answer } from "../state/answer.svelte.ts";
   import Split from "../widgets/split.svelte";
   import Subpane from "../widgets/subpane.svelte";
-  import { Latest } from "./latest.svelte.ts";
   import RecordPart from "./record-part.svelte";
   import Statistics from "./statistics.svelte";
   import type { TimelineState } from "./timeline-state.svelte.ts";
@@ -22,12 +21,8 @@
   const { timeline, onrun }: { timeline: TimelineState; onrun?: (filter: TraceFilter) => void } = $props();
   const { viewport, outline, lit } = $derived(timeline);
 
-  const [whole, ofRange] = [new Latest<SpanStatistics>(), new Latest<SpanStatistics>()];
-  $effect(() => void whole.ask(() => request("timelineStatistics", timeline.id, outline.span)));
-  $effect(() => {
-    const { id, range } = timeline;
-    if (range) void ofRange.ask(() => request("timelineStatistics", id, range));
-  });
+  const whole = new Answer(() => request("timelineStatistics", timeline.id, outline.span));
+  const ofRange = new Answer(() => timeline.range && request("timelineStatistics", timeline.id, timeline.range));
   const statistics = $derived((timeline.range && ofRange.value) ?? whole.value);
   const matches = $derived(
     whole.value?.totals.reduce((sum, it) => sum + (timeline.isLit[it.subject] ? it.count : 0), 0),

@@ -1,11 +1,10 @@
 <!-- The ruler and the tracks. Only what is in sight is asked for, and panning redraws what has already come. -->
 <script lang="ts">
   import { formatBytes, formatCount, formatDuration, formatInstant, formatShare } from "../../profiles/format.ts";
-  import type { View } from "../../profiles/timeline/shapes.ts";
   import { request } from "../bridge.ts";
   import { placeName } from "../labels.ts";
+  import { Answer } from "../state/answer.svelte.ts";
   import SaveImage from "../widgets/save-image.svelte";
-  import { Latest } from "./latest.svelte.ts";
   import { isWithin, layOut, pieceAt } from "./layout.ts";
   import { paint, pictureOf } from "./paint.ts";
   import { paletteOf } from "./palette.svelte.ts";
@@ -19,16 +18,12 @@
   let canvas: HTMLCanvasElement | undefined = $state();
   const palette = $derived(canvas && paletteOf(canvas));
 
-  const view = new Latest<View>();
   const bucketUs = $derived(2 ** Math.ceil(Math.log2(viewport.usPerPixel)));
   /** A page more is asked for on each side, so that most movements need no answer. */
   const pageUs = $derived(256 * bucketUs);
   const fromUs = $derived((Math.floor(viewport.fromUs / pageUs) - 1) * pageUs);
   const toUs = $derived((Math.ceil(viewport.toUs / pageUs) + 1) * pageUs);
-  $effect(() => {
-    const wanted = { fromUs, toUs, bucketUs, lit: timeline.lit };
-    void view.ask(() => request("timelineView", timeline.id, wanted));
-  });
+  const view = new Answer(() => request("timelineView", timeline.id, { fromUs, toUs, bucketUs, lit: timeline.lit }));
   const scene = $derived(palette && { timeline, layout, view: view.value, palette });
   $effect(() => canvas && scene && paint(canvas, scene));
 

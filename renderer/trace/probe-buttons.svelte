@@ -1,18 +1,12 @@
-<!-- The toolbar's buttons for Check and Trace, and what these put elsewhere in the window. -->
+<!-- The toolbar's buttons for Check and Trace. -->
 <script lang="ts">
   import Radar from "@lucide/svelte/icons/radar";
   import ShieldCheck from "@lucide/svelte/icons/shield-check";
-  import { showFindings } from "../check/finding-marks.ts";
   import type { Workbench } from "../state/workbench.svelte.ts";
   import TraceDialog from "./trace-dialog.svelte";
 
   const { workbench }: { workbench: Workbench } = $props();
-  const { inspection, program, documents, runs } = $derived(workbench);
-
-  $effect(() => {
-    const report = inspection.check?.ok ? inspection.check.report : undefined;
-    for (const { view, path } of documents.files) showFindings(view, path, report);
-  });
+  const { inspection, program, runs } = $derived(workbench);
 </script>
 
 <button

@@ -5,7 +5,7 @@
   const { traced }: { traced: TracedDetails } = $props();
 </script>
 
-{#each traced.problems as problem (problem)}<p class="problem">{problem}</p>{/each}
+{#each traced.problems as problem, at (at)}<p class="problem">{problem}</p>{/each}
 {#if traced.output}
   <pre>{traced.output}</pre>
 {:else}

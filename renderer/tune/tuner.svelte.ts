@@ -29,19 +29,18 @@ export class Tuner {
   }
 
   async tune(inputs: readonly Input[]): Promise<void> {
-    const { program, runs, device } = this.#workbench;
-    if (!program || runs.progress) return;
-    const { path } = program;
-    this.#last = { path, isRunning: true };
-    runs.progress = { stage: "compiling", message: "Compiling" };
-    try {
-      const { entry, target, backend, device: id } = await program.runRequest(device);
-      const tuning = await request("tune", { path, entry, target, backend, device: id, inputs });
-      this.#last = tuning && { path, tuning };
-    } catch (error) {
-      this.#last = { path, failure: messageOf(error) };
-    } finally {
-      runs.progress = undefined;
-    }
+    const workbench = this.#workbench;
+    const { program, runs } = workbench;
+    if (!program) return;
+    await runs.occupy(
+      async () => program.runRequest(await workbench.foundDevice()),
+      async ({ path, entry, target, backend, device }) => {
+        this.#last = { path, isRunning: true };
+        this.#last = await request("tune", { path, entry, target, backend, device, inputs }).then(
+          (tuning) => tuning && { path, tuning },
+          (error: unknown) => ({ path, failure: messageOf(error) }),
+        );
+      },
+    );
   }
 }

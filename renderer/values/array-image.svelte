@@ -24,16 +24,14 @@
   ];
   const notFinite = [255, 0, 200];
 
-  const samples = new Answer(() => {
-    const [wanted, window] = [viewed, overview(slice, mostPixels, mostPixels)];
+  const samples = new Answer(async () => {
+    const window = overview(slice, mostPixels, mostPixels);
     const channels = isPicture
       ? slice.findLastIndex(({ isRange }, axis) => !isRange && [3, 4].includes(array.shape[axis]))
       : -1;
     const corners = channels < 0 ? [window.corner] : [0, 1, 2].map((channel) => window.corner.with(channels, channel));
-    return async () => ({
-      window,
-      planes: await Promise.all(corners.map((corner) => request("windowNumbers", wanted, { ...window, corner }))),
-    });
+    const planes = await Promise.all(corners.map((corner) => request("windowNumbers", viewed, { ...window, corner })));
+    return { window, planes };
   });
 
   const range = $derived.by(() => {

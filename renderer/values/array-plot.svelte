@@ -28,8 +28,8 @@
   } as const;
 
   const lines = new Answer(() => {
-    const [wanted, window] = [viewed, overview(slice, mostLines, mostPoints)];
-    return isHistogram ? undefined : async () => ({ window, rows: await request("windowNumbers", wanted, window) });
+    const window = overview(slice, mostLines, mostPoints);
+    return isHistogram ? undefined : request("windowNumbers", viewed, window).then((rows) => ({ window, rows }));
   });
 
   function linesOption({

@@ -40,7 +40,7 @@
   /** Where a search has just led, which a scroll bar's position may be too coarse to say. */
   let pinned = $derived(found);
 
-  const shown = new Answer(() => {
+  const shown = new Answer(async () => {
     const [down, across] = [rows, columns].map((it) => {
       const wanted = it.axis === undefined ? undefined : pinned?.[it.axis];
       const start = wanted === undefined ? it.start : Math.max(it.least, wanted - Math.floor(it.count / 2));
@@ -48,12 +48,7 @@
       return { axis: it.axis, step: 1, count: it.count, start: Math.min(start, end - it.count) };
     });
     const corner = slice.map(({ start }, axis) => [down, across].find((it) => it.axis === axis)?.start ?? start);
-    const wanted = viewed;
-    return async () => ({
-      down,
-      across,
-      texts: await request("windowTexts", wanted, { corner, rows: down, columns: across }),
-    });
+    return { down, across, texts: await request("windowTexts", viewed, { corner, rows: down, columns: across }) };
   });
 
   const isAt = ({ axis, start }: { axis?: number; start: number }, offset: number) =>

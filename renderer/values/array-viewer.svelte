@@ -23,10 +23,7 @@
 
   const viewed: Viewed = $derived({ path: array.path, minus: minus || undefined });
   const slice = $derived(parseSlice(typed, array.shape));
-  const statistics = new Answer(() => {
-    const wanted = viewed;
-    return () => request("arrayStatistics", wanted);
-  });
+  const statistics = new Answer(() => request("arrayStatistics", viewed), { showsFailure: true });
   const figures = $derived(statistics.value);
   const oddCount = $derived(figures ? (minus ? figures.nonzero : figures.nans + figures.infinities) : 0);
 

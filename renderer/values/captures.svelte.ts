@@ -15,7 +15,7 @@ export interface NumberedSet extends ValueSet {
 const mostSets = 6;
 
 /** As `function.name`, if a pattern binds a name there. */
-export function bindingAt(text: string, offset: number): string | undefined {
+function bindingAt(text: string, offset: number): string | undefined {
   const { declarations } = parseFile(sourceFile("", text));
   const around = nodesAround(declarations.map(bareDeclaration), offset);
   const [inner] = around;
@@ -59,7 +59,7 @@ export class Captures {
   async capture(): Promise<void> {
     const workbench = this.#workbench;
     const { program, runs } = workbench;
-    if (!program || runs.progress) return;
+    if (!program) return;
     await runs.occupy(
       async () => program.runRequest(await workbench.foundDevice()),
       async (run) => this.#add(await request("capture", run, this.names)),

@@ -6,12 +6,13 @@
   interface Props {
     label: string;
     items: readonly Item[];
-    key?: (item: Item, position: number) => unknown;
+    /** By default an option keeps its element, and so the focus, for as long as it keeps its position. */
+    key?: (item: Item) => unknown;
     isSelected: (item: Item) => boolean;
     onselect: (item: Item) => void;
     option: Snippet<[Item]>;
   }
-  const { label, items, key = (item) => item, isSelected, onselect, option }: Props = $props();
+  const { label, items, key, isSelected, onselect, option }: Props = $props();
   const stop = $derived(tabStop(items, isSelected));
 </script>
 
@@ -22,7 +23,7 @@
   data-keeps-focus
   onkeydown={(event) => rove(event, { clicks: false })}
 >
-  {#each items as item, position (key(item, position))}
+  {#each items as item, position (key?.(item) ?? position)}
     {const selected = $derived(isSelected(item))}
     <!-- svelte-ignore a11y_click_events_have_key_events -->
     <div

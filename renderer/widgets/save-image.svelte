@@ -11,12 +11,12 @@
   const formats = ["png", "svg"] as const;
 
   async function save(format: "png" | "svg") {
-    const { pngOf, svgOf } = await import("./images.ts");
-    const element = chart();
+    const [element, title] = [chart(), label];
     if (!element) return;
+    const { pngOf, svgOf } = await import("./images.ts");
     await request(
       "saveImage",
-      label,
+      title,
       format,
       format === "svg" ? new TextEncoder().encode(svgOf(element)) : await pngOf(element),
     );

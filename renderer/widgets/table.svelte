@@ -30,6 +30,8 @@
   const pageSize = 100;
   let limit = $state(pageSize);
   const listed = $derived(sorted.filter((row, position) => position < limit || isSelected(row)));
+  /** A row keeps its element, and so the focus, when the data is read again. */
+  const places = $derived(new Map(rows.map((row, position) => [row, position])));
   const stop = $derived(tabStop(listed, isSelected));
 
   function sortBy(column: Column<Row>) {
@@ -41,7 +43,7 @@
 <table class="spread" role="grid" aria-label={label} data-keeps-focus>
   <thead>
     <tr>
-      {#each columns as column (column.title)}
+      {#each columns as column, position (position)}
         {const direction = $derived(isDescending ? "descending" : "ascending")}
         <th
           class={{ figure: column.figure }}
@@ -55,7 +57,7 @@
   </thead>
   <!-- svelte-ignore a11y_no_noninteractive_element_interactions -->
   <tbody onkeydown={rove}>
-    {#each listed as row (row)}
+    {#each listed as row (places.get(row))}
       {const selected = $derived(isSelected(row))}
       <tr
         aria-selected={selected}
@@ -64,7 +66,7 @@
         onclick={() => onselect(row)}
         {@attach selected && keepInSight}
       >
-        {#each columns as column, position (column.title)}
+        {#each columns as column, position (position)}
           <td class={[column.tone?.(row), column.figure && "figure"]}>
             {#if position === 0 && colour}<i style:background={colour(row)}></i>{/if}{column.text(row)}
           </td>
