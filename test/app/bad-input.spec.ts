@@ -5,7 +5,7 @@ const pick = "def main (xs: []i32) (is: []i64) =\n  map (\\i -> xs[i]) is\n";
 
 async function startEndlessRun(kenaz) {
   await kenaz.pressRun();
-  await expect(kenaz.status).toContainText(/^(?!Compiling|Preparing).*… +[1-9] s/);
+  await expect(kenaz.status).toContainText(/^(?!Compiling|Preparing).*… +[1-9]\d* s/);
   const engine = await engineOf(kenaz.app.electron);
   const executable = await descendantLike(engine, /program -b/);
   return { engine, executable };

@@ -98,6 +98,16 @@ test("a sweep is stopped, resumed after a restart, and drawn by kernel", async (
   await expect(kenaz.editor.locator(".cm-activeLine")).toContainText("f32.sum");
 });
 
+test("two long inputs that begin alike are told apart, in the toolbar and in a matrix", async ({ kenaz }) => {
+  const block = (last) => `-- input { [${"1, ".repeat(60)}${last}] }\n`;
+  await kenaz.start(kenaz.write("long.fut", `-- ==\n${block(2)}${block(3)}def main (xs: []i32) = last xs\n`));
+  await kenaz.page.getByLabel("Input source").selectOption({ index: 1 });
+  await expect(kenaz.page.getByLabel("Input values")).toHaveValue(/3\]$/);
+  await kenaz.showTab("Matrix");
+  await kenaz.panel.getByRole("button", { name: /^Inputs / }).click();
+  await expect(kenaz.panel.getByRole("checkbox", { name: /^\[1, 1/ })).toHaveCount(2);
+});
+
 test("Kenaz against two releases of Futhark, kernel by kernel", async ({ kenaz }) => {
   const folder = process.env.KENAZ_TEST_FUTHARK;
   test.skip(!folder, "KENAZ_TEST_FUTHARK names no folder of releases");
@@ -118,6 +128,7 @@ test("Kenaz against two releases of Futhark, kernel by kernel", async ({ kenaz }
   await tick(page, "Compilers", ...releases);
   await panel.getByRole("button", { name: "Run matrix" }).click();
   await expect(page.getByTestId("measured")).toHaveText("3 of 3 measured", { timeout: 150_000 });
+  expect(await kenaz.failure.allTextContents()).toEqual([]);
 
   const store = openStore(storeIn(kenaz.folder));
   const runs = timedAlike(

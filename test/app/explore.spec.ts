@@ -105,6 +105,7 @@ test("the debugger steps, evaluates and stops at a failure", async ({ kenaz }) =
   await expect(panel.getByTestId("debug-state")).toHaveText("At a breakpoint");
   await expect(variables).toContainText("sums[1]f32[6.0]");
   await expect(kenaz.editor.locator(".cm-lit")).toHaveText("map (/ 2) sums");
+  await kenaz.disturb();
   await panel.getByRole("button", { name: "Step over" }).click();
   await expect(variables).toContainText("halves");
   await panel.getByRole("button", { name: "Step back" }).click();
@@ -115,6 +116,8 @@ test("the debugger steps, evaluates and stops at a failure", async ({ kenaz }) =
   await kenaz.page.keyboard.press("Enter");
   await expect(variables).toContainText("f3230.0");
   await kenaz.expectAccessible("#panel");
+  await kenaz.editor.pressSequentially(" ");
+  await expect(panel).toContainText("Not debugging");
 });
 
 test("a program that a C compiler gets wrong is reduced", async ({ kenaz }) => {

@@ -55,6 +55,21 @@ test("code panes follow the cursor and each other, and edited kernels run", asyn
     await page.getByRole("button", { name: "Close", exact: true }).click();
   });
 
+  await test.step("edits are not closed unasked after the pane was hidden, and closing spoils no run", async () => {
+    await page.getByRole("button", { name: "Edit and run" }).click();
+    await code("Edited OpenCL C").press("ControlOrMeta+End");
+    await page.keyboard.type(" ");
+    for (const isShown of [false, true]) {
+      await kenaz.app.menu("toggle-inspector");
+      await expect(code("Edited OpenCL C")).toBeVisible({ visible: isShown });
+    }
+    await page.getByRole("button", { name: "Close", exact: true }).click();
+    const buttons = page.getByRole("button", { name: /^(Run edited|Discard changes)$/ });
+    await expect(buttons).toHaveCount(2);
+    await buttons.evaluateAll((both) => both.forEach((button) => button.click()));
+    await expect(kenaz.status).toContainText("Run #3");
+  });
+
   await test.step("a dumped file opens, unless it is cut short", async () => {
     const ptx = ".version 8.0\n.target sm_90\n.visible .entry idle(\n)\n{\n\tbar.sync 0;\n\tret;\n}\n";
     await kenaz.answerDialogs({ path: kenaz.write("cut.ptx", ptx.slice(0, -6)) });

@@ -12,6 +12,21 @@ test("a key goes straight into the text, and brackets still close", async ({ ken
   expect(await kenaz.page.evaluate(() => window.browserEdited)).toBeUndefined();
 });
 
+test("a problem's tooltip stays while the program is checked again, and its fix still applies", async ({ kenaz }) => {
+  kenaz.write("other.fut", "def one = 1i32\n");
+  await kenaz.start(kenaz.write("typo.fut", 'import "other"\ndef main (x: i32) = let idle = 2i32 in x + one\n'));
+  const { page, editor } = kenaz;
+  await expect(page.getByRole("tab", { name: "Problems 1" })).toBeVisible();
+  await expect(editor.getByRole("button", { name: "Run main" })).toBeVisible();
+  await editor.locator(".cm-lintRange-warning").hover();
+  const fix = page.locator(".cm-tooltip").getByRole("button", { name: /Rename to _idle/ });
+  await expect(fix).toBeVisible();
+  kenaz.write("other.fut", "def one = let spare = 2i32 in 1i32\n");
+  await expect(page.getByRole("tab", { name: "Problems 2" })).toBeVisible();
+  await fix.click();
+  await expect(editor).toContainText("let _idle =");
+});
+
 test("the editor knows the language", async ({ kenaz }) => {
   kenaz.write("shapes.fut", shapes);
   await kenaz.start(kenaz.write("main.fut", main));
@@ -57,6 +72,7 @@ test("the editor knows the language", async ({ kenaz }) => {
   });
 
   await test.step("quick fixes, from the tooltip and from the keyboard", async () => {
+    await expect(editor.locator(".cm-lintRange")).toHaveText("near");
     await editor.locator(".cm-lintRange-warning").hover();
     await tooltip.getByRole("button", { name: /Rename to _near/ }).click();
     await expect(editor).toContainText("let _near =");
@@ -101,6 +117,8 @@ test("the editor knows the language", async ({ kenaz }) => {
     await kenaz.replaceSource("def a=iota(3) -- kept");
     await app.menu("format");
     await expect(editor).toHaveText("def a = iota (3) -- kept");
+    // The hint moves the name to where it is clicked.
+    await expect(editor.locator(".cm-hint")).toHaveAttribute("data-label", /i64/);
     await editor
       .locator(".cm-line")
       .first()

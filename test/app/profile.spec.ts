@@ -131,6 +131,7 @@ test("entry points, imports and every kind of input", async ({ kenaz }) => {
   const npy = `\x93NUMPY\x01\0${String.fromCharCode(header.length)}\0${header}\x03\0\0\0\x04\0\0\0`;
   await kenaz.answerDialogs({ path: kenaz.write("data.npy", Buffer.from(npy, "latin1")) });
   await page.getByLabel("Input source").selectOption("file");
+  await expect(page.getByRole("button", { name: "data.npy" })).toBeVisible();
   await kenaz.run(4);
   await expect(result).toContainText("[60i32, 80i32]");
   await kenaz.answerDialogs({ path: kenaz.write("data.csv", "count\r\n7\r\n8\r\n") });

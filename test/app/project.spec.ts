@@ -90,6 +90,7 @@ test("a project is browsed, searched, split and found again as it was left", asy
     await expect.poll(() => kenaz.read("project/main.fut")).toContain("def first (xs");
     await page.keyboard.type("0w");
     await app.menu("toggle-inspector");
+    await expect(side("Generated code")).toBeHidden();
   });
 
   await test.step("the layout is restored", async () => {

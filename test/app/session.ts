@@ -16,6 +16,7 @@ class Session {
   env = {};
   wrapper: readonly string[] = [];
   app!: RunningApp;
+  #strays = 0;
 
   get page() {
     return this.app.page;
@@ -90,7 +91,7 @@ class Session {
         message.text().startsWith("Applying inline style") && !message.location().url.endsWith(".js");
       if (message.type() === "error" && !isFromTyping) this.faults.push(message.text());
     });
-    await expect(this.page.getByRole("toolbar")).toBeVisible();
+    await expect(this.page.getByRole("main")).toHaveAttribute("aria-busy", "false");
   }
 
   async restart() {
@@ -120,6 +121,18 @@ class Session {
 
   async pressRun() {
     await this.page.getByRole("button", { name: "Run", exact: true }).click();
+  }
+
+  /** What is asked while a run, a check or a matrix is ending would be ignored. */
+  async expectIdle() {
+    await expect(this.page.getByRole("progressbar", { name: "Progress" })).toBeHidden();
+  }
+
+  /** Adds a file to the project, as another program might, and waits until the app has seen it. */
+  async disturb() {
+    const name = `stray-${++this.#strays}.fut`;
+    this.write(name, "");
+    await expect(this.page.getByRole("treeitem", { name })).toBeVisible();
   }
 
   /** Presses Run and waits for the run with this id. */
@@ -154,6 +167,8 @@ export const test = base.extend<{ kenaz: Session }>({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads the pattern to find a fixture's needs.
   kenaz: async ({}, use) => {
     const session = new Session();
+    // The folder is often the project, and Chromium writes there at moments of its own choosing.
+    session.write(".gitignore", "user-data/\nconfig/\n");
     await use(session);
     await session.app?.electron.close();
     rmSync(session.folder, { recursive: true, force: true, maxRetries: 3 });

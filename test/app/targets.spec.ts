@@ -39,6 +39,7 @@ test("a remote target is added from the device menu, and runs, matrices and trac
   await panel.getByRole("button", { name: "Run matrix" }).click();
   await expect(panel.getByRole("table", { name: "Matrix" })).toContainText("box (");
   await expect(panel.getByRole("button", { name: "Targets box" })).toBeVisible();
+  await kenaz.expectIdle();
 
   await kenaz.app.menu("trace");
   const tracing = page.getByRole("dialog", { name: "Trace a program" });

@@ -37,6 +37,7 @@ test("entry points and test blocks are run, profiled and tested from the editor"
 
   await action("Run this block").last().click();
   await expect(panel).toContainText("25i32");
+  await kenaz.expectIdle();
   await action("Profile main").click();
   await expect(kenaz.status).toContainText("Run #2");
   await expect(page.getByRole("button", { name: /^Result/ })).toContainText("4i32");
