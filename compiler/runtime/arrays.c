@@ -133,7 +133,7 @@ void kz_set(kz_context *context, kz_object *object, kz_given given, const int64_
   int64_t position = position_in(object, indices);
   check_element(type, array, element);
   for (int i = 0; i < type->leaf_count; i++) {
-    if (!kz_unshare(context, &type->leaves[i], &array[i])) continue;
+    if (!kz_unshare(context, &type->leaves[i], &array[i], 1)) continue;
     kz_drop(context, &object->leaves[i].as.buffer);
     kz_keep(object->leaves[i].as.buffer = array[i].as.buffer);
   }

@@ -128,8 +128,8 @@ static kz_buffer *copy_of(kz_context *context, const kz_leaf *leaf, const kz_val
   return copy;
 }
 
-bool kz_unshare(kz_context *context, const kz_leaf *leaf, kz_value *value) {
-  if (leaf->rank == 0 || value->as.buffer->references == 1) return false;
+bool kz_unshare(kz_context *context, const kz_leaf *leaf, kz_value *value, int uses) {
+  if (leaf->rank == 0 || (uses == 1 && value->as.buffer->references == 1)) return false;
   value->as.buffer = copy_of(context, leaf, value);
   return true;
 }
@@ -155,6 +155,12 @@ void kz_compute_constants(kz_context *context) {
   }
 }
 
+static int times_given(kz_given value, const kz_given *inputs, int count) {
+  int times = 0;
+  for (int i = 0; i < count; i++) times += inputs[i] == value;
+  return times;
+}
+
 /* Leaves may share a buffer, as two equal results do, so one that will be overwritten is copied unless it is alone. */
 void kz_call(kz_context *context, int entry, void *out, const kz_given *inputs, int64_t *nanoseconds) {
   const kz_signature *signature = &kz_the_interface.signatures[entry];
@@ -165,8 +171,11 @@ void kz_call(kz_context *context, int entry, void *out, const kz_given *inputs, 
   for (int i = 0; i < signature->input_count; i++) {
     const kz_type *type = signature->inputs[i].type;
     kz_take_apart(type, inputs[i], next);
-    for (int leaf = 0; signature->inputs[i].is_unique && leaf < type->leaf_count; leaf++)
-      if (kz_unshare(context, &type->leaves[leaf], &next[leaf])) copies[copy_count++] = next[leaf].as.buffer;
+    if (signature->inputs[i].is_unique) {
+      int uses = times_given(inputs[i], inputs, signature->input_count);
+      for (int leaf = 0; leaf < type->leaf_count; leaf++)
+        if (kz_unshare(context, &type->leaves[leaf], &next[leaf], uses)) copies[copy_count++] = next[leaf].as.buffer;
+    }
     next += type->leaf_count;
   }
   kz_add_constants(context, code, arguments, next - arguments);

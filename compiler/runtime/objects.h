@@ -52,8 +52,8 @@ void kz_hand_over(kz_context *context, const kz_type *type, kz_value *leaves, vo
 /* Throws unless the leaves make a value of the type: those of one array agree in length, and tags name variants. */
 void kz_check_leaves(const kz_type *type, const kz_value *leaves);
 
-/* Gives a leaf a buffer that no other has, if it lacks one. The reference to a new buffer is not a kept one. */
-bool kz_unshare(kz_context *context, const kz_leaf *leaf, kz_value *value);
+/* Gives a leaf a new buffer if another has its own, or if it has several `uses`. That reference is not a kept one. */
+bool kz_unshare(kz_context *context, const kz_leaf *leaf, kz_value *value, int uses);
 
 void kz_keep(kz_buffer *buffer);
 void kz_drop(kz_context *context, kz_buffer **slot);

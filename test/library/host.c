@@ -93,6 +93,10 @@ static void consumption(context ctx) {
   assert(futhark_entry_bump(ctx, &bumped, pair) == FUTHARK_PROGRAM_ERROR);
   has_error(ctx, "consumed");
   OK(futhark_free_opaque_tup2_arr1d_i32_arr1d_i32(ctx, pair));
+
+  ints twice = futhark_new_i32_1d(ctx, (int32_t[]){1, 2, 3}, 3), reversed;
+  OK(futhark_entry_reversed(ctx, &reversed, twice, twice));
+  HOLDS(ctx, reversed, 3, 2, 1);
 }
 
 static void slices_and_raw_memory(context ctx) {

@@ -42,3 +42,6 @@ entry overwritten (i: i64) : []i32 =
   in fresh () with [i] = odd[0]
 
 entry cleared (xs: *[]i32) : []i32 = xs with [0] = 0
+
+entry reversed (xs: *[]i32) (ys: []i32) : []i32 =
+  loop xs for i < length xs do xs with [i] = ys[length ys - 1 - i]
