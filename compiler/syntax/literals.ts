@@ -1,4 +1,5 @@
 /** The values of number, character and string tokens. */
+import { roundExactly } from "../core/floats.ts";
 import type { Literal } from "./ast.ts";
 import { fail } from "./diagnostics.ts";
 import type { TokenKind } from "./lexer.ts";
@@ -27,8 +28,7 @@ export function parseLiteral(input: TokenStream): Literal {
 function floatValue(digits: string): number {
   if (!/^0x/i.test(digits)) return Number(digits);
   const [whole, fraction, exponent] = digits.split(/[.p]/i);
-  // Scaled in two steps, because the whole power of two may be too small for a float when the product is not.
-  return Number(BigInt(whole + fraction)) * 16 ** -fraction.length * 2 ** Number(exponent);
+  return roundExactly("f64", BigInt(whole + fraction), Math.min(Number(exponent), 2 ** 32) - 4 * fraction.length);
 }
 
 /** A literal with a minus sign is one literal, so that `-128` fits `i8`. */

@@ -1,8 +1,7 @@
 /** The state of inference over one declaration, and its conclusion: defaults, final types and the checks that need them. */
-import { roundFloat } from "../core/floats.ts";
+import { roundTo } from "../core/evaluate.ts";
 import type * as ast from "../syntax/ast.ts";
 import { diagnostic, fail, fixAt, type Details, type Diagnostic } from "../syntax/diagnostics.ts";
-import { byteSize, isSigned, type PrimitiveType, type PrimitiveValue } from "../syntax/primitive-types.ts";
 import type { Span } from "../syntax/source.ts";
 import { childrenOf } from "./children.ts";
 import { hide, open } from "./existentials.ts";
@@ -74,12 +73,12 @@ export class Inference extends Solver {
 
   /** A literal expression or pattern. Without a suffix, its value waits for its type. */
   literal({ span, value, type }: ast.Literal) {
-    if (type) return this.node({ kind: "literal", span, type: scalars[type], value: converted(value, type) });
+    if (type) return this.node({ kind: "literal", span, type: scalars[type], value: roundTo(type, value) });
     const overloading = typeof value === "bigint" ? overloadings.number : overloadings.float;
     const node = this.node({ kind: "literal", span, type: this.overloaded(span, overloading), value });
     this.later(() => {
       if (node.type.kind !== "primitive") return;
-      node.value = converted(value, node.type.name);
+      node.value = roundTo(node.type.name, value);
       if (typeof node.value === "number" ? Number.isFinite(node.value) : node.value === value) return;
       fail(span, `${quoted(span)} does not fit in ${node.type.name}`);
     });
@@ -202,12 +201,6 @@ export class Inference extends Solver {
     }
     return final;
   }
-}
-
-function converted(value: PrimitiveValue, type: PrimitiveType): PrimitiveValue {
-  if (type === "f16" || type === "f32" || type === "f64") return roundFloat(type, Number(value));
-  if (typeof value !== "bigint") return value;
-  return isSigned(type) ? BigInt.asIntN(8 * byteSize[type], value) : BigInt.asUintN(8 * byteSize[type], value);
 }
 
 /** Whether an expression can be copied into a type, from where it may be evaluated again. */
