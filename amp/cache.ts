@@ -1,8 +1,8 @@
 /** Keeps what many builds share: precompiled headers and the runtime. */
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync, utimesSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { cacheFolder } from "../compiler/driver/folders.ts";
+import { cacheFolder, makeFolder } from "../compiler/driver/folders.ts";
 
 /** A pair of precompiled headers takes about 20 MB. */
 const mostKept = 16;
@@ -30,7 +30,7 @@ export async function cachedFolder(
     utimesSync(folder, new Date(), new Date());
     return folder;
   }
-  mkdirSync(root, { recursive: true, mode: 0o700 });
+  makeFolder(root, 0o700);
   const partial = mkdtempSync(`${folder}-`);
   try {
     await fill(partial);

@@ -3,9 +3,9 @@
  * expression, and all its results are allocated and read there.
  */
 import type { CheckedProgram } from "./check.ts";
-import { encloses, rangeText } from "./core/origins.ts";
+import { rangeText } from "./core/origins.ts";
 import type { KernelDescription, Site, SourceExpression } from "./program-map.ts";
-import { rangeOf, type SourceRange } from "./syntax/source.ts";
+import { encloses, rangeOf, type SourceRange } from "./syntax/source.ts";
 import { childrenOf, namesIn } from "./types/children.ts";
 
 /** The right-hand sides of all `let`s, by each name that they bind and each line that they cover. */

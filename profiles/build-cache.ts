@@ -6,7 +6,7 @@ import { buildExecutable, type BuildOptions } from "../compiler/driver/build.ts"
 import { compilerIdentity } from "../compiler/driver/c-compiler.ts";
 import { generatedBy, type Generated } from "../compiler/driver/generated.ts";
 import { chosenSwitches } from "../compiler/driver/switches.ts";
-import { cacheFolder } from "../compiler/driver/folders.ts";
+import { cacheFolder, makeFolder } from "../compiler/driver/folders.ts";
 import type { SourceText } from "../compiler/driver/sources.ts";
 import type { Backend } from "../compiler/program-map.ts";
 import { compilerVersion } from "./compiler-version.ts";
@@ -71,7 +71,8 @@ export async function cachedBuild(
 function kernelCache(key: unknown): string | undefined {
   const entry = entryFor("kernels", key);
   try {
-    const isNew = fs.mkdirSync(entry, { recursive: true, mode: 0o700 });
+    const isNew = !fs.existsSync(entry);
+    makeFolder(entry, 0o700);
     fs.utimesSync(entry, new Date(), new Date());
     if (isNew) dropOldest(dirname(entry));
     return filesIn(entry).deviceCache;
@@ -113,7 +114,7 @@ function load<Facts>(entry: string): (Facts & Files) | undefined {
 /** Each file arrives whole, since another process may be running the same program. False if there can be no cache. */
 function keep(entry: string, executable: string, manifest: Manifest): boolean {
   try {
-    fs.mkdirSync(entry, { recursive: true, mode: 0o700 });
+    makeFolder(entry, 0o700);
     const partial = fs.mkdtempSync(join(entry, "partial-"));
     fs.copyFileSync(executable, filesIn(partial).executable);
     fs.writeFileSync(manifestIn(partial), JSON.stringify(manifest));

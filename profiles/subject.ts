@@ -3,7 +3,7 @@ import { basename, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { checkFile, type SourceText } from "../compiler/driver/sources.ts";
 import type { EntryPoint } from "../compiler/program-map.ts";
-import { isError, ProgramError } from "../compiler/syntax/diagnostics.ts";
+import { requireNoErrors } from "../compiler/syntax/diagnostics.ts";
 import { RunError } from "./failure.ts";
 import { hashFile, inputFile } from "./input-file.ts";
 import { describeInput, offeredInputs } from "./inputs.ts";
@@ -51,7 +51,7 @@ export function checkSubject(request: SubjectRequest): Subject {
     throw new RunError("input", "A Futhark program has no launch form, and so no settings to change or sweep.");
   const started = performance.now();
   const { diagnostics, entryPoints, sources } = checkFile(path, request.unsaved);
-  if (diagnostics.some(isError)) throw new ProgramError(diagnostics.filter(isError));
+  requireNoErrors(diagnostics);
   const checkUs = 1000 * (performance.now() - started);
   const entry = chooseEntry(entryPoints, request.entry);
   return {

@@ -2,18 +2,9 @@
  * The folders whose own commands may run. Trust is given to one folder by its real path: not to those inside it, which
  * may arrive later, and never by a file that the folder itself could hold.
  */
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { configFolder } from "../compiler/driver/folders.ts";
+import { configFolder, makeFolder } from "../compiler/driver/folders.ts";
 import { RunError, UntrustedError } from "./failure.ts";
 import { hashOf } from "./parts.ts";
 
@@ -38,7 +29,7 @@ export function trust(folder: string): void {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new RunError("input", `There is no folder ${folder}.`);
   }
-  mkdirSync(marksFolder(), { recursive: true, mode: 0o700 });
+  makeFolder(marksFolder(), 0o700);
   writeFileSync(markOf(folder), realPathOf(folder));
 }
 

@@ -39,11 +39,6 @@ export function rangeText({ file, line, column, endLine, endColumn }: SourceRang
   return `${file}:${line}:${column}-${endLine === line ? "" : `${endLine}:`}${endColumn}`;
 }
 
-export const encloses = (outer: SourceRange, inner: SourceRange): boolean =>
-  outer.file === inner.file &&
-  (outer.line - inner.line || outer.column - inner.column) <= 0 &&
-  (outer.endLine - inner.endLine || outer.endColumn - inner.endColumn) >= 0;
-
 /** A file's name as it stands in generated code, with its folder if it is a package's. It cannot end a comment. */
 export const markedName = (path: string): string =>
   path

@@ -37,6 +37,16 @@ export const primitiveFamilies = { numeric, logical, integral, comparisons, real
 
 export type PrimitiveName = (typeof primitiveFamilies)[keyof typeof primitiveFamilies][number];
 
+// prettier-ignore
+const binary = new Set<PrimitiveName>([
+  "add", "sub", "mul", "div", "mod", "pow", "min", "max", "and", "or", "xor", "quot", "rem", "shl", "shr", "lshr",
+  "mul_hi", "wrap", "eq", "ne", "lt", "le", "atan2", "atan2pi", "hypot", "nextafter", "ldexp", "copysign",
+]);
+
+const ternary = new Set<PrimitiveName>(["mad", "fma", "select"]);
+
+export const arityOf = (name: PrimitiveName): number => (ternary.has(name) ? 3 : binary.has(name) ? 2 : 1);
+
 /** The result type of any operation but `convert` and `bitcast`, from the types of its arguments. */
 export function resultType(name: PrimitiveName, argumentTypes: readonly PrimitiveType[]): PrimitiveType {
   switch (name) {

@@ -3,12 +3,12 @@ import { diffArrays } from "diff";
 import type { CheckedProgram } from "../check.ts";
 import { runPasses } from "../compile.ts";
 import type { Origin, Program } from "../core/ir.ts";
-import { encloses, sourceExpression, userFrames } from "../core/origins.ts";
+import { sourceExpression, userFrames } from "../core/origins.ts";
 import { printProgram } from "../core/print.ts";
 import { countStatements } from "../core/traverse.ts";
 import { choosePasses, optionalPasses, type PassChoice } from "../pass-choice.ts";
 import type { Backend } from "../program-map.ts";
-import { rangeOf, type SourceRange } from "../syntax/source.ts";
+import { encloses, rangeOf, type SourceRange } from "../syntax/source.ts";
 
 export interface PassStep {
   readonly name: string;

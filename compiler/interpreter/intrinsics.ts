@@ -1,5 +1,5 @@
 /** The meaning of each `val` in prelude/intrinsics.fut. Parallel operations run from first element to last. */
-import { primitiveFamilies, type PrimitiveName } from "../core/primitives.ts";
+import { arityOf, primitiveFamilies } from "../core/primitives.ts";
 import type { PrimitiveType } from "../syntax/primitive-types.ts";
 import { build, copy, fromRows, leavesOf, shapeText, sizesOf, withLeaves, writable, write } from "./arrays.ts";
 import { forwardMode, reverseMode, withAdjoint } from "./differentiation.ts";
@@ -28,14 +28,6 @@ const onScalars =
     const run = choose(from, to);
     return new Callable(arity, (args) => run(args[0], args[1], args[2]));
   };
-
-// prettier-ignore
-const binary = new Set<PrimitiveName>([
-  "add", "sub", "mul", "div", "mod", "pow", "min", "max", "and", "or", "xor", "quot", "rem", "shl", "lshr", "mul_hi",
-  "eq", "ne", "lt", "le", "atan2", "atan2pi", "hypot", "nextafter", "ldexp", "copysign",
-]);
-
-const arityOf = (name: PrimitiveName) => (name === "mad" || name === "fma" ? 3 : binary.has(name) ? 2 : 1);
 
 /** A new array with rows like those of another. */
 const gather = (like: ArrayValue, length: number, rowAt: (index: number) => Value) =>

@@ -3,12 +3,12 @@
  * an outer derivative finds nothing left of an inner one but ordinary IR.
  */
 import { define } from "../core/builder.ts";
+import { CallGraph } from "../core/call-graph.ts";
 import { asArray, type Atom, type Definition, type Signature, withSizes } from "../core/ir.ts";
 import { userFrames } from "../core/origins.ts";
 import { jvp } from "../differentiate/forward.ts";
 import type { CustomReverse, Library } from "../differentiate/library.ts";
 import { vjp } from "../differentiate/reverse.ts";
-import { CallGraph } from "../passes/inline.ts";
 import type { Attribute } from "../syntax/ast.ts";
 import { fail } from "../syntax/diagnostics.ts";
 import type { Expression } from "../types/tree.ts";

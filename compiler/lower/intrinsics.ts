@@ -1,6 +1,6 @@
 /** The meaning of each `val` in prelude/intrinsics.fut. */
 import { asArray, type Atom, i64, range, type Variable } from "../core/ir.ts";
-import { primitiveFamilies } from "../core/primitives.ts";
+import { arityOf, primitiveFamilies } from "../core/primitives.ts";
 import { forwardDerivative, reverseDerivative, withReverse } from "./derivatives.ts";
 import { apply } from "./functions.ts";
 import { type Layout, resultLayout, rowLayout, slotsOf } from "./layouts.ts";
@@ -39,18 +39,12 @@ import {
 type Run = (lowering: Lowering, args: readonly Value[], result: () => Layout) => Value;
 type Intrinsic = readonly [arity: number, run: Run];
 
-// prettier-ignore
-const binaryOperations = new Set([
-  "add", "sub", "mul", "div", "mod", "pow", "min", "max", "and", "or", "xor", "quot", "rem", "shl", "lshr", "mul_hi",
-  "eq", "ne", "lt", "le", "atan2", "atan2pi", "hypot", "nextafter", "ldexp", "copysign",
-]);
-
 function scalarIntrinsics(): [string, Intrinsic][] {
   const { numeric, logical, integral, comparisons, real } = primitiveFamilies;
-  return [...numeric, ...logical, ...integral, ...comparisons, ...real].map((name) => {
-    const arity = name === "mad" || name === "fma" ? 3 : binaryOperations.has(name) ? 2 : 1;
-    return [name, [arity, (lowering, args) => checkedOperation(lowering, name, args.map(asAtom))]];
-  });
+  return [...numeric, ...logical, ...integral, ...comparisons, ...real].map((name) => [
+    name,
+    [arityOf(name), (lowering, args) => checkedOperation(lowering, name, args.map(asAtom))],
+  ]);
 }
 
 const mapArrays = (array: Value, change: (array: Variable) => Atom): Value =>

@@ -12,8 +12,6 @@ import { countStatements } from "../core/traverse.ts";
 import { isCpu } from "../program-map.ts";
 import { type Pass, rewritten } from "./pass.ts";
 
-export { CallGraph };
-
 const smallFunction = 30;
 const growthPerCaller = 20_000;
 

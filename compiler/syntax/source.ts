@@ -69,3 +69,8 @@ export function rangeOf({ file, start, end }: Span): SourceRange {
     endColumn: end - file.lineStarts[endLine - 1] + 1,
   };
 }
+
+export const encloses = (outer: SourceRange, inner: SourceRange): boolean =>
+  outer.file === inner.file &&
+  (outer.line - inner.line || outer.column - inner.column) <= 0 &&
+  (outer.endLine - inner.endLine || outer.endColumn - inner.endColumn) >= 0;

@@ -9,7 +9,7 @@ import { changesBetween, linesOf, tracePasses } from "../../compiler/explain/pas
 import { explain } from "../../compiler/explain/remarks.ts";
 import type { PassChoice } from "../../compiler/pass-choice.ts";
 import type { Backend } from "../../compiler/program-map.ts";
-import { isError, ProgramError } from "../../compiler/syntax/diagnostics.ts";
+import { requireNoErrors } from "../../compiler/syntax/diagnostics.ts";
 import type { SourceRange } from "../../compiler/syntax/source.ts";
 import { readValues } from "../../compiler/testing/read-values.ts";
 import { RunError } from "../../profiles/failure.ts";
@@ -32,7 +32,7 @@ const mostDebuggedBytes = 2 ** 24;
 
 function checked(path: string, unsaved: Overlay) {
   const program = checkFile(path, unsaved);
-  if (program.diagnostics.some(isError)) throw new ProgramError(program.diagnostics.filter(isError));
+  requireNoErrors(program.diagnostics);
   return program;
 }
 

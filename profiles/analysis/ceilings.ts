@@ -1,9 +1,9 @@
 /** Measures what a device can do at best, once, and keeps that in the cache folder. */
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { buildExecutable } from "../../compiler/driver/build.ts";
 import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
-import { cacheFolder } from "../../compiler/driver/folders.ts";
+import { cacheFolder, makeFolder } from "../../compiler/driver/folders.ts";
 import { type DeviceDescription, EventKind, type Measurement } from "../../native/index.ts";
 import { Collector } from "../collector.ts";
 import { hashOf } from "../parts.ts";
@@ -61,7 +61,7 @@ async function ceilingsOf(
   // Not every OpenCL device has f64.
   const ceilings = (await measured(text)) ?? (await measured(text.replaceAll("f64", "f32")));
   if (ceilings) {
-    attempt(() => mkdirSync(dirname(file), { recursive: true, mode: 0o700 }));
+    attempt(() => makeFolder(dirname(file), 0o700));
     attempt(() => writeFileSync(file, JSON.stringify({ ceilings, isCalm } satisfies Cached)));
   }
   return ceilings;

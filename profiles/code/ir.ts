@@ -6,12 +6,12 @@ import { checkFile, type SourceText } from "../../compiler/driver/sources.ts";
 import { chosenSwitches } from "../../compiler/driver/switches.ts";
 import { choosePasses } from "../../compiler/pass-choice.ts";
 import type { Backend } from "../../compiler/program-map.ts";
-import { isError, ProgramError } from "../../compiler/syntax/diagnostics.ts";
+import { requireNoErrors } from "../../compiler/syntax/diagnostics.ts";
 
 /** `sources` holds every file of the program, the main one first. */
 export function irOf(sources: readonly SourceText[], backend: Backend): string {
   const checked = checkFile(sources[0].path, Object.fromEntries(sources.map(({ path, text }) => [path, text])));
-  if (checked.diagnostics.some(isError)) throw new ProgramError(checked.diagnostics.filter(isError));
+  requireNoErrors(checked.diagnostics);
   const program = runPasses(checked, backend, choosePasses(backend, undefined), { switches: chosenSwitches() });
   return printProgram(program, (origin) => ` ${originMark(origin)}`);
 }

@@ -1,9 +1,10 @@
 /** The store's SQLite file: where it is, and opening it safely. */
-import { accessSync, constants, existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import Sqlite, { type Database } from "better-sqlite3";
+import { makeFolder } from "../../compiler/driver/folders.ts";
 import { codeOf, preventsWriting } from "./faults.ts";
 import { migrations as released } from "./schema.ts";
 import { migrate, versionOf } from "./versions.ts";
@@ -51,7 +52,7 @@ export function openDatabase(path: string, migrations = released): Opened {
     // SQLite would give a read-only file a read-only log, which would outlast a change of its rights.
     if (exists) accessSync(path, constants.W_OK);
     // Runs hold the user's source code, so a new folder is private.
-    else mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    else makeFolder(dirname(path), 0o700);
     const database = new Sqlite(path, { timeout: patienceMs, fileMustExist: exists });
     return { database: prepared(database, () => prepareToWrite(database, migrations)) };
   } catch (obstacle) {

@@ -2,8 +2,9 @@
  * Measures one row of a matrix. Its cells take turns, a process each, and each round starts one cell later, so that
  * neither drift nor following a certain neighbour favours any of them.
  */
-import { mkdirSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { makeFolder } from "../../compiler/driver/folders.ts";
 import { withCeilings } from "../analysis/ceilings.ts";
 import { failureOf, RunError } from "../failure.ts";
 import type { Recording, Store } from "../store.ts";
@@ -98,7 +99,7 @@ export class RowMeasurer {
         scratch: join(folder, `${at}`),
         signal,
       };
-      mkdirSync(request.scratch, { recursive: true });
+      makeFolder(request.scratch);
       executables.push(
         await attempt(async () => buildWith(findToolchain(this.#store, column.toolchain), request), signal),
       );

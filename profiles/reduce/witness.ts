@@ -1,7 +1,8 @@
 /** Runs a program with several compilers or back ends, and says how they disagree. */
 import { execFile } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { makeFolder } from "../../compiler/driver/folders.ts";
 import type { SourceText } from "../../compiler/driver/sources.ts";
 import type { Backend } from "../../compiler/program-map.ts";
 import { findDifference } from "../../compiler/testing/compare-values.ts";
@@ -98,7 +99,7 @@ const verbs = { error: "fails", crash: "crashes", refusal: "refuses the program"
 export async function faultOf(sources: readonly SourceText[], trial: Trial): Promise<Fault | undefined> {
   const { sides, scratch } = trial;
   for (const { path, text } of sources) {
-    mkdirSync(dirname(join(scratch, path)), { recursive: true });
+    makeFolder(dirname(join(scratch, path)));
     writeFileSync(join(scratch, path), text);
   }
   const outcomes = await Promise.all(

@@ -1,7 +1,7 @@
 /** The targets that the user has added. They are the user's own, so no project can bring one. */
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { configFolder } from "../../compiler/driver/folders.ts";
+import { configFolder, makeFolder } from "../../compiler/driver/folders.ts";
 import type { Device } from "../devices.ts";
 import { RunError } from "../failure.ts";
 import { localName, type KnownTarget, type TargetDefinition } from "./shapes.ts";
@@ -52,7 +52,7 @@ export function findTarget(name: string): TargetDefinition {
 function replace(name: string, ...added: KnownTarget[]): void {
   const targets = [...listTargets().filter((it) => it.name !== name), ...added];
   const [file, partial] = [registryFile(), `${registryFile()}.${process.pid}`];
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  makeFolder(dirname(file), 0o700);
   targets.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
   writeFileSync(partial, `${JSON.stringify(targets, null, 2)}\n`, { mode: 0o600, flush: true });
   renameSync(partial, file);

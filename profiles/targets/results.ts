@@ -1,17 +1,7 @@
 /** Fetches a program's results. Large ones are mostly the same from run to run, so the latest are kept by their hash. */
-import {
-  constants,
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-  statSync,
-  utimesSync,
-} from "node:fs";
+import { constants, copyFileSync, existsSync, readdirSync, renameSync, rmSync, statSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { cacheFolder } from "../../compiler/driver/folders.ts";
+import { cacheFolder, makeFolder } from "../../compiler/driver/folders.ts";
 import { formatBytes } from "../format.ts";
 import type { Host } from "./host.ts";
 import { sh } from "./shell.ts";
@@ -41,7 +31,7 @@ export async function fetchResults(host: Host, there: string, here: string, byte
 function keep(file: string, kept: string): void {
   const [folder, partial] = [dirname(kept), `${kept}.${crypto.randomUUID()}`];
   try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    makeFolder(folder, 0o700);
     copyFileSync(file, partial, constants.COPYFILE_FICLONE);
     renameSync(partial, kept);
     const files = readdirSync(folder).map((name) => ({ name, ...statSync(join(folder, name)) }));

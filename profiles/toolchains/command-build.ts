@@ -1,6 +1,7 @@
 /** Builds with a compiler that is another process: a Kenaz that writes its program map, or any other. */
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { makeFolder } from "../../compiler/driver/folders.ts";
 import type { Generated } from "../../compiler/driver/generated.ts";
 import { cached } from "../build-cache.ts";
 import { RunError } from "../failure.ts";
@@ -83,7 +84,7 @@ async function compile(
   const isSaved = sources.every(({ path, text }) => existsSync(path) && readFileSync(path, "utf8") === text);
   const prefix = isSaved ? "" : join(scratch, "unsaved");
   for (const { path, text } of isSaved ? [] : sources) {
-    mkdirSync(dirname(prefix + path), { recursive: true });
+    makeFolder(dirname(prefix + path));
     writeFileSync(prefix + path, text);
   }
   const args = [target.backend, ...invocation.flags, ...flags, prefix + subject.path, "-o", output];

@@ -1,5 +1,5 @@
 /** Which lines of a listing belong to what the user is pointing at. */
-import type { SourceRange } from "../../compiler/syntax/source.ts";
+import { encloses, type SourceRange } from "../../compiler/syntax/source.ts";
 import type { Listing } from "../../profiles/code/listing.ts";
 
 /** The part of the program that the code panes light, within the selected kernel or not. */
@@ -12,18 +12,13 @@ export interface Focus {
   readonly chooser?: Listing;
 }
 
-const holds = (outer: SourceRange, inner: SourceRange) =>
-  outer.file === inner.file &&
-  (outer.line - inner.line || outer.column - inner.column) <= 0 &&
-  (outer.endLine - inner.endLine || outer.endColumn - inner.endColumn) >= 0;
-
 /** The smallest expression around the range that has code, and all within it; or else those that start on its line. */
 function sourcesAt(sources: Listing["sources"], range: SourceRange): boolean[] {
-  const around = sources.flat().filter((source) => holds(source, range));
-  const smallest = around.length > 0 && around.reduce((least, source) => (holds(least, source) ? source : least));
+  const around = sources.flat().filter((source) => encloses(source, range));
+  const smallest = around.length > 0 && around.reduce((least, source) => (encloses(least, source) ? source : least));
   const isOnLine = (source: SourceRange) => source.file === range.file && source.line === range.line;
   const isLit = (source: SourceRange) =>
-    smallest ? holds(smallest, source) : isOnLine(source) || holds(range, source);
+    smallest ? encloses(smallest, source) : isOnLine(source) || encloses(range, source);
   return sources.map((ranges) => ranges.some(isLit));
 }
 

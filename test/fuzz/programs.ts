@@ -4,7 +4,7 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { checkFile } from "../../compiler/driver/sources.ts";
 import { interpretedRunner } from "../../compiler/driver/test-runners.ts";
-import { isError, ProgramError } from "../../compiler/syntax/diagnostics.ts";
+import { isError, requireNoErrors } from "../../compiler/syntax/diagnostics.ts";
 import { parseShapes, randomValues } from "../../compiler/testing/random-values.ts";
 import { readValues } from "../../compiler/testing/read-values.ts";
 import { encodeValues } from "../../compiler/testing/values.ts";
@@ -97,7 +97,7 @@ export async function writeProgram(folder, name, list) {
   mkdirSync(join(folder, name), { recursive: true });
   const texts = list.map((entry, at) => entryText(entry, `e${at}`));
   const checked = checkText(texts.join("\n"));
-  if (checked.diagnostics.some(isError)) throw new ProgramError(checked.diagnostics.filter(isError));
+  requireNoErrors(checked.diagnostics);
   const interpret = interpretedRunner(checked);
   const lines = [];
   for (const [at, entry] of list.entries()) {
