@@ -93,7 +93,7 @@ class Planner {
       inLoop.has(each.results[0]) &&
       (this.varying.has(each.operation.array) || this.across(each.operation.indices) === "far");
     if (someStatement(statements, walksOwnRow)) {
-      const isChain = operation.kind === "loop" && !hasLoops(statements);
+      const isChain = operation.kind === "loop" && !hasLoops(statements) && !isMapInPlace(operation);
       this.isVector &&= !isChain;
       return isChain;
     }
@@ -110,6 +110,14 @@ class Planner {
       )
     );
   }
+}
+
+/** Whether each step of a loop touches only its own element of what it carries, and so waits for no other. */
+function isMapInPlace({ parameters, counter, body }: Loop): boolean {
+  const carried: readonly Atom[] = parameters;
+  const looksElsewhere = (each: Statement) =>
+    is(each, "index") && carried.includes(each.operation.array) && each.operation.indices.at(-1) !== counter?.index;
+  return parameters.every(isArray) && !someStatement(body.statements, looksElsewhere);
 }
 
 /** A lane that has left a `while` loop goes through its body all the same. */

@@ -10,6 +10,7 @@
 import type { Builder } from "../core/builder.ts";
 import {
   type Accumulate,
+  asArray,
   type Atom,
   type Definition,
   i64,
@@ -24,6 +25,7 @@ import {
 import { worksOnArrays } from "../core/operators.ts";
 import { isMap, operatorsOf, prefixOf, writeArray, writeElements, writesOutside } from "../core/sweeps.ts";
 import { backwardSlice, canFail, contains, freeInBlock, operandsOf, someStatement } from "../core/traverse.ts";
+import { isCpu } from "../program-map.ts";
 import { eachDefinition, type Pass, type PassContext, rewritten } from "./pass.ts";
 import { Simplifier } from "./simplify.ts";
 import { outerIndex } from "./uses.ts";
@@ -185,7 +187,7 @@ class Scalariser extends Simplifier {
     return this.atoms(statement.results);
   }
 
-  /** Stores the operands, then reduces or scans each column. */
+  /** Stores the operands, then reduces or scans each column. A CPU scans them where they are. */
   private interchanged(statement: Statement<Sweep>, operator: Operator, map: Statement<Sweep>): readonly Atom[] {
     const { b } = this;
     const { index, body, sequential } = statement.operation;
@@ -197,6 +199,13 @@ class Scalariser extends Simplifier {
       const values = this.atoms(prefix?.operation.values ?? body.results);
       return values.map((value, at) => b.copy(b.reshape(value, this.atoms(operator.neutral[at].shape))));
     });
+    const inOrder = (arrays: readonly Atom[]) =>
+      body.results.map((row) => asArray(arrays[prefix!.results.indexOf(asArray(row))]));
+    if (prefix && isCpu(this.context.backend)) {
+      this.context.remark(statement.origin, true, "takes its rows in turn, as a CPU is slow to walk down columns");
+      const step = (arrays: Variable[], i: Atom = i64(0)) => this.withNextRow(arrays, [i], operator);
+      return inOrder(b.loop({ initial: operands, count: b.subtract(width, i64(1)) }, step));
+    }
     const columns = b.sweep({ width: operands[0].shape[1], sequential }, (j) => {
       const inner = this.rowOperator(operator, map, j);
       const column = b.block(false, () =>
@@ -207,8 +216,21 @@ class Scalariser extends Simplifier {
       );
       return this.block(column);
     });
-    if (!prefix) return columns;
-    return body.results.map((row) => b.permute(columns[prefix.results.findIndex((own) => own === row)], [1, 0]));
+    return prefix ? inOrder(columns).map((array) => b.permute(array, [1, 0])) : columns;
+  }
+
+  /** Combines what the arrays hold at `place` into the same place of the row after it. */
+  private withNextRow(arrays: readonly Variable[], place: readonly Atom[], operator: Operator): readonly Atom[] {
+    const { b } = this;
+    const map = worksOnArrays(operator) ? rowWise(operator) : undefined;
+    if (map)
+      return b.loop({ initial: arrays, count: arrays[0].shape[place.length] }, (inner, j: Atom = i64(0)) =>
+        this.withNextRow(inner, [...place, j], this.rowOperator(operator, map, j)),
+      );
+    const next = [b.add(place[0], i64(1)), ...place.slice(1)];
+    const read = (indices: readonly Atom[]) => arrays.map((array) => b.index(array, indices));
+    const values = this.apply(operator, read(place), read(next)).map((value) => b.copy(value));
+    return values.map((value, at) => writeArray(b, arrays[at], next, value));
   }
 
   private asLoop(statement: Statement<Sweep>): readonly Atom[] {
