@@ -26,8 +26,11 @@ const optimisationFlags: Readonly<Record<Backend, readonly string[]>> = {
   cuda: ["-O1"],
 };
 
+/** They spare the linker a plug-in and a library that it would not use. */
+const quickLinking = ["-fno-lto", "-static-libgcc"];
+
 export const hostFlags = (backend: Backend): string[] => [
-  ...[...optimisationFlags[backend], ...semanticFlags],
+  ...[...optimisationFlags[backend], ...semanticFlags, ...quickLinking],
   ...["-pipe", "-w", "-I", runtimeFolder],
 ];
 
