@@ -1,8 +1,9 @@
 /** From C++ AMP sources to an executable that holds its kernels for every target. */
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { BuildError } from "../compiler/build-error.ts";
 import { checkOutput } from "../compiler/driver/build.ts";
-import { BuildError, finishAll, withScratchFolder } from "../compiler/driver/c-compiler.ts";
+import { finishAll, withScratchFolder } from "../compiler/driver/scratch.ts";
 import type { Overlay, SourceText } from "../compiler/driver/sources.ts";
 import type { ProgramMap } from "../compiler/program-map.ts";
 import { ProgramError, type Diagnostic } from "../compiler/syntax/diagnostics.ts";

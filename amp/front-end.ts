@@ -4,7 +4,7 @@
  */
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { finishAll } from "../compiler/driver/c-compiler.ts";
+import { finishAll } from "../compiler/driver/scratch.ts";
 import type { Overlay } from "../compiler/driver/sources.ts";
 import type { Diagnostic } from "../compiler/syntax/diagnostics.ts";
 import { cachedFolder, digest } from "./cache.ts";

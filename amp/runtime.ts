@@ -1,9 +1,9 @@
 /** Compiles the runtime of C++ AMP programs, once: all three back ends, and the C++ above them. */
 import { globSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
-import { finishAll } from "../compiler/driver/c-compiler.ts";
 import { runtimeFolder } from "../compiler/driver/folders.ts";
 import { coreSources, runtimeFlags } from "../compiler/driver/runtime.ts";
+import { finishAll } from "../compiler/driver/scratch.ts";
 import { cachedFolder } from "./cache.ts";
 import { ampRuntimeFolder, includeFolder, type Llvm } from "./llvm.ts";
 

@@ -214,11 +214,13 @@ export const describeCeilings = ({ bytesPerSecond, f32PerSecond, f64PerSecond }:
     ...(f64PerSecond ? [`${formatRate(f64PerSecond, "FLOP")} of f64`] : []),
   ].join(", ");
 
-export const describeConditions = ({
+export function describeConditions({
   clockMHz,
   topClockMHz,
   memoryClockMHz,
   celsius,
   otherProcesses,
-}: Conditions): string =>
-  `${clockMHz} of ${topClockMHz} MHz, memory ${memoryClockMHz} MHz, ${celsius ? `${celsius} °C, ` : ""}${otherProcesses ? plural(otherProcesses, "other process", "other processes") : "not shared"}`;
+}: Conditions): string {
+  const sharing = otherProcesses ? plural(otherProcesses, "other process", "other processes") : "not shared";
+  return `${clockMHz} of ${topClockMHz} MHz, memory ${memoryClockMHz} MHz, ${celsius ? `${celsius} °C, ` : ""}${sharing}`;
+}

@@ -1,6 +1,6 @@
 /** Compiles a program, measures it and stores the run. */
 import { join } from "node:path";
-import { finishAll, withScratchFolder } from "../compiler/driver/c-compiler.ts";
+import { finishAll, withScratchFolder } from "../compiler/driver/scratch.ts";
 import { withCeilings } from "./analysis/ceilings.ts";
 import { storeRun } from "./capture.ts";
 import { chooseTarget } from "./devices.ts";

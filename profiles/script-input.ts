@@ -1,7 +1,7 @@
 /** Evaluates a script once, before anything is measured, and keeps the arguments that it makes in a file. */
 import { dirname } from "node:path";
-import { withScratchFolder } from "../compiler/driver/c-compiler.ts";
 import { possibleEntryPoints } from "../compiler/driver/entry-points.ts";
+import { withScratchFolder } from "../compiler/driver/scratch.ts";
 import { builtinsIn } from "../compiler/driver/scripting/builtins.ts";
 import { Evaluator } from "../compiler/driver/scripting/evaluator.ts";
 import { Server } from "../compiler/driver/server.ts";

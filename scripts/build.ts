@@ -20,6 +20,7 @@ const dataFiles = [
   "amp/device/kernel.h",
   "profiles/analysis/ceilings.fut",
   "profiles/targets/session.sh",
+  "profiles/colours.css",
   "profiles/exchange/report/report.css",
   ...addon.outputs,
   ...tracers.outputs,

@@ -2,7 +2,7 @@
 import { accessSync, constants, existsSync, statSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
-import { finishAll, withScratchFolder } from "../../compiler/driver/c-compiler.ts";
+import { finishAll, withScratchFolder } from "../../compiler/driver/scratch.ts";
 import { type Benchmark, benchmarksOf, type BenchOptions, prepareServer } from "../../profiles/bench/benchmarks.ts";
 import { measure } from "../../profiles/bench/measure.ts";
 import { deviceOf, programFacts, recordingOf } from "../../profiles/bench/record.ts";

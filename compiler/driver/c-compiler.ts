@@ -1,12 +1,8 @@
 /** Runs the user's C compiler. */
 import { execFile } from "node:child_process";
-import { existsSync, mkdtempSync, realpathSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { BuildError } from "../build-error.ts";
-import { guardFolder } from "./guardian.ts";
-
-export { BuildError };
 
 const words = (text = ""): string[] => text.split(/\s+/).filter(Boolean);
 
@@ -35,21 +31,4 @@ export function runCompiler(flags: readonly string[], files: readonly string[], 
       } else reject(new BuildError(`The C compiler failed:\n${stderr.trim().slice(0, 4000) || error.message}`));
     });
   });
-}
-
-/** As `Promise.all`, but leaves no job running when one fails, so that their folder can be removed. */
-export async function finishAll<const Jobs extends readonly unknown[]>(jobs: Jobs) {
-  await Promise.allSettled(jobs);
-  return Promise.all(jobs);
-}
-
-export async function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), "kenaz-"));
-  const forget = guardFolder(folder);
-  try {
-    return await work(folder);
-  } finally {
-    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-    forget();
-  }
 }

@@ -4,10 +4,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { backends, type Backend } from "../program-map.ts";
-import { withScratchFolder } from "./c-compiler.ts";
 import { cacheFolder } from "./folders.ts";
 import { linkExecutable } from "./link.ts";
 import { cacheName, keepInCache } from "./runtime.ts";
+import { withScratchFolder } from "./scratch.ts";
 
 export interface Device {
   readonly backend: Backend;

@@ -2,9 +2,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Backend, isCpu } from "../program-map.ts";
-import { runCompiler, withScratchFolder } from "./c-compiler.ts";
+import { runCompiler } from "./c-compiler.ts";
 import { runtimeFolder } from "./folders.ts";
 import { libraryFlags, withRuntime, readRuntimeFile } from "./runtime.ts";
+import { withScratchFolder } from "./scratch.ts";
 
 export interface LinkOptions {
   readonly backend: Backend;

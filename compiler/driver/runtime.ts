@@ -3,8 +3,9 @@ import { createHash, randomUUID } from "node:crypto";
 import { copyFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { backends, type Backend, isCpu } from "../program-map.ts";
-import { compilerCommand, finishAll, runCompiler, withScratchFolder } from "./c-compiler.ts";
+import { compilerCommand, runCompiler } from "./c-compiler.ts";
 import { cacheFolder, makeFolder, prebuiltFolder, runtimeFolder } from "./folders.ts";
+import { finishAll, withScratchFolder } from "./scratch.ts";
 
 const everywhere = [
   "main",

@@ -10,11 +10,12 @@ import { refute } from "../testing/properties.ts";
 import { readValues } from "../testing/read-values.ts";
 import { checkStructure, ownCounts } from "../testing/structure.ts";
 import { parseTests, type ProgramTests, type TestCase } from "../testing/test-blocks.ts";
-import { withScratchFolder } from "./c-compiler.ts";
 import { possibleEntryPoints } from "./entry-points.ts";
+import { withScratchFolder } from "./scratch.ts";
 import { type CheckedSources, checkFile, type Overlay } from "./sources.ts";
+import { bytesOf, namesInScript } from "./test-inputs.ts";
 import { compileVerified, interpreterOf, type Runner, ServerRunner, valuesOf } from "./test-runners.ts";
-import { buildServer, bytesOf, namesInScript, type RunnerOptions } from "./test-server.ts";
+import { buildServer, type RunnerOptions } from "./test-server.ts";
 import { withinTime } from "./time-limit.ts";
 
 /** How far each program is taken. `generate` stops before the C compiler, and `compile` after it. */

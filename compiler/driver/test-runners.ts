@@ -14,7 +14,8 @@ import type { DataValue } from "../testing/values.ts";
 import { verifyPass } from "../verify-pass.ts";
 import { type Server, ServerFailure } from "./server.ts";
 import { checkFile, type CheckedSources } from "./sources.ts";
-import { bytesOf, inputValues, loadInput, loadValues, type RunnerOptions, startServer, textOf } from "./test-server.ts";
+import { bytesOf, inputValues, loadInput, loadValues, textOf } from "./test-inputs.ts";
+import { type RunnerOptions, startServer } from "./test-server.ts";
 import { tooSlow, withinTime } from "./time-limit.ts";
 
 /** A `failure` is one that the program reports. Any other way to go wrong, such as a crash, is a `BuildError`. */

@@ -94,7 +94,9 @@ function kernelRow({ name, sources }: KernelDescription, code: KernelCode | unde
     code?.parameters.map((each) => (each.kind === "memory" ? "b" : each.type === "f16" ? 4 : byteSize[each.type])) ??
     [];
   const stable = code?.stable.reduce((bits, each) => bits | (1n << BigInt(code.parameters.indexOf(each))), 0n) ?? 0n;
-  return `{"${name}", "${letters.join("")}", KZ_${(code?.safety ?? "ignores_failure").toUpperCase()}, ${code?.usesShared ?? false}, ${quoted(rangeText(sources[0]))}, 0x${stable.toString(16)}}`;
+  const safety = `KZ_${(code?.safety ?? "ignores_failure").toUpperCase()}`;
+  const place = quoted(rangeText(sources[0]));
+  return `{"${name}", "${letters.join("")}", ${safety}, ${code?.usesShared ?? false}, ${place}, 0x${stable.toString(16)}}`;
 }
 
 /** Calls a function with the runtime's values: first the values themselves, then every dimension of each. */

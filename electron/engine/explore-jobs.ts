@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { flowOf } from "../../compiler/core/graph.ts";
-import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
 import { debug, type DebugQuestion } from "../../compiler/driver/debugger.ts";
+import { withScratchFolder } from "../../compiler/driver/scratch.ts";
 import { checkFile, type Overlay } from "../../compiler/driver/sources.ts";
 import { changesBetween, linesOf, tracePasses } from "../../compiler/explain/passes.ts";
 import { explain } from "../../compiler/explain/remarks.ts";

@@ -2,8 +2,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { buildExecutable } from "../../compiler/driver/build.ts";
-import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
 import { cacheFolder, makeFolder } from "../../compiler/driver/folders.ts";
+import { withScratchFolder } from "../../compiler/driver/scratch.ts";
 import { type DeviceDescription, EventKind, type Measurement } from "../../native/index.ts";
 import { Collector } from "../collector.ts";
 import { hashOf } from "../parts.ts";

@@ -3,7 +3,8 @@ import { accessSync, constants, existsSync, readFileSync, statSync } from "node:
 import { dirname, join } from "node:path";
 import { possibleEntryPoints } from "../../compiler/driver/entry-points.ts";
 import { checkFile } from "../../compiler/driver/sources.ts";
-import { buildServer, namesInScript, type RunnerOptions } from "../../compiler/driver/test-server.ts";
+import { namesInScript } from "../../compiler/driver/test-inputs.ts";
+import { buildServer, type RunnerOptions } from "../../compiler/driver/test-server.ts";
 import { datasetName } from "../../compiler/testing/datasets.ts";
 import { parseSpecification, parseTests, type TestCase } from "../../compiler/testing/test-blocks.ts";
 import { RunError } from "../failure.ts";

@@ -1,8 +1,10 @@
 /** Measures one benchmark, in a server of its own, so that its memory and any crash are its own too. */
 import { dirname, join } from "node:path";
-import { BuildError, withScratchFolder } from "../../compiler/driver/c-compiler.ts";
+import { BuildError } from "../../compiler/build-error.ts";
+import { withScratchFolder } from "../../compiler/driver/scratch.ts";
 import type { Server } from "../../compiler/driver/server.ts";
-import { buildServer, bytesOf, loadInput, startServer } from "../../compiler/driver/test-server.ts";
+import { bytesOf, loadInput } from "../../compiler/driver/test-inputs.ts";
+import { buildServer, startServer } from "../../compiler/driver/test-server.ts";
 import { findDifference } from "../../compiler/testing/compare-values.ts";
 import { readValues } from "../../compiler/testing/read-values.ts";
 import type { DataValue } from "../../compiler/testing/values.ts";

@@ -1,7 +1,7 @@
 /** A benchmark's result as a run for the store. */
 import { dirname, join, resolve } from "node:path";
-import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
 import { devicesOf } from "../../compiler/driver/devices.ts";
+import { withScratchFolder } from "../../compiler/driver/scratch.ts";
 import { checkFile } from "../../compiler/driver/sources.ts";
 import { compilerVersion } from "../compiler-version.ts";
 import { resultRecording } from "../exchange/futhark-bench.ts";

@@ -1,7 +1,7 @@
 /** Looks for invalid accesses and races in a program's source, or in any executable. */
 import { join } from "node:path";
 import * as shell from "shlex";
-import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
+import { withScratchFolder } from "../../compiler/driver/scratch.ts";
 import type { Backend } from "../../compiler/program-map.ts";
 import { elementCount } from "../../compiler/testing/binary-values.ts";
 import { cachedBuild } from "../build-cache.ts";

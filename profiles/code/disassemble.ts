@@ -2,8 +2,9 @@
 import { globSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { findRocmLibraries } from "../../amp/targets.ts";
-import { runCompiler, withScratchFolder } from "../../compiler/driver/c-compiler.ts";
+import { runCompiler } from "../../compiler/driver/c-compiler.ts";
 import { hostFlags } from "../../compiler/driver/link.ts";
+import { withScratchFolder } from "../../compiler/driver/scratch.ts";
 import type { Backend } from "../../compiler/program-map.ts";
 import { readFile } from "node:fs/promises";
 import { findTool, runTool, type Tool } from "../external-tools.ts";

@@ -1,7 +1,7 @@
 /** Runs a program with kernels that the user has changed. */
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
+import { withScratchFolder } from "../../compiler/driver/scratch.ts";
 import { type Backend, isCpu } from "../../compiler/program-map.ts";
 import { cached, cachedBuild, type Program } from "../build-cache.ts";
 import { compilerVersion } from "../compiler-version.ts";

@@ -1,7 +1,7 @@
 /** What the editor shows of a program while it is typed. Nothing that its folder names is run. */
 import { writeFileSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
-import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
+import { withScratchFolder } from "../../compiler/driver/scratch.ts";
 import type { Overlay } from "../../compiler/driver/sources.ts";
 import type { Diagnostic } from "../../compiler/syntax/diagnostics.ts";
 import { findTool } from "../external-tools.ts";

@@ -1,6 +1,6 @@
 /** Measures a matrix, a row at a time on each of its targets. */
 import { basename } from "node:path";
-import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
+import { withScratchFolder } from "../../compiler/driver/scratch.ts";
 import type { RecordOptions } from "../record.ts";
 import type { Store } from "../store.ts";
 import type { Machine } from "../targets/machine.ts";

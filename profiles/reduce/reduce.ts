@@ -1,7 +1,7 @@
 /** Shrinks a program on which compilers or back ends disagree, or one crashes, for as long as that stays so. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
+import { withScratchFolder } from "../../compiler/driver/scratch.ts";
 import { checkFile } from "../../compiler/driver/sources.ts";
 import { backends, type EntryPoint } from "../../compiler/program-map.ts";
 import { isError } from "../../compiler/syntax/diagnostics.ts";

@@ -1,7 +1,7 @@
 /** Compiles CUDA kernels on this machine, for a host that has a driver and no NVRTC. */
 import { readFileSync } from "node:fs";
-import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
 import { emptyProgram, type Device } from "../../compiler/driver/devices.ts";
+import { withScratchFolder } from "../../compiler/driver/scratch.ts";
 import { cached } from "../build-cache.ts";
 import { compilerVersion } from "../compiler-version.ts";
 import { explainExit } from "../exit.ts";

@@ -1,6 +1,6 @@
 /** Makes a run of any OpenCL or CUDA program. */
 import { join } from "shlex";
-import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
+import { withScratchFolder } from "../../compiler/driver/scratch.ts";
 import { EventKind, type CodeDump } from "../../native/events.ts";
 import { watchingGpus } from "../analysis/conditions.ts";
 import { storeRun } from "../capture.ts";

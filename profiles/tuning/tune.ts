@@ -1,7 +1,7 @@
 /** Builds a program, searches its parameters over some inputs, and writes its tuning file. */
 import { existsSync, mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
+import { withScratchFolder } from "../../compiler/driver/scratch.ts";
 import type { ProgramMap } from "../../compiler/program-map.ts";
 import { cachedBuild } from "../build-cache.ts";
 import { chooseTarget, type Target } from "../devices.ts";

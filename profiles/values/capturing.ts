@@ -1,7 +1,7 @@
 /** Runs a program once, to keep its arguments, its results and chosen bindings as files. Nothing is timed or stored. */
 import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
+import { withScratchFolder } from "../../compiler/driver/scratch.ts";
 import type { Remark } from "../../compiler/program-map.ts";
 import { cachedBuild } from "../build-cache.ts";
 import { chooseTarget } from "../devices.ts";

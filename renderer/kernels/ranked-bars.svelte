@@ -8,7 +8,9 @@
   const barOf = (item: { name: string; totalUs: number; share: number; launches: number; isEstimate?: boolean }) => ({
     name: item.name,
     timesUs: [item.totalUs],
-    hint: `${item.name}\n${roughly(formatDuration(item.totalUs), item.isEstimate)}, ${formatShare(item.share)}, in ${plural(item.launches, "launch", "launches")}`,
+    hint:
+      `${item.name}\n${roughly(formatDuration(item.totalUs), item.isEstimate)}, ${formatShare(item.share)}, ` +
+      `in ${plural(item.launches, "launch", "launches")}`,
   });
 </script>
 

@@ -8,7 +8,7 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
 import { gzipSync } from "node:zlib";
-import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
+import { withScratchFolder } from "../../compiler/driver/scratch.ts";
 import { analyse } from "../../profiles/analysis/analyse.ts";
 import { withCeilings } from "../../profiles/analysis/ceilings.ts";
 import { formatDuration } from "../../profiles/format.ts";

@@ -7,7 +7,7 @@ import { createReadStream, readFileSync, statSync } from "node:fs";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { buildExecutable } from "../../compiler/driver/build.ts";
-import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
+import { withScratchFolder } from "../../compiler/driver/scratch.ts";
 import { EventDecoder } from "../../native/events.ts";
 import { Collector } from "../../profiles/collector.ts";
 import { quartiles } from "../../profiles/statistics.ts";

@@ -12,7 +12,7 @@ import { closeSync, mkdtempSync, openSync, readdirSync, readFileSync, rmSync, wr
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
-import { finishAll, withScratchFolder } from "../../compiler/driver/c-compiler.ts";
+import { finishAll, withScratchFolder } from "../../compiler/driver/scratch.ts";
 import { chooseTarget } from "../../profiles/devices.ts";
 import { checkSubject, prepareInput } from "../../profiles/subject.ts";
 import { buildWith } from "../../profiles/toolchains/build.ts";

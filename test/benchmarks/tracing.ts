@@ -7,7 +7,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildExecutable } from "../../compiler/driver/build.ts";
-import { withScratchFolder } from "../../compiler/driver/c-compiler.ts";
+import { withScratchFolder } from "../../compiler/driver/scratch.ts";
 import { EventKind, launch, measurements } from "../../native/index.ts";
 import { quartiles } from "../../profiles/statistics.ts";
 

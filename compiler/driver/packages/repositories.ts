@@ -11,7 +11,7 @@ import {
   isVersion,
   repositoryOf,
 } from "../../packages/versions.ts";
-import { withScratchFolder } from "../c-compiler.ts";
+import { withScratchFolder } from "../scratch.ts";
 
 export interface PackageOptions {
   /** Told what is being fetched. */

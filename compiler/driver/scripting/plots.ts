@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { BuildError } from "../../build-error.ts";
 import { type DataValue, elementReader, typeName } from "../../testing/values.ts";
-import { withScratchFolder } from "../c-compiler.ts";
+import { withScratchFolder } from "../scratch.ts";
 import { runMediaTool } from "./media-tools.ts";
 
 /** By name, vectors of one length. */

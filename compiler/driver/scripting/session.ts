@@ -2,8 +2,8 @@
 import { join } from "node:path";
 import { namesUsedBy, type Script } from "../../script/parse.ts";
 import { requireNoErrors } from "../../syntax/diagnostics.ts";
-import { withScratchFolder } from "../c-compiler.ts";
 import { possibleEntryPoints } from "../entry-points.ts";
+import { withScratchFolder } from "../scratch.ts";
 import type { Server, ServerOptions } from "../server.ts";
 import { checkFile, type Overlay } from "../sources.ts";
 import { buildServer, type RunnerOptions, startServer } from "../test-server.ts";

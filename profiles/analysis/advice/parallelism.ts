@@ -32,7 +32,8 @@ export const parallelism: KernelRule = (subject) => {
       title: "Too little parallelism",
       evidence,
       remedy:
-        "Write the sequential `loop` as a `map`, `reduce` or `scan`, so that its iterations can be shared out, or give the program more independent work at a time.",
+        "Write the sequential `loop` as a `map`, `reduce` or `scan`, so that its iterations can be shared out, " +
+        "or give the program more independent work at a time.",
     };
   }
   const { source, width } = serial;

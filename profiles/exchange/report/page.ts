@@ -9,10 +9,11 @@ const policy = "default-src 'none'; style-src 'unsafe-inline'";
 
 const mostRows = 200;
 
+const styleSheets = ["../../colours.css", "report.css"];
 let style: Markup | undefined;
 
 export function page(title: string, subtitle: string, body: Content): string {
-  style ??= new Markup(readFileSync(join(import.meta.dirname, "report.css"), "utf8"));
+  style ??= new Markup(styleSheets.map((file) => readFileSync(join(import.meta.dirname, file), "utf8")).join("\n"));
   return markup`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
