@@ -34,5 +34,6 @@ export async function openApp(words: readonly string[]): Promise<void> {
   disown(app);
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => app.kill());
   await once(app, "exit");
+  if (app.signalCode && !app.killed) throw new RunError("tool", `Electron ended with the signal ${app.signalCode}.`);
   process.exitCode = app.exitCode ?? 1;
 }

@@ -49,8 +49,9 @@ export const anyOpenclDriver: Need = {
 
 export const desktopLibraries: Need = {
   name: "the libraries that Electron loads",
-  isMet: () => !isLinux || hasLibraries("libgtk-3.so.0", "libnss3.so", "libgbm.so.1", "libasound.so.2"),
-  packages: "libgtk-3-0t64 | libgtk-3-0, libnss3, libgbm1, libasound2t64 | libasound2",
+  isMet: () =>
+    !isLinux || hasLibraries("libgtk-3.so.0", "libnss3.so", "libgbm.so.1", "libasound.so.2", "libX11-xcb.so.1"),
+  packages: "libgtk-3-0t64 | libgtk-3-0, libnss3, libgbm1, libasound2t64 | libasound2, libx11-xcb1",
 };
 
 export const xvfb: Need = {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { families } from "../../cli/commands/families.ts";
@@ -89,4 +89,15 @@ test("the Oclgrind runner fails a test whose result is right but which reads out
   const { status, stdout } = tested(1_000_000);
   assert.match(stdout, /Invalid read/);
   assert.equal(status, 2);
+});
+
+test("an Electron that crashes as it starts is reported", () => {
+  chmodSync(join(folder, file("crashing/electron", "#!/bin/sh\nkill -KILL $$")), 0o755);
+  const env = { ...environment, DISPLAY: ":0", ELECTRON_OVERRIDE_DIST_PATH: join(folder, "crashing") };
+  const { status, stderr } = spawnSync(join(import.meta.dirname, "../../dist/kenaz"), ["app"], {
+    env,
+    encoding: "utf8",
+  });
+  assert.match(stderr, /Electron ended with the signal SIGKILL/);
+  assert.notEqual(status, 0);
 });
