@@ -150,12 +150,19 @@ kz_parse_outcome kz_parse_scalar(const char *text, int length, kz_element elemen
 
 /* ---- Printing ---- */
 
-static char *print_digits(char *to, uint64_t value) {
-  char digits[20], *first = digits + sizeof digits;
-  do *--first = '0' + value % 10;
-  while (value /= 10);
-  return mempcpy(to, first, digits + sizeof digits - first);
+static int digit_count(uint64_t value) {
+  int count = 1;
+  for (uint64_t power = 10; count < 20 && value >= power; power *= 10) count++;
+  return count;
 }
+
+/* Prints the last `count` digits of a value, and leaves the others in it. */
+static char *print_last(char *to, uint64_t *value, int count) {
+  for (int place = count - 1; place >= 0; place--, *value /= 10) to[place] = '0' + *value % 10;
+  return to + count;
+}
+
+static char *print_digits(char *to, uint64_t value) { return print_last(to, &value, digit_count(value)); }
 
 static char *print_signed(char *to, int64_t value) {
   if (value < 0) *to++ = '-';
@@ -164,14 +171,13 @@ static char *print_signed(char *to, int64_t value) {
 
 /* Prints digits * 10^exponent, with a point, and with an exponent where there would be many zeros. */
 static char *print_decimal(char *to, uint64_t value, int exponent) {
-  char digits[20];
-  int count = print_digits(digits, value) - digits, whole = count + exponent;
+  int count = digit_count(value), whole = count + exponent;
   bool is_plain = whole > -4 && whole <= 16;
-  int point = is_plain ? whole : 1;
-  for (int place = kz_min(point - 1, 0); place < kz_max(count, point + 1); place++) {
-    if (place == point) *to++ = '.';
-    *to++ = place >= 0 && place < count ? digits[place] : '0';
-  }
+  int point = is_plain ? whole : 1, before = kz_max(point, 1);
+  for (; count <= point; count++) value *= 10;
+  char *end = print_last(to + before + 1, &value, count - point);
+  *print_last(to, &value, before) = '.';
+  to = end;
   if (is_plain) return to;
   *to++ = 'e';
   return print_signed(to, whole - 1);
@@ -181,8 +187,7 @@ static char *print_decimal(char *to, uint64_t value, int exponent) {
 static char *print_shortest(char *to, double size, long double below, long double above) {
   int binary_exponent;
   __builtin_frexp(size, &binary_exponent);
-  int exponent = (binary_exponent * 78913 >> 18) - 17; /* The fraction is log10(2). This leaves 17 or 18 digits. */
-  if (size * power_of_ten(-exponent) < 1e17L) exponent--;
+  int exponent = ((binary_exponent - 1) * 78913 >> 18) - 17; /* The fraction is log10(2). 18 or 19 digits remain. */
   long double scale = power_of_ten(-exponent) / 2;
   uint64_t low = (int64_t)((below + size) * scale * (1 + scaling_error)) + 1;
   uint64_t high = (int64_t)((above + size) * scale * (1 - scaling_error));
