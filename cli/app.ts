@@ -16,6 +16,12 @@ function commandOf(dist: string): string[] {
   return [String(stdout).trimEnd().split("\n").pop() ?? "", dirname(dist)];
 }
 
+/** Chromium converts paths by the locale, so under any other the page gets no bridge from a folder such as `/home/zoë`. */
+function utf8Locale(): NodeJS.ProcessEnv {
+  const { stdout, stderr } = spawnSync("locale", ["charmap"], { encoding: "utf8" });
+  return stdout === "UTF-8\n" && !stderr ? {} : { LC_ALL: "C.UTF-8" };
+}
+
 export async function openApp(words: readonly string[]): Promise<void> {
   const dist = distFolder();
   if (process.platform === "linux" && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
@@ -28,7 +34,7 @@ export async function openApp(words: readonly string[]): Promise<void> {
   // Chromium's sandbox refuses to start as root.
   if (process.getuid?.() === 0) args.push("--no-sandbox");
   // Editors built on Electron set this for their terminals, and it would start a bare Node.js.
-  const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined };
+  const env = { ...process.env, ...utf8Locale(), ELECTRON_RUN_AS_NODE: undefined };
   const app = spawn(program, [...args, ...words], { env, stdio: "inherit" });
   // The app must be left to end by itself, so that it keeps what was typed last.
   disown(app);

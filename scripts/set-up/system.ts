@@ -99,7 +99,12 @@ export const desktopTools: Need = {
   packages: "shared-mime-info, desktop-file-utils, libglib2.0-bin",
 };
 
-export const git: Need = { name: "git", isMet: () => isOnPath("git"), packages: "git" };
+/** npm runs node-gyp for better-sqlite3, though that finds nothing to compile. */
+export const installingFromGit: Need = {
+  name: "git, make and Python",
+  isMet: () => ["git", "make", "python3"].every(isOnPath),
+  packages: "git, make, python3",
+};
 
 /** A service manager would start these for all to reach, so they are installed only where there is none, as in a container. */
 export const servers: Need = {

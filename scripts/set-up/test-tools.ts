@@ -16,7 +16,7 @@ export const testNeeds: readonly system.Need[] = [
   system.servers,
   system.arrayReaders,
   system.ps,
-  system.git,
+  system.installingFromGit,
   system.desktopTools,
 ];
 

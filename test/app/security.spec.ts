@@ -94,6 +94,10 @@ test("the page is walled in", async ({ kenaz }) => {
     expect(await page.evaluate((url) => window.open(url), outside)).toBeNull();
     await page.evaluate((url) => location.assign(url), outside);
     expect(await electron.evaluate(async () => [await globalThis.wasPrevented, globalThis.opened])).toEqual([true, []]);
+    // Otherwise the end of this navigation would count as the failure of the next.
+    const isLoading = () =>
+      electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].webContents.isLoading());
+    await expect.poll(isLoading).toBe(false);
     expect(visits).toEqual([]);
   });
 

@@ -1,4 +1,4 @@
-/** A user of an installed Kenaz, whose home is outside the checkout and has spaces and worse in its path. */
+/** A user of an installed Kenaz, whose home is outside the checkout and has spaces and worse in its path, and whose locale is ASCII. */
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
@@ -11,7 +11,7 @@ class User {
   readonly home = mkdtempSync(join(tmpdir(), "kenaz user's $höme 100%-"));
   readonly env = {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(XDG_|KENAZ_|npm_|INIT_CWD)/.test(name))),
-    ...{ HOME: this.home, KENAZ_CEILINGS: "skip", CUDA_VISIBLE_DEVICES: "-1" },
+    ...{ HOME: this.home, LC_ALL: "C", KENAZ_CEILINGS: "skip", CUDA_VISIBLE_DEVICES: "-1" },
   };
 
   /** Gives the output of a command that must succeed. */

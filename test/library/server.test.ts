@@ -42,7 +42,10 @@ const stored = (name) =>
 
 test("a server describes its entry points and types", () => {
   converse([
-    ["entry_points", "shift | extent | gather | twins | bump | middle | huge | tuned | table | overwritten | cleared"],
+    [
+      "entry_points",
+      "shift | extent | gather | twins | bump | middle | huge | tuned | table | overwritten | cleared | reversed",
+    ],
     ["inputs bump", "*([]i32, []i32)"],
     ["output shift", "cloud"],
     ["attributes shift", "note(kept)"],

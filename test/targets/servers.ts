@@ -160,6 +160,8 @@ export async function startSlurm() {
     NodeName=node NodeAddr=127.0.0.1 CPUs=2
     PartitionName=all Nodes=node Default=YES\n`,
   );
+  // No control groups are used, but slurmd would look for them to learn their version, and a chroot has none.
+  writeFileSync(at("cgroup.conf"), "CgroupPlugin=cgroup/v1\n");
   const env = { SLURM_CONF: at("slurm.conf"), LD_PRELOAD: at("loopback.so") };
   const ask = (program, ...args) =>
     spawnSync(program, args, { env: { ...process.env, ...env }, encoding: "utf8" }).stdout;
