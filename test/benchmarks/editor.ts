@@ -61,7 +61,8 @@ async function measure({ lines, files, line }) {
       await page.waitForTimeout(pauseMs);
     }
     async function timed(event, selectors, act) {
-      await page.waitForTimeout(pauseMs);
+      // People do not type in step with the frames, so the samples are spread evenly over one.
+      await page.waitForTimeout(pauseMs + (samples.key.length / (starts * rounds)) * (1000 / 60));
       await page.evaluate(timesAfter, [event, selectors]);
       await act();
       return page.evaluate(() => window.times);
