@@ -1,8 +1,15 @@
 /** The tokens of preprocessed C++, with edits to make to them. */
 import type { Place } from "./problems.ts";
 
-const token =
-  /^#.*|(?:u8|[uUL])?(?:R"([^(\s]*)\([^]*?\)\1"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|\.?\d(?:[eEpP][+-]|'\w|[\w.])*|[\w$\x80-\uffff]+|->|::|&&|\.\.\.|\S/gm;
+const lexemes = {
+  directive: /^#.*/,
+  quoted: /(?:u8|[uUL])?(?:R"([^(\s]*)\([^]*?\)\1"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')/,
+  number: /\.?\d(?:[eEpP][+-]|'\w|[\w.])*/,
+  name: /[\w$\x80-\uffff]+/,
+  punctuation: /->|::|&&|\.\.\.|\S/,
+};
+const patterns = Object.values(lexemes).map(({ source }) => source);
+const token = new RegExp(patterns.join("|"), "gm");
 const lineMarker = /^# (\d+) "(.*)"((?: \d)*)$/;
 
 const closers: Readonly<Record<string, string>> = { "(": ")", "[": "]", "{": "}" };
