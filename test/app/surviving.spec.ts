@@ -79,6 +79,8 @@ test("damage, a full disk, and programs that eat memory or print without end", a
     await expect(noticeOf(kenaz)).toContainText("Cannot save a.fut: no space left on device.");
     expect(readFileSync(disk.outside("a.fut"), "utf8")).toBe(greedy);
     await kenaz.typeValues("1");
+    // Chromium keeps its files on this disk too, and may have removed some by now.
+    disk.fill();
     await kenaz.pressRun();
     await expect(kenaz.failure).toContainText(/The run cannot be stored.*its disk is full.*kenaz import/s);
     expect(readdirSync(scratch).filter((name) => name.startsWith("unstored-runs-"))).toHaveLength(1);

@@ -1,7 +1,7 @@
 /** A small file system in memory, which only the commands that are started through it see. */
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 
 const unshare = ["--user", "--map-root-user", "--mount"];
@@ -25,7 +25,7 @@ export async function smallDisk(folder, megabytes) {
     outside,
     fill() {
       try {
-        writeFileSync(outside("ballast"), Buffer.alloc((megabytes + 1) * 2 ** 20));
+        appendFileSync(outside("ballast"), Buffer.alloc((megabytes + 1) * 2 ** 20));
       } catch (error) {
         if (error.code !== "ENOSPC") throw error;
       }
