@@ -28,7 +28,9 @@ Command ReadCommand(Napi::Object options) {
   command.output_limit = options.Get("outputLimit").As<Napi::Number>().Int64Value();
   command.is_attached = options.Get("isAttached").ToBoolean();
   const Napi::Value input = options.Get("stdin");
-  if (input.IsString()) {
+  if (input.IsNull()) {
+    command.awaits_input = true;
+  } else if (input.IsString()) {
     command.input_file = Text(input);
   } else {
     auto bytes = input.As<Napi::Uint8Array>();
@@ -80,7 +82,11 @@ Napi::Value Start(const Napi::CallbackInfo& info) {
     return {};
   }
   const auto kill = [process](const Napi::CallbackInfo& call) { process->Kill(call[0].ToNumber()); };
-  return Napi::Function::New(env, kill, "kill");
+  const auto finish_input = [process](const Napi::CallbackInfo& call) { process->FinishInput(Text(call[0])); };
+  auto child = Napi::Object::New(env);
+  child.Set("kill", Napi::Function::New(env, kill));
+  child.Set("finishInput", Napi::Function::New(env, finish_input));
+  return child;
 }
 
 class Sampling : public Napi::AsyncWorker {

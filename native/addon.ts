@@ -8,12 +8,19 @@ export interface StartOptions {
   /** Each is `NAME=VALUE`. */
   readonly env: readonly string[];
   readonly cwd: string;
-  /** A path or bytes. */
-  readonly stdin: string | Uint8Array;
+  /** A path or bytes, or null if it is to come later. */
+  readonly stdin: string | Uint8Array | null;
   /** A path, or empty to capture. */
   readonly stdoutFile: string;
   readonly outputLimit: number;
   readonly isAttached: boolean;
+}
+
+export interface Child {
+  /** Signals its whole group. */
+  readonly kill: (signal: number) => void;
+  /** Gives it the input that was to come later. */
+  readonly finishInput: (text: string) => void;
 }
 
 export interface Ending {
@@ -45,9 +52,9 @@ interface Addon {
   sampleGpus(): Promise<GpuSample[]>;
   /**
    * Starts a process in a group of its own, with the events' pipe as descriptor 3. The ending comes last.
-   * Returns a function that signals the group. Throws if the process cannot start.
+   * Throws if the process cannot start.
    */
-  start(options: StartOptions, onNews: (events: Uint8Array, ending?: Ending) => void): (signal: number) => void;
+  start(options: StartOptions, onNews: (events: Uint8Array, ending?: Ending) => void): Child;
 }
 
 export const loadAddon = (): Addon =>

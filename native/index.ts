@@ -1,6 +1,6 @@
 /** Launches an executable and collects its output and events. */
 import { constants } from "node:os";
-import { loadAddon, type Ending } from "./addon.ts";
+import { loadAddon, type Child, type Ending, type StartOptions } from "./addon.ts";
 import {
   EventDecoder,
   type CodeDump,
@@ -72,22 +72,30 @@ export type Starter = (
   onNews: (events: Uint8Array, ending?: Ending) => void,
 ) => (signal: number) => void;
 
-const startHere: Starter = ({ stdin = new Uint8Array(), ...options }, onNews) =>
+export const settingsOf = (variables: NodeJS.ProcessEnv): string[] =>
+  Object.entries(variables).flatMap(([name, value]) => (value === undefined ? [] : `${name}=${value}`));
+
+export const startChild = (
+  options: LaunchOptions,
+  stdin: StartOptions["stdin"],
+  onNews: Parameters<Starter>[1],
+): Child =>
   loadAddon().start(
     {
       executable: options.executable,
       args: options.args ?? [],
-      env: Object.entries({ ...process.env, ...variablesOf(options) }).flatMap(([name, value]) =>
-        value === undefined ? [] : `${name}=${value}`,
-      ),
+      env: settingsOf({ ...process.env, ...variablesOf(options) }),
       cwd: options.cwd ?? process.cwd(),
-      stdin: stdin instanceof Uint8Array ? stdin : stdin.file,
+      stdin,
       stdoutFile: options.stdoutFile ?? "",
       outputLimit: options.outputLimit ?? defaultOutputLimit,
       isAttached: options.isAttached ?? false,
     },
     onNews,
   );
+
+const startHere: Starter = ({ stdin = new Uint8Array(), ...options }, onNews) =>
+  startChild(options, stdin instanceof Uint8Array ? stdin : stdin.file, onNews).kill;
 
 /** Resolves however the process ends. Rejects if it cannot start, or writes something other than events. */
 export async function launch(options: LaunchOptions, start = startHere): Promise<LaunchResult> {

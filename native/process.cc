@@ -139,8 +139,14 @@ std::optional<std::string> Process::Start(const Command& command, std::function<
 std::optional<std::string> Process::Spawn(const Command& command) {
   Descriptor streams[kStreams];
   const auto& input_file = command.input_file;
-  streams[kInput] =
-      Descriptor(input_file ? open(input_file->c_str(), O_RDONLY | O_CLOEXEC) : OpenBytes(command.input_bytes));
+  int ends[2];
+  if (!command.awaits_input) {
+    streams[kInput] =
+        Descriptor(input_file ? open(input_file->c_str(), O_RDONLY | O_CLOEXEC) : OpenBytes(command.input_bytes));
+  } else if (!pipe2(ends, O_CLOEXEC)) {
+    streams[kInput] = Descriptor(ends[0]);
+    awaited_input_ = Descriptor(ends[1]);
+  }
   if (!streams[kInput].is_open()) return Failure(input_file ? "read " + *input_file : "hold the input");
 
   if (!command.output_file.empty()) {
@@ -213,6 +219,16 @@ News Process::TakeNews() {
   std::lock_guard lock(mutex_);
   has_room_.notify_one();
   return std::exchange(news_, {});
+}
+
+// If the process has ended, its ending says why.
+void Process::FinishInput(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(awaited_input_.number(), bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) break;
+    bytes.remove_prefix(std::max<ssize_t>(written, 0));
+  }
+  awaited_input_.Close();
 }
 
 void Process::Kill(int signal) {

@@ -36,6 +36,7 @@ struct Command {
   std::vector<std::string> arguments, environment;
   std::optional<std::string> input_file;
   std::string_view input_bytes;  // Used only during `Start`.
+  bool awaits_input = false;     // Until `FinishInput`.
   std::string output_file;       // Empty to capture the output.
   size_t output_limit;
   bool is_attached;  // Shares the standard streams and the process group, and so the terminal.
@@ -66,6 +67,9 @@ class Process {
 
   News TakeNews();
 
+  // Gives a process that awaits its input all of it, which should be short.
+  void FinishInput(std::string_view bytes);
+
   // Signals the whole group. Does nothing once the process has ended.
   void Kill(int signal = SIGKILL);
 
@@ -80,7 +84,7 @@ class Process {
   bool HasExited(bool wait) const;
 
   std::thread thread_;
-  Descriptor pipes_[kStreams];
+  Descriptor pipes_[kStreams], awaited_input_;
 
   std::mutex mutex_;  // Guards the rest.
   std::condition_variable has_room_;

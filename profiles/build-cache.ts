@@ -7,6 +7,7 @@ import { compilerIdentity } from "../compiler/driver/c-compiler.ts";
 import { generatedBy, type Generated } from "../compiler/driver/generated.ts";
 import { chosenSwitches } from "../compiler/driver/switches.ts";
 import { cacheFolder, makeFolder } from "../compiler/driver/folders.ts";
+import type { LinkOptions } from "../compiler/driver/link.ts";
 import type { SourceText } from "../compiler/driver/sources.ts";
 import type { Backend } from "../compiler/program-map.ts";
 import { compilerVersion } from "./compiler-version.ts";
@@ -15,6 +16,8 @@ import { thisMachine, type Machine } from "./targets/machine.ts";
 
 export interface Files {
   readonly executable: string;
+  /** The same program as a shared object, if it was built so too. */
+  readonly loadable?: string;
   /** Where the executable may keep what the driver compiled. */
   readonly deviceCache: string;
 }
@@ -32,7 +35,8 @@ export interface Program extends Generated, Files {
 
 interface Manifest<Facts = object> {
   readonly facts: Facts;
-  readonly executableHash: string;
+  /** Of each file that was built, by its name. */
+  readonly hashes: Readonly<Record<string, string>>;
 }
 
 const mostPrograms = 64;
@@ -40,10 +44,14 @@ const mostPrograms = 64;
 const entryFor = (cache: string, key: unknown) =>
   join(dirname(cacheFolder()), cache, hashOf(JSON.stringify(key)).slice(0, 32));
 
-const filesIn = (folder: string) => ({
-  executable: join(folder, "program"),
-  deviceCache: join(folder, "device-cache"),
+const [executableName, loadableName, cacheName] = ["program", "program.so", "device-cache"];
+
+const filesIn = (folder: string, { hashes }: Manifest<unknown>): Files => ({
+  executable: join(folder, executableName),
+  loadable: loadableName in hashes ? join(folder, loadableName) : undefined,
+  deviceCache: join(folder, cacheName),
 });
+const hashIn = (folder: string, name: string) => hashOf(fs.readFileSync(join(folder, name)));
 const manifestIn = (folder: string) => join(folder, "manifest.json");
 
 /** `sources` holds every file of the program, the main one first. The result may lie in `scratch`. */
@@ -58,10 +66,12 @@ export async function cachedBuild(
   }: Pick<BuildOptions, "passes" | "captures" | "only"> & { machine?: Machine } = {},
 ): Promise<Program> {
   const key = [compilerVersion(), backend, chosenSwitches(), changes, sources, machine.target];
-  const options = { path: sources[0].path, backend, signal, countsCosts: true, link: machine.link, ...changes };
-  const program = await cached(key, scratch, async (output) => {
+  const options = { path: sources[0].path, backend, signal, countsCosts: true, ...changes };
+  const program = await cached(key, scratch, async (output, loadable) => {
+    const link = (given: LinkOptions) =>
+      machine.link(backend === "cuda" && !machine.target ? { ...given, loadable } : given);
     const overlay = Object.fromEntries(sources.map(({ path, text }) => [path, text]));
-    return generatedBy(await buildExecutable({ ...options, output, overlay }));
+    return generatedBy(await buildExecutable({ ...options, output, overlay, link }));
   });
   const deviceCache = kernelCache([options.path, changes.only, backend, machine.target]);
   return { ...program, deviceCache: deviceCache ?? program.deviceCache };
@@ -75,17 +85,20 @@ function kernelCache(key: unknown): string | undefined {
     makeFolder(entry, 0o700);
     fs.utimesSync(entry, new Date(), new Date());
     if (isNew) dropOldest(dirname(entry));
-    return filesIn(entry).deviceCache;
+    return join(entry, cacheName);
   } catch {
     return undefined;
   }
 }
 
-/** `build` writes an executable and gives what is to be kept with it, as JSON. The result may lie in `scratch`. */
+/**
+ * `build` writes an executable, and perhaps a shared object, and gives what is to be kept with them, as JSON. The result
+ * may lie in `scratch`.
+ */
 export async function cached<Facts extends object>(
   key: unknown,
   scratch: string,
-  build: (output: string) => Promise<Facts>,
+  build: (output: string, loadable: string) => Promise<Facts>,
 ): Promise<Facts & Files> {
   // Code for the host is tuned to its processor, and a home folder may be shared between machines.
   const wholeKey = [key, compilerIdentity(), cpus()[0]?.model];
@@ -93,30 +106,32 @@ export async function cached<Facts extends object>(
   const found = load<Facts>(entry);
   if (found) return found;
 
-  const { executable: output } = filesIn(scratch);
-  const facts = await build(output);
-  const manifest = { facts, executableHash: hashOf(fs.readFileSync(output)) };
-  return { ...facts, ...filesIn(keep(entry, output, manifest) ? entry : scratch) };
+  const loadable = join(scratch, loadableName);
+  fs.rmSync(loadable, { force: true }); // Another build may have used this folder.
+  const facts = await build(join(scratch, executableName), loadable);
+  const built = [executableName, ...(fs.existsSync(loadable) ? [loadableName] : [])];
+  const manifest = { facts, hashes: Object.fromEntries(built.map((name) => [name, hashIn(scratch, name)])) };
+  return { ...facts, ...filesIn(keep(entry, scratch, manifest) ? entry : scratch, manifest) };
 }
 
 /** Nothing if the entry is absent or damaged. */
 function load<Facts>(entry: string): (Facts & Files) | undefined {
   try {
-    const { executableHash, facts } = JSON.parse(fs.readFileSync(manifestIn(entry), "utf8")) as Manifest<Facts>;
-    if (hashOf(fs.readFileSync(filesIn(entry).executable)) !== executableHash) return undefined;
+    const manifest = JSON.parse(fs.readFileSync(manifestIn(entry), "utf8")) as Manifest<Facts>;
+    if (Object.entries(manifest.hashes).some(([name, hash]) => hashIn(entry, name) !== hash)) return undefined;
     fs.utimesSync(entry, new Date(), new Date());
-    return { ...facts, ...filesIn(entry) };
+    return { ...manifest.facts, ...filesIn(entry, manifest) };
   } catch {
     return undefined;
   }
 }
 
 /** Each file arrives whole, since another process may be running the same program. False if there can be no cache. */
-function keep(entry: string, executable: string, manifest: Manifest): boolean {
+function keep(entry: string, scratch: string, manifest: Manifest): boolean {
   try {
     makeFolder(entry, 0o700);
     const partial = fs.mkdtempSync(join(entry, "partial-"));
-    fs.copyFileSync(executable, filesIn(partial).executable);
+    for (const name of Object.keys(manifest.hashes)) fs.copyFileSync(join(scratch, name), join(partial, name));
     fs.writeFileSync(manifestIn(partial), JSON.stringify(manifest));
     for (const name of fs.readdirSync(partial)) fs.renameSync(join(partial, name), join(entry, name));
     fs.rmdirSync(partial);

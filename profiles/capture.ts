@@ -1,6 +1,13 @@
 /** Runs any process that writes events, and makes a run of them however it ends. */
 import { isCpu } from "../compiler/program-map.ts";
-import { type EventBatch, EventKind, type LaunchResult, type Measurement } from "../native/index.ts";
+import {
+  type EventBatch,
+  EventKind,
+  launch,
+  type LaunchResult,
+  type Measurement,
+  type Starter,
+} from "../native/index.ts";
 import { watchingGpus } from "./analysis/conditions.ts";
 import { Collector, type CollectorOptions, type RunFacts } from "./collector.ts";
 import { endingWith, explainExit } from "./exit.ts";
@@ -12,6 +19,8 @@ import { storingOrSaving } from "./unstored.ts";
 
 export interface CaptureOptions extends Omit<Launch, "onEvents">, Omit<CollectorOptions, "onMeasurement"> {
   readonly machine?: Machine;
+  /** Stands in for starting a process on this machine. */
+  readonly start?: Starter;
   readonly facts: RunFacts;
   readonly onProgress?: (progress: Progress) => void;
   /** Once the process has printed its results. */
@@ -34,13 +43,13 @@ const progressOf: Record<Measurement, Progress> = {
 };
 
 export async function captureProcess(options: CaptureOptions): Promise<Capture> {
-  const { machine = thisMachine, facts, onProgress, onOutput, signal } = options;
+  const { machine = thisMachine, start, facts, onProgress, onOutput, signal } = options;
   const collector = new Collector({ ...options, onMeasurement: (it) => onProgress?.(progressOf[it]) });
   function onEvents(batch: EventBatch): void {
     if (onOutput && batch.kind.includes(EventKind.output)) onOutput();
     collector.add(batch);
   }
-  const run = () => machine.launch({ ...options, onEvents });
+  const run = () => (start ? launch({ ...options, onEvents }, start) : machine.launch({ ...options, onEvents }));
   const isUnwatched = machine.target || (facts.backend && isCpu(facts.backend));
   const [exit, conditionsOn] = isUnwatched ? [await run()] : await watchingGpus(run);
   const conditions = exit.device && conditionsOn?.(exit.device.name);

@@ -13,6 +13,7 @@ import type { Subject } from "./subject.ts";
 import { readCounters } from "./trace/counters.ts";
 import type { Executable, Sitting } from "./trial.ts";
 import { optionsOf, settingsFor } from "./tuning/tuning-file.ts";
+import { claimWarmDevice, keepWarm } from "./warm-device.ts";
 
 /** Where and by what an executable was built. */
 export interface Provenance {
@@ -33,6 +34,8 @@ export const factsOf = ({ subject, target, compiler }: Provenance, { input }: Si
   ...compiler,
   ...input.facts,
 });
+
+const outputLimit = 2 ** 14;
 
 export function kenazExecutable(program: Program, provenance: Provenance): Executable {
   const { subject, target, scratch, compileUs } = provenance;
@@ -58,12 +61,16 @@ export function kenazExecutable(program: Program, provenance: Provenance): Execu
     env: program.loading?.env,
     ...files,
     stdin: { file: sitting.input.file, hash: sitting.input.fileHash },
-    outputLimit: 2 ** 14,
+    outputLimit,
     untracedBudgetMs: sitting.budgetMs,
     signal: sitting.signal,
   });
 
+  const { loadable } = program;
+
   return {
+    ...(loadable && { keepDeviceWarm: () => keepWarm(program.executable, device, outputLimit) }),
+
     async profile(sitting, { filter, counters }) {
       const stdoutFile = join(scratch, "output");
       // The warm-up is traced, since it alone finds the pool empty, and is where most programs that fail do so. The
@@ -80,6 +87,7 @@ export function kenazExecutable(program: Program, provenance: Provenance): Execu
           env: { ...program.loading?.env, KENAZ_PRINT_FIRST: "1" },
           onOutput: showResults,
         }),
+        start: loadable && !program.loading ? claimWarmDevice(loadable, device) : undefined,
         args: ["-b", ...args],
         stdoutFile,
         repetitions,

@@ -15,6 +15,8 @@ import { Trial, type Control } from "./trial.ts";
 
 export interface RecordOptions extends Control {
   readonly store: Store;
+  /** Whether another run may follow on this thread, which then stays alive for a while. */
+  readonly expectsMore?: boolean;
 }
 
 /** Compiles on the calling thread, which needs a large stack. Only a program that began to run is stored. */
@@ -58,6 +60,7 @@ async function record(
   while (trial.wantsMore) await trial.step({ signal, onProgress });
 
   const recording = await withCeilings(trial.recording, { signal, onProgress }, target.machine);
+  if (options.expectsMore) executable.keepDeviceWarm?.();
   onProgress({ stage: "storing", message: "Storing the run" });
   return recording;
 }

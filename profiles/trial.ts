@@ -31,6 +31,8 @@ export interface Executable {
   profile(sitting: Sitting, request: Pick<RunRequest, "filter" | "counters">): Promise<Recording>;
   /** Gives the time of each call. */
   time(sitting: Sitting): Promise<readonly number[]>;
+  /** Opens its device for the next program that is profiled, where that saves time. */
+  readonly keepDeviceWarm?: () => void;
 }
 
 /** For a program of which each repetition is a process. */

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { type Backend, isCpu } from "../program-map.ts";
 import { runCompiler } from "./c-compiler.ts";
 import { runtimeFolder } from "./folders.ts";
-import { libraryFlags, withRuntime, readRuntimeFile } from "./runtime.ts";
-import { withScratchFolder } from "./scratch.ts";
+import { libraryFlags, loadableFlags, withRuntime, readRuntimeFile } from "./runtime.ts";
+import { finishAll, withScratchFolder } from "./scratch.ts";
 
 export interface LinkOptions {
   readonly backend: Backend;
@@ -14,6 +14,8 @@ export interface LinkOptions {
   readonly deviceCode: string;
   readonly output: string;
   readonly isServer?: boolean;
+  /** Where to write the same program as a shared object too. */
+  readonly loadable?: string;
   readonly signal?: AbortSignal;
 }
 
@@ -61,14 +63,20 @@ export function linkExecutable({
   deviceCode,
   output,
   isServer,
+  loadable,
   signal,
 }: LinkOptions): Promise<void> {
-  return withScratchFolder((scratch) => {
-    const [host, device] = ["program.c", "device-code"].map((name) => join(scratch, name));
+  return withScratchFolder(async (scratch) => {
+    const [host, object, device] = ["program.c", "program.o", "device-code"].map((name) => join(scratch, name));
     writeFileSync(device, deviceCode);
     writeFileSync(host, isCpu(backend) ? hostCode : hostCode + embedding(device));
-    const link = (runtime: readonly string[]) =>
-      runCompiler(hostFlags(backend), [host, ...runtime, "-o", output, ...libraryFlags], signal);
+    const compiler = (...args: string[]) => runCompiler(hostFlags(backend), args, signal);
+    if (loadable) await compiler(...loadableFlags, "-c", host, "-o", object);
+    const products = [["-o", output], ...(loadable ? [["-shared", "-Wl,-Bsymbolic", "-o", loadable]] : [])];
+    const link = async (runtime: readonly string[]) =>
+      void (await finishAll(
+        products.map((it) => compiler(loadable ? object : host, ...runtime, ...it, ...libraryFlags)),
+      ));
     return withRuntime(isServer ? [backend, "server"] : [backend], link, scratch, signal);
   });
 }

@@ -41,19 +41,29 @@ export const sourcesOf: Readonly<Record<Part, readonly string[]>> = {
     "cuda",
     "cuda-queue",
     "cuda-compiler",
+    "standby",
   ],
 };
 
 /** What runs work on a device, for a program that has its own `main` and no Futhark values. */
 export const coreSources = (backend: Backend): string[] =>
-  sourcesOf[backend].filter((name) => !/^(main|options|dump|numerals|\w+-values)$/.test(name));
+  sourcesOf[backend].filter((name) => !/^(main|standby|options|dump|numerals|\w+-values)$/.test(name));
 
 export const librarySources = (backend: Backend): string[] => [
-  ...sourcesOf[backend].filter((name) => !["main", "options", "read-values"].includes(name)),
+  ...sourcesOf[backend].filter((name) => !["main", "standby", "options", "read-values"].includes(name)),
   ...[...objects, "library", ...(isCpu(backend) ? [] : ["library-gpu"])],
 ];
 
-export const runtimeFlags = ["-O2", "-fwrapv", "-fno-math-errno", "-fno-strict-aliasing", "-fPIE", "-D_GNU_SOURCE"];
+/** Code that can be part of a shared object, and is as quick as any in an executable. */
+export const loadableFlags = ["-fPIC", "-fno-semantic-interposition"];
+export const runtimeFlags = [
+  "-O2",
+  "-fwrapv",
+  "-fno-math-errno",
+  "-fno-strict-aliasing",
+  ...loadableFlags,
+  "-D_GNU_SOURCE",
+];
 export const libraryFlags = ["-lm", "-ldl", "-pthread"];
 const mostCachedFiles = 64;
 

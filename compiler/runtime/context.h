@@ -21,6 +21,7 @@ typedef struct {
     int threads, blocks, registers, shared_bytes, reserved_shared_bytes;
   } unit; /* What one compute unit holds at once. All 0 if the driver does not say. */
   int64_t memory_bytes;
+  bool is_exclusive; /* Only one process may have it open. */
   void *handle;
 } kz_device_description;
 

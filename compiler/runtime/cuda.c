@@ -117,6 +117,7 @@ int kz_backend_devices(const kz_options *options, kz_device_description **device
     device->memory_bytes = bytes;
     device->architecture = 10 * ask_device(id, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                            ask_device(id, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    device->is_exclusive = ask_device(id, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) != 0;
     device->compute_units = ask_device(id, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     device->unit.threads = ask_device(id, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
     device->unit.blocks = ask_device(id, CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR);

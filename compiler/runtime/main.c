@@ -228,6 +228,9 @@ static void run(job *j) {
 /* Linking `server.c` makes the executable a server. */
 __attribute__((weak)) void kz_serve(kz_context *context);
 
+/* In `standby.c`, which only CUDA has. */
+__attribute__((weak)) int kz_stand_by(kz_context *context);
+
 int main(int argc, char **argv) {
   static kz_context context;
   static job job = {&context};
@@ -238,6 +241,7 @@ int main(int argc, char **argv) {
     kz_print_devices(&context);
     return 0;
   }
+  if (kz_stand_by && getenv("KENAZ_STAND_BY")) return kz_stand_by(&context);
   if (!kz_serve && !context.options.dump_source && !context.options.dump_binary)
     job.entry = find_entry_point(context.program, context.options.entry_point);
   kz_prepare_dumps(&context.options);

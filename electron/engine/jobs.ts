@@ -48,7 +48,7 @@ export const jobs = (control: JobControl) => ({
   },
   record: async (request: RunRequest): Promise<RunOutcome> => {
     try {
-      return await recordRun(request, { store: store(), ...control });
+      return await recordRun(request, { store: store(), expectsMore: true, ...control });
     } catch (error) {
       if (error instanceof RunError) return { ok: false, failure: error.failure };
       throw error;

@@ -1,6 +1,7 @@
 /** Watches NVIDIA's GPUs through NVML while a program runs. */
 import { setTimeout } from "node:timers/promises";
 import { type GpuSample, loadAddon } from "../../native/addon.ts";
+import { releaseWarmDevice } from "../warm-device.ts";
 import type { Conditions } from "./shapes.ts";
 import { greatest } from "./sums.ts";
 
@@ -18,6 +19,7 @@ const throttles: readonly (readonly [number, string])[] = [
 export async function watchingGpus<Result>(
   work: () => Promise<Result>,
 ): Promise<[Result, (device: string) => Conditions | undefined]> {
+  await releaseWarmDevice(); // It would count as another user.
   const rounds: GpuSample[][] = [];
   const done = new AbortController();
   const watching = (async () => {

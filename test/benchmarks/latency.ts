@@ -11,11 +11,13 @@ import { execFileSync } from "node:child_process";
 import { closeSync, mkdtempSync, openSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { finishAll, withScratchFolder } from "../../compiler/driver/scratch.ts";
 import { chooseTarget } from "../../profiles/devices.ts";
 import { checkSubject, prepareInput } from "../../profiles/subject.ts";
 import { buildWith } from "../../profiles/toolchains/build.ts";
+import { releaseWarmDevice } from "../../profiles/warm-device.ts";
 import { referenceFor } from "./reference.ts";
 import { record } from "./figures.ts";
 
@@ -41,6 +43,9 @@ function cold({ command, env, args }, path, entry, input) {
   return performance.now() - started;
 }
 
+/** Less than any edit takes. */
+const editingMs = 700;
+
 const untilResults = (path, text) =>
   withScratchFolder(async (scratch) => {
     const started = performance.now();
@@ -52,6 +57,8 @@ const untilResults = (path, text) =>
     let shownAt;
     const onProgress = ({ results }) => results && (shownAt = performance.now());
     await executable.profile({ input, repetitions: 1, onProgress }, {});
+    executable.keepDeviceWarm?.();
+    if (executable.keepDeviceWarm) await setTimeout(editingMs);
     return shownAt - started;
   });
 
@@ -67,6 +74,7 @@ for (const name of names) {
   const times = [reference, kenaz].map((compiler) => cold(compiler, path, subject.entry.name, file));
   await untilResults(path, text);
   times.push(await untilResults(path, `\n${text}`), await untilResults(path, `\n${text}`));
+  await releaseWarmDevice();
   rows.push(times);
   record("Source to result", name, times[1], times[0] / 4);
   record("Edit to result", name, times[2], times[0] / 10);
