@@ -13,7 +13,7 @@ import {
   type Sweep,
   type Variable,
 } from "../core/ir.ts";
-import { operatorsOf, prefixOf, writesOutside } from "../core/sweeps.ts";
+import { operatorsOf, prefixOf } from "../core/sweeps.ts";
 import { canFail, contains, forEachStatement, freeVariables, nestedIn, someStatement } from "../core/traverse.ts";
 import { type Destination, rowDestination } from "../memory/allocate.ts";
 import { KernelAllocator } from "../memory/kernel-allocator.ts";
@@ -22,7 +22,7 @@ import type { PassContext } from "../passes/pass.ts";
 import { byteSize } from "../syntax/primitive-types.ts";
 import { BlockAllocator } from "./block-allocator.ts";
 import { enter, freeInNest, invariantIn, type Nest, widthsOf } from "./nest.ts";
-import { exchangeBytes, hasHardwareAtomics, sharedAlignment } from "./resources.ts";
+import { exchangeBytes, sharedAlignment, sharedLockBytes } from "./resources.ts";
 
 export interface LaunchOptions {
   readonly schedule: Schedule;
@@ -119,19 +119,15 @@ export function sharedBytes(site: Site, nest: Nest): Atom | undefined {
     return undefined;
   return sizes.reduce(
     (sum, size) => b.add(sum, size),
-    i64(exchangeBytes(site.context.backend, operators) + sharedAlignment),
+    i64(exchangeBytes(site.context.backend, operators) + sharedLockBytes(body) + sharedAlignment),
   );
 }
 
 /** Whether the threads of a block can share out a sweep. */
 function isCooperative(statement: Statement<Sweep>): boolean {
-  const { body, targets } = statement.operation;
-  const needsLock = writesOutside([statement], true).some(
-    ({ operation }) =>
-      operation.operator && !hasHardwareAtomics(operation.operator) && targets.includes(operation.targets[0]),
-  );
+  const { body } = statement.operation;
   const prefix = prefixOf(statement.operation);
-  if (needsLock || !prefix) return !needsLock;
+  if (!prefix) return true;
   // Only scalars can be kept in registers while the block scans.
   const at = body.statements.indexOf(prefix);
   const arrays = new Set<Variable>();

@@ -3,24 +3,25 @@
  * into one word each while a histogram is counted, and need no locks.
  */
 import type { Builder } from "../core/builder.ts";
-import { asArray, type Atom, constant, is, type Operator, type Statement, type Variable } from "../core/ir.ts";
+import { asArray, type Atom, constant, is, type Statement, type Variable } from "../core/ir.ts";
 import type { PlainOperation } from "../core/operators.ts";
 import { Rewriter } from "../core/rewrite.ts";
 import { writeArray } from "../core/sweeps.ts";
 import { byteSize, isFloat, isInteger, isUnsigned, type PrimitiveType } from "../syntax/primitive-types.ts";
-import { type Histogram, histogramsOf } from "./histograms.ts";
+import { bytesOfBin, type Histogram, histogramsOf } from "./bin-copies.ts";
 import type { Host } from "./host.ts";
 import { enter, makeNest, type Nest, widthsOf } from "./nest.ts";
 import { atomicInstruction, hasHardwareAtomics } from "./resources.ts";
 
-const bytesOf = ({ neutral }: Operator) => neutral.reduce((bytes, { element }) => bytes + byteSize[element], 0);
 const unsigned = (bytes: number): PrimitiveType =>
   bytes === 1 ? "u8" : bytes === 2 ? "u16" : bytes <= 4 ? "u32" : "u64";
 
 /** `run` gets the nest with its bins packed, if any can be. */
 export function withPackedBins(host: Host, nest: Nest, run: (nest: Nest) => readonly Atom[]): readonly Atom[] {
   const { b, extraction } = host;
-  const histogram = histogramsOf(nest).find(({ operator }) => !hasHardwareAtomics(operator) && bytesOf(operator) <= 8);
+  const histogram = histogramsOf(nest).find(
+    ({ operator }) => !hasHardwareAtomics(operator) && bytesOfBin(operator) <= 8,
+  );
   if (!histogram) return run(nest);
   host.remark("each bin is packed into one word, which is updated without a lock");
   const { targets } = histogram;
@@ -61,7 +62,7 @@ class Packer extends Rewriter {
     const [first] = this.types;
     this.instruction = this.types.length === 1 && !isFloat(first) ? atomicInstruction(operator) : undefined;
     this.word =
-      this.instruction && isInteger(first) && !isUnsigned(first) ? "i32" : unsigned(Math.max(4, bytesOf(operator)));
+      this.instruction && isInteger(first) && !isUnsigned(first) ? "i32" : unsigned(Math.max(4, bytesOfBin(operator)));
   }
 
   private shiftOf(position: number): Atom {

@@ -1,6 +1,8 @@
 /** What kernels need of the device. Extraction decides by these figures, and code generation keeps to them. */
-import type { Operator, Type } from "../core/ir.ts";
+import { is, type Operator, type Statement, type Type } from "../core/ir.ts";
 import { type PlainOperation, plainOperation } from "../core/operators.ts";
+import { writesOutside } from "../core/sweeps.ts";
+import { someStatement } from "../core/traverse.ts";
 import type { Backend } from "../program-map.ts";
 import { byteSize, isFloat } from "../syntax/primitive-types.ts";
 
@@ -25,6 +27,21 @@ export const exchangeBytes = (backend: Backend, operators: readonly Operator[]):
 /** Whether one compare-and-swap covers the operator's value. Any other needs a lock. */
 export const hasHardwareAtomics = ({ neutral }: Operator): boolean =>
   neutral.length === 1 && byteSize[neutral[0].element] >= 4;
+
+/** A block that updates bins in shared memory under locks has a table of them there. */
+export const sharedLocks = 1024;
+export const sharedLockBytes = (statements: readonly Statement[]): number =>
+  someStatement(
+    statements,
+    (each) =>
+      is(each, "sweep") &&
+      writesOutside([each], true).some(
+        ({ operation: { operator, targets } }) =>
+          operator && !hasHardwareAtomics(operator) && each.operation.targets.includes(targets[0]),
+      ),
+  )
+    ? 4 * sharedLocks
+    : 0;
 
 /** A tiled kernel's block is a square of threads with this side. */
 export const tileThreads = 16;

@@ -1,7 +1,7 @@
 /** How many iterations of a scan, or of a reduction in order, one thread takes. Its registers set the limit. */
 import type { Definitions } from "../core/definitions.ts";
 import { type Atom, is, isConstant, type Prefix, type Statement, type Sweep, type Variable } from "../core/ir.ts";
-import { hasLoops } from "../core/sweeps.ts";
+import { hasLoops, writesOutside } from "../core/sweeps.ts";
 import { countStatements, freeInBlock } from "../core/traverse.ts";
 import { isInteger } from "../syntax/primitive-types.ts";
 import { registerBytes, vectorBytes } from "./resources.ts";
@@ -45,16 +45,22 @@ const mostStatements = 1200;
 
 const copiesOf = ({ body }: Sweep) => mostStatements / (countStatements(body.statements) + 1);
 
-export function scanShape(definitions: Definitions, sweep: Sweep, prefix: Statement<Prefix>): ScanShape {
+/** A warp that `canVote` counts in one step, so that its lanes can take neighbouring elements and scatter them together. */
+export function scanShape(
+  definitions: Definitions,
+  sweep: Sweep,
+  prefix: Statement<Prefix>,
+  canVote = false,
+): ScanShape {
   const { statements, results } = sweep.body;
   const { neutral } = prefix.operation.operator;
-  const partial = isCounting(definitions, prefix.operation)
-    ? 4 * Math.ceil(neutral.length / countsPerWord)
-    : registerBytes(neutral);
+  const counts = isCounting(definitions, prefix.operation);
+  const partial = counts ? 4 * Math.ceil(neutral.length / countsPerWord) : registerBytes(neutral);
   const kept = keptAcross(statements, prefix, results).filter(({ element }) => element !== "bool");
   const room = Math.min(mostIterations, mostHeldBytes / (partial + registerBytes(kept)), copiesOf(sweep));
   // A round ends in shuffles, so a wide operator makes fewer, longer ones.
-  const length = hasLoops(statements) || room < 4 ? 1 : partial > 8 && room >= 8 ? 8 : 4;
+  const votes = canVote && counts && writesOutside(statements).length > 0;
+  const length = hasLoops(statements) || room < 4 || votes ? 1 : partial > 8 && room >= 8 ? 8 : 4;
   const isInOrder = sweep.reductions.some(({ commutative }) => !commutative);
   const rounds = Math.floor((hasLoops(statements) ? Math.min(room, 8) : room) / length);
   return { length, rounds: isInOrder ? 1 : Math.max(1, rounds) };

@@ -6,6 +6,7 @@
  * On CUDA such a scan takes one pass, in which each chunk waits for the total of those before it.
  */
 import {
+  asArray,
   type Atom,
   bool,
   i64,
@@ -69,6 +70,46 @@ const leastThreadChunk = 32;
 const leastSharedBytes = 16384n;
 
 export function runSegments(host: Host, segments: Segments): readonly Atom[] {
+  const { nest, sweep } = segments;
+  const { mapped } = sweepParts(sweep);
+  const makesColumns =
+    mapped.length > 0 &&
+    mapped.every(({ shape }) => shape.length === 1) &&
+    accessOf(host.b.definitions, nest, sweep.operation) === "columns";
+  return makesColumns ? withRowsInterleaved(host, segments) : chooseVersion(host, segments);
+}
+
+/** Segments that read neighbouring elements write neighbouring ones too, and the results are transposed views. */
+function withRowsInterleaved(host: Host, { nest, before, sweep, after }: Segments): readonly Atom[] {
+  const { b } = host;
+  const { mapped, reduced } = sweepParts(sweep);
+  const { width, reductions } = sweep.operation;
+  const widths = widthsOf(nest);
+  const placed = <Item>(segment: readonly Item[], step: Item) => segment.toSpliced(-1, 0, step);
+  const arrays = mapped.map(({ element, hint }) => b.name(b.scratch({ element, shape: placed(widths, width) }), hint));
+  const scalars = nest.body.results.filter((result) => !isArray(result));
+  const writing = makeNest(b, widths, [...nest.targets, ...arrays], (segment) => {
+    const copier = copierAt(b, nest, segment);
+    copier.statements(before);
+    b.noteFused([sweep.origin]);
+    const totals = b.sweep({ width, reductions: reductions.map((operator) => copier.operator(operator)) }, (index) => {
+      const { operands, rows } = copier.iteration(sweep, index);
+      rows.forEach((row, at) => b.accumulate([arrays[at]], placed<Atom>(segment, index), [row]));
+      return operands;
+    });
+    copier.bind(reduced, totals);
+    return copier.block({ statements: after, results: scalars });
+  });
+  host.remark("its results are stored transposed, so that neighbouring threads write neighbouring elements");
+  const results = [...host.extraction.parallelise(writing)];
+  const [targets, filled] = [results.splice(0, nest.targets.length), results.splice(0, arrays.length)];
+  const order = placed([...widths.keys()], widths.length);
+  const result = (atom: Atom) =>
+    isArray(atom) ? b.permute(asArray(filled[mapped.indexOf(atom)]), order) : results[scalars.indexOf(atom)];
+  return [...targets, ...nest.body.results.map(result)];
+}
+
+function chooseVersion(host: Host, segments: Segments): readonly Atom[] {
   const { b } = host;
   const { nest, sweep } = segments;
   const { width } = sweep.operation;
@@ -146,7 +187,7 @@ function inOnePass(host: Host, segments: Segments, prefix: Statement<Prefix>): r
   const { b } = host;
   const { operation } = segments.sweep;
   host.remark("scanned in one pass, with look-back between blocks");
-  const shape = scanShape(b.definitions, operation, prefix);
+  const shape = scanShape(b.definitions, operation, prefix, true);
   const round = i64(mostThreads * shape.length);
   const total = b.multiply(...widthsOf(segments.nest), operation.width);
   const wanted = b.primitive("max", b.primitive("quot", total, b.multiply(host.perUnit(3), round)), i64(1));

@@ -172,5 +172,7 @@ export interface KernelCode {
   /** Of those, the ones in which no thread sees what another writes. */
   readonly unshared: ReadonlySet<Memory>;
   readonly usesShared: boolean;
+  /** Whether no block can run much longer than another. */
+  readonly isEven: boolean;
   readonly body: Code;
 }

@@ -15,7 +15,7 @@ export interface Dialect {
   /** What every kernel does before all else. */
   readonly opening?: string;
   /** The last parameter and the first statement of every kernel, with which it times itself for a timeline. */
-  readonly stopwatch?: readonly [parameter: string, statement: string];
+  readonly stopwatch?: { readonly parameter: string; start(isEven: boolean): string };
   readonly longSuffix: string;
   readonly pragmas: Readonly<Partial<Record<LoopHint, string>>>;
 }
@@ -53,7 +53,7 @@ export const deviceDialects: Readonly<Record<"opencl" | "cuda", Dialect>> = {
     function: "static __device__ void",
     kernel: 'extern "C" __global__ void __launch_bounds__(256)',
     restrict: "__restrict__",
-    stopwatch: ["u64 *kz_stamps", "const kz_stopwatch kz_timed(kz_stamps);"],
+    stopwatch: { parameter: "u64 *kz_stamps", start: (isEven) => `const kz_stopwatch kz_timed(kz_stamps, ${isEven});` },
     opening: "if (kz_begin()) return;",
     longSuffix: "LL",
     pragmas: unrolling,

@@ -129,7 +129,7 @@ export class Printer extends ExpressionPrinter {
   }
 
   kernel(
-    { name, safety, parameters, stable, written, unshared, usesShared, body }: KernelCode,
+    { name, safety, parameters, stable, written, unshared, usesShared, isEven, body }: KernelCode,
     position: number,
   ): void {
     const { spaces, restrict, sharedParameter, opening, stopwatch } = this.dialect;
@@ -144,11 +144,11 @@ export class Printer extends ExpressionPrinter {
       ...(safety === "ignores_failure" ? [] : [`${spaces.global}i64 *kz_failure`, "const i32 kz_launch"]),
       ...parameters.map(parameter),
       ...(usesShared && sharedParameter ? [sharedParameter] : []),
-      ...(stopwatch ? [stopwatch[0]] : []),
+      ...(stopwatch ? [stopwatch.parameter] : []),
     ];
     this.braces(`${this.heading(`${this.dialect.kernel} ${name}`, all)} `, () => {
       if (opening) this.line(opening);
-      if (stopwatch) this.line(stopwatch[1]);
+      if (stopwatch) this.line(stopwatch.start(isEven));
       parameters.forEach((each, at) => {
         if (each.kind === "memory") this.line(`kz_assume_aligned(${each.name});`);
         else if (stable.includes(each)) this.line(`kz_assume(${each.name}, ${position}, ${at});`);

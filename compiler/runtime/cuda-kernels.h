@@ -38,14 +38,19 @@ __device__ inline u32 kz_multiprocessor() {
 }
 #endif
 
-/* `column` is null except in a timeline. A program that no profiler watches is spared even the test for that. */
+/*
+ * `column` is null except in a timeline. A program that no profiler watches is spared even the test for that. Where
+ * blocks take equally long, the last to end is among the last to start, so the others leave the clock alone.
+ */
 struct kz_stopwatch {
 #ifdef KZ_UNWATCHED
-  __device__ kz_stopwatch(u64 *) {}
+  __device__ kz_stopwatch(u64 *, bool = false) {}
 #else
+  enum { MORE_THREADS_THAN_RUN_AT_ONCE = 1 << 19 };
   u64 *const column;
-  __device__ kz_stopwatch(u64 *column) : column(column) {
-    if (column && (blockIdx.x | threadIdx.x) == 0) *column = kz_clock();
+  __device__ kz_stopwatch(u64 *given, bool is_even = false)
+      : column(is_even && (u64)(gridDim.x - blockIdx.x) * blockDim.x > MORE_THREADS_THAN_RUN_AT_ONCE ? 0 : given) {
+    if (given && (blockIdx.x | threadIdx.x) == 0) *given = kz_clock();
   }
   __device__ ~kz_stopwatch() {
     /* Choosing the row by block takes fewer instructions, but slows a kernel that is bound by memory more. */

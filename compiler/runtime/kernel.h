@@ -23,6 +23,8 @@
 #define kz_block_count() ((i64)get_num_groups(0))
 #define kz_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
+#define kz_block_fence() mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
 /* OpenCL 1.2 has fences only within a work-group, and that is all that NVIDIA's mem_fence gives. */
 #ifdef KZ_NVIDIA
 #define kz_fence() asm volatile("membar.gl;" ::: "memory")
@@ -133,6 +135,7 @@ extern __shared__ KZ_ALIGNED(16) u8 kz_shared[];
 #define kz_block() ((i64)blockIdx.x)
 #define kz_block_count() ((i64)gridDim.x)
 #define kz_barrier() __syncthreads()
+#define kz_block_fence() __threadfence_block()
 #define kz_fence() __threadfence()
 
 template <typename T> KZ_FUNCTION T *kz_plain(volatile T *p) { return (T *)p; }

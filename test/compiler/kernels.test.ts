@@ -94,10 +94,28 @@ test("bins of up to 64 bits need no lock, and wider ones are spread over copies"
   assert.doesNotMatch(compiled(argmax("f32")).deviceCode, /locks/);
   assert.match(compiled("def main k is xs = hist (+) 0i8 k is xs").deviceCode, /kz_atomic_add_32/);
   assert.ok(remarked(argmax("f64"), /many copies/));
+  assert.match(compiled(argmax("f64")).deviceCode, /\*locks_\d+ = .*kz_shared/);
+  assert.ok(remarked(argmax("f64"), /a slab of the bins at a time/));
+});
+
+test("every block reads the clock, unless none can outlast those that start later", () => {
+  const isEven = (body) =>
+    /kz_timed\(kz_stamps, true/.test(compiled(`def main n (xs: []i64) = map (\\x -> ${body}) xs`).deviceCode);
+  assert.ok(isEven("loop y = x for i < n do y * y + i"));
+  assert.ok(!isEven("loop y = n for i < x do y * y + i"));
+  assert.ok(!isEven("loop y = x while y > n do y / 3"));
+  assert.ok(!isEven("if x == 0 then loop y = xs[x] for i < n do y * y + i else x"));
+});
+
+test("a scan down columns transposes nothing", () => {
+  const text = "def main (a: [][]i32) = transpose (map (scan (+) 0) (transpose a))";
+  assert.ok(remarked(text, /stored transposed/));
+  assert.ok(!remarked(text, /transposed through shared memory/));
 });
 
 test("a filter counts in 16 bits and scans in one pass, in each of a few long rows too", () => {
   assert.ok(remarked("def main (xs: []f32) = filter (> 0) xs", /16 bits/));
+  assert.match(compiled("def main (xs: []f32) = filter (> 0) xs").deviceCode, /votes_\d+ = kz_ballot/);
   assert.ok(!remarked("def main (xs: []i64) = scan (+) 0 xs", /16 bits/));
   assert.match(strategies("def main (a: [][]f32) = map (scan (+) 0) a").join(), /look-back/);
 });

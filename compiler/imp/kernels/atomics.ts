@@ -1,10 +1,10 @@
 /** Combining into memory that other threads combine into: by one instruction, by compare-and-swap, or under a lock. */
 import type { Operator } from "../../core/ir.ts";
-import { atomicInstruction, hasHardwareAtomics } from "../../gpu/resources.ts";
+import { atomicInstruction, hasHardwareAtomics, sharedLocks } from "../../gpu/resources.ts";
 import { byteSize, isFloat, type PrimitiveType } from "../../syntax/primitive-types.ts";
-import type { Element, Expression } from "../code.ts";
+import type { Element, Expression, Memory } from "../code.ts";
 import type { SequentialGenerator } from "../sequential.ts";
-import { address, at, bitcast, call, convert, infix, integer, load, primitive, truth } from "../writer.ts";
+import { address, at, bitcast, call, convert, infix, integer, load, primitive, truth, type Writer } from "../writer.ts";
 import type { ThreadGenerator } from "./thread.ts";
 
 const lockCount = 1 << 16;
@@ -49,6 +49,17 @@ export function bySwapping(g: SequentialGenerator, operator: Operator, element: 
   });
 }
 
+/** Every thread of the block must get here. */
+export function openSharedLocks(w: Writer, offset: number): Memory {
+  const memory = w.memory("locks", "u32", "shared");
+  w.add({ kind: "shared", memory, offset: integer(offset) });
+  w.for("lock", { start: call("i32", "kz_thread"), end: sharedLocks, step: call("i32", "kz_block_size") }, (lock) =>
+    w.store(at(memory, lock), integer(0, "u32")),
+  );
+  w.do("kz_barrier");
+  return memory;
+}
+
 /** The holder works inside the loop, so that threads which run in lockstep cannot starve it. */
 function underLock(
   g: ThreadGenerator,
@@ -57,8 +68,10 @@ function underLock(
   values: readonly Expression[],
 ): void {
   const { w } = g;
-  const locks = (g.host.locks ??= g.host.zeroed("locks", "u32", integer(lockCount), "locks for a histogram"));
-  const lock = address(at(locks, w.define("lock", infix(elements[0].index, "&", lockCount - 1))), "u32");
+  const near = elements[0].memory.space === "shared" ? g.sharedLocks : undefined;
+  const locks = near ?? (g.host.locks ??= g.host.zeroed("locks", "u32", integer(lockCount), "locks for a histogram"));
+  const [count, fence] = near ? [sharedLocks, "kz_block_fence"] : [lockCount, "kz_fence"];
+  const lock = address(at(locks, w.define("lock", infix(elements[0].index, "&", count - 1))), "u32");
   const isPending = w.variable("pending", "bool", truth(true));
   const failed = w.variable("failed", "bool", truth(false));
   w.while(isPending, () => {
@@ -69,7 +82,7 @@ function underLock(
         integer(0, "u32"),
       ),
       () => {
-        w.do("kz_fence");
+        w.do(fence);
         g.surviving(failed, () => {
           const next = g.apply(
             operator,
@@ -78,7 +91,7 @@ function underLock(
           );
           elements.forEach((element, position) => w.store(element, next[position], true));
         });
-        w.do("kz_fence");
+        w.do(fence);
         w.do("kz_atomic_and_32", lock, integer(0, "u32"));
         w.assign(isPending, truth(false));
       },

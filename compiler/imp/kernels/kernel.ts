@@ -1,13 +1,14 @@
 /** ImpCode for a kernel and for its launch: how the iterations of each schedule map to blocks and threads. */
 import { type Atom, is, type Kernel, sameAtom, type Statement, type Sweep, type Variable } from "../../core/ir.ts";
-import { hasLoops, operatorsOf, prefixOf } from "../../core/sweeps.ts";
-import { canFail, countStatements, forEachStatement, someStatement } from "../../core/traverse.ts";
+import { hasLoops, operatorsOf, prefixOf, writesOutside } from "../../core/sweeps.ts";
+import { canFail, countStatements, forEachStatement, freeVariables, someStatement } from "../../core/traverse.ts";
 import { contractionOf } from "../../gpu/contraction.ts";
 import {
   exchangeBytes,
   mostThreads,
   privateLength,
   sharedAlignment,
+  sharedLockBytes,
   tileThreads,
   vectorBytes,
 } from "../../gpu/resources.ts";
@@ -17,6 +18,7 @@ import { describe } from "../describe.ts";
 import type { HostGenerator } from "../host.ts";
 import { freeNames } from "../walk.ts";
 import { call, divideUp, infix, integer, numberOf, primitive, product, sum, truth } from "../writer.ts";
+import { openSharedLocks } from "./atomics.ts";
 import { BlockGenerator } from "./block.ts";
 import { Chain } from "./chain.ts";
 import { globalThread, Launch } from "./launch.ts";
@@ -58,6 +60,7 @@ export function generateKernel(host: HostGenerator, statement: Statement<Kernel>
     written: new Set([...g.written, ...launch.zeroedMemory]),
     unshared: launch.threadMemory,
     usesShared: kind !== "threads",
+    isEven: takesEvenTime(kernel.body.statements, freeVariables(statement)),
     body,
   };
   tables.kernelCode[position] = code;
@@ -84,6 +87,17 @@ function safetyOf(kernel: Kernel, othersCanFail: boolean): Safety {
   };
   return othersCanFail && someStatement(kernel.body.statements, isAtRisk) ? "stops_after_failure" : "ignores_failure";
 }
+
+/** Whether all that repeats does so in every thread, as often as the host says. Atomic updates may have to wait. */
+const takesEvenTime = (statements: readonly Statement[], fromHost: ReadonlySet<Atom>): boolean =>
+  statements.every((statement) => {
+    const { operation: op } = statement;
+    if (op.kind !== "loop" && op.kind !== "sweep")
+      return !hasLoops([statement]) && writesOutside([statement]).every(({ operation }) => !operation.operator);
+    const count = op.kind === "loop" ? op.counter?.count : op.width;
+    const isCommon = count !== undefined && (count.kind === "constant" || fromHost.has(count));
+    return isCommon && takesEvenTime(op.body.statements, fromHost);
+  });
 
 const largestRepeatedBody = 150;
 
@@ -232,12 +246,14 @@ class KernelWriter {
     launch.setBlocks(divideUp(total, teams), isLimited);
     const team = new Team(w, launch.backend, size, !isLimited && g.keepsStep(body.statements));
     const own = numberOf(teams) === 1 ? integer(0) : w.define("own_team", primitive("quot", threadIndex, team.size));
-    const exchange = exchangeBytes(
+    const locksAt = exchangeBytes(
       launch.backend,
       sweeps.flatMap(({ operation }) => operatorsOf(operation)),
     );
+    const common = locksAt + sharedLockBytes(body.statements);
+    if (common > locksAt) g.sharedLocks = openSharedLocks(w, locksAt);
     const stride = host.w.scalar("team_bytes", "i64");
-    const base = numberOf(teams) === 1 ? integer(exchange) : sum(product(own, stride), exchange);
+    const base = numberOf(teams) === 1 ? integer(common) : sum(product(own, stride), common);
     g.setting = {
       team,
       reserve: ({ element, shape }) => {
@@ -261,7 +277,7 @@ class KernelWriter {
     // An odd number of units apart, the teams' arrays fall in different banks.
     const spread = numberOf(launch.sharedBytes) === 0 ? integer(0) : infix(launch.sharedBytes, "|", sharedAlignment);
     host.w.add({ kind: "declare", scalar: stride, value: spread, isMutable: false });
-    launch.sharedBytes = sum(product(teams, stride), exchange);
+    launch.sharedBytes = sum(product(teams, stride), common);
     if (schedule.kind === "chained") return "one pass, with look-back between blocks";
     return numberOf(total) === 1 ? "one block" : "a team of threads per row or chunk";
   }

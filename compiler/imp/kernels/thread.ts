@@ -55,6 +55,7 @@ export class ThreadGenerator extends SequentialGenerator {
   readonly provider: Provider | undefined;
   /** The global memory that the kernel writes to. */
   readonly written = new Set<Memory>();
+  sharedLocks: Memory | undefined;
   /** Targets that no other thread writes to. */
   protected readonly exclusive = new Set<Variable>();
   private escape = () => this.w.add({ kind: "return" });

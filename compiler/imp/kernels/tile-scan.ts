@@ -9,7 +9,20 @@ import type { Prefix, Statement, Variable } from "../../core/ir.ts";
 import { hasLoops, writesOutside } from "../../core/sweeps.ts";
 import { keptAcross, scanShape } from "../../gpu/scans.ts";
 import type { Expression, Memory, Scalar } from "../code.ts";
-import { at, convert, divideUp, expression, infix, integer, load, primitive, product, sum, truth } from "../writer.ts";
+import {
+  at,
+  call,
+  convert,
+  divideUp,
+  expression,
+  infix,
+  integer,
+  load,
+  primitive,
+  product,
+  sum,
+  truth,
+} from "../writer.ts";
 import type { BlockGenerator } from "./block.ts";
 import { Collective } from "./collectives.ts";
 import { type Encoding, encodingOf } from "./monoids.ts";
@@ -63,6 +76,17 @@ export class TileScan {
     if (g.chain) this.tile(integer(0), carry);
     else g.w.for("tile", { end: sweep.width, step }, (start) => this.tile(start, carry));
     sweep.strip.release();
+  }
+
+  /** Scans counts of 0 or 1 over a whole warp. */
+  private vote(own: readonly Expression[]): { before: readonly Expression[]; total: readonly Expression[] } {
+    const { encoding, g } = this;
+    const votes = encoding
+      .decode(own)
+      .map((count) => g.w.define("votes", call("u32", "kz_ballot", infix(count, "!=", 0))));
+    const lower = infix(infix(integer(1, "u32"), "<<", g.team.lane), "-", 1);
+    const counted = (masks: readonly Expression[]) => encoding.encode(masks.map((mask) => primitive("popc", mask)));
+    return { before: counted(votes.map((mask) => infix(mask, "&", lower))), total: counted(votes) };
   }
 
   private tile(start: Expression, carry: readonly Scalar[]): void {
@@ -141,8 +165,12 @@ export class TileScan {
       sweep.working(() =>
         eachPlace(round, offset, (place) => w.if(isRepeatable ? truth(true) : place.exists, () => scan(place))),
       );
-      const scanned = this.collective.scanWarp(running);
-      put(inWarp, round, encoding.combine(warpTotal, scanned.before));
+      const scanned =
+        g.chain && encoding.isCounting && most.length === 1 ? this.vote(running) : this.collective.scanWarp(running);
+      const stripStart = encoding.combine(warpTotal, scanned.before);
+      // A strip of one needs only one register.
+      if (most.length === 1) put(inStrip, round, encoding.combine(stripStart, running));
+      else put(inWarp, round, stripStart);
       w.assignAll(warpTotal, encoding.combine(warpTotal, scanned.total));
     });
 
@@ -158,7 +186,7 @@ export class TileScan {
 
     const storesInStrips = !strip.storesAmong(before);
     const finish = (round: Expression, offset: Expression) => {
-      const stripStart = extended(warpStart, get(inWarp, round));
+      const stripStart = most.length === 1 ? warpStart : extended(warpStart, get(inWarp, round));
       if (storesInStrips) strip.hold("accumulate", most.length);
       eachPlace(round, offset, ({ slot, cell, index, exists }) =>
         w.if(exists, () => {

@@ -8,6 +8,11 @@
 -- random input { 500i64 [90]i32 } auto output
 -- no_oclgrind compiled random input { 20000i64 [50001]i32 } auto output
 
+-- Bins that are counted in slabs.
+-- ==
+-- entry: counts products wide pairs
+-- no_oclgrind compiled random input { 12001i64 [800001]i32 } auto output
+
 -- Some of these are out of range on purpose.
 def bins (k: i64) (xs: []i32) = map (\x -> i64.i32 x % (k + 2) - 1) xs
 

@@ -20,7 +20,7 @@ entry shares (xs: []i32) =
   in if null xs then sums else map (^ last sums) sums
 
 -- ==
--- entry: rows vectors kept_per_row
+-- entry: rows vectors kept_per_row columns
 -- random input { [0][5]i32 } auto output
 -- random input { [5][0]i32 } auto output
 -- random input { [70][3]i32 } auto output
@@ -29,7 +29,17 @@ entry shares (xs: []i32) =
 
 entry rows (a: [][]i32) = map (scan (+) 0) a
 entry vectors [m] (a: [][m]i32) = scan (map2 (+)) (replicate m 0) a
+entry columns (a: [][]i32) = unzip (map (\column -> (scan (+) 0 column, i32.maximum column)) (transpose a))
 entry kept_per_row (a: [][]i32) = map (\row -> let kept = filter (> 0) row in i32.sum (map2 (*) kept (reverse kept))) a
+
+-- ==
+-- entry: planes
+-- random input { [2][0][3]i32 } auto output
+-- random input { [3][5][7]i32 } auto output
+-- random input { [2][300][9]i32 } auto output
+-- no_oclgrind compiled random input { [1][9001][2]i32 } auto output
+
+entry planes (a: [][][]i32) = map (\plane -> transpose (map (scan (+) 0) (transpose plane))) a
 
 -- ==
 -- entry: wide
