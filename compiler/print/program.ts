@@ -1,7 +1,8 @@
 /** The text of a whole program: its device code, and its host code with the tables that `kenaz.h` asks for. */
 import { rangeText } from "../core/origins.ts";
-import type { FunctionCode, KernelCode } from "../imp/code.ts";
+import type { Code, Command, FunctionCode, KernelCode } from "../imp/code.ts";
 import type { ImpProgram } from "../imp/generate.ts";
+import { walk } from "../imp/walk.ts";
 import { type Backend, type EntryPoint, type EntryValue, isCpu, type KernelDescription } from "../program-map.ts";
 import { byteSize } from "../syntax/primitive-types.ts";
 import { deviceDialects, hostDialect } from "./dialects.ts";
@@ -21,6 +22,26 @@ export function printDeviceCode({ deviceFunctions, tables }: ImpProgram, backend
   return printer.text;
 }
 
+function some(code: Code, test: (command: Command) => boolean): boolean {
+  let isFound = false;
+  walk(
+    code,
+    (command) => (isFound ||= test(command)),
+    () => undefined,
+  );
+  return isFound;
+}
+
+/** Whether the host may go on for long without launching a kernel. */
+function computes(functions: readonly FunctionCode[]): boolean {
+  const names = new Set(functions.map(({ name }) => name));
+  const repeats = (command: Command) =>
+    command.kind === "for" || command.kind === "while"
+      ? !some(command.body, ({ kind }) => kind === "launch")
+      : command.kind === "do" && names.has(command.name);
+  return functions.some(({ body }) => some(body, repeats));
+}
+
 export function printHostCode({ functions, entryPoints, tables }: ImpProgram, backend: Backend): string {
   const printer = new Printer(hostDialect(backend), tables.foldedOrigins);
   const table = (type: string, name: string, rows: readonly string[]) => {
@@ -35,6 +56,7 @@ export function printHostCode({ functions, entryPoints, tables }: ImpProgram, ba
     "scalar",
     ...(isCpu(backend) ? ["vector-maths"] : []),
   ];
+  if (!isCpu(backend) && !computes(functions)) printer.line("#define KZ_ONLY_LAUNCHES");
   printer.line(headers.map((name) => `#include "${name}.h"\n`).join(""));
   for (const code of functions) printer.line(`${printer.signature(code)};`);
   for (const code of functions) printer.function(code);

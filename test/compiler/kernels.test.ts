@@ -149,3 +149,12 @@ test("whole vectors and what is left over take the same locks", () => {
   assert.ok(locking.some((names) => names.length > 1));
   for (const names of locking) assert.ok(new Set(names).size <= 1, names.join());
 });
+
+test("host code is optimised only if it computes by itself", () => {
+  const isPlain = (text, backend) => /KZ_ONLY_LAUNCHES/.test(compiled(text, backend).hostCode);
+  const launching = "def main n (xs: []f32) = loop xs for _i < n do map2 (+) xs (reverse xs)";
+  assert.ok(isPlain(launching, "cuda"));
+  assert.ok(!isPlain(launching, "c"));
+  assert.ok(!isPlain("def main (n: i64) = loop x = 1i64 for i < n do x * x + i", "cuda"));
+  assert.ok(!isPlain("def f (n: i64) : i64 = if n < 2 then n else f (n - 1) + f (n - 2)\ndef main n = f n", "cuda"));
+});
