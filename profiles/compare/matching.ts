@@ -1,4 +1,5 @@
 /** Gathers the kernels of two runs into groups that compute the same thing, by rules from the surest to the loosest. */
+import { extname } from "node:path";
 import type { SourceText } from "../../compiler/driver/sources.ts";
 import type { KernelStatistics } from "../run.ts";
 import { alignSources, leastLikeness, likeness, type Expression, type Locator } from "./source-alignment.ts";
@@ -70,12 +71,14 @@ export function matchKernels(before: Side, after: Side): KernelGroup[] {
 
   connectPlaces(placed(), resemble(leastOverlap), true);
   const hasPlace = new Set(items.filter(({ work }) => work.length > 0).map(({ side }) => side));
-  // Where both compilers gave places, kernels that have one and share nothing are known to differ.
-  const unknown = () => open().filter(({ work }) => hasPlace.size < 2 || work.length === 0);
+  const languages = new Set([before, after].flatMap(({ files }) => files.slice(0, 1).map(({ path }) => extname(path))));
+  // Where both compilers gave places in one language, kernels that have one and share nothing are known to differ.
+  const unknown = () => open().filter(({ work }) => hasPlace.size < 2 || languages.size > 1 || work.length === 0);
   pair(unknown(), (it) => `${role(it)} ${it.kernel.strategy}`, true);
   pair(unknown(), role, true);
   connect(unknown(), (it) => [role(it)], true);
   pair(unknown(), ({ kernel }) => kernel.kind, true);
+  if (languages.size > 1) pair(open(), ({ kernel }) => `${kernel.launches}`, true);
   joinRelatives(items);
   if (isSameText && items.some(isForeign)) joinUnexplained(items);
 

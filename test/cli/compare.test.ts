@@ -45,6 +45,16 @@ test("a run file from another store can be the baseline", () => {
   assert.equal(json(["compare", "base.kenaz"], { env }).verdict, "faster");
 });
 
+test("kernels in different languages are paired, as a guess", () => {
+  const saved = (name) => join(import.meta.dirname, `../../examples/languages/saved/${name}-cuda.kenaz`);
+  const env = { KENAZ_STORE: join(folder, "languages.db") };
+  const { kernels } = json(["compare", saved("fut"), saved("cu")], { env });
+  assert.deepEqual(
+    kernels.map(({ before, after, isGuess }) => [before.length, after, isGuess]),
+    [[1, ["matmul"], true]],
+  );
+});
+
 test("Markdown keeps names as text", () => {
   const { stdout } = kenaz([
     "compare",
