@@ -170,7 +170,9 @@ export const test = base.extend<{ kenaz: Session }>({
     // The folder is often the project, and Chromium writes there at moments of its own choosing.
     session.write(".gitignore", "user-data/\nconfig/\n");
     await use(session);
-    await session.app?.electron.close();
+    // A failure may leave the app in a state in which it asks before it quits.
+    if (base.info().status === "passed") await session.app?.electron.close();
+    else session.app?.electron.process().kill("SIGKILL");
     rmSync(session.folder, { recursive: true, force: true, maxRetries: 3 });
     expect(session.faults).toEqual([]);
   },

@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -71,7 +72,9 @@ test("damage, a full disk, and programs that eat memory or print without end", a
 
   await test.step("on a full disk a save fails whole, and a run is kept elsewhere", async () => {
     disk.fill();
-    await kenaz.replaceSource(`${greedy}-- mine`);
+    // A small run could fit in the store's log as it is, or where Chromium has just removed a file of its own.
+    const noise = createHash("shake128", { outputLength: 2 ** 20 }).digest("base64");
+    await kenaz.replaceSource(`${greedy}${noise.replace(/.{1,200}/g, "-- $&\n")}-- mine`);
     await expect(noticeOf(kenaz)).toContainText(
       "Unsaved changes cannot be backed up, so a crash would lose them: no space",
     );
@@ -79,7 +82,6 @@ test("damage, a full disk, and programs that eat memory or print without end", a
     await expect(noticeOf(kenaz)).toContainText("Cannot save a.fut: no space left on device.");
     expect(readFileSync(disk.outside("a.fut"), "utf8")).toBe(greedy);
     await kenaz.typeValues("1");
-    // Chromium keeps its files on this disk too, and may have removed some by now.
     disk.fill();
     await kenaz.pressRun();
     await expect(kenaz.failure).toContainText(/The run cannot be stored.*its disk is full.*kenaz import/s);
