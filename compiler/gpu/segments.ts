@@ -22,7 +22,7 @@ import {
   type Variable,
 } from "../core/ir.ts";
 import type { Rewriter } from "../core/rewrite.ts";
-import { isIndependent, isLight, prefixOf, writeElements, writesOutside } from "../core/sweeps.ts";
+import { hasLoops, isIndependent, isLight, prefixOf, writeElements, writesOutside } from "../core/sweeps.ts";
 import { contains, someStatement, usesAny } from "../core/traverse.ts";
 import { accessOf } from "./access.ts";
 import { type Chunks, chunksOf, chunksOfSize } from "./chunks.ts";
@@ -190,7 +190,9 @@ function inOnePass(host: Host, segments: Segments, prefix: Statement<Prefix>): r
   const shape = scanShape(b.definitions, operation, prefix, true);
   const round = i64(mostThreads * shape.length);
   const total = b.multiply(...widthsOf(segments.nest), operation.width);
-  const wanted = b.primitive("max", b.primitive("quot", total, b.multiply(host.perUnit(3), round)), i64(1));
+  // Every tile lengthens the chain, so a thread takes a few iterations unless they are long.
+  const fewest = i64(hasLoops(operation.body.statements) ? 1 : Math.ceil(4 / shape.length));
+  const wanted = b.primitive("max", b.primitive("quot", total, b.multiply(host.perUnit(3), round)), fewest);
   const candidates = [1, 2, 4, 6, 8, 12].filter((rounds) => rounds <= shape.rounds);
   const most = b.primitive("min", host.size("scan_rounds", shape.rounds, candidates), i64(shape.rounds));
   const size = b.name(b.multiply(round, b.primitive("min", wanted, most)), "tile_size");

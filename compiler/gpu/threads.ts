@@ -75,8 +75,11 @@ export function withRowsShared(host: Host, nest: Nest, otherwise: Version): read
   );
   const [isInvariant, own] = [invariantIn(nest), dependents(indicesOf(nest), statements)];
   const readsOwnRow = (each: Statement) => is(each, "index") && isInvariant(each.operation.array) && usesAny(each, own);
+  // Steps that depend on the data outweigh the moving, and the threads that only move would idle through them.
+  const diverges = someStatement(serial, (each) => is(each, "loop") && !each.operation.counter);
   const suits =
     worksOnRows &&
+    !diverges &&
     countStatements(statements) <= largestSharedBody &&
     statements.some((each) => is(each, "sweep") && accessOf(b.definitions, nest, each.operation) === "rows") &&
     !someStatement(

@@ -124,6 +124,8 @@ test("rows that one thread works on stay in shared memory, padded, and trade pla
   const recurrence =
     "def main [m] (a: [][m]f32) = map (\\r -> loop r = copy r for i in 1..<m do r with [i] = r[i] * r[i - 1]) a";
   assert.ok(remarked(recurrence, /kept in shared memory/));
+  const searching = recurrence.replace("r[i] * r[i - 1]", "(loop x = r[i] while x > r[0] do x / 2)");
+  assert.ok(!remarked(searching, /kept in shared memory/));
   const teams = readFileSync(join(import.meta.dirname, "../programs/gpu/teams.fut"), "utf8");
   for (const effect of [/padded/, /trade places/, /before the loop/]) assert.ok(remarked(teams, effect), effect.source);
 });
