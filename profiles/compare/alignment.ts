@@ -1,7 +1,7 @@
 /** Lines up the kernels of any number of runs of a program. */
 import type { KernelStatistics, Run } from "../run.ts";
 import { sideOf, timeOf, type Texts } from "./comparison.ts";
-import { matchKernels } from "./matching.ts";
+import { isForeign, matchKernels, type Side } from "./matching.ts";
 import { listKernels } from "./words.ts";
 
 export interface KernelRow {
@@ -12,7 +12,12 @@ export interface KernelRow {
   readonly cells: readonly { readonly kernels: readonly string[]; readonly totalUs: number }[];
 }
 
-/** Costliest first. Each run is matched with the first, and what that leaves over with the run before it. */
+const hasPlaces = ({ kernels }: Side) => kernels.some(({ sources }) => sources.length > 0);
+
+/**
+ * Costliest first. Each run is matched with the first that has source places, and what that leaves over with the run
+ * before it. A run without places is matched with another release of its compiler, if one has them.
+ */
 export function alignKernels(runs: readonly Pick<Run, "kernels" | "sources">[], texts: Texts): KernelRow[] {
   interface Row {
     readonly kernels: Set<KernelStatistics>;
@@ -22,8 +27,11 @@ export function alignKernels(runs: readonly Pick<Run, "kernels" | "sources">[], 
     runs.flatMap(({ kernels }) => kernels.map((kernel) => [kernel, { kernels: new Set([kernel]), isGuess: false }])),
   );
   const sides = runs.map((run) => sideOf(run, texts));
-  const isUnmatched = (kernel: KernelStatistics) => !runs[0].kernels.some((it) => rowOf.get(it) === rowOf.get(kernel));
-  const leftOver = (at: number) => ({ ...sides[at], kernels: sides[at].kernels.filter(isUnmatched) });
+  const placed = sides.filter(hasPlaces);
+  const [first, ...others] = [...placed, ...sides.filter((side) => !hasPlaces(side))];
+  const release = placed.find(({ kernels }) => kernels.every(isForeign)) ?? first;
+  const isUnmatched = (kernel: KernelStatistics) => !first.kernels.some((it) => rowOf.get(it) === rowOf.get(kernel));
+  const leftOver = (side: Side) => ({ ...side, kernels: side.kernels.filter(isUnmatched) });
   function unite(groups: ReturnType<typeof matchKernels>): void {
     for (const { before, after, isGuess } of groups) {
       const rows = [...before, ...after].map((kernel) => rowOf.get(kernel)!);
@@ -32,9 +40,9 @@ export function alignKernels(runs: readonly Pick<Run, "kernels" | "sources">[], 
       for (const kernel of kernels) rowOf.set(kernel, united);
     }
   }
-  for (let at = 1; at < runs.length; at++) {
-    unite(matchKernels(sides[0], sides[at]));
-    if (at > 1) unite(matchKernels(leftOver(at - 1), leftOver(at)));
+  for (const [at, side] of others.entries()) {
+    unite(matchKernels(hasPlaces(side) ? first : release, side));
+    if (at > 0) unite(matchKernels(leftOver(others[at - 1]), leftOver(side)));
   }
 
   const cost = ({ cells }: KernelRow) => Math.max(...cells.map(({ totalUs }) => totalUs));

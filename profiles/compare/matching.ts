@@ -40,7 +40,8 @@ interface Group {
 /** A looser overlap than this comes of a compiler charging a kernel to a whole function. */
 const leastOverlap = 0.2;
 
-const isForeign = ({ kernel }: Item) => kernel.identity === kernel.name;
+/** Whether a compiler other than Kenaz made it. */
+export const isForeign = ({ identity, name }: KernelStatistics) => identity === name;
 
 type Relation = (a: Place, b: Place) => boolean;
 const overlap: Relation = (a, b) => likeness(a.expression, b.expression) > 0 && likeness(a.call, b.call) > 0;
@@ -80,7 +81,7 @@ export function matchKernels(before: Side, after: Side): KernelGroup[] {
   pair(unknown(), ({ kernel }) => kernel.kind, true);
   if (languages.size > 1) pair(open(), ({ kernel }) => `${kernel.launches}`, true);
   joinRelatives(items);
-  if (isSameText && items.some(isForeign)) joinUnexplained(items);
+  if (isSameText && items.some(({ kernel }) => isForeign(kernel))) joinUnexplained(items);
 
   const groups = new Set(items.map((item) => item.group ?? { items: [item], isGuess: false }));
   return [...groups].map(({ items, isGuess }) => {
@@ -171,7 +172,7 @@ function joinRelatives(items: readonly Item[]): void {
 /** The reference compiler places a step of an operation at some part of it, such as a histogram's operator. */
 function joinOverlapping(items: readonly Item[]): void {
   const grouped = items.filter(({ group }) => group);
-  for (const item of items.filter((it) => !it.group && isForeign(it))) {
+  for (const item of items.filter((it) => !it.group && isForeign(it.kernel))) {
     item.group = grouped.find(
       (other) => other.kernel.launches === item.kernel.launches && areRelated(item, other, overlap),
     )?.group;

@@ -128,3 +128,15 @@ test("many runs line up in rows that hold each kernel once", () => {
     ],
   );
 });
+
+test("a release that gives no places lines up through one that does", () => {
+  const older = reference(["main.segmap_41"], ["main.segred_nonseg_42"]);
+  const newer = reference(["main.segmap_51", `${path}:4:10-23`], ["main.segred_nonseg_52", `${path}:3:11-20`]);
+  assert.deepEqual(
+    alignKernels([older, newer, planned(chain)], texts).map(({ cells }) => cells.flatMap(({ kernels }) => kernels)),
+    [
+      ["main.segmap_41", "main.segmap_51", "main_scan_L4"],
+      ["main.segred_nonseg_42", "main.segred_nonseg_52", "main_reduce_L3"],
+    ],
+  );
+});
