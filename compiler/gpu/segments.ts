@@ -27,6 +27,7 @@ import { contains, someStatement, usesAny } from "../core/traverse.ts";
 import { accessOf } from "./access.ts";
 import { type Chunks, chunksOf, chunksOfSize } from "./chunks.ts";
 import type { Host } from "./host.ts";
+import { inLanes } from "./lanes.ts";
 import { sharedBytes } from "./launch.ts";
 import { copierAt, invariantIn, makeNest, type Nest, widthsOf } from "./nest.ts";
 import { inPatches } from "./patches.ts";
@@ -137,6 +138,7 @@ function chooseVersion(host: Host, segments: Segments): readonly Atom[] {
     isSingle ? host.perUnit(256) : host.threshold("threads_enough", 32768),
     host.perUnit(8),
   );
+  const whole = () => inPatches(host, nest, () => plainThreads(host, nest));
   const byThreads = () => {
     // With threads enough to occupy the device, cutting still hides latency, but only long chunks repay their partial results.
     const least = b.primitive("select", host.below(count, plenty), i64(leastThreadChunk), i64(16 * leastThreadChunk));
@@ -150,7 +152,7 @@ function chooseVersion(host: Host, segments: Segments): readonly Atom[] {
     return host.choose(
       isCut,
       () => new Chunking(host, segments, chunks(), { kind: "threads" }).run(),
-      () => inPatches(host, nest, () => plainThreads(host, nest)),
+      () => (access === "rows" ? inLanes(host, segments, whole) : whole()),
     );
   };
   if (!bytes) return byThreads();

@@ -23,7 +23,25 @@ export function transposedInTiles(host: Host, nest: Nest, otherwise: Version): r
   host.remark("transposed through shared memory");
   const plane = host.b.multiply(widths[found.dimension], widths[widths.length - 1]);
   const isWorthIt = host.b.all(host.cooperative, host.atLeast(plane, (leastSide * leastSide) / 4));
-  return host.choose(isWorthIt, () => tiled(host, nest, found.dimension, found.reads), otherwise);
+  const inTiles = () => tiled(host, nest, found.dimension, found.reads);
+  const isColumn = host.b.primitive("eq", widths[widths.length - 1], i64(1));
+  return host.choose(
+    isColumn,
+    () => asColumn(host, nest),
+    () => host.choose(isWorthIt, inTiles, otherwise),
+  );
+}
+
+/** Rows of one element lie as one row does, so nothing needs to change places. */
+function asColumn(host: Host, nest: Nest): readonly Atom[] {
+  const { b } = host;
+  const widths = widthsOf(nest);
+  const flat = makeNest(b, widths.slice(0, -1), nest.targets, (indices) =>
+    copierAt(b, nest, [...indices, i64(0)]).block(nest.body),
+  );
+  return host
+    .launch(flat, { kind: "threads" })
+    .map((result, at) => (at < nest.targets.length ? result : b.reshape(result, widths)));
 }
 
 /** Reads that step through memory along another dimension of the nest than its last. */

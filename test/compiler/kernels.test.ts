@@ -83,8 +83,9 @@ test("a transposed result is written by the kernel that computes it, through sha
   const text = "def main n m (xs: [n * m]f32) = transpose (map (map f32.exp) (unflatten xs))";
   assert.deepEqual(
     compiled(text).map.kernels.map(({ kind }) => kind),
-    ["map", "map"],
+    ["map", "map", "map"],
   );
+  assert.equal(strategies(text)[0], "4 elements per thread, by vectors", "a single row needs no tiles");
   assert.ok(remarked(text, /transposed through shared memory/));
 });
 
@@ -128,6 +129,12 @@ test("rows that one thread works on stay in shared memory, padded, and trade pla
   assert.ok(!remarked(searching, /kept in shared memory/));
   const teams = readFileSync(join(import.meta.dirname, "../programs/gpu/teams.fut"), "utf8");
   for (const effect of [/padded/, /trade places/, /before the loop/]) assert.ok(remarked(teams, effect), effect.source);
+});
+
+test("on a CPU device, a sum of floats along a row keeps partial results", () => {
+  const keeps = (type, backend) =>
+    compiled(`def main a = map ${type}.sum a`, backend).map.remarks.some(({ message }) => /8 partial/.test(message));
+  assert.deepEqual([keeps("f32", "opencl"), keeps("i32", "opencl"), keeps("f32", "cuda")], [true, false, false]);
 });
 
 test("only sizes that no loop of the host changes become constants", () => {

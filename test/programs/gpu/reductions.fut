@@ -17,15 +17,17 @@ entry with_map (xs: []i32) = let ys = map (* 3) xs in (ys, i32.maximum ys)
 entry bytes (xs: []i32) = u8.sum (map u8.i32 xs[i64.min 1 (length xs):])
 
 -- ==
--- entry: rows columns ordered_rows nested vectors centred
+-- entry: rows float_rows columns ordered_rows nested vectors centred
 -- random input { [0][5]i32 } auto output
 -- random input { [5][0]i32 } auto output
 -- random input { [70][3]i32 } auto output
 -- random input { [9][301]i32 } auto output
+-- random input { [40][43]i32 } auto output
 -- no_oclgrind compiled random input { [2][20011]i32 } auto output
 -- no_oclgrind compiled random input { [1003][17]i32 } auto output
 
 entry rows (a: [][]i32) = map (\row -> i32.sum row + 1) a
+entry float_rows (a: [][]i32) = map (\row -> i32.f32 (f32.sum (map (\x -> f32.i32 (x & 255)) row))) a
 entry columns (a: [][]i32) = map i32.sum (transpose a)
 entry ordered_rows (a: [][]i32) = map (\row -> (reduce compose (1, 0) (map (\x -> (x | 1, x)) row)).1) a
 entry nested (a: [][]i32) = i32.maximum (map i32.sum a)

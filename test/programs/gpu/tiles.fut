@@ -19,6 +19,7 @@ entry scaled [k] (a: [][k]i32) (b: [k][]i32) =
 -- ==
 -- entry: transposed stencil
 -- random input { [0][3]i32 } auto output
+-- random input { [1][50]i32 } auto output
 -- random input { [3][50]i32 } auto output
 -- random input { [33][70]i32 } auto output
 
