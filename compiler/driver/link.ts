@@ -40,7 +40,7 @@ export const hostFlags = (backend: Backend): string[] => [
 /** Puts the runtime's headers before generated kernels, after the lines that tell them which types are used. */
 export function withDeviceHeaders(kernels: string, backend: Backend): string {
   const uses = kernels.match(/^#define KZ_USES_\w+$/gm) ?? [];
-  const headers = ["scalar.h", "kernel.h", ...(backend === "cuda" ? ["cuda-kernels.h"] : [])];
+  const headers = ["scalar.h", "kernel.h", "stopwatch.h", `${backend}-kernels.h`];
   return [...uses, ...headers.map(readRuntimeFile), kernels].join("\n");
 }
 

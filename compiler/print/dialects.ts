@@ -14,8 +14,8 @@ export interface Dialect {
   readonly sharedParameter?: string;
   /** What every kernel does before all else. */
   readonly opening?: string;
-  /** The last parameter and the first statement of every kernel, with which it times itself for a timeline. */
-  readonly stopwatch?: { readonly parameter: string; start(isEven: boolean): string };
+  /** The last parameters, and the first and last statements, with which every kernel times itself for a timeline. */
+  readonly stopwatch?: { readonly parameters: string; start(isEven: boolean): string; stop?(isEven: boolean): string };
   readonly longSuffix: string;
   readonly pragmas: Readonly<Partial<Record<LoopHint, string>>>;
 }
@@ -43,6 +43,11 @@ export const deviceDialects: Readonly<Record<"opencl" | "cuda", Dialect>> = {
     kernel: "__kernel void",
     restrict: "restrict",
     sharedParameter: "__local ulong2 *kz_shared",
+    stopwatch: {
+      parameters: "__global u64 *kz_stamps, const i32 kz_column",
+      start: () => "kz_start_stopwatch(KZ_COLUMN);",
+      stop: (isEven) => `kz_stop_stopwatch(KZ_COLUMN, ${isEven});`,
+    },
     longSuffix: "L",
     pragmas: unrolling,
   },
@@ -53,7 +58,10 @@ export const deviceDialects: Readonly<Record<"opencl" | "cuda", Dialect>> = {
     function: "static __device__ void",
     kernel: 'extern "C" __global__ void __launch_bounds__(256)',
     restrict: "__restrict__",
-    stopwatch: { parameter: "u64 *kz_stamps", start: (isEven) => `const kz_stopwatch kz_timed(kz_stamps, ${isEven});` },
+    stopwatch: {
+      parameters: "u64 *kz_stamps",
+      start: (isEven) => `const kz_stopwatch kz_timed(kz_stamps, ${isEven});`,
+    },
     opening: "if (kz_begin()) return;",
     longSuffix: "LL",
     pragmas: unrolling,

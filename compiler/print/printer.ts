@@ -16,6 +16,7 @@ export class Printer extends ExpressionPrinter {
   private depth = 0;
   /** Of the kernel being printed. */
   private stable: readonly Scalar[] | undefined;
+  private beforeReturn: string | undefined;
   /** Where the next line comes from, and what the last comment said. `profiles/code/` reads such comments. */
   private origin: Origin | undefined;
   private folded: Origin[] = [];
@@ -144,7 +145,7 @@ export class Printer extends ExpressionPrinter {
       ...(safety === "ignores_failure" ? [] : [`${spaces.global}i64 *kz_failure`, "const i32 kz_launch"]),
       ...parameters.map(parameter),
       ...(usesShared && sharedParameter ? [sharedParameter] : []),
-      ...(stopwatch ? [stopwatch.parameter] : []),
+      ...(stopwatch ? [stopwatch.parameters] : []),
     ];
     this.braces(`${this.heading(`${this.dialect.kernel} ${name}`, all)} `, () => {
       if (opening) this.line(opening);
@@ -154,7 +155,10 @@ export class Printer extends ExpressionPrinter {
         else if (stable.includes(each)) this.line(`kz_assume(${each.name}, ${position}, ${at});`);
       });
       this.stable = stable;
+      this.beforeReturn = stopwatch?.stop?.(isEven);
       this.code(body);
+      if (this.beforeReturn) this.line(this.beforeReturn);
+      this.beforeReturn = undefined;
     });
   }
 
@@ -218,6 +222,7 @@ export class Printer extends ExpressionPrinter {
       case "leave":
         return this.line(`goto ${c.label};`);
       case "return":
+        if (this.beforeReturn) this.line(this.beforeReturn);
         return this.line("return;");
       case "do":
         return this.line(`${c.name}(${this.list(c.args)});`);

@@ -36,13 +36,13 @@ static uint64_t hash_text(uint64_t so_far, const char *text) { return hash(so_fa
 /* Covers all that a module's code depends on. */
 static uint64_t key_of(kz_context *context, const kz_module *module) {
   const kz_device_description *device = &context->description;
-  /* The runtime's own options to the device's compiler change only with its identity, and on CUDA when it is watched. */
+  /* The runtime's own options to the device's compiler change only with its identity, and when it is watched. */
   char *source = kz_module_text(context, module).data;
   const char *parts[] = {KZ_RUNTIME_IDENTITY, device->platform, device->driver, device->name, source};
   uint64_t key = 1 + (kz_device_compiler_version ? kz_device_compiler_version() : 0);
   for (int i = 0; i < KZ_COUNT(parts); i++) key = hash_text(key, parts[i]);
   free(source);
-  if (kz_the_backend == KZ_BACKEND_CUDA && kz_has_event_stream()) key = hash_text(key, "watched");
+  if (kz_is_watched(context)) key = hash_text(key, "watched");
   for (int i = 0; i < context->options.compiler_option_count; i++)
     key = hash_text(key, context->options.compiler_options[i]);
   return key;

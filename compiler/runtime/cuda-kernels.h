@@ -1,11 +1,7 @@
-/* The runtime's own CUDA kernels. `cuda.c` does without them if they are missing, and shares their constants. */
+/* The runtime's own CUDA kernels. `cuda.c` does without them if they are missing, and shares their constants. Follows stopwatch.h. */
 
-/*
- * For a timeline, kernels note their own times, as a pair of events would cost more than a launch. The stamps have a
- * column for each of a few launches: its start, and then the ends that different multiprocessors saw. A column's
- * number, unlike a running count, repeats from one turn of a loop to the next.
- */
-enum { KZ_STAMP_COLUMNS = 64, KZ_STAMP_ROWS = 33, KZ_COLLECTED_STAMPS = 4096 };
+/* A launch's column of stamps, unlike a running count, repeats from one turn of a loop to the next. */
+enum { KZ_COLLECTED_STAMPS = 4096 };
 
 enum { KZ_FILL_THREADS = 256 };
 
@@ -24,40 +20,7 @@ __device__ inline bool kz_begin() {
 #endif
   return depth == 2;
 }
-
-__device__ inline u64 kz_clock() {
-  u64 nanoseconds;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
-  return nanoseconds;
-}
-
-__device__ inline u32 kz_multiprocessor() {
-  u32 number;
-  asm volatile("mov.u32 %0, %%smid;" : "=r"(number));
-  return number;
-}
 #endif
-
-/*
- * `column` is null except in a timeline. A program that no profiler watches is spared even the test for that. Where
- * blocks take equally long, the last to end is among the last to start, so the others leave the clock alone.
- */
-struct kz_stopwatch {
-#ifdef KZ_UNWATCHED
-  __device__ kz_stopwatch(u64 *, bool = false) {}
-#else
-  enum { MORE_THREADS_THAN_RUN_AT_ONCE = 1 << 19 };
-  u64 *const column;
-  __device__ kz_stopwatch(u64 *given, bool is_even = false)
-      : column(is_even && (u64)(gridDim.x - blockIdx.x) * blockDim.x > MORE_THREADS_THAN_RUN_AT_ONCE ? 0 : given) {
-    if (given && (blockIdx.x | threadIdx.x) == 0) *given = kz_clock();
-  }
-  __device__ ~kz_stopwatch() {
-    /* Choosing the row by block takes fewer instructions, but slows a kernel that is bound by memory more. */
-    if (column) column[KZ_STAMP_COLUMNS * (1 + kz_multiprocessor() % (KZ_STAMP_ROWS - 1))] = kz_clock();
-  }
-#endif
-};
 // begin kernel pair
 
 /* Appends the starts and ends of `count` columns to a ring in host memory. The ring's place follows the stamps. */

@@ -54,7 +54,7 @@ struct kz_device {
   CUdeviceptr mailbox_address;
   CUevent origin; /* Reached at `origin_time` on the device's clock. */
   int64_t origin_time;
-  int64_t to_host_clock, compared_at; /* What to add to the device's times, and when that was last found. */
+  kz_clocks clocks;
   CUdeviceptr stamps;
   int64_t stamped, collected;
   stopwatch timers[KZ_TIMERS];
@@ -352,13 +352,6 @@ static CUdeviceptr stamp_column(kz_device *device, int timer) {
   return device->stamps + 8 * (device->stamped++ - device->collected);
 }
 
-/* The host sees an end late and never early, so the least difference is the truest, but for the clocks' drift. */
-static void compare_clocks(kz_device *device, int64_t host_time, int64_t device_time) {
-  int64_t drifted = device->to_host_clock + (host_time - device->compared_at) / 10000;
-  device->to_host_clock = device->compared_at ? kz_min(host_time - device_time, drifted) : host_time - device_time;
-  device->compared_at = host_time;
-}
-
 static void read_stamp(kz_device *device, const stopwatch *timer, kz_event *event) {
   __typeof__(&*device->mailbox->stamps) stamp = &device->mailbox->stamps[timer->stamp % KZ_COLLECTED_STAMPS];
   if (timer->stamp >= device->collected) kz_device_flush(device);
@@ -367,9 +360,9 @@ static void read_stamp(kz_device *device, const stopwatch *timer, kz_event *even
     if (status != CUDA_ERROR_NOT_READY) check(status, "finish its work");
     if (!status && !stamp->end) kz_die("The GPU finished without sending its times.");
   }
-  if (timer->seen_at) compare_clocks(device, timer->seen_at, stamp->end);
-  event->start = stamp->start + device->to_host_clock;
-  event->end = stamp->end + device->to_host_clock;
+  if (timer->seen_at) kz_compare_clocks(&device->clocks, timer->seen_at, stamp->end);
+  event->start = stamp->start + device->clocks.to_host;
+  event->end = stamp->end + device->clocks.to_host;
 }
 
 static void start_stamping(kz_device *device) {
@@ -389,7 +382,7 @@ void kz_device_measure(kz_device *device) {
   if (has_stamps(device)) start_stamping(device);
   mark(device, &device->origin);
   check(cuEventSynchronize(device->origin), "reach an event");
-  device->origin_time = kz_now() - device->to_host_clock;
+  device->origin_time = kz_now() - device->clocks.to_host;
 }
 
 static int64_t nanoseconds_between(CUevent start, CUevent end) {
@@ -402,7 +395,7 @@ void kz_device_read_timer(kz_device *device, int timer, kz_event *event) {
   if (device->timers[timer].stamp >= 0) return read_stamp(device, &device->timers[timer], event);
   CUevent start = device->timers[timer].start, end = device->timers[timer].end;
   check(cuEventSynchronize(end), "finish its work");
-  event->start = device->origin_time + device->to_host_clock + nanoseconds_between(device->origin, start);
+  event->start = device->origin_time + device->clocks.to_host + nanoseconds_between(device->origin, start);
   event->end = event->start + nanoseconds_between(start, end);
 }
 

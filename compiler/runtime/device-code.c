@@ -212,7 +212,9 @@ void kz_prepare_kernels(kz_context *context) {
   if (!loaded) kz_record_payload(KZ_EVENT_KERNEL_SOURCE, gpu->source.data, gpu->source.size);
   gpu->specialises = kz_specialises(context);
   gpu->cached = kz_read_cache(context);
-  if (kz_the_backend == KZ_BACKEND_CUDA) find_kernel(context, kz_own_kernels(context), "");
+  /* Under OpenCL it would often be a compilation for nothing. An edited source takes one compilation in any case. */
+  bool may_have_mark = !context->program->is_written && (kz_is_watched(context) || !gpu->first_section);
+  if (kz_the_backend == KZ_BACKEND_CUDA || may_have_mark) find_kernel(context, kz_own_kernels(context), "");
 }
 
 /* ---- After the run ---- */

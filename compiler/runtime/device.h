@@ -5,7 +5,10 @@
 #ifndef KENAZ_DEVICE_H
 #define KENAZ_DEVICE_H
 
+#include <string.h>
+
 #include "assumptions.h"
+#include "stopwatch.h"
 
 typedef struct kz_device kz_device;
 
@@ -45,8 +48,13 @@ typedef struct kz_slot {
   bool is_ready, is_foreseen; /* The second: whether `kz_compile_soon` was asked. */
 } kz_slot;
 
-/* The kernels of `cuda-kernels.h` go by one number, after the program's. */
+/* The kernels of `cuda-kernels.h` or `opencl-kernels.h` go by one number, after the program's. */
 static inline int kz_own_kernels(const kz_context *context) { return context->program->kernel_count; }
+
+/* Whether kernels are compiled with their stopwatches. NVIDIA's OpenCL platform has CUDA in its name too. */
+static inline bool kz_is_watched(const kz_context *context) {
+  return kz_has_event_stream() && strstr(context->description.platform, "CUDA");
+}
 
 struct kz_backend_state {
   kz_device *device;
@@ -167,6 +175,18 @@ bool kz_device_fetch(kz_device *device, void *to, kz_buffer *from, int64_t offse
                      int timer);
 
 /* ---- Timing ---- */
+
+/* What to add to the device's times, and when that was last found. */
+typedef struct {
+  int64_t to_host, compared_at;
+} kz_clocks;
+
+/* The host sees an end late and never early, so the least difference is the truest, but for the clocks' drift. */
+static inline void kz_compare_clocks(kz_clocks *clocks, int64_t host_time, int64_t device_time) {
+  int64_t drifted = clocks->to_host + (host_time - clocks->compared_at) / 10000;
+  clocks->to_host = clocks->compared_at ? kz_min(host_time - device_time, drifted) : host_time - device_time;
+  clocks->compared_at = host_time;
+}
 
 /* Called while the device is idle, when `context->measurement` has changed. */
 void kz_device_measure(kz_device *device);

@@ -15,6 +15,17 @@ KZ_OPENCL_FUNCTIONS(KZ_DECLARE_FUNCTION)
 /* Some drivers queue without limit, and keep about a kilobyte for each command. */
 enum { MOST_QUEUED = 1 << 14 };
 
+/* An operation is timed by the driver's event, or as `stopwatch.h` says. */
+typedef struct {
+  enum { BY_EVENT, BY_STAMPS, BY_MARK, BY_HOST } method;
+  cl_event event;
+  int64_t number;  /* How many operations without an event came before. */
+  int64_t seen_at; /* When the host saw it end. */
+} stopwatch;
+
+/* Each timer has a column of stamps, and one more serves to compare the clocks. */
+enum { TABLE_STAMPS = KZ_STAMP_COLUMNS * KZ_STAMP_ROWS, STAMP_BYTES = 8 * (KZ_TIMERS / KZ_STAMP_COLUMNS * TABLE_STAMPS + 1) };
+
 struct kz_device {
   kz_context *context;
   cl_device_id id;
@@ -25,7 +36,11 @@ struct kz_device {
   cl_kernel *kernels;
   kz_resources *resources;
   bool is_first_launch; /* Of the kernel that was just found, on a CPU. */
-  cl_event timers[KZ_TIMERS];
+  stopwatch timers[KZ_TIMERS], *awaited;
+  cl_kernel mark;
+  cl_mem stamps;
+  int64_t *collected_stamps, stamped, collected, last_end;
+  kz_clocks clocks;
 };
 
 static void check(int32_t status, const char *action) {
@@ -168,10 +183,9 @@ static int32_t build(kz_device *device, cl_program program) {
   uint64_t floats;
   ASK_DEVICE(device->id, CL_DEVICE_SINGLE_FP_CONFIG, floats);
   bool rounds_correctly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT && !device->context->program->is_written;
-  bool numbers_lines = kz_has_event_stream() && strstr(device->context->description.platform, "NVIDIA");
   char *flags = kz_format("-w -DKZ_WARP=%d%s%s", warp_threads(device),
                           rounds_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
-                          numbers_lines ? " -nv-line-info" : "");
+                          kz_is_watched(device->context) ? " -nv-line-info" : " -DKZ_UNWATCHED");
   for (int i = 0; i < options->compiler_option_count; i++) {
     char *shorter = flags;
     flags = kz_format("%s %s", shorter, options->compiler_options[i]);
@@ -225,12 +239,18 @@ static int64_t ask_kernel(kz_device *device, int kernel, uint32_t what) {
   return answer;
 }
 
-bool kz_device_find_kernel(kz_device *device, kz_module *module, int kernel) {
+static cl_kernel kernel_named(kz_device *device, kz_module *module, const char *name) {
   int32_t status;
-  device->kernels[kernel] = clCreateKernel(module->handle, device->context->program->kernels[kernel].name, &status);
-  if (status == CL_INVALID_KERNEL_NAME) return false;
+  cl_kernel kernel = clCreateKernel(module->handle, name, &status);
+  if (status == CL_INVALID_KERNEL_NAME) return NULL;
   check(status, "create a kernel");
-  kz_own(device->context, device->kernels[kernel], KZ_RELEASER(clReleaseKernel));
+  return kz_own(device->context, kernel, KZ_RELEASER(clReleaseKernel));
+}
+
+bool kz_device_find_kernel(kz_device *device, kz_module *module, int kernel) {
+  if (kernel == kz_own_kernels(device->context)) return (device->mark = kernel_named(device, module, "kz_mark"));
+  device->kernels[kernel] = kernel_named(device, module, device->context->program->kernels[kernel].name);
+  if (!device->kernels[kernel]) return false;
   device->is_first_launch = device->context->description.kind == KZ_CPU;
   /* Asked now, as the answer includes run-time sized local memory once that is set. */
   device->resources[kernel].static_shared_bytes = ask_kernel(device, kernel, CL_KERNEL_LOCAL_MEM_SIZE);
@@ -300,15 +320,24 @@ void kz_backend_free(kz_context *context, kz_block *block) {
 void kz_device_wait(kz_device *device) {
   check(clFinish(device->queue), "finish its work");
   device->queued = 0;
+  if (device->awaited) device->awaited->seen_at = kz_now();
+  device->awaited = NULL;
 }
 
 /* Nothing is held back. */
 void kz_device_flush(kz_device *device) {}
 
-/* Counts a command, and gives the place for its event. */
-static cl_event *event_for(kz_device *device, int timer) {
+static bool has_stamps(kz_device *device) { return device->context->measurement == KZ_TIMELINE && device->mark; }
+
+/* Counts a command, and gives the place for its event. `method` times it where there are stamps. */
+static cl_event *event_for(kz_device *device, int timer, int method) {
   if (++device->queued > MOST_QUEUED) kz_device_wait(device);
-  return timer == KZ_NO_TIMER ? NULL : &device->timers[timer];
+  if (timer == KZ_NO_TIMER) return NULL;
+  stopwatch *watch = &device->timers[timer];
+  if (!has_stamps(device)) return watch->method = BY_EVENT, &watch->event;
+  *watch = (stopwatch){method, .number = device->stamped++};
+  if (method == BY_HOST) device->awaited = watch;
+  return NULL;
 }
 
 static void set_buffer(cl_kernel kernel, int position, const kz_buffer *buffer) {
@@ -317,6 +346,23 @@ static void set_buffer(cl_kernel kernel, int position, const kz_buffer *buffer) 
 
 static void set_bytes(cl_kernel kernel, int position, size_t bytes, const void *value) {
   check(clSetKernelArg(kernel, position, bytes, value), "pass an argument to a kernel");
+}
+
+static int32_t column_of(int timer) { return timer / KZ_STAMP_COLUMNS * TABLE_STAMPS + timer % KZ_STAMP_COLUMNS; }
+
+/* A kernel's last two arguments. */
+static void set_stamps(kz_device *device, cl_kernel kernel, int position, int timer) {
+  int32_t column = timer != KZ_NO_TIMER && has_stamps(device) ? column_of(timer) : -1;
+  set_bytes(kernel, position, sizeof(cl_mem), &device->stamps);
+  set_bytes(kernel, position + 1, sizeof column, &column);
+}
+
+/* Follows a command that cannot read the clock itself. */
+static void mark_end(kz_device *device, int timer) {
+  if (timer == KZ_NO_TIMER || !has_stamps(device)) return;
+  size_t one = 1;
+  set_stamps(device, device->mark, 0, timer);
+  check(clEnqueueNDRangeKernel(device->queue, device->mark, 1, NULL, &one, &one, 0, NULL, NULL), "time a command");
 }
 
 static cl_command_queue timing_queue(kz_device *device) {
@@ -361,9 +407,10 @@ void kz_device_launch(kz_device *device, const kz_launch_request *launch, int ti
     if (*letter == 'b') set_buffer(kernel, position++, argument->buffer);
     else set_bytes(kernel, position++, *letter - '0', argument);
   }
-  if (description->uses_shared) set_bytes(kernel, position, kz_max(launch->shared_bytes, 16), NULL);
+  if (description->uses_shared) set_bytes(kernel, position++, kz_max(launch->shared_bytes, 16), NULL);
+  set_stamps(device, kernel, position, timer);
   size_t local = launch->threads, global = launch->blocks * local;
-  int32_t status = enqueue(device, launch->kernel, 1, &global, &local, event_for(device, timer));
+  int32_t status = enqueue(device, launch->kernel, 1, &global, &local, event_for(device, timer, BY_STAMPS));
   if (!status) return;
   int most = ask_kernel(device, launch->kernel, CL_KERNEL_WORK_GROUP_SIZE);
   if (launch->threads > most)
@@ -386,7 +433,7 @@ void kz_device_launch_shaped(kz_device *device, const kz_shaped_launch *launch, 
   size_t global[3], local[3];
   for (int i = 0; i < 3; i++) global[i] = launch->blocks[i] * kz_max(launch->threads[i], 1), local[i] = launch->threads[i];
   int32_t status =
-    enqueue(device, launch->kernel, launch->dimensions, global, local[0] ? local : NULL, event_for(device, timer));
+    enqueue(device, launch->kernel, launch->dimensions, global, local[0] ? local : NULL, event_for(device, timer, BY_EVENT));
   if (!status) return;
   kz_check_launch(device->context, launch, ask_kernel(device, launch->kernel, CL_KERNEL_WORK_GROUP_SIZE), most_shared_bytes);
   if (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE)
@@ -396,27 +443,31 @@ void kz_device_launch_shaped(kz_device *device, const kz_shaped_launch *launch, 
 }
 
 void kz_device_write(kz_device *device, kz_buffer *to, int64_t offset, const void *from, int64_t bytes, int timer) {
-  check(clEnqueueWriteBuffer(device->queue, to->data, false, offset, bytes, from, 0, NULL, event_for(device, timer)),
-        "write to a buffer");
+  cl_event *event = event_for(device, timer, BY_MARK);
+  check(clEnqueueWriteBuffer(device->queue, to->data, false, offset, bytes, from, 0, NULL, event), "write to a buffer");
+  mark_end(device, timer);
 }
 
+/* The host always waits for a read, and so sees it end. */
 void kz_device_read(kz_device *device, void *to, kz_buffer *from, int64_t offset, int64_t bytes, int timer) {
-  check(clEnqueueReadBuffer(device->queue, from->data, false, offset, bytes, to, 0, NULL, event_for(device, timer)),
-        "read a buffer");
+  cl_event *event = event_for(device, timer, BY_HOST);
+  check(clEnqueueReadBuffer(device->queue, from->data, false, offset, bytes, to, 0, NULL, event), "read a buffer");
 }
 
 void kz_device_copy(kz_device *device, kz_buffer *to, int64_t to_offset, kz_buffer *from, int64_t from_offset,
                     int64_t bytes, int timer) {
-  cl_event *event = event_for(device, timer);
+  cl_event *event = event_for(device, timer, BY_MARK);
   check(clEnqueueCopyBuffer(device->queue, from->data, to->data, from_offset, to_offset, bytes, 0, NULL, event),
         "copy a buffer");
+  mark_end(device, timer);
 }
 
 void kz_device_zero(kz_device *device, kz_buffer *buffer, int64_t bytes, int timer) {
   static const int32_t zero = 0;
-  cl_event *event = event_for(device, timer);
+  cl_event *event = event_for(device, timer, BY_MARK);
   check(clEnqueueFillBuffer(device->queue, buffer->data, &zero, sizeof zero, 0, bytes, 0, NULL, event),
         "fill a buffer");
+  mark_end(device, timer);
 }
 
 /* OpenCL promises that a kernel's writes reach the host only through a command. */
@@ -427,12 +478,48 @@ bool kz_device_fetch(kz_device *device, void *to, kz_buffer *from, int64_t offse
 
 /* ---- Timing ---- */
 
+/* Moves all the stamps to the host. The device is then idle, which suits a comparison of the clocks. */
+static void collect_stamps(kz_device *device) {
+  kz_device_wait(device);
+  mark_end(device, KZ_TIMERS);
+  kz_device_wait(device);
+  int64_t seen_at = kz_now();
+  check(clEnqueueReadBuffer(device->queue, device->stamps, true, 0, STAMP_BYTES, device->collected_stamps, 0, NULL, NULL),
+        "read its times");
+  kz_compare_clocks(&device->clocks, seen_at, device->collected_stamps[column_of(KZ_TIMERS)]);
+  device->collected = device->stamped;
+  kz_device_zero(device, &(kz_buffer){.data = device->stamps}, STAMP_BYTES, KZ_NO_TIMER);
+}
+
+static void start_stamping(kz_device *device) {
+  enum { COMPARISONS = 3 };
+  int32_t status;
+  device->collected_stamps = kz_owned(device->context, STAMP_BYTES, 1);
+  cl_mem stamps = clCreateBuffer(device->opencl, CL_MEM_READ_WRITE, STAMP_BYTES, NULL, &status);
+  check(status, "time its kernels");
+  device->stamps = kz_own(device->context, stamps, KZ_RELEASER(clReleaseMemObject));
+  for (int i = 0; i < COMPARISONS; i++) collect_stamps(device);
+}
+
 void kz_device_measure(kz_device *device) {
-  device->queue = kz_is_tracing(device->context) ? timing_queue(device) : device->plain_queue;
+  device->queue = kz_is_tracing(device->context) && !has_stamps(device) ? timing_queue(device) : device->plain_queue;
+  if (has_stamps(device) && !device->stamps) start_stamping(device);
+}
+
+/* A transfer starts when it is queued and the device is free. An edited kernel may have no stopwatch. */
+static void read_stamps(kz_device *device, int timer, kz_event *event) {
+  const stopwatch *watch = &device->timers[timer];
+  if (watch->number >= device->collected) collect_stamps(device);
+  const int64_t *column = device->collected_stamps + column_of(timer);
+  int64_t latest = 0, to_host = device->clocks.to_host;
+  for (int row = 0; row < KZ_STAMP_ROWS; row++) latest = kz_max(latest, column[KZ_STAMP_COLUMNS * row]);
+  event->start = watch->method == BY_STAMPS && *column ? *column + to_host : kz_max(event->start, device->last_end);
+  device->last_end = event->end = kz_max(event->start, *column ? latest + to_host : watch->seen_at);
 }
 
 void kz_device_read_timer(kz_device *device, int timer, kz_event *event) {
-  cl_event command = device->timers[timer];
+  if (device->timers[timer].method != BY_EVENT) return read_stamps(device, timer, event);
+  cl_event command = device->timers[timer].event;
   check(clWaitForEvents(1, &command), "finish a command");
   int64_t to_host_clock = event->start - timestamp(command, CL_PROFILING_COMMAND_QUEUED);
   event->start = timestamp(command, CL_PROFILING_COMMAND_START) + to_host_clock;

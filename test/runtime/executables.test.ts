@@ -233,7 +233,11 @@ describe("opencl", async () => {
   });
 
   test("a CPU device compiles a cooperative kernel only if it runs, and records only what ran", async () => {
-    const kernels = ["needed(__local int *shared) {}", "idle() { not OpenCL }", "plain() {}"]
+    const kernels = [
+      "needed(__local int *shared, __global u64 *stamps, i32 column) {}",
+      "idle() { not OpenCL }",
+      "plain() {}",
+    ]
       .map((text, position) => `// begin kernel ${position}\n__kernel void ${text}\n// end kernel\n`)
       .join("");
     const host = `#include "kenaz.h"
@@ -249,6 +253,30 @@ describe("opencl", async () => {
     assert.equal(status, 0);
     const binary = Buffer.concat(dumps.slice(1).map(({ bytes }) => bytes));
     assert.deepEqual([binary.includes("_pocl_kernel_needed"), binary.includes("_pocl_kernel_plain")], [true, false]);
+  });
+
+  test("kernels that can read a clock time a timeline themselves", async () => {
+    // A clock that moves by 1 when it is read tells stamps from the driver's events.
+    const clock = `#define KZ_WATCHED
+      #define kz_multiprocessor() 7
+      #define kz_clock() (1 + atom_inc(&ticks))
+      __global ulong ticks = 0;\n`;
+    const source = join(scratch, "stamped.cl");
+    async function timeline(code, entry, input) {
+      writeFileSync(source, clock + code);
+      const args = ["-e", entry, "-p", "Portable", "--load-opencl", source, "--build-option=-cl-std=CL2.0"];
+      const { stdout, stderr, events } = await record(program, entry, input, ["untraced", "timeline"], { args });
+      const work = events.filter(({ queue }) => queue > 0);
+      assert.ok(work.every(({ start, end }, at) => end >= start && (at === 0 || start >= work[at - 1].end)));
+      const durations = work.filter(({ kind }) => kind === "launch").map(({ start, end }) => Number(end - start));
+      return { output: `${stdout.bytes}${stderr.bytes}`, work, durations };
+    }
+    const { output, work, durations } = await timeline(program.deviceCode, "launches", "5000 0");
+    assert.deepEqual([output, durations.length, new Set(durations)], ["5000i32\n", 5000, new Set([64])]);
+    assert.deepEqual([work[0].kind, work.at(-1).kind], ["fill", "copyToHost"]);
+    const unwatched = program.deviceCode.replace(/^ {2}STOP(WATCH)?;$/gm, "");
+    assert.deepEqual((await timeline(unwatched, "launches", "2 0")).durations, [0, 0]);
+    assert.equal((await timeline(program.deviceCode, "transfers", "4")).output, "[1i32, 2i32, 3i32]\n");
   });
 
   test("Oclgrind stands in for the driver, and finds no fault", { skip: !!spawnSync("oclgrind").error }, () => {

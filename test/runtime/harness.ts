@@ -4,7 +4,7 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { runtimeFolder } from "../../compiler/driver/folders.ts";
-import { linkExecutable } from "../../compiler/driver/link.ts";
+import { linkExecutable, withDeviceHeaders } from "../../compiler/driver/link.ts";
 import { readRuntimeFile } from "../../compiler/driver/runtime.ts";
 
 export const scratch = mkdtempSync(join(tmpdir(), "kenaz-test-"));
@@ -40,8 +40,8 @@ export async function buildProgram(
   { uses = "", kernels = fixture("kernels.h"), host = fixture("program.c") } = {},
 ) {
   const executable = join(scratch, `${backend}-${built++}`);
-  const ownKernels = backend === "cuda" ? readRuntimeFile("cuda-kernels.h") : "";
-  const deviceCode = [uses, readRuntimeFile("scalar.h"), ownKernels, kernels].join("\n");
+  const code = backend === "c" ? [readRuntimeFile("scalar.h"), kernels] : [withDeviceHeaders(kernels, backend)];
+  const deviceCode = [uses, ...code].join("\n");
   const hostCode = backend === "c" ? deviceCode + host : host;
   await linkExecutable({ backend, hostCode, deviceCode, output: executable });
   const env = backend === "cuda" ? mockCuda() : {};
