@@ -28,7 +28,7 @@ typedef struct _cl_event *cl_event;
   X(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, 128) X(CL_QUEUE_PROFILING_ENABLE, 2)                                          \
   X(CL_MEM_READ_WRITE, 1) X(CL_MEM_USE_HOST_PTR, 8) X(CL_MEM_ALLOC_HOST_PTR, 16) X(CL_MAP_READ, 1) X(CL_MAP_WRITE, 2)  \
   X(CL_QUEUE_CONTEXT, 0x1090) X(CL_QUEUE_DEVICE, 0x1091) X(CL_QUEUE_PROPERTIES, 0x1093)                                \
-  X(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 1)                                                                         \
+  X(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 1) X(CL_KERNEL_NUM_ARGS, 0x1191)                                           \
   X(CL_PROGRAM_BINARY_SIZES, 0x1165) X(CL_PROGRAM_BINARIES, 0x1166) X(CL_PROGRAM_BUILD_LOG, 0x1183)                    \
   X(CL_KERNEL_WORK_GROUP_SIZE, 0x11b0) X(CL_KERNEL_LOCAL_MEM_SIZE, 0x11b2) X(CL_KERNEL_PRIVATE_MEM_SIZE, 0x11b4)       \
   X(CL_PROFILING_COMMAND_QUEUED, 0x1280) X(CL_PROFILING_COMMAND_START, 0x1282) X(CL_PROFILING_COMMAND_END, 0x1283)
@@ -53,6 +53,7 @@ typedef struct _cl_event *cl_event;
   X(int32_t, clGetProgramInfo, (cl_program, KZ_CL_INFO))                                                               \
   X(int32_t, clGetProgramBuildInfo, (cl_program, cl_device_id, KZ_CL_INFO))                                            \
   X(cl_kernel, clCreateKernel, (cl_program, const char *, int32_t *))                                                  \
+  X(int32_t, clGetKernelInfo, (cl_kernel, KZ_CL_INFO))                                                                 \
   X(int32_t, clGetKernelWorkGroupInfo, (cl_kernel, cl_device_id, KZ_CL_INFO))                                          \
   X(int32_t, clSetKernelArg, (cl_kernel, uint32_t, size_t, const void *))                                              \
   X(cl_mem, clCreateBuffer, (cl_context, uint64_t, size_t, void *, int32_t *))                                         \

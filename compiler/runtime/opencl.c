@@ -34,6 +34,7 @@ struct kz_device {
   int queued;
   cl_mem staging;
   cl_kernel *kernels;
+  uint32_t *parameter_counts;
   kz_resources *resources;
   bool is_first_launch; /* Of the kernel that was just found, on a CPU. */
   stopwatch timers[KZ_TIMERS], *awaited;
@@ -155,6 +156,7 @@ kz_device *kz_device_open(kz_context *context) {
   else device->opencl = new_context(device);
   device->queue = device->plain_queue = given ? given : new_queue(device, 0);
   device->kernels = kz_owned(context, context->program->kernel_count, sizeof *device->kernels);
+  device->parameter_counts = kz_owned(context, context->program->kernel_count, sizeof *device->parameter_counts);
   device->resources = kz_owned(context, context->program->kernel_count, sizeof *device->resources);
   return device;
 }
@@ -251,6 +253,8 @@ bool kz_device_find_kernel(kz_device *device, kz_module *module, int kernel) {
   if (kernel == kz_own_kernels(device->context)) return (device->mark = kernel_named(device, module, "kz_mark"));
   device->kernels[kernel] = kernel_named(device, module, device->context->program->kernels[kernel].name);
   if (!device->kernels[kernel]) return false;
+  uint32_t *count = &device->parameter_counts[kernel];
+  check(clGetKernelInfo(device->kernels[kernel], CL_KERNEL_NUM_ARGS, sizeof *count, count, NULL), "describe a kernel");
   device->is_first_launch = device->context->description.kind == KZ_CPU;
   /* Asked now, as the answer includes run-time sized local memory once that is set. */
   device->resources[kernel].static_shared_bytes = ask_kernel(device, kernel, CL_KERNEL_LOCAL_MEM_SIZE);
@@ -408,7 +412,8 @@ void kz_device_launch(kz_device *device, const kz_launch_request *launch, int ti
     else set_bytes(kernel, position++, *letter - '0', argument);
   }
   if (description->uses_shared) set_bytes(kernel, position++, kz_max(launch->shared_bytes, 16), NULL);
-  set_stamps(device, kernel, position, timer);
+  /* Those of C++ AMP have no stopwatch. */
+  if (position < device->parameter_counts[launch->kernel]) set_stamps(device, kernel, position, timer);
   size_t local = launch->threads, global = launch->blocks * local;
   int32_t status = enqueue(device, launch->kernel, 1, &global, &local, event_for(device, timer, BY_STAMPS));
   if (!status) return;

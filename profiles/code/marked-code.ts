@@ -39,13 +39,14 @@ function readOrigins(lines: readonly string[], files: readonly string[]): Pick<L
 /** Gives each line the name of its kernel, if it has one. */
 type Owners = (string | undefined)[];
 
-/** A kernel runs from its heading to the brace that closes its body. */
+/** A kernel runs from its heading to the brace that closes its body. Those of the runtime are left out. */
 function deviceOwners(lines: readonly string[]): Owners {
   const owners: Owners = lines.map(() => undefined);
   for (let first = 0; first < lines.length; first++) {
     if (!/^\s*(?:extern "C" )?(?:__kernel|kernel|__global__)\b/.test(lines[first])) continue;
     const heading = lines.slice(first, first + 4).join(" ");
     const name = /\bvoid\s+(?:__launch_bounds__\([^)]*\)\s*)?(\w+)\s*\(/.exec(heading)?.[1];
+    if (name?.startsWith("kz_")) continue;
     let [last, depth, hasOpened] = [first, 0, false];
     for (; name && last < lines.length && !(hasOpened && depth <= 0); last++) {
       owners[last] = name;

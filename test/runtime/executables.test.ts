@@ -233,11 +233,7 @@ describe("opencl", async () => {
   });
 
   test("a CPU device compiles a cooperative kernel only if it runs, and records only what ran", async () => {
-    const kernels = [
-      "needed(__local int *shared, __global u64 *stamps, i32 column) {}",
-      "idle() { not OpenCL }",
-      "plain() {}",
-    ]
+    const kernels = ["needed(__local int *shared) {}", "idle() { not OpenCL }", "plain() {}"]
       .map((text, position) => `// begin kernel ${position}\n__kernel void ${text}\n// end kernel\n`)
       .join("");
     const host = `#include "kenaz.h"
@@ -258,6 +254,7 @@ describe("opencl", async () => {
   test("kernels that can read a clock time a timeline themselves", async () => {
     // A clock that moves by 1 when it is read tells stamps from the driver's events.
     const clock = `#define KZ_WATCHED
+      #define asm __asm__
       #define kz_multiprocessor() 7
       #define kz_clock() (1 + atom_inc(&ticks))
       __global ulong ticks = 0;\n`;

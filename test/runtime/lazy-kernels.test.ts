@@ -27,9 +27,7 @@ const host = `#include "kenaz.h"
 
 function kernelsFor(backend) {
   const [kernel, global, shared] =
-    backend === "cuda"
-      ? ['extern "C" __global__', "", ""]
-      : ["__kernel", "__global", ", __local int *shared, __global u64 *stamps, i32 column"];
+    backend === "cuda" ? ['extern "C" __global__', "", ""] : ["__kernel", "__global", ", __local int *shared"];
   return [
     `add(${global} i32 *xs, i64 n, i8 step${shared}) {}`,
     "broken() {\n  misspelt;\n}",

@@ -43,10 +43,7 @@ const cases = operations.map(({ types, result, call }, index) => {
 const program = {
   uses: primitiveTypes.map((type) => `#define KZ_USES_${type}`).join("\n"),
   kernels: `
-    #ifdef KZ_OPENCL
-    #define STAMPS , __global u64 *stamps, i32 column
-    #else
-    #define STAMPS
+    #ifndef KZ_OPENCL
     #define __global
     #endif
     KZ_FUNCTION u64 compute(__global u64 *row) { switch (row[0]) { ${cases.join("\n")} } return 0; }
@@ -55,7 +52,7 @@ const program = {
     #elif defined(KZ_CUDA)
     extern "C" __global__
     #endif
-    void compute_all(__global u64 *rows, i64 n STAMPS) { for (i64 i = 0; i < n; i += 4) rows[i] = compute(rows + i); }
+    void compute_all(__global u64 *rows, i64 n) { for (i64 i = 0; i < n; i += 4) rows[i] = compute(rows + i); }
   `,
   host: `
     #include "kenaz.h"
