@@ -2,6 +2,7 @@
 import type { Definitions } from "../core/definitions.ts";
 import { type Atom, is, type Statement, type Sweep, type Variable } from "../core/ir.ts";
 import * as P from "../core/polynomial.ts";
+import { hasLoops } from "../core/sweeps.ts";
 import { dependents, nestedIn } from "../core/traverse.ts";
 import { indicesOf, type Nest } from "./nest.ts";
 
@@ -22,6 +23,15 @@ export function accessOf(definitions: Definitions, nest: Nest, sweep: Sweep): Ac
   const reads = directReads(sweep.body.statements).filter((indices) => inner(indices) !== "none");
   if (reads.some((indices) => inner(indices) === "next" && across(indices) === "far")) return "rows";
   return reads.some((indices) => across(indices) === "next") ? "columns" : "neither";
+}
+
+/** Whether every iteration of the nest reads the same elements, in order, and does nothing that loops. */
+export function readsInCommon(definitions: Definitions, nest: Nest, { index, body }: Sweep): boolean {
+  const inner = stepper(definitions, index, body.statements);
+  const own: ReadonlySet<Atom> = dependents(indicesOf(nest), nest.body.statements);
+  const reads = directReads(body.statements).filter((indices) => inner(indices) !== "none");
+  const isCommon = (indices: readonly Atom[]) => inner(indices) === "next" && !indices.some((each) => own.has(each));
+  return reads.length > 0 && reads.every(isCommon) && !hasLoops(body.statements);
 }
 
 /** Tells whether a step of a variable moves a read to a nearby element, or further, or not at all. */

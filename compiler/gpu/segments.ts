@@ -24,7 +24,7 @@ import {
 import type { Rewriter } from "../core/rewrite.ts";
 import { hasLoops, isIndependent, isLight, prefixOf, writeElements, writesOutside } from "../core/sweeps.ts";
 import { contains, someStatement, usesAny } from "../core/traverse.ts";
-import { accessOf } from "./access.ts";
+import { accessOf, readsInCommon } from "./access.ts";
 import { type Chunks, chunksOf, chunksOfSize } from "./chunks.ts";
 import type { Host } from "./host.ts";
 import { inLanes } from "./lanes.ts";
@@ -33,7 +33,7 @@ import { copierAt, invariantIn, makeNest, type Nest, widthsOf } from "./nest.ts"
 import { inPatches } from "./patches.ts";
 import { mostThreads } from "./resources.ts";
 import { scanShape } from "./scans.ts";
-import { teamsFor, wholeBlocks } from "./teams.ts";
+import { narrowTeams, teamsFor, wholeBlocks } from "./teams.ts";
 import { plainThreads } from "./threads.ts";
 
 export interface Segments {
@@ -138,12 +138,14 @@ function chooseVersion(host: Host, segments: Segments): readonly Atom[] {
     isSingle ? host.perUnit(256) : host.threshold("threads_enough", 32768),
     host.perUnit(8),
   );
+  const wanted = b.primitive("select", host.cooperative, b.multiply(plenty, i64(8)), plenty);
   const whole = () => inPatches(host, nest, () => plainThreads(host, nest));
   const byThreads = () => {
     // With threads enough to occupy the device, cutting still hides latency, but only long chunks repay their partial results.
     const least = b.primitive("select", host.below(count, plenty), i64(leastThreadChunk), i64(16 * leastThreadChunk));
-    const wanted = b.primitive("select", host.cooperative, b.multiply(plenty, i64(8)), plenty);
-    const chunks = () => chunksOf(host, width, least, b.divideUp(b.multiply(wanted, i64(4)), count));
+    // Finer chunks even out the load, but a sweep down columns is bound by memory, to which their results add.
+    const finer = i64(access === "columns" ? 1 : 4);
+    const chunks = () => chunksOf(host, width, least, b.divideUp(b.multiply(wanted, finer), count));
     const isCut = b.all(
       host.atLeast(count, 1),
       host.below(count, wanted),
@@ -156,6 +158,11 @@ function chooseVersion(host: Host, segments: Segments): readonly Atom[] {
     );
   };
   if (!bytes) return byThreads();
+  const isCommon =
+    !isSingle &&
+    !prefix &&
+    sweep.operation.reductions.every(({ commutative }) => commutative) &&
+    readsInCommon(b.definitions, nest, sweep.operation);
   const byBlocks = () => {
     const chunks = () => chunksOf(host, width, i64(leastBlockChunk), b.divideUp(host.perUnit(16), count));
     const isCut = b.all(
@@ -164,10 +171,13 @@ function chooseVersion(host: Host, segments: Segments): readonly Atom[] {
       host.atLeast(width, 4 * leastBlockChunk),
     );
     return host.choose(isCut, chained ?? (() => new Chunking(host, segments, chunks(), wholeBlocks(host)).run()), () =>
-      host.launch(nest, teamsFor(host, count, width, bytes)),
+      host.launch(nest, (isCommon ? narrowTeams : teamsFor)(host, count, width, bytes)),
     );
   };
-  const fewerThan = { rows: undefined, columns: i64(8), neither: plenty }[access];
+  // Part of a warp for each segment hides latency as chunks do, and leaves no partial results in memory.
+  const suitsParts = b.all(bool(isCommon), host.hasWarps, host.atLeast(width, 128 * leastThreadChunk));
+  const neither = b.primitive("select", suitsParts, wanted, plenty);
+  const fewerThan = { rows: undefined, columns: i64(8), neither }[access];
   // A thread that writes a row of its own does so an element at a time, which costs more than reading one.
   const writesRows = access === "rows" && sweepParts(sweep).mapped.length > 0;
   const shortest = b.primitive("select", b.all(host.hasWarps, bool(writesRows)), i64(shortRow), i64(shortSegment));

@@ -26,6 +26,14 @@ export function teamsFor(host: Host, count: Atom, width: Atom, bytes: Atom): Sch
   return packed(host, count, b.add(wanted, share(host, wanted, i64(3))), bytes);
 }
 
+/** For iterations that all read the same elements. The more of them a block holds, the more the cache serves. */
+export function narrowTeams(host: Host, count: Atom, width: Atom, bytes: Atom): Schedule {
+  const { b } = host;
+  host.remark("teams are narrow, as all iterations read the same elements");
+  const enough = b.primitive("max", i64(leastCoalesced), share(host, host.perUnit(4 * busyThreads), count));
+  return teamsFor(host, count, b.primitive("min", width, b.multiply(enough, i64(elementsEach))), bytes);
+}
+
 /** For iterations that spend most of their time in one thread. The others only help to move their rows. */
 export function smallTeams(host: Host, count: Atom, bytes: Atom): Schedule {
   const wanted = host.b.primitive("min", share(host, host.perUnit(busyThreads / 4), count), i64(cudaWarp));

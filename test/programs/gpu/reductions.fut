@@ -39,3 +39,13 @@ entry centred (a: [][]i32) =
                let sum = i32.sum shifted
                in map (^ sum) shifted)
       a
+
+-- Every row reads the same elements.
+-- ==
+-- entry: all_pairs
+-- random input { [0]i32 [9]i32 } auto output
+-- random input { [5]i32 [0]i32 } auto output
+-- no_oclgrind compiled random input { [300]i32 [4100]i32 } auto output
+-- no_oclgrind compiled random input { [9]i32 [70]i32 } auto output
+
+entry all_pairs (xs: []i32) (ys: []i32) = map (\x -> i32.sum (map (i32.max x) ys)) xs
