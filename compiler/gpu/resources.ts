@@ -55,8 +55,10 @@ export function atomicInstruction(operator: Operator): PlainOperation | undefine
 /** An array up to this size stays in registers or on a thread's stack. */
 const mostPrivateBytes = 256;
 
-export function privateLength({ shape, element }: Type): number | undefined {
-  if (!shape.every((size) => size.kind === "constant")) return undefined;
-  const length = shape.reduce((all, size) => all * Number(size.value), 1);
-  return length * byteSize[element] <= mostPrivateBytes ? length : undefined;
-}
+/** Infinite for an array whose size is known only at run time. */
+export const constantBytes = ({ shape, element }: Type): number =>
+  shape.every((size) => size.kind === "constant")
+    ? shape.reduce((all, size) => all * Number(size.value), byteSize[element])
+    : Infinity;
+
+export const isSmall = (array: Type): boolean => constantBytes(array) <= mostPrivateBytes;

@@ -10,7 +10,7 @@ import { sharedBytes } from "./launch.ts";
 import { copierAt, indicesOf, invariantIn, makeNest, type Nest, widthsOf } from "./nest.ts";
 import { withPackedBins } from "./packed-bins.ts";
 import { inPatches } from "./patches.ts";
-import { privateLength, vectorBytes } from "./resources.ts";
+import { isSmall, vectorBytes } from "./resources.ts";
 import { smallTeams } from "./teams.ts";
 import { transposedInTiles } from "./transposes.ts";
 
@@ -71,7 +71,7 @@ export function withRowsShared(host: Host, nest: Nest, otherwise: Version): read
   const { statements } = nest.body;
   const serial = statements.filter((statement) => !hasParallelism([statement]));
   const worksOnRows = serial.some(
-    (statement) => is(statement, "loop") && statement.results.some((result) => privateLength(result) === undefined),
+    (statement) => is(statement, "loop") && statement.results.some((result) => !isSmall(result)),
   );
   const [isInvariant, own] = [invariantIn(nest), dependents(indicesOf(nest), statements)];
   const readsOwnRow = (each: Statement) => is(each, "index") && isInvariant(each.operation.array) && usesAny(each, own);

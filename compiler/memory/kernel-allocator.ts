@@ -21,7 +21,7 @@ import {
   type Type,
   type Variable,
 } from "../core/ir.ts";
-import { privateLength } from "../gpu/resources.ts";
+import { isSmall } from "../gpu/resources.ts";
 import type { PassContext } from "../passes/pass.ts";
 import { Allocator, type Destination } from "./allocate.ts";
 
@@ -62,7 +62,7 @@ export class KernelAllocator extends Allocator {
 
   /** Whether a row that a loop works on is better off where it is made than in its place in the result. */
   protected staysClose(row: Atom): boolean {
-    return privateLength(row) !== undefined;
+    return isSmall(row);
   }
 
   protected override makerOf(array: Atom, block: Block): Atom | undefined {

@@ -1,23 +1,18 @@
--- Spills: an array that is indexed by data cannot stay in registers. Each thread counts the distinct values of 200 draws.
+-- Spills: an array that a long loop walks along cannot stay in registers. Each term needs only the two before it.
 -- ==
 -- entry: slow repaired
 -- random input { [2000000]u32 }
 -- nobench input { [1u32] } auto output
 
-def next (state: u32) = state * 1664525 + 1013904223
+def next (older: u32) (newer: u32) = (newer * 1664525 + 1013904223) ^ older
 
 entry slow (seeds: []u32) =
   map (\seed ->
-         let (_, seen) =
-           loop (state, seen) = (seed, replicate 64 0i32) for _draw < 200 do
-             (next state, seen with [i64.u32 (state >> 26)] = 1)
-         in #[sequential] i32.sum seen)
+         let terms =
+           loop terms = replicate 256 seed for i in 2..<1024 do
+             terms with [i % 256] = next terms[(i - 2) % 256] terms[(i - 1) % 256]
+         in terms[255])
       seeds
 
 entry repaired (seeds: []u32) =
-  map (\seed ->
-         let (_, seen) =
-           loop (state, seen) = (seed, 0u64) for _draw < 200 do
-             (next state, seen | 1 << u64.u32 (state >> 26))
-         in u64.popc seen)
-      seeds
+  map (\seed -> (loop (older, newer) = (seed, seed) for _i in 2..<1024 do (newer, next older newer)).1) seeds

@@ -167,3 +167,40 @@ test("host code is optimised only if it computes by itself", () => {
   assert.ok(!isPlain("def main (n: i64) = loop x = 1i64 for i < n do x * x + i", "cuda"));
   assert.ok(!isPlain("def f (n: i64) : i64 = if n < 2 then n else f (n - 1) + f (n - 2)\ndef main n = f n", "cuda"));
 });
+
+test("a thread's array is on its stack if all threads index it alike, and else in shared memory while a warp fits", () => {
+  const homes = (length, index, backend) => {
+    const text = `def main (xs: []i64) = map (\\x ->
+      (loop a = replicate ${length} 1i32 for i < 200 do a with [${index} % ${length}] = a[i % ${length}] * 3)[7]) xs`;
+    const { deviceCode, map } = compiled(text, backend);
+    const isGlobal = map.sites.some(({ reason }) => reason === "a copy for each thread");
+    return [
+      deviceCode.includes(`[${length}];`) && "stack",
+      /kz_shared \+/.test(deviceCode) && "shared",
+      isGlobal && "global",
+    ]
+      .filter(Boolean)
+      .join();
+  };
+  assert.deepEqual([homes(100, "i / 2", "cuda"), homes(300, "i / 2", "cuda")], ["stack", "global"]);
+  assert.deepEqual(
+    [10, 100, 400].map((length) => homes(length, "(x + i)", "cuda")),
+    ["stack", "shared", "global"],
+  );
+  assert.equal(homes(100, "(x + i)", "opencl"), "global");
+});
+
+test("an index that counts the turns of a loop is the same in all threads, wherever they stop", () => {
+  const text = (step) => `def main (xs: []i32) = map (\\x ->
+    let (a, j) = loop (a, j) = (replicate 30 x, 29) while j > 1 && a[j] > 0 do (a with [j - 1] = a[j] - 7, j - ${step})
+    in a[j]) xs`;
+  assert.ok(!remarked(text("1"), /kept in shared memory, as each thread/));
+  assert.ok(remarked(text("(1 + x % 2)"), /kept in shared memory, as each thread/));
+});
+
+test("a reduction whose rows all read the same elements gets narrow teams", () => {
+  const pairs = (row) =>
+    `def main [n] (xs: [n]f32) (m: [n][n]f32) = map2 (\\x r -> f32.sum (map (f32.max x) ${row})) xs m`;
+  assert.ok(remarked(pairs("xs"), /teams are narrow/));
+  assert.ok(!remarked(pairs("r"), /teams are narrow/));
+});

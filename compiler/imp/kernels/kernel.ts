@@ -6,7 +6,6 @@ import { contractionOf } from "../../gpu/contraction.ts";
 import {
   exchangeBytes,
   mostThreads,
-  privateLength,
   sharedAlignment,
   sharedLockBytes,
   tileThreads,
@@ -108,8 +107,8 @@ function repeatsFor(statements: readonly Statement[]): number {
   return bytes === 1 || bytes === 2 ? vectorBytes / bytes : 4;
 }
 
-const needsThreadArrays = (statements: readonly Statement[]) =>
-  someStatement(statements, (each) => is(each, "scratch") && privateLength(each.results[0]) === undefined);
+const needsThreadArrays = (statements: readonly Statement[], { arrays }: Launch) =>
+  someStatement(statements, (each) => is(each, "scratch") && arrays.homeOf(each.results[0]) === "global");
 
 class KernelWriter {
   private readonly host: HostGenerator;
@@ -164,7 +163,7 @@ class KernelWriter {
     const { w } = g;
     const { space, body } = this.kernel;
     const last = space.length - 1;
-    const isLimited = needsThreadArrays(body.statements);
+    const isLimited = needsThreadArrays(body.statements, this.launch);
     const isSimple =
       !patch && !isLimited && !hasLoops(body.statements) && countStatements(body.statements) <= largestRepeatedBody;
     const strip = new Strip(g, space[last].index, body.statements);
@@ -234,7 +233,7 @@ class KernelWriter {
     const { schedule, body } = this.kernel;
     const sweeps: Statement<Sweep>[] = [];
     forEachStatement(body.statements, (statement) => is(statement, "sweep") && sweeps.push(statement));
-    const isLimited = needsThreadArrays(sweeps);
+    const isLimited = needsThreadArrays(sweeps, launch);
     const { widths, total } = this.grid();
     const [size, teams] =
       schedule.kind === "blocks"

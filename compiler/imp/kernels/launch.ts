@@ -1,5 +1,5 @@
 /** The host's side of one launch: its geometry, and the memory that the kernel asks for while it is generated. */
-import type { Origin, Statement, Variable } from "../../core/ir.ts";
+import type { Kernel, Origin, Statement, Variable } from "../../core/ir.ts";
 import { freeVariables } from "../../core/traverse.ts";
 import { mostThreads, sharedAlignment } from "../../gpu/resources.ts";
 import { byteSize, type PrimitiveType } from "../../syntax/primitive-types.ts";
@@ -22,6 +22,7 @@ import {
 } from "../writer.ts";
 import { Divider } from "./division.ts";
 import { blockIndex, blockSize, type Provider, threadIndex } from "./thread.ts";
+import { placeThreadArrays, type ThreadArrays } from "./thread-arrays.ts";
 
 export const globalThread = sum(product(blockIndex, blockSize), threadIndex);
 
@@ -33,6 +34,8 @@ export class Launch implements Provider {
   /** Threads past these have no iteration. */
   private busyThreads: Expression = integer(2n ** 62n);
   readonly divider: Divider;
+  readonly arrays: ThreadArrays;
+  private readonly sharedOffsets = new Map<Variable, Expression>();
   readonly zeroedMemory: Memory[] = [];
   /** Holds arrays that only one thread each uses. */
   readonly threadMemory = new Set<Memory>();
@@ -40,9 +43,10 @@ export class Launch implements Provider {
   private readonly host: HostGenerator;
   private readonly origin: Origin;
 
-  constructor(host: HostGenerator, statement: Statement) {
+  constructor(host: HostGenerator, statement: Statement<Kernel>) {
     this.divider = new Divider(host.w, host.bindings, freeVariables(statement));
     this.backend = host.options.backend === "cuda" ? "cuda" : "opencl";
+    this.arrays = placeThreadArrays(statement.operation, this.backend);
     this.host = host;
     this.origin = statement.origin;
   }
@@ -78,7 +82,7 @@ export class Launch implements Provider {
   /** With few threads in all, blocks are small, so that every compute unit gets some. */
   setThreads(total: Expression, isLimited: boolean): void {
     const { host } = this;
-    const limit = this.backend === "cuda" ? integer(mostThreads) : host.limit("block_threads");
+    const limit = this.backend === "cuda" ? integer(this.arrays.mostThreads) : host.limit("block_threads");
     const value = this.tuned("block_size", mostThreads, [32, 64, 128, 256]);
     const most = host.w.define("most_threads", primitive("max", primitive("min", value, limit), integer(1)));
     const few = this.onGpu(primitive("min", integer(64), most), integer(1));
@@ -120,6 +124,23 @@ export class Launch implements Provider {
       array.shape,
       bindings.polynomial(product(globalThread, perThread)),
       bindings.polynomial(unit),
+    );
+  }
+
+  /** Interleaved too. Code that is generated more than once runs one copy at a time, so the copies share the room. */
+  sharedArray(array: Variable, w: Writer): View {
+    const { bindings } = this.host;
+    const offset =
+      this.sharedOffsets.get(array) ??
+      this.reserveShared(array.element, [this.threads, ...bindings.values(array.shape)]);
+    this.sharedOffsets.set(array, offset);
+    const memory = w.memory(array.hint, array.element, "shared");
+    w.add({ kind: "shared", memory, offset });
+    return rowMajor(
+      memory,
+      array.shape,
+      bindings.polynomial(convert("i64", threadIndex)),
+      bindings.polynomial(this.threads),
     );
   }
 

@@ -15,16 +15,17 @@ import {
 import type { PrimitiveName } from "../../core/primitives.ts";
 import { hasLoops } from "../../core/sweeps.ts";
 import { contains, countStatements, freeVariables, nestedIn } from "../../core/traverse.ts";
-import { privateLength } from "../../gpu/resources.ts";
-import type { PrimitiveType } from "../../syntax/primitive-types.ts";
+import { constantBytes, isSmall } from "../../gpu/resources.ts";
+import { byteSize, type PrimitiveType } from "../../syntax/primitive-types.ts";
 import { Bindings } from "../bindings.ts";
 import type { Element, Expression, FunctionCode, Memory, Scalar } from "../code.ts";
 import { type Carrier, functionName, type Portion, SequentialGenerator } from "../sequential.ts";
 import type { Tables } from "../tables.ts";
 import { rowMajor, type View } from "../views.ts";
-import { at, call, integer, truth } from "../writer.ts";
+import { at, call, integer, truth, type Writer } from "../writer.ts";
 import { combineAtomically } from "./atomics.ts";
 import type { Divider } from "./division.ts";
+import { placedBySize, type ThreadArrays } from "./thread-arrays.ts";
 
 export const threadIndex = call("i32", "kz_thread");
 export const blockSize = call("i32", "kz_block_size");
@@ -40,8 +41,10 @@ export interface Provider {
   readonly divider: Divider;
   /** How far ahead of its reads a kernel may ask for data. */
   prefetchBytes(): Expression;
-  /** A place of its own for every thread of the launch. */
+  readonly arrays: ThreadArrays;
+  /** A place of its own for every thread of the launch, or of a block. */
   threadArray(array: Variable, origin: Origin): View;
+  sharedArray(array: Variable, w: Writer): View;
   /** One table for the whole kernel, whose code may hold several copies of the same write. */
   locks?: Memory;
   zeroed(hint: string, element: PrimitiveType, length: Expression, reason: string): Memory;
@@ -154,12 +157,21 @@ export class ThreadGenerator extends SequentialGenerator {
       return this.callScalars(statement.operation.callee.name, results, statement.operation.args);
     if (!is(statement, "scratch")) throw new Error(`a kernel cannot hold a ${statement.operation.kind}`);
     const [array] = results;
-    const length = privateLength(array);
-    const view =
-      length === undefined
-        ? this.host.threadArray(array, origin)
-        : rowMajor(this.w.privateArray(array.hint, array.element, length), array.shape);
-    this.bindings.place(array, view);
+    this.bindings.place(array, this.ownArray(array, origin));
+  }
+
+  private ownArray(array: Variable, origin: Origin): View {
+    const { hint, element, shape } = array;
+    switch ((this.provider?.arrays ?? placedBySize).homeOf(array)) {
+      case "private":
+        if (!isSmall(array)) this.tables.remark(origin, "kept on the thread's stack, as all threads index it alike");
+        return rowMajor(this.w.privateArray(hint, element, constantBytes(array) / byteSize[element]), shape);
+      case "shared":
+        this.tables.remark(origin, "kept in shared memory, as each thread indexes its own copy differently");
+        return this.host.sharedArray(array, this.w);
+      case "global":
+        return this.host.threadArray(array, origin);
+    }
   }
 
   /** Allocation has seen to it that loops and branches leave each array in one place. */

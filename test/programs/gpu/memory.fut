@@ -30,3 +30,26 @@ entry walked [n] (a: [n][]i32) = loop column = map (.[0]) a for i < n do column 
 -- input { [6i64] } error: out of bounds
 
 entry tabled (picks: []i64) = let table = [[2.5f32, 0, 4], [-1, 9, 7]] in map (\i -> table[i / 3, i % 3]) picks
+
+-- Arrays of a fixed size that each thread keeps: on its stack if all index them alike, and else in shared memory.
+-- ==
+-- entry: recurrent tallied too_many_tallies
+-- random input { [0]u32 } auto output
+-- random input { [3]u32 } auto output
+-- no_oclgrind compiled random input { [300]u32 } auto output
+
+entry recurrent (seeds: []u32) =
+  map (\seed ->
+         let terms = loop terms = replicate 90 seed for i in 2..<90 do terms with [i] = terms[i / 2] * 3 + terms[i - 1]
+         in terms[89])
+      seeds
+
+def tally (n: i64) (seed: u32) =
+  let (counts, last, _) =
+    loop (counts, last, state) = (replicate n 0u16, replicate 9 0f64, seed) for _draw < 30 do
+      let at = i64.u32 (state >> 8) % n
+      in (counts with [at] = counts[at] + 1, last with [at % 9] = f64.i64 at, state * 1664525 + 1013904223)
+  in loop sum = 0 for i < n do sum * 3 + i64.u16 counts[i] + i64.f64 last[i % 9]
+
+entry tallied = map (tally 101)
+entry too_many_tallies = map (tally 700)
