@@ -2,7 +2,7 @@
 import type { Definitions } from "../core/definitions.ts";
 import { type Atom, is, isConstant, type Prefix, type Statement, type Sweep, type Variable } from "../core/ir.ts";
 import { hasLoops, writesOutside } from "../core/sweeps.ts";
-import { countStatements, freeInBlock } from "../core/traverse.ts";
+import { backwardSlice, countStatements, freeInBlock, usesAny } from "../core/traverse.ts";
 import { isInteger } from "../syntax/primitive-types.ts";
 import { registerBytes, vectorBytes } from "./resources.ts";
 
@@ -31,14 +31,28 @@ export function isCounting(definitions: Definitions, { operator, values }: Prefi
   });
 }
 
-/** What an iteration computes before its prefix and uses after it. */
-export function keptAcross(statements: readonly Statement[], prefix: Statement, results: readonly Atom[]): Variable[] {
+const indexArithmetic = new Set(["add", "sub", "mul", "convert"]);
+
+/**
+ * What an iteration does after its prefix, and what it keeps for that from before. Arithmetic on its index is done
+ * again, as that costs less than registers do.
+ */
+export function afterPrefix(statements: readonly Statement[], prefix: Statement, results: readonly Atom[]) {
   const cut = statements.indexOf(prefix);
-  const needed = freeInBlock({ statements: statements.slice(cut + 1), results });
-  return statements.slice(0, cut).flatMap((statement) => statement.results.filter((result) => needed.has(result)));
+  const [before, after] = [statements.slice(0, cut), statements.slice(cut + 1)];
+  const costly = new Set<Variable>();
+  const cheap = before.filter((each) => {
+    const isCheap = is(each, "primitive") && indexArithmetic.has(each.operation.name) && !usesAny(each, costly);
+    if (!isCheap) for (const result of each.results) costly.add(result);
+    return isCheap;
+  });
+  const needed = freeInBlock({ statements: after, results });
+  return { after: [...backwardSlice(cheap, needed), ...after], kept: [...costly].filter((each) => needed.has(each)) };
 }
 
 const mostHeldBytes = 256;
+/** Scattering takes registers too, and a compute unit needs several blocks to hide their waits. */
+const mostHeldByVoters = 160;
 const mostIterations = 48;
 /** Each iteration is a copy of the body in the machine code. */
 const mostStatements = 1200;
@@ -56,10 +70,11 @@ export function scanShape(
   const { neutral } = prefix.operation.operator;
   const counts = isCounting(definitions, prefix.operation);
   const partial = counts ? 4 * Math.ceil(neutral.length / countsPerWord) : registerBytes(neutral);
-  const kept = keptAcross(statements, prefix, results).filter(({ element }) => element !== "bool");
-  const room = Math.min(mostIterations, mostHeldBytes / (partial + registerBytes(kept)), copiesOf(sweep));
-  // A round ends in shuffles, so a wide operator makes fewer, longer ones.
+  const kept = afterPrefix(statements, prefix, results).kept.filter(({ element }) => element !== "bool");
   const votes = canVote && counts && writesOutside(statements).length > 0;
+  const heldBytes = votes ? mostHeldByVoters : mostHeldBytes;
+  const room = Math.min(mostIterations, heldBytes / (partial + registerBytes(kept)), copiesOf(sweep));
+  // A round ends in shuffles, so a wide operator makes fewer, longer ones.
   const length = hasLoops(statements) || room < 4 || votes ? 1 : partial > 8 && room >= 8 ? 8 : 4;
   const isInOrder = sweep.reductions.some(({ commutative }) => !commutative);
   const rounds = Math.floor((hasLoops(statements) ? Math.min(room, 8) : room) / length);

@@ -240,6 +240,13 @@ KZ_FUNCTION bool kz_is_other_launch(KZ_GLOBAL i32 *flag, i32 launch) {
 #define kz_assume_aligned(p)
 #endif
 
+/* Ends a branch whose reads NVIDIA's compiler would merge with the other branch's, holding every address in registers. */
+#if defined(KZ_CUDA) || defined(KZ_NVIDIA)
+#define kz_keep_branches_apart() asm volatile("")
+#else
+#define kz_keep_branches_apart()
+#endif
+
 /* ---- Vectors ---- */
 
 #define kz_is_aligned(p, bytes) (((size_t)(p) & ((bytes) - 1)) == 0)

@@ -5,9 +5,9 @@
  * First each warp scans its own stretch, keeping the results in registers. Then the warps' totals are scanned, and what
  * came before the tile is found. Only then does the rest of the body run.
  */
-import type { Prefix, Statement, Variable } from "../../core/ir.ts";
+import type { Prefix, Statement } from "../../core/ir.ts";
 import { hasLoops, writesOutside } from "../../core/sweeps.ts";
-import { keptAcross, scanShape } from "../../gpu/scans.ts";
+import { afterPrefix, scanShape } from "../../gpu/scans.ts";
 import type { Expression, Memory, Scalar } from "../code.ts";
 import {
   at,
@@ -43,7 +43,6 @@ export class TileScan {
   private readonly prefix: Statement<Prefix>;
   private readonly encoding: Encoding;
   private readonly collective: Collective;
-  private readonly kept: readonly Variable[];
   /** What the registers have room for. */
   private readonly most: { readonly length: number; readonly rounds: number };
   /** What a sweep of this width uses of that. */
@@ -51,7 +50,7 @@ export class TileScan {
   private readonly rounds: Expression;
 
   constructor(sweep: SharedSweep, prefix: Statement<Prefix>) {
-    const { g, statement, strip } = sweep;
+    const { g, statement } = sweep;
     const { w, team, bindings } = g;
     this.g = g;
     this.sweep = sweep;
@@ -59,7 +58,6 @@ export class TileScan {
     this.encoding = encodingOf(g, bindings.definitions, prefix.operation);
     if (this.encoding.isCounting) g.tables.remark(statement.origin, "counts in 16 bits within each tile");
     this.collective = new Collective(g, this.encoding);
-    this.kept = keptAcross(strip.varying, prefix, statement.operation.body.results);
     this.most = g.chain?.shape ?? scanShape(bindings.definitions, statement.operation, prefix);
     const { length, rounds } = this.most;
     const bound = primitive("min", g.boundOf(statement.operation.width), product(team.size, length * rounds));
@@ -90,7 +88,7 @@ export class TileScan {
   }
 
   private tile(start: Expression, carry: readonly Scalar[]): void {
-    const { g, sweep, encoding, most, kept } = this;
+    const { g, sweep, encoding, most } = this;
     const { w, team, bindings } = g;
     const { strip, width } = sweep;
     const { operator, values } = this.prefix.operation;
@@ -127,8 +125,8 @@ export class TileScan {
       arrays.forEach((array, component) => w.store(at(array, cell), contents[component]));
     const get = (arrays: readonly Memory[], cell: Expression) => arrays.map((array) => load(at(array, cell)));
 
-    const cut = strip.varying.indexOf(this.prefix);
-    const [before, after] = [strip.varying.slice(0, cut), strip.varying.slice(cut + 1)];
+    const before = strip.varying.slice(0, strip.varying.indexOf(this.prefix));
+    const { after, kept } = afterPrefix(strip.varying, this.prefix, sweep.statement.operation.body.results);
     const cells = most.rounds * most.length;
     const partialTypes = encoding.neutral.map(({ type }) => type);
     const [inStrip, inWarp] = [
@@ -140,10 +138,12 @@ export class TileScan {
     strip.hold("index", cells);
     w.if(
       readsVectors,
-      () =>
+      () => {
         eachRound((round, offset) =>
           strip.moveVectors("index", infix(round, "*", most.length), sum(first, offset), most.length),
-        ),
+        );
+        if (most.length === 1) w.do("kz_keep_branches_apart");
+      },
       () =>
         eachRound((round, offset) =>
           eachPlace(round, offset, (place) => strip.moveElements("index", place.cell, clamped(place))),
