@@ -15,7 +15,7 @@ export interface Dialect {
   /** What every kernel does before all else. */
   readonly opening?: string;
   /** The last parameters, and the first and last statements, with which every kernel times itself for a timeline. */
-  readonly stopwatch?: { readonly parameters: string; start(isEven: boolean): string; stop?(isEven: boolean): string };
+  readonly stopwatch?: { readonly parameters: string; start(isEven: boolean): string; readonly stop?: string };
   readonly longSuffix: string;
   readonly pragmas: Readonly<Partial<Record<LoopHint, string>>>;
 }
@@ -45,8 +45,8 @@ export const deviceDialects: Readonly<Record<"opencl" | "cuda", Dialect>> = {
     sharedParameter: "__local ulong2 *kz_shared",
     stopwatch: {
       parameters: "__global u64 *kz_stamps, const i32 kz_column",
-      start: () => "kz_start_stopwatch(KZ_COLUMN);",
-      stop: (isEven) => `kz_stop_stopwatch(KZ_COLUMN, ${isEven});`,
+      start: (isEven) => `KZ_START_STOPWATCH(${isEven});`,
+      stop: "kz_stop_stopwatch(kz_timed);",
     },
     longSuffix: "L",
     pragmas: unrolling,

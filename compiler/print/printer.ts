@@ -155,7 +155,7 @@ export class Printer extends ExpressionPrinter {
         else if (stable.includes(each)) this.line(`kz_assume(${each.name}, ${position}, ${at});`);
       });
       this.stable = stable;
-      this.beforeReturn = stopwatch?.stop?.(isEven);
+      this.beforeReturn = stopwatch?.stop;
       this.code(body);
       if (this.beforeReturn) this.line(this.beforeReturn);
       this.beforeReturn = undefined;

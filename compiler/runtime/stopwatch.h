@@ -26,40 +26,35 @@ KZ_FUNCTION u32 kz_multiprocessor() {
 #endif
 
 /*
- * `column` is null except in a timeline. Most threads leave each function at its first test, and a program that no
- * profiler watches is spared even that.
+ * `column` is null except in a timeline. A program that no profiler watches is spared even the test for that. Where
+ * blocks take equally long, the last to end is among the last to start, so the others leave the clock alone.
  */
 #ifdef KZ_WATCHED
-KZ_FUNCTION void kz_start_stopwatch(KZ_GLOBAL u64 *column) {
-  if (__builtin_expect((u32)kz_block() != 0, 1)) return;
-  asm volatile(""); /* Keeps the tests apart. */
-  if (column && kz_thread() == 0) *column = kz_clock();
+KZ_FUNCTION KZ_GLOBAL u64 *kz_start_stopwatch(KZ_GLOBAL u64 *column, bool is_even) {
+  enum { MORE_THREADS_THAN_RUN_AT_ONCE = 1 << 19 };
+  if (column && ((u32)kz_block() | kz_thread()) == 0) *column = kz_clock();
+  const u64 threads_left = (u64)(u32)(kz_block_count() - kz_block()) * (u32)kz_block_size();
+  return is_even && threads_left > MORE_THREADS_THAN_RUN_AT_ONCE ? 0 : column;
 }
 
-/* Where blocks take equally long, the last to end is among the last to start, so the others leave the clock alone. */
-KZ_FUNCTION void kz_stop_stopwatch(KZ_GLOBAL u64 *column, bool is_even) {
-  enum { MORE_THREADS_THAN_RUN_AT_ONCE = 1 << 19 };
-  if (__builtin_expect(!column, 1)) return;
-  asm volatile("");
-  const u64 threads_left = (u64)(u32)(kz_block_count() - kz_block()) * (u32)kz_block_size();
-  if (is_even && threads_left > MORE_THREADS_THAN_RUN_AT_ONCE) return;
-  /* Choosing the row by block takes fewer instructions, but slows a kernel that is bound by memory more. */
-  column[KZ_STAMP_COLUMNS * (1 + kz_multiprocessor() % (KZ_STAMP_ROWS - 1))] = kz_clock();
+/* Choosing the row by block takes fewer instructions, but slows a kernel that is bound by memory more. */
+KZ_FUNCTION void kz_stop_stopwatch(KZ_GLOBAL u64 *column) {
+  if (column) column[KZ_STAMP_COLUMNS * (1 + kz_multiprocessor() % (KZ_STAMP_ROWS - 1))] = kz_clock();
 }
 #else
-#define kz_start_stopwatch(column)
-#define kz_stop_stopwatch(column, is_even)
+#define kz_start_stopwatch(column, is_even) 0
+#define kz_stop_stopwatch(column)
 #endif
 
 #ifdef KZ_OPENCL
 /* An argument cannot point into a buffer, so a kernel gets the tables and a place in them. */
-#define KZ_COLUMN (kz_column < 0 ? 0 : kz_stamps + kz_column)
+#define KZ_START_STOPWATCH(is_even)                                                                                    \
+  __global u64 *const kz_timed = kz_start_stopwatch(kz_column < 0 ? 0 : kz_stamps + kz_column, is_even)
 #else
 struct kz_stopwatch {
   u64 *const column;
-  const bool is_even;
-  __device__ kz_stopwatch(u64 *column, bool is_even = false) : column(column), is_even(is_even) { kz_start_stopwatch(column); }
-  __device__ ~kz_stopwatch() { kz_stop_stopwatch(column, is_even); }
+  __device__ kz_stopwatch(u64 *given, bool is_even = false) : column(kz_start_stopwatch(given, is_even)) {}
+  __device__ ~kz_stopwatch() { kz_stop_stopwatch(column); }
 };
 #endif
 

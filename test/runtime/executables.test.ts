@@ -254,7 +254,6 @@ describe("opencl", async () => {
   test("kernels that can read a clock time a timeline themselves", async () => {
     // A clock that moves by 1 when it is read tells stamps from the driver's events.
     const clock = `#define KZ_WATCHED
-      #define asm __asm__
       #define kz_multiprocessor() 7
       #define kz_clock() (1 + atom_inc(&ticks))
       __global ulong ticks = 0;\n`;

@@ -2,13 +2,18 @@
 import { formatBytes, formatRate, formatShare, plural } from "../../format.ts";
 import { floorsOf } from "../rates.ts";
 import { greatest } from "../sums.ts";
-import { gap, type KernelRule } from "./subject.ts";
+import { gap, type KernelRule, subjectOf } from "./subject.ts";
 
 const spills: KernelRule = (subject) => {
   const { kernel, spareUs } = subject;
   const { privateBytes = 0, registers } = kernel.resources ?? {};
   // Trigonometric functions keep a few words on the stack, for arguments that hardly ever occur.
   if (privateBytes <= 48 || spareUs === 0) return undefined;
+  // An array that leaves memory takes the arithmetic on its indices with it.
+  const work = kernel.work && {
+    ...kernel.work,
+    effort: Math.max(0, kernel.work.effort - (kernel.work.operations?.integer ?? 0)),
+  };
   return {
     rule: "spills",
     title: "Values spill from registers to memory",
@@ -19,7 +24,7 @@ const spills: KernelRule = (subject) => {
       "Keep fewer values alive in a thread. A small array stays in registers " +
       "only if its indices are constants: use a tuple, or `#[unroll]` " +
       "the loops over it.",
-    savingUs: spareUs,
+    savingUs: subjectOf({ ...kernel, work }, subject.run).spareUs,
   };
 };
 
