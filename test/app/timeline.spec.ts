@@ -48,8 +48,11 @@ test("the timeline and the memory of a loop, in part, and up to a crash", async 
     await search.press("Enter");
     await expect(chosen).toContainText(/Wait for next.*loop\.fut:5/s);
     await search.press("Escape");
+    // The slice may last nearly the whole run, so it is framed from close up.
+    const view = page.getByRole("application", { name: "Timeline" });
+    for (let step = 0; step < 20; step++) await view.press("w");
     const [before, first] = [await ruler.textContent(), await chosen.textContent()];
-    await page.getByRole("application", { name: "Timeline" }).press("f");
+    await view.press("f");
     await expect(ruler).not.toHaveText(before);
     const { width } = await canvas.boundingBox();
     await canvas.hover({ position: { x: width / 2, y: 12 } });
