@@ -204,3 +204,11 @@ test("a reduction whose rows all read the same elements gets narrow teams", () =
   assert.ok(remarked(pairs("xs"), /teams are narrow/));
   assert.ok(!remarked(pairs("r"), /teams are narrow/));
 });
+
+test("a filter holds its elements across the scan, and no indices", () => {
+  const text = "def main (xs: []f32) = filter (> 0.5) xs";
+  const { deviceCode } = compiled(text);
+  assert.match(deviceCode, /\bf32 kept_\d+\[/);
+  assert.doesNotMatch(deviceCode, /\bi64 kept_\d+\[/);
+  assert.ok(remarked(text, /computes its indices again/));
+});

@@ -297,12 +297,23 @@ export function block(s, count, finish) {
   return code`(${statements}let () = () in ${finish(scope)})`;
 }
 
+/** Each element comes from a table of its own. Its size, and what indexes it, decide where a thread keeps it. */
+function throughTables(s, { length, row }) {
+  const [own, table, at, count] = [s.name("j"), s.name(), s.name("j"), s.pick([17, 66, 130, 400])];
+  const value = s.repeated(length).repeated(constantSize(5)).bind(own, i64).bind(at, i64).any(row);
+  const [place, last] = s.below(2) ? [`(${own} + ${at}) % ${count}`, `${own} % ${count}`] : [`${at} * 3 + 1`, "13"];
+  const step = code`${table} with [${place}] = ${table}[${at} * 2] + ${value}`;
+  const filled = code`loop ${table} = replicate ${count} (${row}.i64 ${own}) for ${at} < 5 do ${step}`;
+  return code`(#[sequential_inner] tabulate ${length} (\\${own} -> (${filled})[${last}]))`;
+}
+
 function forEveryType(s, type) {
   const mayNest = Number(s.repeats.length + type.sizes.length < deepestNest);
   const rows = () => array(s.someLength(type), type);
   return [
     [3, () => code`(if ${s.any(bool)} then ${s.seen(type)} else ${s.seen(type)})`],
     [3, () => block(s, 1 + s.below(3), (scope) => scope.seen(type))],
+    [type.row?.kind === "integer" ? 3 : 0, () => throughTables(s, type)],
     [
       6 * mayNest,
       () => {

@@ -127,6 +127,8 @@ export class TileScan {
 
     const before = strip.varying.slice(0, strip.varying.indexOf(this.prefix));
     const { after, kept } = afterPrefix(strip.varying, this.prefix, sweep.statement.operation.body.results);
+    if (after.some((each) => before.includes(each)))
+      g.tables.remark(sweep.statement.origin, "computes its indices again after the scan, to spare registers");
     const cells = most.rounds * most.length;
     const partialTypes = encoding.neutral.map(({ type }) => type);
     const [inStrip, inWarp] = [
